@@ -1,0 +1,240 @@
+//! The claims file as it is typed. Its JSON Schema is generated from these types.
+
+use std::{borrow::Cow, collections::BTreeMap, fmt};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, de};
+use serde_saphyr::Spanned;
+
+use super::Mistake;
+
+/// A value with its position.
+#[derive(Debug)]
+pub struct At<T> {
+    pub value: T,
+    pub line: u64,
+    column: u64,
+}
+
+impl<T> At<T> {
+    pub(super) fn mistake(&self, message: impl Into<String>) -> Mistake {
+        Mistake { line: self.line, column: self.column, message: message.into() }
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for At<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Spanned { value, referenced, .. } = Spanned::deserialize(deserializer)?;
+        Ok(Self { value, line: referenced.line(), column: referenced.column() })
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for At<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        generator.subschema_for::<T>()
+    }
+}
+
+/// One value or a list. `"-"`, null or absent is none.
+#[derive(Debug, Default)]
+pub struct Values(pub Vec<At<String>>);
+
+enum OneOrMany {
+    One(String),
+    Many(Vec<At<Option<String>>>),
+}
+
+struct OneOrManyVisitor;
+
+impl<'de> de::Visitor<'de> for OneOrManyVisitor {
+    type Value = OneOrMany;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("text or a list of texts (put quotes around a number, or text that holds `: `)")
+    }
+
+    fn visit_unit<E>(self) -> Result<OneOrMany, E> {
+        Ok(OneOrMany::Many(Vec::new()))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<OneOrMany, E> {
+        Ok(OneOrMany::One(text.into()))
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<OneOrMany, A::Error> {
+        Vec::deserialize(de::value::SeqAccessDeserializer::new(items)).map(OneOrMany::Many)
+    }
+}
+
+impl<'de> Deserialize<'de> for OneOrMany {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(OneOrManyVisitor)
+    }
+}
+
+impl<'de> Deserialize<'de> for Values {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let items = match At::deserialize(deserializer)? {
+            At { value: OneOrMany::One(text), line, column } => vec![At { value: Some(text), line, column }],
+            At { value: OneOrMany::Many(items), .. } => items,
+        };
+        let trimmed = items
+            .into_iter()
+            .filter_map(|At { value, line, column }| Some(At { value: value?.trim().to_owned(), line, column }));
+        Ok(Self(trimmed.filter(|item| !matches!(item.value.as_str(), "" | "-")).collect()))
+    }
+}
+
+impl JsonSchema for Values {
+    fn schema_name() -> Cow<'static, str> {
+        "Values".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": ["string", "array", "null"], "items": {"type": "string"}})
+    }
+}
+
+/// What a project guarantees, and the test behind each guarantee.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[schemars(rename = "Claims")]
+pub struct Document {
+    /// Always 1.
+    pub(super) version: At<u64>,
+    pub(super) claims: Vec<At<ClaimEntry>>,
+    /// Inputs of every claim, such as lock files and shared fixtures.
+    #[serde(default)]
+    pub(super) inputs: Values,
+    /// Statuses besides guaranteed, advisory, planned and rejected.
+    pub(super) statuses: Option<Vec<StatusEntry>>,
+    /// Environments whose rows are ignored, and dropped when the ledger is written.
+    #[serde(default)]
+    pub(super) retired_environments: Values,
+    /// Features, rules or requirements made of claims and other subjects.
+    pub(super) subjects: Option<Vec<SubjectEntry>>,
+    /// Coverage floors, in percent.
+    pub(super) coverage: Option<At<CoverageEntry>>,
+    /// How reports map to files, and how tests are rerun.
+    pub(super) runners: Option<RunnersEntry>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ClaimEntry {
+    /// A name that is unique in this file.
+    pub id: At<String>,
+    /// The promise, in a sentence.
+    pub claim: String,
+    /// guaranteed, advisory, planned, rejected, or one of `statuses`. Only guaranteed is gated.
+    pub status: At<String>,
+    /// Where the promise is made. A #fragment is only a link.
+    #[serde(default)]
+    pub source: Values,
+    /// The files, folders or globs that keep the promise.
+    #[serde(default)]
+    pub implementation: Values,
+    /// A test file, or FILE::CASE.
+    #[serde(default)]
+    pub test: Values,
+    /// Skipped cases do not withhold support while another passes.
+    pub allow_skips: Option<bool>,
+    /// Accept only a pass of exactly this tree.
+    pub require: Option<Requirement>,
+    /// Each of these must pass, and no other counts.
+    #[serde(default)]
+    pub environments: Values,
+    /// The test runs only after merging, so a change is only warned about it.
+    pub deferred: Option<bool>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Requirement {
+    Proven,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct StatusEntry {
+    pub id: String,
+    #[expect(dead_code, reason = "for the file's readers")]
+    pub meaning: Option<String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct SubjectEntry {
+    pub id: At<String>,
+    /// Ids of claims and of other subjects.
+    pub members: Values,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CoverageEntry {
+    pub lines: Option<At<f64>>,
+    pub functions: Option<At<f64>>,
+    pub branches: Option<At<f64>>,
+    /// Floors for parts of the project.
+    pub groups: Option<BTreeMap<String, At<GroupEntry>>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GroupEntry {
+    /// Files, folders or globs.
+    pub paths: Values,
+    pub lines: Option<At<f64>>,
+    pub functions: Option<At<f64>>,
+    pub branches: Option<At<f64>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RunnersEntry {
+    /// Where a shell suite keeps its cases; test/cases by default.
+    pub suite_folder: Option<At<String>>,
+    /// Reproduce commands. The first entry that matches a test is used.
+    pub commands: Option<Vec<CommandEntry>>,
+    /// Rules that map the names in a report to files. The first that matches is used.
+    pub rules: Option<Vec<RuleEntry>>,
+    /// The folders that reports' paths and module names start from.
+    pub roots: Option<Vec<RootEntry>>,
+    /// A case that fails and later passes is a flaky pass, not a failure.
+    pub repeats_are_retries: Option<bool>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CommandEntry {
+    /// A file, folder or glob.
+    pub tests: At<String>,
+    /// Runs a whole file. {file}, {folder} and {name} are filled in, shell-quoted.
+    pub file: String,
+    /// Runs one case; also fills in {case}.
+    pub case: Option<String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RuleEntry {
+    /// A regular expression, tried on a case's class, file, suite and name, in that order.
+    #[serde(rename = "match")]
+    pub pattern: At<String>,
+    /// The test's file; ${1} is the first group.
+    pub file: At<String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RootEntry {
+    /// A glob for the end of a report's path.
+    pub reports: At<String>,
+    /// The folder in which the runner ran; `.` for the repository's root.
+    pub root: At<String>,
+}

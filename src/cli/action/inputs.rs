@@ -1,0 +1,114 @@
+//! The Action's inputs. An empty one means its default.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::ValueEnum;
+
+use crate::{
+    cli::args::{JudgeArgs, RunArgs},
+    evidence::gate::FailOn,
+    github::event::variable,
+};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Commenting {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum WriteMode {
+    #[default]
+    Auto,
+    Commit,
+    Branch,
+    None,
+}
+
+pub struct Inputs {
+    pub judge: JudgeArgs,
+    pub claims: Option<PathBuf>,
+    pub ledger: Option<PathBuf>,
+    pub working_directory: PathBuf,
+    pub name: String,
+    pub fail_on: FailOn,
+    pub comment: Commenting,
+    pub check_name: Option<String>,
+    pub write_back: WriteMode,
+    pub token: String,
+}
+
+fn text(name: &str) -> Option<String> {
+    variable(&format!("INPUT_{}", name.to_uppercase())).map(|value| value.trim().to_owned())
+}
+
+/// The runner rewrites the host's workspace only at the very start of an input, so other lines
+/// and labelled ones still name it.
+fn lines(name: &str) -> Vec<String> {
+    let host = variable("GITHUB_REPOSITORY")
+        .and_then(|repository| Some(format!("/home/runner/work/{0}/{0}/", repository.split_once('/')?.1)));
+    let mounted = host.filter(|host| !std::path::Path::new(host).exists()).zip(variable("GITHUB_WORKSPACE"));
+    let visible = |line: &str| {
+        mounted.as_ref().map_or(line.into(), |(host, workspace)| line.replacen(host, &format!("{workspace}/"), 1))
+    };
+    text(name)
+        .unwrap_or_default()
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .map(visible)
+        .collect()
+}
+
+fn choice<T: ValueEnum>(name: &str) -> Result<Option<T>> {
+    let parsed = text(name).map(|value| {
+        T::from_str(&value, true).map_err(|_| {
+            let known: Vec<String> = T::value_variants()
+                .iter()
+                .filter_map(|known| Some(known.to_possible_value()?.get_name().into()))
+                .collect();
+            anyhow!("the input `{name}` is `{value}`; it must be one of: {}", known.join(", "))
+        })
+    });
+    parsed.transpose()
+}
+
+impl Inputs {
+    pub fn from_environment() -> Result<Self> {
+        let run = RunArgs {
+            reports: lines("reports"),
+            environment: text("environment"),
+            exclude: lines("exclude"),
+            allow_empty: text("allow-empty"),
+            selection: choice("selection")?,
+            coverage: lines("coverage"),
+        };
+        Ok(Self {
+            judge: JudgeArgs {
+                run,
+                cards: lines("cards"),
+                require: choice("require")?,
+                only: lines("only"),
+                ..JudgeArgs::default()
+            },
+            claims: text("claims").map(PathBuf::from),
+            ledger: text("ledger").map(PathBuf::from),
+            working_directory: text("working-directory").unwrap_or_default().into(),
+            name: text("name").unwrap_or_default(),
+            fail_on: choice("fail-on")?.unwrap_or_default(),
+            comment: choice("comment")?.unwrap_or_default(),
+            check_name: text("check-name"),
+            write_back: choice("write-back")?.unwrap_or_default(),
+            token: text("token").unwrap_or_default(),
+        })
+    }
+
+    /// `STEM.json`, or `STEM-NAME.json` for a named gate.
+    pub fn file_name(&self, stem: &str) -> String {
+        let name = crate::render::links::encoded(&self.name).replace('/', "%2F");
+        if name.is_empty() { format!("{stem}.json") } else { format!("{stem}-{name}.json") }
+    }
+}

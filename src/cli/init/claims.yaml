@@ -1,0 +1,8 @@
+# yaml-language-server: $schema={schema}
+#
+# What this project promises, and the test behind each promise. Paths start at the repository's root.
+# Only `guaranteed` claims are gated: reword a draft, check its implementation, then promote it.
+# `test` takes a file or FILE::CASE; `claimgate inspect REPORT` lists the names.
+version: 1
+claims:
+{entries}

@@ -1,0 +1,82 @@
+//! Shell commands that rerun tests, and the plan that joins them.
+
+use std::{collections::BTreeMap, fmt};
+
+/// One word for a POSIX shell.
+pub fn quoted(word: &str) -> String {
+    // Quoting fails only on NUL, which no argument can hold.
+    shlex::try_quote(&word.replace('\0', "")).map(String::from).unwrap_or_default()
+}
+
+/// A path as an argument, which no program can mistake for an option.
+pub fn path_argument(path: &str) -> String {
+    if path.starts_with(['-', '@']) { quoted(&format!("./{path}")) } else { quoted(path) }
+}
+
+/// A command line. Commands that differ only in `targets` can run as one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Command {
+    folder: String,
+    program: String,
+    /// The project that the targets belong to, where one command must not span several.
+    project: String,
+    targets: Vec<String>,
+}
+
+impl Command {
+    /// Windows refuses command lines above 32,767 characters.
+    const LONGEST: usize = 30_000;
+
+    /// `program` is shell text, already quoted.
+    pub fn new(program: impl Into<String>) -> Self {
+        Self { program: program.into(), ..Self::default() }
+    }
+
+    pub fn in_folder(self, folder: &str) -> Self {
+        Self { folder: folder.into(), ..self }
+    }
+
+    pub fn of_project(self, project: &str) -> Self {
+        Self { project: project.into(), ..self }
+    }
+
+    /// `target` is shell text, already quoted.
+    pub fn on(self, target: String) -> Self {
+        Self { targets: vec![target], ..self }
+    }
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = [std::slice::from_ref(&self.program), &self.targets].concat().join(" ");
+        match self.folder.as_str() {
+            "" => f.write_str(&line),
+            folder => write!(f, "(cd {} && {line})", path_argument(folder)),
+        }
+    }
+}
+
+/// The fewest command lines that run all of `commands`.
+pub fn plan(mut commands: Vec<Command>) -> Vec<String> {
+    commands.sort();
+    commands.dedup();
+    let mut batches: BTreeMap<Command, Vec<(usize, Vec<String>)>> = BTreeMap::new();
+    for mut command in commands {
+        let targets = std::mem::take(&mut command.targets);
+        let length: usize = targets.iter().map(|target| target.len() + 1).sum();
+        let lines = batches.entry(command).or_default();
+        match lines.last_mut() {
+            // Without targets a runner runs everything, and that command sorts first.
+            Some((_, joined)) if joined.is_empty() => {}
+            Some((used, joined)) if *used + length <= Command::LONGEST => {
+                *used += length;
+                joined.extend(targets);
+            }
+            _ => lines.push((length, targets)),
+        }
+    }
+    let lines = batches.into_iter().flat_map(|(shared, lines)| {
+        lines.into_iter().map(move |(_, targets)| Command { targets, ..shared.clone() }.to_string())
+    });
+    lines.collect()
+}

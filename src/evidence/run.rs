@@ -1,0 +1,90 @@
+//! What the reports in hand say, once each result has been placed in a file.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    execution::{CaseCounts, Environment, Replays, RowKey, Symptom},
+    outcome::Outcome,
+    path::RepoPath,
+    snapshot::Tree,
+    stamp::Stamp,
+    text::ForeignText,
+};
+
+/// The failure that stands for a failing file or case.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Observed {
+    pub case: Option<ForeignText>,
+    pub symptom: Symptom,
+    pub replays: Option<Replays>,
+}
+
+/// The combined result of the cases that one ledger row stands for.
+#[derive(Clone, Debug)]
+pub struct Tally {
+    pub outcome: Outcome,
+    pub millis: Option<u64>,
+    pub counts: CaseCounts,
+    pub flaky: bool,
+    pub skip_reason: Option<ForeignText>,
+    pub failure: Option<Observed>,
+    /// The runner said that it left cases out.
+    pub filtered: bool,
+    /// A skipped group stands for cases that the report does not list.
+    pub skips_unlisted: bool,
+    /// Positions in `Run::reports` of the reports that had a part in it.
+    pub reports: Vec<usize>,
+}
+
+/// One report's circumstances.
+#[derive(Clone, Debug)]
+pub struct ReportOrigin {
+    pub name: String,
+    pub environment: Environment,
+    /// What ran: the stamp's tree, or else the checkout.
+    pub tree: Arc<Tree>,
+    pub stamp: Option<Stamp>,
+}
+
+/// Results that could not be credited to a file, for one cause.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Unplaced {
+    pub report: String,
+    pub cases: usize,
+    pub failures: usize,
+    /// The first few, failures first.
+    pub names: Vec<ForeignText>,
+    /// The runner option or setting that would place them.
+    pub remedy: String,
+}
+
+/// Cases by outcome.
+pub type OutcomeCounts = BTreeMap<String, usize>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub reports: Vec<ReportOrigin>,
+    pub tallies: BTreeMap<RowKey, Tally>,
+    /// For a claimed case with no result in a file that ran: the nearest names that have one.
+    pub near_misses: BTreeMap<RowKey, Vec<ForeignText>>,
+    /// Files that an ambiguous failure may belong to, with that failure's name.
+    pub suspects: BTreeMap<RepoPath, BTreeMap<Environment, ForeignText>>,
+    /// For each environment, a failure that belongs to no known file.
+    pub stray_failures: BTreeMap<Environment, ForeignText>,
+    pub unplaced: Vec<Unplaced>,
+    pub by_runner: BTreeMap<String, OutcomeCounts>,
+    /// Why the run was allowed to be empty, when that was needed.
+    pub empty_reason: Option<ForeignText>,
+}
+
+impl Run {
+    pub fn environments(&self) -> BTreeSet<&Environment> {
+        self.reports.iter().map(|report| &report.environment).collect()
+    }
+}

@@ -1,0 +1,87 @@
+//! A check run that carries every annotation, where a step can show only ten.
+
+use http::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::client::{ApiError, Client};
+use crate::{
+    evidence::ids::CommitId,
+    render::{annotations::Annotation, links::encoded},
+};
+
+/// GitHub allows 65,535 bytes.
+pub const SUMMARY_LIMIT: usize = 65_000;
+const BATCH: usize = 50;
+
+#[derive(Deserialize)]
+struct Made {
+    id: u64,
+    external_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Listing {
+    check_runs: Vec<Made>,
+}
+
+pub struct CheckRun<'a> {
+    pub name: &'a str,
+    pub head: &'a CommitId,
+    pub holds: bool,
+    pub title: &'a str,
+    pub summary: &'a str,
+    pub annotations: &'a [Annotation<'a>],
+}
+
+impl CheckRun<'_> {
+    fn output(&self, batch: &[Annotation<'_>]) -> Value {
+        let annotations = batch.iter().map(|annotation| {
+            json!({
+                "path": annotation.file,
+                "start_line": annotation.line,
+                "end_line": annotation.line,
+                "annotation_level": if annotation.blocks { "failure" } else { "warning" },
+                "title": annotation.title,
+                "message": annotation.message,
+            })
+        });
+        json!({"title": self.title, "summary": self.summary, "annotations": annotations.collect::<Vec<_>>()})
+    }
+
+    pub fn publish(&self, client: &Client) -> Result<(), ApiError> {
+        let mut batches = self.annotations.chunks(BATCH);
+        let external_id = format!("claimgate-{:x}", fastrand::u64(..));
+        let body = json!({
+            "name": self.name,
+            "head_sha": self.head,
+            "external_id": external_id,
+            "status": "completed",
+            "conclusion": if self.holds { "success" } else { "failure" },
+            "output": self.output(batches.next().unwrap_or_default()),
+        });
+        let create = || client.write_once(Method::POST, &client.route("check-runs"), &body)?.json::<Made>();
+        let made = match create() {
+            // It may be there although the reply was lost.
+            Err(error) if error.is_passing() => {
+                let route = format!(
+                    "commits/{}/check-runs?check_name={}&per_page=100",
+                    encoded(self.head.as_str()),
+                    encoded(self.name)
+                );
+                let listing: Listing = client.get(&client.route(&route))?;
+                listing
+                    .check_runs
+                    .into_iter()
+                    .find(|made| made.external_id.as_ref() == Some(&external_id))
+                    .map_or_else(create, Ok)?
+            }
+            other => other?,
+        };
+        // Each update appends, so none is sent twice.
+        let route = client.route(&format!("check-runs/{}", made.id));
+        batches.try_for_each(|batch| {
+            client.write_once(Method::PATCH, &route, &json!({"output": self.output(batch)})).map(drop)
+        })
+    }
+}

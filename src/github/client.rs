@@ -1,0 +1,259 @@
+//! A REST client that always ends: every wait is bounded, and only what is safe is sent twice.
+//!
+//! octocrab adds the base address and the token. Its own retries resend a POST at once, and its
+//! models fail on null users, so requests are made raw and read into small types.
+
+use std::{cell::Cell, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use http::{HeaderMap, Method, StatusCode, header};
+use http_body_util::{BodyExt, Limited};
+use octocrab::Octocrab;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::time::timeout;
+
+use super::event::{required, variable};
+use crate::evidence::text::ForeignText;
+
+/// How long the server may take to start answering. GitHub ends a request after ten seconds.
+const PATIENCE: Duration = Duration::from_secs(11);
+/// The slowest upload that is waited for, in bytes a second.
+const UPLOAD_RATE: u64 = 100_000;
+const DOWNLOAD_TIME: Duration = Duration::from_secs(60);
+/// After this many silences in a row the server is taken to be down.
+const SILENCES: u32 = 2;
+/// All waits for rate limits together.
+const RATE_LIMIT_WAITS: Duration = Duration::from_secs(130);
+const ATTEMPTS: u32 = 7;
+/// GitHub serves no larger file.
+pub const MAX_BODY: usize = 100 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ApiError {
+    #[error("GitHub answered {status}: {message}")]
+    Refused { status: u16, message: ForeignText },
+    #[error("GitHub's rate limit lasts longer than this step waits")]
+    RateLimited,
+    #[error("GitHub does not answer")]
+    Silent,
+    /// The request may or may not have been carried out.
+    #[error("the request to GitHub failed: {0}")]
+    Lost(String),
+}
+
+impl ApiError {
+    pub fn status(&self) -> Option<u16> {
+        if let Self::Refused { status, .. } = self { Some(*status) } else { None }
+    }
+
+    /// Whether trying again may help. A write that ends so may have happened.
+    pub fn is_passing(&self) -> bool {
+        matches!(self, Self::Lost(_) | Self::Refused { status: 500.., .. })
+    }
+}
+
+fn lost(error: &dyn std::error::Error) -> ApiError {
+    // Outer errors hold addresses, which may be signed, and backtraces.
+    let cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    ApiError::Lost(ForeignText::new(&cause.to_string()).to_string())
+}
+
+pub struct Reply {
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Reply {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, ApiError> {
+        serde_json::from_slice(&self.body).map_err(|error| lost(&error))
+    }
+}
+
+pub struct Client {
+    runtime: tokio::runtime::Runtime,
+    api: Octocrab,
+    /// Has no token.
+    plain: reqwest::Client,
+    /// `OWNER/NAME`.
+    repository: String,
+    silences: Cell<u32>,
+    waited: Cell<Duration>,
+}
+
+/// Waits a random time that grows with `attempt`, so that racing jobs spread out.
+pub fn pause(attempt: u32) {
+    std::thread::sleep(Duration::from_millis(fastrand::u64(50..=100 << attempt.min(5))));
+}
+
+impl Client {
+    pub fn new(token: &str) -> Result<Self> {
+        ensure!(
+            token.bytes().all(|byte| byte.is_ascii_graphic()),
+            "the input `token` holds characters that no token has"
+        );
+        let base = required("GITHUB_API_URL")?;
+        // Fails only when a provider is installed already.
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but builds statically with a C compiler alone"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let _entered = runtime.enter();
+        // The image has no certificate store. The system's, if any, is used as well.
+        let mut roots = Vec::from_iter(
+            webpki_root_certs::TLS_SERVER_ROOT_CERTS
+                .iter()
+                .filter_map(|root| reqwest::Certificate::from_der(root).ok()),
+        );
+        if let Some(path) = variable("NODE_EXTRA_CA_CERTS") {
+            let extra = std::fs::read(&path)
+                .map_err(anyhow::Error::from)
+                .and_then(|pem| Ok(reqwest::Certificate::from_pem_bundle(&pem)?));
+            // A runner may set it to a path that the container cannot see.
+            roots.extend(
+                extra
+                    .inspect_err(|error| tracing::warn!("{path}: NODE_EXTRA_CA_CERTS cannot be read: {error}"))
+                    .unwrap_or_default(),
+            );
+        }
+        let transport =
+            |redirects| reqwest::Client::builder().tls_certs_merge(roots.clone()).redirect(redirects).build();
+        let mut builder = Octocrab::builder().base_uri(base.trim()).context("GITHUB_API_URL is not an address")?;
+        if !token.is_empty() {
+            builder = builder.personal_token(token.to_owned());
+        }
+        Ok(Self {
+            api: builder.build_with_reqwest(transport(reqwest::redirect::Policy::none())?)?,
+            plain: transport(reqwest::redirect::Policy::limited(5))?,
+            repository: required("GITHUB_REPOSITORY")?,
+            silences: Cell::new(0),
+            waited: Cell::default(),
+            runtime,
+        })
+    }
+
+    /// A route of this repository.
+    pub fn route(&self, rest: &str) -> String {
+        format!("/repos/{}/{rest}", self.repository)
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, ApiError> {
+        self.repeat(Method::GET, route, None, false)?.json()
+    }
+
+    /// A file's bytes, of any size.
+    pub fn get_raw(&self, route: &str) -> Result<Reply, ApiError> {
+        self.repeat(Method::GET, route, None, true)
+    }
+
+    /// For a write that does no harm when it is carried out twice.
+    pub fn write_idempotent(&self, method: Method, route: &str, body: &Value) -> Result<Reply, ApiError> {
+        self.repeat(method, route, Some(body), false)
+    }
+
+    /// Sent again only after a rate limit, which refuses a request without carrying it out.
+    pub fn write_once(&self, method: Method, route: &str, body: &Value) -> Result<Reply, ApiError> {
+        self.send(&method, route, Some(body), false)
+    }
+
+    /// Fetches an address that the API gave, on whatever host, without the token.
+    pub fn download(&self, address: &str) -> Result<Vec<u8>, ApiError> {
+        self.runtime.block_on(async {
+            let response = self
+                .plain
+                .get(address)
+                .timeout(DOWNLOAD_TIME)
+                .send()
+                .await
+                .and_then(reqwest::Response::error_for_status);
+            let body = reqwest::Body::from(response.map_err(|error| lost(&error.without_url()))?);
+            Ok(Limited::new(body, MAX_BODY).collect().await.map_err(|error| lost(&*error))?.to_bytes().into())
+        })
+    }
+
+    fn repeat(&self, method: Method, route: &str, body: Option<&Value>, raw: bool) -> Result<Reply, ApiError> {
+        for attempt in 1..ATTEMPTS {
+            match self.send(&method, route, body, raw) {
+                Err(error) if error.is_passing() => pause(attempt),
+                other => return other,
+            }
+        }
+        self.send(&method, route, body, raw)
+    }
+
+    fn send(&self, method: &Method, route: &str, body: Option<&Value>, raw: bool) -> Result<Reply, ApiError> {
+        loop {
+            let (status, reply) = self.exchange(method, route, body, raw)?;
+            tracing::debug!(%method, route, %status, "GitHub");
+            if status.is_success() || status == StatusCode::FOUND {
+                return Ok(reply);
+            }
+            let message = reply.json::<Value>().ok().and_then(|body| Some(ForeignText::new(body["message"].as_str()?)));
+            let message = message.unwrap_or_else(|| ForeignText::new(status.canonical_reason().unwrap_or_default()));
+            let Some(wait) = rate_limit(status, &reply.headers, message.as_str()) else {
+                return Err(ApiError::Refused { status: status.as_u16(), message });
+            };
+            // Counted as a few seconds at least, so that a short limit cannot repeat for ever.
+            let waited = self.waited.get().saturating_add(wait.max(Duration::from_secs(5)));
+            if waited > RATE_LIMIT_WAITS {
+                return Err(ApiError::RateLimited);
+            }
+            self.waited.set(waited);
+            std::thread::sleep(wait);
+        }
+    }
+
+    fn exchange(
+        &self,
+        method: &Method,
+        route: &str,
+        body: Option<&Value>,
+        raw: bool,
+    ) -> Result<(StatusCode, Reply), ApiError> {
+        if self.silences.get() >= SILENCES {
+            return Err(ApiError::Silent);
+        }
+        let text = body.map(Value::to_string).unwrap_or_default();
+        let patience = PATIENCE + Duration::from_secs(text.len() as u64 / UPLOAD_RATE);
+        let mut request = (http::Request::builder().method(method).uri(route))
+            .header(header::ACCEPT, if raw { "application/vnd.github.raw+json" } else { "application/vnd.github+json" })
+            .header("x-github-api-version", "2022-11-28");
+        if body.is_some() {
+            request =
+                request.header(header::CONTENT_TYPE, "application/json").header(header::CONTENT_LENGTH, text.len());
+        }
+        let request = request.body(text).map_err(|error| lost(&error))?;
+        let silence = |_| {
+            self.silences.set(self.silences.get() + 1);
+            ApiError::Lost("it timed out".into())
+        };
+        self.runtime.block_on(async {
+            let (head, body) = timeout(patience, self.api.execute(request))
+                .await
+                .map_err(silence)?
+                .map_err(|error| lost(&error))?
+                .into_parts();
+            let reading =
+                timeout(if raw { DOWNLOAD_TIME } else { 2 * PATIENCE }, Limited::new(body, MAX_BODY).collect());
+            let body = reading.await.map_err(silence)?.map_err(|error| lost(&*error))?.to_bytes().into();
+            self.silences.set(0);
+            Ok((head.status, Reply { headers: head.headers, body }))
+        })
+    }
+}
+
+/// How long GitHub asks to be left alone, when a refusal is a rate limit.
+fn rate_limit(status: StatusCode, headers: &HeaderMap, message: &str) -> Option<Duration> {
+    if status != StatusCode::FORBIDDEN && status != StatusCode::TOO_MANY_REQUESTS {
+        return None;
+    }
+    let number = |name| headers.get(name)?.to_str().ok()?.trim().parse::<u64>().ok();
+    let now = jiff::Timestamp::now().as_second().unsigned_abs();
+    let until_reset = number("x-ratelimit-reset")
+        .filter(|_| number("x-ratelimit-remaining") == Some(0))
+        .map(|reset| reset.saturating_sub(now).saturating_add(1));
+    let unspecified = (status == StatusCode::TOO_MANY_REQUESTS || message.contains("rate limit")).then_some(60);
+    number("retry-after").or(until_reset).or(unspecified).map(Duration::from_secs)
+}

@@ -1,0 +1,134 @@
+//! The job's environment and its event, read into only what the gate needs.
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use crate::evidence::{execution::RunRef, ids::CommitId};
+
+/// An environment variable that is set and not empty.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+pub fn required(name: &str) -> Result<String> {
+    variable(name).with_context(|| format!("{name} is not set; `claimgate action` runs only in GitHub Actions"))
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Tip {
+    pub sha: CommitId,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct PullRequest {
+    pub number: u64,
+    pub head: Tip,
+    pub base: Tip,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct MergeGroup {
+    pub base_sha: CommitId,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct NamedRepository {
+    pub full_name: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct WorkflowRun {
+    pub id: u64,
+    pub run_attempt: Option<u32>,
+    pub event: String,
+    pub head_sha: CommitId,
+    pub head_branch: Option<String>,
+    pub head_repository: Option<NamedRepository>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Repository {
+    default_branch: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Payload {
+    repository: Option<Repository>,
+    pub pull_request: Option<PullRequest>,
+    pub merge_group: Option<MergeGroup>,
+    pub workflow_run: Option<WorkflowRun>,
+    before: Option<CommitId>,
+    deleted: Option<bool>,
+}
+
+pub struct Event {
+    pub name: String,
+    pub payload: Payload,
+}
+
+impl Event {
+    pub fn from_environment() -> Result<Self> {
+        let name = required("GITHUB_EVENT_NAME")?;
+        let read = |path: &String| Ok::<_, anyhow::Error>(serde_json::from_slice(&std::fs::read(path)?)?);
+        let payload = variable("GITHUB_EVENT_PATH")
+            .map(|path| read(&path).with_context(|| format!("{path}: the event cannot be read")));
+        Ok(Self { name, payload: payload.transpose()?.unwrap_or_default() })
+    }
+
+    pub fn is_a_change(&self) -> bool {
+        self.payload.pull_request.is_some() || self.payload.merge_group.is_some()
+    }
+
+    /// The commit that a change starts from, given the checkout's parents. `None` for events that
+    /// are no change; an error for a change that has no base.
+    pub fn base(&self, parents: &[CommitId]) -> Option<Result<CommitId, String>> {
+        match (&self.payload, parents) {
+            // The event's own base can be older than the one that was merged.
+            (Payload { pull_request: Some(pull), .. }, [first, second]) if *second == pull.head.sha => {
+                Some(Ok(first.clone()))
+            }
+            (Payload { pull_request: Some(pull), .. }, _) => Some(Ok(pull.base.sha.clone())),
+            (Payload { merge_group: Some(group), .. }, _) => Some(Ok(group.base_sha.clone())),
+            (Payload { before, .. }, _) if self.name == "push" => {
+                let existing = before.clone().filter(|before| before.as_str().bytes().any(|digit| digit != b'0'));
+                Some(existing.ok_or_else(|| "the push has no commit before it".into()))
+            }
+            _ => None,
+        }
+    }
+
+    /// The default branch, when this run may write the ledger back to it.
+    pub fn writable_branch(&self) -> Option<String> {
+        let branch = variable("GITHUB_REF")?.strip_prefix("refs/heads/")?.to_owned();
+        let default = self.payload.repository.as_ref().and_then(|repository| repository.default_branch.as_ref());
+        let writable = match self.name.as_str() {
+            // A schedule runs only on the default branch, and its event may not name it.
+            "schedule" => default.is_none_or(|default| *default == branch),
+            "push" | "workflow_dispatch" => default == Some(&branch) && self.payload.deleted != Some(true),
+            _ => false,
+        };
+        writable.then_some(branch)
+    }
+}
+
+/// `SERVER/OWNER/NAME`.
+pub fn repository_url() -> Option<String> {
+    Some(format!("{}/{}", variable("GITHUB_SERVER_URL")?.trim_end_matches('/'), variable("GITHUB_REPOSITORY")?))
+}
+
+/// The run that this process is part of, inside GitHub Actions.
+pub fn current_run() -> Option<RunRef> {
+    variable("GITHUB_ACTIONS").filter(|value| value == "true")?;
+    let id = variable("GITHUB_RUN_ID")?;
+    let attempt = variable("GITHUB_RUN_ATTEMPT").and_then(|attempt| attempt.parse().ok()).unwrap_or(1);
+    Some(RunRef {
+        provider: "github_actions".into(),
+        url: repository_url().map(|repository| format!("{repository}/actions/runs/{id}/attempts/{attempt}")),
+        id,
+        attempt,
+        workflow: variable("GITHUB_WORKFLOW"),
+        job: variable("GITHUB_JOB"),
+        event: variable("GITHUB_EVENT_NAME"),
+        head_sha: Event::from_environment().ok().and_then(|event| Some(event.payload.pull_request?.head.sha)),
+    })
+}

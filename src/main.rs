@@ -1,0 +1,5 @@
+//! The `claimgate` program.
+
+fn main() -> std::process::ExitCode {
+    claimgate::main()
+}

@@ -1,0 +1,65 @@
+//! Suite TSV: `name`, `result`, and optionally `seconds` and `phase`.
+
+use super::{LineReader, ReadError, millis};
+use crate::{
+    evidence::outcome::Outcome,
+    reports::model::{Case, Dialect, Report},
+};
+
+/// Spreadsheets quote and pad cells.
+fn cells(line: &str) -> impl Iterator<Item = &str> {
+    line.split('\t').map(|cell| cell.trim().trim_matches('"').trim())
+}
+
+fn is_header(cells: &[&str]) -> bool {
+    ["name", "result"].iter().all(|title| cells.iter().any(|cell| cell.eq_ignore_ascii_case(title)))
+}
+
+pub fn recognises(line: &str) -> bool {
+    let cells: Vec<&str> = cells(line).collect();
+    // Plain `go test` prints `ok<TAB>package<TAB>time`.
+    is_header(&cells)
+        || matches!(cells[..], [name, result, ..]
+            if !matches!(name, "" | "ok" | "FAIL" | "?")
+                && !result.is_empty()
+                && result.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c)))
+}
+
+pub struct Reader {
+    report: Report,
+    /// Where `name`, `result` and `seconds` are.
+    columns: [Option<usize>; 3],
+}
+
+impl Reader {
+    pub fn new() -> Self {
+        Self { report: Report::new(Dialect::Suite), columns: [Some(0), Some(1), Some(2)] }
+    }
+}
+
+impl LineReader for Reader {
+    fn line(&mut self, line: &str) -> Result<(), String> {
+        let cells: Vec<&str> = cells(line).collect();
+        if cells.iter().all(|cell| cell.is_empty()) || line.starts_with('#') {
+            return Ok(());
+        }
+        if is_header(&cells) {
+            self.columns = ["name", "result", "seconds"]
+                .map(|title| cells.iter().position(|cell| cell.eq_ignore_ascii_case(title)));
+            return Ok(());
+        }
+        let [name, result, seconds] =
+            self.columns.map(|column| cells.get(column?).copied().filter(|cell| !cell.is_empty()));
+        let (name, result) = name.zip(result).ok_or("a row needs a name and a result, with a tab between them")?;
+        self.report.push(Case { millis: seconds.and_then(millis), ..Case::new(0, name, Outcome::parse(result)) });
+        Ok(())
+    }
+
+    fn report(&self) -> &Report {
+        &self.report
+    }
+
+    fn finish(self: Box<Self>, _: bool) -> Result<Report, ReadError> {
+        Ok(self.report)
+    }
+}

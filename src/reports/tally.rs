@@ -1,0 +1,166 @@
+//! Combines placed results into one tally for each file, and for each case that a claim names.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{
+    accounting::account,
+    attribution::{Attributed, Index, Placed, Target},
+    model::{Report, Role},
+    names::{Reach, Style},
+    repeats::{Resolved, resolve},
+};
+use crate::evidence::{
+    claim::{Claims, TestRef},
+    execution::{CaseCounts, Environment, RowKey},
+    outcome::Outcome,
+    path::RepoPath,
+    run::{Observed, ReportOrigin, Run, Tally},
+    text::{ForeignText, LISTED, nearest},
+};
+
+/// One file's results in one environment.
+struct FileRun<'a> {
+    results: Vec<Resolved<'a>>,
+    style: Style,
+    /// No report ran the file without a filter.
+    filtered: bool,
+    reports: Vec<usize>,
+}
+
+impl FileRun<'_> {
+    fn tally(&self, chosen: &[&Resolved<'_>], filtered: bool) -> Option<Tally> {
+        // A parent's pass says nothing: its subtests may all have been skipped.
+        let counted: Vec<_> =
+            chosen.iter().filter(|result| !(result.is_parent && result.case.outcome.proves())).collect();
+        let worst = counted.iter().rev().max_by_key(|result| (result.case.outcome.weight(), !result.is_parent))?;
+        let with = |wanted: fn(Outcome) -> bool| counted.iter().filter(move |result| wanted(result.case.outcome));
+        let skips = || with(|outcome| outcome == Outcome::Skip);
+        let name = |result: &Resolved<'_>| ForeignText::nonempty(&self.style.show(&result.parts));
+        let mut tests: Vec<Vec<&str>> = (counted.iter())
+            .filter(|result| result.case.role == Role::Test && !result.is_parent)
+            .map(|result| result.parts.iter().take(self.style.test_depth).map(|part| &*part.base).collect())
+            .collect();
+        tests.sort_unstable();
+        tests.dedup();
+        let outermost =
+            chosen.iter().map(|result| result.parts.len()).min().unwrap_or_default().max(self.style.test_depth);
+        Some(Tally {
+            outcome: worst.case.outcome,
+            // A parent's time holds its subtests'.
+            millis: (chosen.iter().filter(|result| result.parts.len() <= outermost))
+                .filter_map(|result| result.case.millis.map(u64::from))
+                .reduce(|sum, millis| sum + millis),
+            counts: CaseCounts {
+                tests: tests.len(),
+                passed: with(Outcome::proves).count(),
+                failed: with(Outcome::is_failure).count(),
+                skipped: skips().count(),
+                skipped_names: skips().filter_map(|result| name(result)).take(LISTED).collect(),
+            },
+            flaky: chosen.iter().any(|result| result.case.flaky),
+            skip_reason: skips().find_map(|result| result.case.note?.symptom.message.clone()),
+            failure: worst.case.outcome.is_failure().then(|| Observed {
+                case: name(worst),
+                symptom: worst.case.note.map(|note| note.symptom.clone()).unwrap_or_default(),
+                replays: worst.replays,
+            }),
+            filtered,
+            skips_unlisted: skips().any(|result| result.case.role == Role::Whole),
+            reports: self.reports.clone(),
+        })
+    }
+
+    fn of_file(&self) -> Option<Tally> {
+        self.tally(&self.results.iter().collect::<Vec<_>>(), self.filtered)
+    }
+
+    fn of_case(&self, selector: &str) -> Option<Tally> {
+        let reached =
+            self.results.iter().filter_map(|result| Some((result, self.style.reach(&result.parts, selector)?)));
+        let (mut chosen, reaches): (Vec<_>, BTreeSet<Reach>) = reached.unzip();
+        // The file's own record stands for whatever has no result: all of the case, or perhaps
+        // some of a group or of a test's instances.
+        let covering =
+            self.results.iter().filter(|result| result.case.role == Role::Whole && !result.case.outcome.proves());
+        let is_whole = reaches.contains(&Reach::Instance);
+        let is_absent = chosen.is_empty();
+        chosen.extend(covering.filter(|result| is_absent || (!is_whole && result.case.outcome.is_failure())));
+        self.tally(&chosen, self.filtered && !is_whole)
+    }
+
+    fn nearest(&self, selector: &str) -> Vec<ForeignText> {
+        let bases = self.results.iter().map(|result| {
+            result.parts.iter().map(|part| &*part.base).collect::<Vec<_>>().join(self.style.separators[0])
+        });
+        nearest(selector, BTreeSet::from_iter(bases).iter().map(String::as_str))
+    }
+}
+
+type ByFile<'a> = HashMap<(&'a RepoPath, &'a Environment), Vec<(usize, &'a Report, &'a Placed)>>;
+
+/// What the reports say. Files that no claim names are tallied only with `every_file`.
+pub fn run(
+    index: &Index<'_>,
+    claims: &Claims,
+    reports: &[Attributed],
+    origins: Vec<ReportOrigin>,
+    every_file: bool,
+) -> Run {
+    let mut run = Run::default();
+    let mut by_file = ByFile::default();
+    for (position, (attributed, origin)) in reports.iter().zip(&origins).enumerate() {
+        account(&mut run, index, attributed, origin);
+        for placed in &attributed.placed {
+            for file in placed.placement.target.candidates() {
+                by_file.entry((file, &origin.environment)).or_default().push((position, &attributed.report, placed));
+            }
+        }
+    }
+    let mut claimed: HashMap<&RepoPath, Vec<&TestRef>> = HashMap::default();
+    for test in claims.by_test().into_keys() {
+        claimed.entry(&test.source).or_default().push(test);
+    }
+    let wanted = by_file.into_iter().filter(|((file, _), placed)| {
+        (every_file || claimed.contains_key(file))
+            && placed.iter().any(|(.., placed)| !matches!(placed.placement.target, Target::OneOf(_)))
+    });
+    let tallies: Vec<(RowKey, Result<Tally, Vec<ForeignText>>)> = Vec::from_iter(wanted)
+        .into_par_iter()
+        .flat_map_iter(|((file, environment), placed)| {
+            let file_run = file_run(index, file, &placed);
+            let key = |test: TestRef| RowKey { test, environment: environment.clone() };
+            let cases = claimed.get(file).into_iter().flatten().filter_map(|&test| {
+                let selector = index.selector(file, test.case.as_ref()?);
+                Some((key(test.clone()), file_run.of_case(&selector).ok_or_else(|| file_run.nearest(&selector))))
+            });
+            Vec::from_iter(cases.chain(file_run.of_file().map(|tally| (key(TestRef::file(file)), Ok(tally)))))
+        })
+        .collect();
+    for (key, tally) in tallies {
+        match tally {
+            Ok(tally) => drop(run.tallies.insert(key, tally)),
+            Err(names) => drop(run.near_misses.insert(key, names)),
+        }
+    }
+    Run { reports: origins, ..run }
+}
+
+fn file_run<'a>(index: &Index<'_>, file: &RepoPath, placed: &[(usize, &'a Report, &'a Placed)]) -> FileRun<'a> {
+    // Doc tests and unit tests are separate runs, and each must have been whole once.
+    let mut whole_once: BTreeMap<bool, bool> = BTreeMap::new();
+    for (_, report, placed) in placed {
+        let suite = &report.suites[placed.suite(report)];
+        *whole_once.entry(suite.documentation).or_default() |= !suite.filtered && !report.suites[0].filtered;
+    }
+    let mut reports: Vec<usize> = placed.iter().map(|(position, ..)| *position).collect();
+    reports.dedup();
+    FileRun {
+        results: resolve(index, file, placed),
+        style: index.style(file),
+        filtered: whole_once.values().any(|whole| !whole),
+        reports,
+    }
+}
