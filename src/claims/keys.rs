@@ -32,6 +32,21 @@ pub struct Keys {
 }
 
 impl Keys {
+    /// Claimgate's keys at the wrong level. They count as the user's own, and so do nothing.
+    pub fn misplaced(&self, file: &str) -> Vec<String> {
+        let at_the_top = self
+            .unknown
+            .iter()
+            .filter(|(key, _)| matches!(key.value.as_str(), "allow_skips" | "require" | "environments" | "deferred"));
+        let on_a_claim = self.claims.iter().flat_map(|claim| &claim.unknown).filter(|(key, _)| key.value == "inputs");
+        let advice = at_the_top
+            .map(|(key, _)| (key, "it belongs on a claim"))
+            .chain(on_a_claim.map(|(key, _)| (key, "a claim lists its files under `implementation`")));
+        advice
+            .map(|(key, advice)| format!("{file}:{}: `{}` has no effect here; {advice}", key.line, key.value))
+            .collect()
+    }
+
     /// Each claim's own fields, unless a key looks like a typo.
     pub fn checked(self) -> Result<Vec<Fields>, Mistake> {
         own_fields(self.unknown, TOP)?;

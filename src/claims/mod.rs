@@ -64,11 +64,11 @@ fn read(file: &str, text: &str) -> Result<Claims, Mistake> {
     }
     // Keys are read apart from values, because serde loses positions in flattened fields.
     let (keys, document) = rayon::join(|| yaml::<keys::Keys>(text), || yaml::<Document>(text));
-    let (keys, document) = match (keys, document) {
-        (Ok(keys), document) => (keys.checked()?, document?),
+    let (warnings, keys, document) = match (keys, document) {
+        (Ok(keys), document) => (keys.misplaced(file), keys.checked()?, document?),
         (Err(mistake), document) => return Err(document.err().unwrap_or(mistake)),
     };
-    validate::claims(file, document, keys)
+    Ok(Claims { warnings, ..validate::claims(file, document, keys)? })
 }
 
 fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, Mistake> {
@@ -87,6 +87,13 @@ fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, Mistake> {
         let (line, column) = error.location().map_or((1, 1), |at| (at.line().max(1), at.column().max(1)));
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let place = crate::evidence::text::pattern!(r" at line \d+,? column \d+");
-        Mistake { line, column, message: place.replace_all(&message, "").into_owned() }
+        let hints = [
+            ("invalid u64", "the version is the number 1, without quotes"),
+            ("expected sequence start", "a list is needed here, with a `- ` before each item, or `[]`"),
+            ("expected mapping start", "keys and values are needed here, as in `id: name`"),
+            ("reference to unknown value", "put quotes around a glob that starts with `*`"),
+        ];
+        let hint = hints.iter().find(|(said, _)| message.contains(said)).map(|(_, hint)| format!("; {hint}"));
+        Mistake { line, column, message: place.replace_all(&message, "").into_owned() + &hint.unwrap_or_default() }
     })
 }

@@ -36,6 +36,7 @@ pub fn claims(file: &str, document: Document, fields: Vec<Fields>) -> Result<Cla
         subjects: subjects::ordered(&document.subjects.unwrap_or_default(), &claims)?,
         claims,
         retired: shared.retired,
+        warnings: Vec::new(),
         coverage: document.coverage.map(settings::floors).transpose()?.unwrap_or_default(),
         runners: document.runners.map(settings::runners).transpose()?.unwrap_or_default(),
     })

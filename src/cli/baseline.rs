@@ -2,10 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::{
-    pipeline::merged,
-    project::{Basis, Project},
-};
+use super::project::{Basis, Project};
 use crate::{
     claims,
     evidence::{
@@ -87,7 +84,7 @@ impl Baseline {
             (row.commit != *head || view.tree.commit == *head)
                 && row.run.as_ref().zip(run).is_none_or(|(theirs, ours)| theirs.id != ours.id)
         });
-        let stored = merged(&base.ledger_file, &branch);
+        let stored = base.ledger_file.with_branch(&branch, &view.tree.snapshot);
         let evidence = Evidence {
             claims: view.claims,
             tree: view.tree,

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::{
     attachments,
     baseline::{Baseline, Revision},
-    pipeline::{self, Gathered, Request, merged},
+    pipeline::{self, Gathered, Request},
     project::{Project, View},
 };
 use crate::{
@@ -97,7 +97,7 @@ pub fn with_working_tree<T>(
     let Gathered { basis, ledger_file, reports } = pipeline::gather(project, request, || project.read_claims())?;
     let view = basis.view();
     let branch = project.fetched_ledger_branch()?;
-    let mut stored = merged(&ledger_file, &branch);
+    let mut stored = ledger_file.with_branch(&branch, &view.tree.snapshot);
     let coverage = reports.coverage(&view)?;
     let recording =
         reports.run(&view, false)?.map(|run| pipeline::recording(&view, request, run, &stored)).transpose()?;
@@ -141,6 +141,6 @@ pub fn revision(project: &Project, revision: &str, request: &Request, policy: &P
         .filter(|row| committed.get(&row.key()).is_none_or(|known| **known != **row))
         .cloned()
         .collect();
-    let stored = merged(&ledger_file, &project.fetched_ledger_branch()?);
+    let stored = ledger_file.with_branch(&project.fetched_ledger_branch()?, &basis.reader.tree.snapshot);
     judged(project, &basis.view(), request, policy.clone(), &stored, Grounds { uncommitted, ..Grounds::default() })
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     evidence::{
-        claim::Claims,
+        claim::{Claims, TestRef},
         coverage::Measured,
         execution::{Environment, Origin},
         input::Input,
@@ -52,6 +52,8 @@ pub struct Reports {
     asked_for: bool,
     empty_reason: Option<ForeignText>,
     coverage: Vec<GivenFile>,
+    /// A claim may name these again, so their failures must not go unrecorded meanwhile.
+    stored_cases: Vec<TestRef>,
 }
 
 pub struct Gathered {
@@ -110,10 +112,11 @@ pub fn gather(
             stamp.as_ref().map_or(Arc::clone(&basis.reader.tree), |stamp| shared(&mut trees, &stamp.changes, tree_of));
         read.push((ReportOrigin { name: file.name, environment, tree, stamp }, report));
     }
+    let stored_cases = ledger_file.executions().filter(|row| row.case.is_some()).map(|row| row.key().test).collect();
     Ok(Gathered {
         basis,
         ledger_file,
-        reports: Reports { read, asked_for: !request.reports.is_empty(), empty_reason, coverage },
+        reports: Reports { read, asked_for: !request.reports.is_empty(), empty_reason, coverage, stored_cases },
     })
 }
 
@@ -130,9 +133,11 @@ fn shared(trees: &mut Vec<Arc<Tree>>, changes: &Changes, make: impl Fn(Changes) 
 /// rewrite is from some other run.
 pub fn take_as_output(project: &Project, survey: &Survey, changes: &mut Changes, file: &GivenFile) -> Result<()> {
     let Some(path) = file.path.as_ref().and_then(|path| project.checkout.relative(path)) else { return Ok(()) };
-    let is_committed = survey.committed.get(path.as_str()).is_some();
+    let committed = survey.committed.get(path.as_str()).map(|(_, entry)| entry.blob);
+    let rewritten =
+        changes.remove(&path).and_then(|change| change.entry).is_some_and(|entry| Some(entry.blob) != committed);
     ensure!(
-        changes.remove(&path).is_some() || !is_committed,
+        rewritten || committed.is_none(),
         "{}: it is committed and unchanged, so it cannot be from a run of this commit; write reports to an untracked path",
         file.name
     );
@@ -173,7 +178,8 @@ impl Reports {
         if let Some(path) = view.reader.lacking() {
             return Err(lacking(path));
         }
-        let run = tally::run(&view.index, view.claims, &attributed, origins, every_file);
+        let tests = view.claims.by_test().into_keys().cloned().chain(self.stored_cases).collect();
+        let run = tally::run(&view.index, tests, &attributed, origins, every_file);
         tracing::debug!(rows = run.tallies.len(), "tallied the run");
         Ok(Some(Run { empty_reason: self.empty_reason, ..run }))
     }
@@ -196,11 +202,4 @@ pub fn recording(view: &View<'_>, request: &Request, run: Run, stored: &Ledger) 
 pub fn now() -> Timestamp {
     let now = Timestamp::now();
     Timestamp::from_second(now.as_second()).unwrap_or(now)
-}
-
-/// A ledger file with the ledger branch merged in.
-pub fn merged(file: &Ledger, branch: &Ledger) -> Ledger {
-    let mut merged = file.clone();
-    merged.merge(branch);
-    merged
 }

@@ -14,12 +14,15 @@ use crate::{
         command::Command,
         ids::{CommitId, Digest},
         judge::Lookup,
-        ledger::{DEFAULT_LEDGER, LEDGER_BRANCH, Ledger},
+        ledger::{DEFAULT_LEDGER, LEDGER_BRANCH, Ledger, is_a_ledger},
         path::RepoPath,
         snapshot::{Change, Changes, Snapshot, Tree},
         stamp::STAMP_SUFFIX,
     },
-    repo::{Checkout, Commit, Status, TreeReader, files, ledger_file},
+    repo::{
+        Checkout, Commit, Status, TreeReader, files,
+        ledger_file::{self, Locked},
+    },
     reports::attribution::{Index, Sources},
 };
 
@@ -72,10 +75,16 @@ impl Project {
         })
     }
 
+    /// A file that a sparse checkout leaves out is still the project's.
+    fn text(&self, file: &Located) -> Result<Option<String>> {
+        match (files::read_if_present(&file.on_disk).with_context(|| file.name())?, &file.in_repository) {
+            (None, Some(path)) => self.checkout.left_out(path),
+            (text, _) => Ok(text),
+        }
+    }
+
     pub fn claims_if_present(&self) -> Result<Option<Claims>> {
-        let name = self.claims.name();
-        let text = files::read_if_present(&self.claims.on_disk).context(name.clone())?;
-        Ok(text.map(|text| claims::parse(&name, &text)).transpose()?)
+        Ok(self.text(&self.claims)?.map(|text| claims::parse(&self.claims.name(), &text)).transpose()?)
     }
 
     pub fn read_claims(&self) -> Result<Claims> {
@@ -84,8 +93,15 @@ impl Project {
     }
 
     pub fn read_ledger(&self) -> Result<Ledger> {
-        let name = self.ledger.name();
-        ledger_file::parse(&name, files::read_if_present(&self.ledger.on_disk).context(name.clone())?.as_deref())
+        ledger_file::parse(&self.ledger.name(), self.text(&self.ledger)?.as_deref())
+    }
+
+    pub fn lock_ledger(&self) -> Result<Locked> {
+        let mut locked = Locked::open(&self.ledger.on_disk)?;
+        if !self.ledger.on_disk.exists() {
+            locked.current = self.read_ledger()?;
+        }
+        Ok(locked)
     }
 
     /// The ledger as a commit holds it.
@@ -109,8 +125,8 @@ impl Project {
         self.checkout.git_folder().join("claimgate/ledger.json")
     }
 
-    fn ledgers(&self) -> Vec<RepoPath> {
-        self.ledger.in_repository.iter().cloned().chain([RepoPath::new(DEFAULT_LEDGER)]).collect()
+    fn is_a_ledger(&self, path: &RepoPath) -> bool {
+        is_a_ledger(path, self.ledger.in_repository.as_ref())
     }
 
     pub fn survey(&self) -> Result<Survey> {
@@ -122,7 +138,6 @@ impl Project {
 
     /// How the working tree differs from its commit. `excuses` is asked about untracked files only.
     pub fn changes(&self, survey: &Survey, excuses: impl Fn(&RepoPath) -> bool) -> Result<Changes> {
-        let ledgers = self.ledgers();
         let is_own = |path: &RepoPath| {
             path.name().starts_with(files::TEMPORARY_PREFIX)
                 || path.name().ends_with(STAMP_SUFFIX)
@@ -131,7 +146,7 @@ impl Project {
                 || self.checkout.root.join(format!("{path}{STAMP_SUFFIX}")).exists()
         };
         let ignores = |path: &RepoPath, is_tracked: bool| {
-            ledgers.contains(path) || (!is_tracked && (excuses(path) || is_own(path)))
+            self.is_a_ledger(path) || (!is_tracked && (excuses(path) || is_own(path)))
         };
         self.checkout.changes(&survey.status, &survey.committed, ignores)
     }
@@ -144,16 +159,21 @@ impl Project {
         committed: &Snapshot,
         mut changes: Changes,
     ) -> Tree {
-        let ledgers = self.ledgers();
-        changes.retain(|path, _| !ledgers.contains(path));
-        let removals = ledgers.into_iter().map(|ledger| (ledger, Change { entry: None, digest: None }));
-        let snapshot = committed.with(&changes.clone().into_iter().chain(removals).collect());
+        changes.retain(|path, _| !self.is_a_ledger(path));
+        let ledgers = committed.files().iter().filter(|(path, _)| self.is_a_ledger(path));
+        let removals = ledgers.map(|(ledger, _)| (ledger.clone(), Change { entry: None, digest: None }));
+        let mut snapshot = committed.with(&changes.clone().into_iter().chain(removals).collect());
+        snapshot.follow_links(|path, entry| self.checkout.link_text(path, entry));
         Tree { commit: commit.clone(), committed_at, snapshot, changes }
     }
 
     pub fn basis(&self, claims: Claims, tree: Tree) -> Basis {
         let checkout = self.checkout.root.to_string_lossy().trim_start_matches(r"\\?\").to_owned();
-        Basis { claims, reader: TreeReader::new(Arc::clone(&self.checkout), tree, self.ledgers()), checkout }
+        Basis {
+            claims,
+            reader: TreeReader::new(Arc::clone(&self.checkout), tree, self.ledger.in_repository.clone()),
+            checkout,
+        }
     }
 }
 

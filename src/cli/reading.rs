@@ -30,6 +30,11 @@ pub fn show(project: &Project, args: &Show) -> Result<()> {
         Some(revision) => judging::revision(project, revision, &request, &policy),
         None => judging::working_tree(project, &request, policy, None),
     }?;
+    for status in
+        args.status.iter().filter(|status| report.claims.iter().all(|claim| claim.status != status.to_lowercase()))
+    {
+        output::note(&format!("no claim has the status `{status}`"));
+    }
     match args.format {
         // A badge is all totals, which no filter changes.
         Surface::Badge => output::plain(&badge::render(&report)),

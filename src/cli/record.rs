@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::{
     args::{Format, Record},
     output,
-    pipeline::{self, Gathered, Request, merged},
+    pipeline::{self, Gathered, Request},
     project::Project,
 };
 use crate::{
@@ -38,8 +38,8 @@ pub fn record(project: &Project, request: &Request, local: bool, run_record: Opt
         known.merge(&ledger_file);
     }
     // The ledger is read again under the lock, since another recording may have changed it.
-    let locked = Locked::open(&if local { project.local_ledger() } else { project.ledger.on_disk.clone() })?;
-    let stored = merged(&locked.current, &known);
+    let locked = if local { Locked::open(&project.local_ledger()) } else { project.lock_ledger() }?;
+    let stored = locked.current.with_branch(&known, &view.tree.snapshot);
     let recording = pipeline::recording(&view, request, run, &stored)?;
     let record = RunRecord::new(&recording, view.claims, &stored, view.tree, coverage);
     if let Some(path) = run_record {

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{
     output,
-    pipeline::{self, Request},
+    pipeline::{self, Gathered, Request},
     project::Project,
 };
 use crate::{
@@ -16,11 +16,11 @@ use crate::{
 };
 
 pub fn prune(project: &Project) -> Result<()> {
-    let basis = pipeline::gather(project, &Request::default(), || project.read_claims())?.basis;
+    let Gathered { basis, ledger_file, .. } = pipeline::gather(project, &Request::default(), || project.read_claims())?;
     let (view, claimed) = (basis.view(), basis.claims.by_test());
     let mut dropped = Vec::new();
-    if project.ledger.on_disk.exists() {
-        let locked = Locked::open(&project.ledger.on_disk)?;
+    if ledger_file.len() > 0 {
+        let locked = project.lock_ledger()?;
         let mut ledger = locked.current.clone();
         ledger.retain(|row| {
             let key = row.key();
@@ -43,6 +43,7 @@ pub fn merge(ours: &Path, theirs: &Path) -> Result<()> {
     }
     let theirs = ledger_file::load(theirs)?;
     let locked = Locked::open(ours)?;
-    let merged = pipeline::merged(&locked.current, &theirs);
+    let mut merged = locked.current.clone();
+    merged.merge(&theirs);
     locked.store(&merged)
 }

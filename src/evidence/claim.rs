@@ -153,6 +153,7 @@ pub struct Claims {
     pub retired: Vec<Environment>,
     pub coverage: Floors,
     pub runners: RunnerSettings,
+    pub warnings: Vec<String>,
 }
 
 impl Claims {

@@ -2,10 +2,11 @@
 
 use std::{collections::BTreeMap, fmt};
 
-/// One word for a POSIX shell.
+/// One word for a POSIX shell. Always in single quotes where it needs any, which
+/// `render::escape::shell_line` relies on.
 pub fn quoted(word: &str) -> String {
-    // Quoting fails only on NUL, which no argument can hold.
-    shlex::try_quote(&word.replace('\0', "")).map(String::from).unwrap_or_default()
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:@+,".contains(c));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 /// A path as an argument, which no program can mistake for an option.
@@ -20,6 +21,8 @@ pub struct Command {
     program: String,
     /// The project that the targets belong to, where one command must not span several.
     project: String,
+    /// Keeps one target's failure from stopping the others.
+    keep_going: Option<&'static str>,
     targets: Vec<String>,
 }
 
@@ -40,6 +43,10 @@ impl Command {
         Self { project: project.into(), ..self }
     }
 
+    pub fn keep_going_with(self, option: &'static str) -> Self {
+        Self { keep_going: Some(option), ..self }
+    }
+
     /// `target` is shell text, already quoted.
     pub fn on(self, target: String) -> Self {
         Self { targets: vec![target], ..self }
@@ -48,7 +55,8 @@ impl Command {
 
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let line = [std::slice::from_ref(&self.program), &self.targets].concat().join(" ");
+        let words = [&self.program].into_iter().chain(&self.targets).map(String::as_str);
+        let line = Vec::from_iter(words.chain(self.keep_going.filter(|_| self.targets.len() > 1))).join(" ");
         match self.folder.as_str() {
             "" => f.write_str(&line),
             folder => write!(f, "(cd {} && {line})", path_argument(folder)),

@@ -152,7 +152,18 @@ impl Movements {
 
 fn relaxed(old: &ClaimProof, new: &ClaimProof) -> Option<String> {
     let (was, is) = (&old.terms, &new.terms);
+    let still_counts =
+        |environment| new.tests.iter().flat_map(|test| &test.runs).any(|run| run.environment == environment);
+    let mut runs = old
+        .tests
+        .iter()
+        .filter(|old| new.tests.iter().any(|new| new.test == old.test && !new.runs.is_empty()))
+        .flat_map(|test| &test.runs);
     let options = [
+        (
+            runs.any(|run| run.verdict.state == ProofState::Failing && !still_counts(run.environment.clone())),
+            "no longer counts an environment in which it fails",
+        ),
         (!was.allow_skips && is.allow_skips, "allows skips"),
         (!was.deferred && is.deferred, "is deferred"),
         (was.require_proven && !is.require_proven, "no longer requires proven"),

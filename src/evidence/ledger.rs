@@ -9,6 +9,9 @@ use serde_json::value::RawValue;
 use super::{
     claim::TestRef,
     execution::{Environment, Execution, RowKey},
+    input::Input,
+    path::RepoPath,
+    snapshot::Snapshot,
 };
 
 const VERSION: u64 = 1;
@@ -16,6 +19,11 @@ const VERSION: u64 = 1;
 pub const DEFAULT_LEDGER: &str = ".claimgate/ledger.json";
 /// Holds the ledger when the default branch is protected.
 pub const LEDGER_BRANCH: &str = "claimgate/ledger";
+
+/// Whether a file is the `chosen` ledger or another gate's. Ledgers are no part of any tree.
+pub fn is_a_ledger(path: &RepoPath, chosen: Option<&RepoPath>) -> bool {
+    Some(path) == chosen || (path.extension() == "json" && path.folder().rsplit('/').next() == Some(".claimgate"))
+}
 
 /// The latest execution of every test file, and of every case that a claim names.
 #[cfg(test)]
@@ -58,6 +66,22 @@ fn precedence(row: &Execution) -> impl Ord {
     (row.committed_at, run, recorded_without_a_run, shard_precedence(row), row.at)
 }
 
+/// Whether a checkout's row says more about `snapshot` than the ledger branch's.
+fn says_more(ours: &Execution, theirs: &Execution, snapshot: &Snapshot) -> bool {
+    let ran_it = |row: &Execution| row.tree.as_ref() == Some(snapshot.fingerprint());
+    let has_its_inputs = |row: &Execution| {
+        !row.inputs.is_empty()
+            && row.inputs.iter().all(|(pattern, then)| *then == snapshot.fingerprint_of(&Input::new(pattern.clone())))
+    };
+    let recency = |row: &Execution| (row.committed_at, row.at, row.outcome.is_failure());
+    match (ran_it(ours), ran_it(theirs)) {
+        (true, true) => ours.run.is_none() && recency(ours) > recency(theirs),
+        (true, false) => true,
+        (false, true) => false,
+        (false, false) => theirs.outcome.proves() && has_its_inputs(ours) && !has_its_inputs(theirs),
+    }
+}
+
 /// Within one run a failure wins, then a pass, then the result that shows more.
 pub fn shard_precedence(row: &Execution) -> impl Ord + use<> {
     let tests = row.cases.as_ref().map(|cases| cases.tests);
@@ -97,6 +121,21 @@ impl Ledger {
             let ours = self.unknown.entry(key.clone()).or_default();
             *ours = value.max(ours).clone();
         }
+    }
+
+    /// A checkout's ledger with the ledger branch merged in. The branch follows the default
+    /// branch, so its later dates must not bury what was recorded for the code in `snapshot`.
+    pub(crate) fn with_branch(&self, branch: &Self, snapshot: &Snapshot) -> Self {
+        let mut merged = self.clone();
+        merged.merge(branch);
+        for (key, theirs) in &branch.rows {
+            if let Some(ours) =
+                self.rows.get(key).filter(|ours| says_more(&ours.execution, &theirs.execution, snapshot))
+            {
+                merged.rows.insert(key.clone(), ours.clone());
+            }
+        }
+        merged
     }
 
     fn keep_greater(&mut self, key: RowKey, row: Row) {

@@ -72,7 +72,9 @@ impl Recording {
         let (mut rows, mut partial) = (Ledger::empty(), BTreeMap::new());
         for (key, tally) in &run.tallies {
             let suspected = run.suspects.get(&key.test.source).is_some_and(|by| by.contains_key(&key.environment));
-            if claims.retired.contains(&key.environment) || (suspected && tally.outcome.proves()) {
+            // A case that no claim names has no inputs to record, so only its bad news is stored.
+            let unclaimed = key.test.case.is_some() && !recorder.naming.contains_key(&key.test);
+            if claims.retired.contains(&key.environment) || ((suspected || unclaimed) && tally.outcome.proves()) {
                 continue;
             }
             let mut row = recorder.execution(key, tally)?;
@@ -103,7 +105,7 @@ impl Recording {
         let Some(run) = &self.occasion.run else { return false };
         let this_job = run.workflow.as_deref().zip(run.job.as_deref());
         self.occasion.selection != Selection::Partial
-            && self.run.empty_reason.is_none()
+            && (self.run.empty_reason.is_none() || !self.run.by_runner.is_empty())
             && stored.outcome != Outcome::Skip
             && this_job.is_some()
             && stored.recorder() == this_job
@@ -151,7 +153,12 @@ fn remembering(mut row: Execution, previous: &Execution) -> Execution {
             && (last.survived_a_change || previous.inputs != row.inputs);
         return row;
     }
-    if row.outcome.proves() && last.repaired_with.as_ref().is_none_or(|_| last.digest == row.digest) {
+    // Skipping the case that failed repairs nothing.
+    let passed_over = row.cases.as_ref().is_some_and(|cases| {
+        cases.skipped > cases.skipped_names.len()
+            || cases.skipped_names.iter().any(|name| last.case.as_ref().is_none_or(|case| case == name))
+    });
+    if row.outcome.proves() && !passed_over && last.repaired_with.as_ref().is_none_or(|_| last.digest == row.digest) {
         last.repaired_with = Some(row.digest.clone());
     }
     // Once the repaired test is edited again, the old failure says nothing about it.
@@ -209,7 +216,8 @@ impl Recorder<'_> {
             outcome: tally.outcome,
             seconds: tally.millis.map(|millis| (millis + 500) / 1000),
             commit: tree.commit.clone(),
-            committed_at: tree.committed_at,
+            // A date in the future would outrank every later commit until then.
+            committed_at: tree.committed_at.map(|date| date.min(self.occasion.at)),
             working_tree: WorkingTree::of(tree.is_clean()),
             dirty: (!tree.is_clean()).then(|| DirtyPaths {
                 count: tree.changes.len(),

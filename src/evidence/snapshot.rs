@@ -6,7 +6,7 @@ use std::{
     sync::{Mutex, OnceLock, PoisonError},
 };
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
@@ -14,7 +14,7 @@ use sha2::{Digest as _, Sha256};
 use super::{
     ids::{BlobId, CommitId, Digest, Fingerprint},
     input::{GLOB_CHARACTERS, Input},
-    path::RepoPath,
+    path::{RepoPath, is_absolute},
 };
 
 /// What git stores for one path.
@@ -47,6 +47,8 @@ pub type Changes = BTreeMap<RepoPath, Change>;
 #[derive(Debug, Default)]
 pub struct Snapshot {
     files: Vec<(RepoPath, Entry)>,
+    /// What each symbolic link points at, where that is in the tree.
+    links: HashMap<RepoPath, Input>,
     whole: OnceLock<Fingerprint>,
     /// Many claims share a folder or a lock file.
     known: Mutex<HashMap<RepoPath, Option<Fingerprint>>>,
@@ -67,7 +69,16 @@ impl Snapshot {
     pub fn with(&self, changes: &Changes) -> Self {
         let kept = self.files.iter().filter(|(path, _)| !changes.contains_key(path));
         let changed = changes.iter().filter_map(|(path, change)| Some((path.clone(), change.entry?)));
-        Self::new(kept.cloned().chain(changed).collect())
+        Self { links: self.links.clone(), ..Self::new(kept.cloned().chain(changed).collect()) }
+    }
+
+    /// Makes an input that names a link name its target too. `text` reads a link.
+    pub fn follow_links(&mut self, text: impl Fn(&RepoPath, Entry) -> Option<String>) {
+        let links = self.files.iter().filter(|(_, entry)| entry.mode == Entry::LINK).filter_map(|(path, entry)| {
+            let target = text(path, *entry).filter(|target| !is_absolute(target))?;
+            Some((path.clone(), Input::new(RepoPath::joined(path.folder(), &target)?)))
+        });
+        self.links = links.collect();
     }
 
     pub fn files(&self) -> &[(RepoPath, Entry)] {
@@ -96,8 +107,25 @@ impl Snapshot {
         if folder.is_empty() { &self.files } else { &self.files[self.starting_with(&format!("{folder}/"))] }
     }
 
-    /// The files that an input names. A path inside a submodule names the submodule.
+    /// The files that an input names, then those that links among them lead to.
     pub fn matching(&self, input: &Input) -> Vec<&(RepoPath, Entry)> {
+        let mut found = self.named_by(input);
+        let mut followed = HashSet::default();
+        let mut visited = 0..found.len();
+        while !self.links.is_empty() && !visited.is_empty() {
+            let targets = found[visited.clone()].iter().filter_map(|(path, _)| self.links.get(path));
+            let behind: Vec<_> = targets
+                .filter(|target| followed.insert(target.pattern()))
+                .flat_map(|target| self.named_by(target))
+                .collect();
+            found.extend(behind);
+            visited = visited.end..found.len();
+        }
+        found
+    }
+
+    /// A path inside a submodule names the submodule.
+    fn named_by(&self, input: &Input) -> Vec<&(RepoPath, Entry)> {
         let literal = input.literal();
         let mut found: Vec<_> = self.get(literal).into_iter().chain(self.under(literal)).collect();
         if found.is_empty() && input.is_glob() {

@@ -92,6 +92,8 @@ impl Client {
             token.bytes().all(|byte| byte.is_ascii_graphic()),
             "the input `token` holds characters that no token has"
         );
+        // Without one, a private repository answers as if it had no ledger branch.
+        ensure!(!token.is_empty(), "the input `token` is empty; leave it out to use the workflow's");
         let base = required("GITHUB_API_URL")?;
         // Fails only when a provider is installed already.
         #[allow(
@@ -120,10 +122,10 @@ impl Client {
         }
         let transport =
             |redirects| reqwest::Client::builder().tls_certs_merge(roots.clone()).redirect(redirects).build();
-        let mut builder = Octocrab::builder().base_uri(base.trim()).context("GITHUB_API_URL is not an address")?;
-        if !token.is_empty() {
-            builder = builder.personal_token(token.to_owned());
-        }
+        let builder = Octocrab::builder()
+            .base_uri(base.trim())
+            .context("GITHUB_API_URL is not an address")?
+            .personal_token(token.to_owned());
         Ok(Self {
             api: builder.build_with_reqwest(transport(reqwest::redirect::Policy::none())?)?,
             plain: transport(reqwest::redirect::Policy::limited(5))?,

@@ -45,8 +45,9 @@ pub struct WriteBack<'a> {
     pub path: &'a RepoPath,
     pub rows: &'a Ledger,
     pub retired: &'a [Environment],
-    /// The commit that ran is itself a write-back, so not even a repeated failure is news.
+    /// The commit that ran is itself a write-back.
     pub follows_a_write_back: bool,
+    pub is_a_push: bool,
 }
 
 impl WriteBack<'_> {
@@ -91,8 +92,11 @@ impl WriteBack<'_> {
         merged.drop_environments(self.retired);
         let is_news = merged.executions().any(|row| {
             remote.get(&row.key()).is_none_or(|stored| {
-                // A repeated failure is stored, or a later shard of this run could bury it.
-                let repeats = stored.says_the_same(row) && (!row.outcome.is_failure() || self.follows_a_write_back);
+                // A later commit's row is stored, or a slower job of an earlier one could bury it.
+                let same_code = stored.commit == row.commit || self.follows_a_write_back;
+                // So is a repeated failure, which a later shard could bury, unless that would loop.
+                let may_wait = !row.outcome.is_failure() || (self.follows_a_write_back && self.is_a_push);
+                let repeats = same_code && may_wait && stored.says_the_same(row);
                 **stored != *row && !repeats
             })
         });

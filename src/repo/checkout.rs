@@ -179,6 +179,12 @@ impl Checkout {
         Some(read(blob.content()))
     }
 
+    /// Where a symbolic link points. An uncommitted one has no blob yet.
+    pub fn link_text(&self, path: &RepoPath, entry: Entry) -> Option<String> {
+        let stored = self.with_blob(entry.blob, |text| String::from_utf8_lossy(text).into_owned());
+        stored.or_else(|| Some(std::fs::read_link(self.root.join(path.as_str())).ok()?.to_str()?.into()))
+    }
+
     /// A file's text at a commit; `None` when the commit has no such file.
     pub fn text_at(&self, commit: &Commit, path: &RepoPath) -> Result<Option<String>> {
         let name = || format!("{path} at {}", commit.id.short());

@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use super::Checkout;
 use crate::evidence::{
     ids::{BlobId, CommitId, Digest, digest_of},
+    ledger::is_a_ledger,
     path::RepoPath,
     snapshot::{Entry, Tree},
 };
@@ -23,19 +24,18 @@ type Changed = Option<Arc<[RepoPath]>>;
 pub struct TreeReader {
     checkout: Arc<Checkout>,
     pub tree: Arc<Tree>,
-    /// The ledgers, which are no part of any tree.
-    ledgers: Vec<RepoPath>,
+    ledger: Option<RepoPath>,
     digests: Mutex<HashMap<BlobId, Option<Digest>>>,
     history: Mutex<HashMap<CommitId, Changed>>,
     lacking: OnceLock<RepoPath>,
 }
 
 impl TreeReader {
-    pub fn new(checkout: Arc<Checkout>, tree: Tree, ledgers: Vec<RepoPath>) -> Self {
+    pub fn new(checkout: Arc<Checkout>, tree: Tree, ledger: Option<RepoPath>) -> Self {
         Self {
             checkout,
             tree: Arc::new(tree),
-            ledgers,
+            ledger,
             digests: Mutex::default(),
             history: Mutex::default(),
             lacking: OnceLock::new(),
@@ -94,7 +94,7 @@ impl TreeReader {
         let committed = then.iter().filter(|(path, before)| **before != now(path)).map(|(path, _)| path);
         let uncommitted = self.tree.changes.keys().filter(|path| !then.contains_key(*path));
         let mut changed: Vec<RepoPath> =
-            committed.chain(uncommitted).filter(|path| !self.ledgers.contains(path)).cloned().collect();
+            committed.chain(uncommitted).filter(|path| !is_a_ledger(path, self.ledger.as_ref())).cloned().collect();
         changed.sort();
         Some(changed.into())
     }

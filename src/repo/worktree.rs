@@ -38,6 +38,10 @@ fn native(path: &[u8]) -> PathBuf {
     String::from_utf8_lossy(path).into_owned().into()
 }
 
+fn is_sparse(entry: &git2::IndexEntry) -> bool {
+    IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree()
+}
+
 impl Checkout {
     pub fn status(&self) -> Result<Status> {
         let repository = self.repository();
@@ -55,7 +59,7 @@ impl Checkout {
         };
         let index = repository.index().map_err(unreadable)?;
         let mut options = StatusOptions::new();
-        options.include_untracked(true).recurse_untracked_dirs(true);
+        options.include_untracked(true).recurse_untracked_dirs(true).exclude_submodules(true);
         let key = |path: &[u8]| RepoPath::new(String::from_utf8_lossy(path).trim_end_matches('/'));
         let mut suspects = BTreeMap::new();
         for entry in repository.statuses(Some(&mut options)).map_err(unreadable)?.iter() {
@@ -66,12 +70,17 @@ impl Checkout {
             );
         }
         for entry in index.iter() {
-            let is_sparse = IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree();
-            if is_sparse || IndexEntryFlag::from_bits_truncate(entry.flags).is_valid() {
+            let on_disk = || self.root.join(native(&entry.path));
+            if entry.mode == Entry::SUBMODULE {
+                // Its `ignore` setting may hide changes from git. One that is not checked out has none.
+                if on_disk().join(".git").exists() {
+                    suspects.insert(key(&entry.path), Suspect { on_disk: on_disk(), is_tracked: true });
+                }
+            } else if is_sparse(&entry) || IndexEntryFlag::from_bits_truncate(entry.flags).is_valid() {
                 // git is told not to look at these. One that is left out is unchanged; one that is
                 // there may have been edited, and a test would have run the edit.
-                let on_disk = self.root.join(native(&entry.path));
-                if is_sparse && on_disk.symlink_metadata().is_err() {
+                let on_disk = on_disk();
+                if is_sparse(&entry) && on_disk.symlink_metadata().is_err() {
                     suspects.remove(&key(&entry.path));
                 } else {
                     suspects.insert(key(&entry.path), Suspect { on_disk, is_tracked: true });
@@ -79,6 +88,13 @@ impl Checkout {
             }
         }
         Ok(Status(suspects))
+    }
+
+    /// The text of a file that a sparse checkout leaves out.
+    pub fn left_out(&self, path: &RepoPath) -> Result<Option<String>> {
+        let index = self.repository().index();
+        let entry = index.ok().and_then(|index| index.get_path(Path::new(path.as_str()), 0));
+        if entry.is_some_and(|entry| is_sparse(&entry)) { self.text_at(&self.head()?, path) } else { Ok(None) }
     }
 
     /// What the suspect paths hold now. `ignores` is given each path and whether it is tracked.
@@ -177,7 +193,11 @@ fn is_executable(_: &fs::Metadata) -> bool {
 
 /// A clean submodule is its commit. One with changes gets an id that follows its content.
 fn submodule(folder: &Path) -> Result<Entry> {
-    let inner = Checkout::discover(folder)?;
+    // Past a `.git` that is no repository, discovery climbs to the one that is being measured.
+    let Some(inner) = Checkout::discover(folder).ok().filter(|inner| inner.root == super::files::resolved(folder))
+    else {
+        return Ok(Entry { blob: BlobId::invented(b"unreadable"), mode: Entry::SUBMODULE });
+    };
     let head = inner.commit("HEAD");
     let committed = head.as_ref().map(|head| inner.snapshot(head)).transpose()?.unwrap_or_default();
     let changes = inner.changes(&inner.status()?, &committed, |_, _| false)?;

@@ -124,7 +124,9 @@ impl<'a> Case<'a> {
 
     /// The name as the report gives it, for a case that has no file.
     pub fn shown(&self) -> ForeignText {
-        if self.name.contains(self.class) {
+        if self.name.is_empty() && self.class.is_empty() {
+            ForeignText::new("a whole test binary")
+        } else if self.name.contains(self.class) {
             ForeignText::new(self.name)
         } else {
             ForeignText::new(&format!("{} {}", self.class, self.name))

@@ -100,12 +100,11 @@ impl Style {
 }
 
 /// The one declared name that a shortened selector ends, such as `tests::adds` for `adds`.
-pub fn completed(selector: &str, declared: &[String]) -> Option<String> {
-    let name = selector.split('[').next()?;
+pub fn completed(name: &str, declared: &[String]) -> Option<String> {
     let is_known =
         |full: &String| full.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"));
     let mut prefixes =
         declared.iter().filter_map(|full| full.strip_suffix(name).filter(|prefix| prefix.ends_with("::")));
     let only = prefixes.next().filter(|_| prefixes.next().is_none() && !declared.iter().any(is_known))?;
-    Some(format!("{only}{selector}"))
+    Some(format!("{only}{name}"))
 }

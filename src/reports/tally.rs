@@ -13,7 +13,7 @@ use super::{
     repeats::{Resolved, resolve},
 };
 use crate::evidence::{
-    claim::{Claims, TestRef},
+    claim::TestRef,
     execution::{CaseCounts, Environment, RowKey},
     outcome::Outcome,
     path::RepoPath,
@@ -101,10 +101,10 @@ impl FileRun<'_> {
 
 type ByFile<'a> = HashMap<(&'a RepoPath, &'a Environment), Vec<(usize, &'a Report, &'a Placed)>>;
 
-/// What the reports say. Files that no claim names are tallied only with `every_file`.
+/// What the reports say about `tests`, and with `every_file` about each other file too.
 pub fn run(
     index: &Index<'_>,
-    claims: &Claims,
+    tests: BTreeSet<TestRef>,
     reports: &[Attributed],
     origins: Vec<ReportOrigin>,
     every_file: bool,
@@ -120,7 +120,7 @@ pub fn run(
         }
     }
     let mut claimed: HashMap<&RepoPath, Vec<&TestRef>> = HashMap::default();
-    for test in claims.by_test().into_keys() {
+    for test in &tests {
         claimed.entry(&test.source).or_default().push(test);
     }
     let wanted = by_file.into_iter().filter(|((file, _), placed)| {

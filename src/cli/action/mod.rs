@@ -15,7 +15,7 @@ use super::{
     baseline::{Baseline, Revision},
     judging::{self, Grounds},
     output,
-    pipeline::{self, Gathered, merged},
+    pipeline::{self, Gathered},
     project::{OUTPUT_FOLDER, Project},
 };
 use crate::{
@@ -27,12 +27,12 @@ use crate::{
         run_record::RunRecord,
     },
     github::{
-        client::Client,
+        client::{ApiError, Client},
         contents,
         event::{self, Event},
     },
     render::{annotations, escape},
-    repo::{Commit, files, ledger_file::Locked},
+    repo::{Commit, files},
 };
 
 /// An output may hold 1 MB, counted in UTF-16.
@@ -42,20 +42,28 @@ pub fn run() -> Result<Ending> {
     let result = Inputs::from_environment().and_then(|inputs| {
         let event = Event::from_environment()?;
         match event.name.as_str() {
-            "workflow_run" => fork::comment(&inputs, &event).map(|()| None),
+            "workflow_run" => fork::comment(&inputs, &event).map(|()| true),
             "pull_request_target" => bail!(
                 "under `pull_request_target` the checkout is not the change, so nothing can be judged; run the gate on `pull_request`, and comment on forks from a `workflow_run` workflow (docs/workflows.md)"
             ),
-            _ => gate(&inputs, &event).map(Some),
+            _ => gate(&inputs, &event).inspect_err(|error| {
+                if !error.chain().any(|cause| cause.is::<ApiError>()) {
+                    publish::retract(&inputs, &event, &stopped(error));
+                }
+            }),
         }
     });
-    let ending = result.as_ref().ok().map(|holds| Ending::of(holds.unwrap_or(true)));
-    step::output("verdict", if ending == Some(Ending::Done) { "pass" } else { "fail" })?;
+    step::output("verdict", if matches!(result, Ok(true)) { "pass" } else { "fail" })?;
     if let Err(error) = &result {
         output::plain(&annotations::notice("error", &format!("{error:#}")))?;
-        step::summary(&format!("\n### ❌ Claimgate stopped\n\n{}\n", escape::markdown(&format!("{error:#}"))))?;
+        step::summary(&stopped(error))?;
     }
-    result.map(|holds| Ending::of(holds.unwrap_or(true)))
+    result.map(Ending::of)
+}
+
+fn stopped(error: &anyhow::Error) -> String {
+    let cause = format!("{error:#}");
+    format!("\n### ❌ Claimgate stopped\n\n{}\n", escape::markdown(cause.lines().next().unwrap_or_default()))
 }
 
 /// One run of the gate.
@@ -82,7 +90,7 @@ fn gate(inputs: &Inputs, event: &Event) -> Result<bool> {
     let coverage = reports.coverage(&view)?;
     let run = reports.run(&view, true)?;
     let branch = job.ledger_branch()?;
-    let stored = merged(&ledger_file, &branch);
+    let stored = ledger_file.with_branch(&branch, &view.tree.snapshot);
     let recording = run.map(|run| pipeline::recording(&view, &request, run, &stored)).transpose()?;
 
     let current_run = event::current_run();
@@ -102,8 +110,8 @@ fn gate(inputs: &Inputs, event: &Event) -> Result<bool> {
         EvidenceReport { run: current_run, ..judging::judged(project, &view, &request, policy, &stored, grounds)? };
 
     if recording.is_some() || branch.len() > 0 {
-        let locked = Locked::open(&project.ledger.on_disk)?;
-        let mut ledger = merged(&locked.current, &branch);
+        let locked = project.lock_ledger()?;
+        let mut ledger = locked.current.with_branch(&branch, &view.tree.snapshot);
         recording.iter().for_each(|recording| ledger.replace(&recording.rows));
         ledger.drop_environments(&view.claims.retired);
         locked.store(&ledger)?;

@@ -18,7 +18,7 @@ use crate::{
         checks::{self, CheckRun},
         client::Client,
         comment::{self, Comment},
-        event::{self, PullRequest},
+        event::{self, Event, PullRequest},
         write_back::{COMMIT_SUBJECT, WriteBack, WriteError},
     },
     render::{self, annotations, links::Links, text, words},
@@ -49,6 +49,19 @@ pub fn comment(
             "no comment was written ({error}); the job needs `pull-requests: write`, and a fork needs the `workflow_run` workflow"
         )),
         Err(error) => step::warn(&format!("no comment was written: {error}")),
+    }
+}
+
+/// An earlier comment must not go on saying that the gate holds.
+pub fn retract(inputs: &Inputs, event: &Event, text: &str) {
+    let Some(pull) = event.payload.pull_request.as_ref().filter(|_| inputs.comment != Commenting::Never) else {
+        return;
+    };
+    let Ok(client) = Client::new(&inputs.token) else { return };
+    if let Err(error) =
+        (Comment { client: &client, pull: pull.number, head: &pull.head.sha, name: &inputs.name, text }).publish(false)
+    {
+        tracing::warn!("the earlier comment could not be brought up to date: {error}");
     }
 }
 
@@ -100,8 +113,15 @@ impl Job<'_> {
             self.project.ledger.in_repository.as_ref().context(
                 "the ledger is outside the repository, so it cannot be written back; set `write-back: none`",
             )?;
-        let follows_a_write_back = self.event.name == "push" && self.head.subject == COMMIT_SUBJECT;
-        let write_back = WriteBack { client: &self.client, path, rows, retired, follows_a_write_back };
+        let follows_a_write_back = self.head.subject == COMMIT_SUBJECT;
+        let write_back = WriteBack {
+            client: &self.client,
+            path,
+            rows,
+            retired,
+            follows_a_write_back,
+            is_a_push: self.event.name == "push",
+        };
         let mut branch = if mode == WriteMode::Branch { LEDGER_BRANCH } else { &default_branch };
         let mut result = write_back.to(branch);
         if mode == WriteMode::Auto && matches!(result, Err(WriteError::Protected(_))) {
@@ -110,7 +130,7 @@ impl Job<'_> {
         }
         match result {
             Ok(true) => step::say(&format!("committed {path} to {branch}")),
-            Ok(false) => step::say(&format!("{path} on {branch} says the same already")),
+            Ok(false) => step::say(&format!("{path} on {branch} holds the same or later evidence already")),
             Err(error @ WriteError::Forbidden(_)) if mode == WriteMode::Auto => {
                 step::warn(&format!("{path} was not written back: {error}"))
             }

@@ -30,7 +30,7 @@ const WORKFLOW: &str = ".github/workflows/claimgate.yml";
 const SCHEMA: &str = "claims.schema.json";
 /// A release build knows where it was published.
 const RELEASED_ACTION: Option<&str> = option_env!("CLAIMGATE_ACTION");
-const UNKNOWN_ACTION: &str = "OWNER/claimgate@v0";
+const UNKNOWN_ACTION: &str = "OWNER/claimgate@v1";
 
 pub fn run(project: &Project, args: &Init) -> Result<()> {
     let action = args.action.as_deref().or(RELEASED_ACTION).unwrap_or(UNKNOWN_ACTION);

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Judge, row::declines};
+use super::{
+    Judge,
+    row::{declines, some_skipped},
+};
 use crate::evidence::{
     claim::{Claim, TestRef},
     execution::{Environment, Execution, RowKey},
@@ -84,13 +87,22 @@ impl Judge<'_> {
         let row = in_hand.or(evidence.stored.get(key)).filter(|_| self.counts(claim, &key.environment));
         let digest_matches =
             row.and_then(|row| Some(evidence.lookup.digest(evidence.tree, &row.source)? == row.digest));
+        let verdict = row.map_or_else(|| self.absence(key), |row| self.row(claim, row, digest_matches));
         RunProof {
             environment: key.environment.clone(),
-            verdict: row.map_or_else(|| self.absence(key), |row| self.row(claim, row, digest_matches)),
+            verdict: self.skips_in_part(claim, key).filter(|_| verdict.state.supports()).unwrap_or(verdict),
             in_hand: in_hand.is_some(),
             digest_matches,
             execution: row.cloned(),
         }
+    }
+
+    /// A partial pass displaces no row, but its skips still withhold support.
+    fn skips_in_part(&self, claim: &Claim, key: &RowKey) -> Option<Verdict> {
+        let recording = self.evidence.recording.filter(|recording| recording.partial.contains_key(key))?;
+        let tally =
+            recording.run.tallies.get(key).filter(|tally| tally.counts.skipped > 0 && !claim.terms.allow_skips)?;
+        Some(some_skipped(&tally.counts, tally.skip_reason.clone()))
     }
 
     fn absence(&self, key: &RowKey) -> Verdict {
@@ -178,6 +190,8 @@ impl Judge<'_> {
                     ..Problem::new(Kind::Declined, "the claim guarantees a behaviour whose test declined to run")
                         .with_remedy(if row.outcome.proves() {
                             "remove the skip, name only the cases that run with FILE::CASE, or set `allow_skips: true`"
+                        } else if claim.terms.deferred {
+                            "remove the skip, or name the environment where the test runs under `environments`"
                         } else {
                             "remove the skip, or record a run from an environment where the test runs"
                         })

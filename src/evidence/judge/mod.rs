@@ -84,6 +84,7 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
     let blocking = findings.iter().filter(|finding| finding.blocks()).count();
     let mut warnings =
         evidence.coverage.map(|measured| measured.unexecuted(claims, &tree.snapshot)).unwrap_or_default();
+    warnings.extend(claims.warnings.iter().cloned());
     warnings.extend(super::witness::unattached(evidence.witnesses, &proofs));
 
     EvidenceReport {

@@ -3,35 +3,27 @@
 use super::Judge;
 use crate::evidence::{
     claim::Claim,
-    execution::{Execution, WorkingTree},
+    execution::{CaseCounts, Execution, WorkingTree},
     input::{GLOB_CHARACTERS, Input},
     outcome::Outcome,
     path::RepoPath,
     proof::{ProofState, Verdict},
     snapshot::prefix_range,
-    text::{counted, listed, some_of},
+    text::{ForeignText, LISTED, counted, listed, some_of},
 };
 
 impl Judge<'_> {
     /// The first match wins, in the order of the table in `docs/concepts.md`.
     pub(super) fn row(&self, claim: &Claim, row: &Execution, digest_matches: Option<bool>) -> Verdict {
-        let declined = |detail: String| Verdict {
-            skip_reason: row.skip_reason.clone(),
-            ..Verdict::because(ProofState::NotRun, detail)
-        };
         match (row.outcome, &row.cases) {
-            (Outcome::Skip, _) => declined("the test declined to run".into()),
+            (Outcome::Skip, _) => Verdict {
+                skip_reason: row.skip_reason.clone(),
+                ..Verdict::because(ProofState::NotRun, "the test declined to run")
+            },
             (Outcome::Fail, _) => Verdict::because(ProofState::Failing, "failed"),
             (Outcome::Timeout, _) => Verdict::because(ProofState::Failing, "timed out"),
             (Outcome::Error, _) => Verdict::because(ProofState::Failing, "the harness could not run it"),
-            (Outcome::Pass, Some(cases)) if declines(claim, row) => {
-                let all = counted(cases.passed.saturating_add(cases.skipped), "case");
-                declined(format!(
-                    "{} of {all} skipped: {}",
-                    cases.skipped,
-                    some_of(&cases.skipped_names, cases.skipped)
-                ))
-            }
+            (Outcome::Pass, Some(cases)) if declines(claim, row) => some_skipped(cases, row.skip_reason.clone()),
             (Outcome::Pass, _) => self.pass(claim, row, digest_matches),
         }
     }
@@ -105,7 +97,7 @@ impl Judge<'_> {
             (WorkingTree::Dirty, None) => "it ran with uncommitted changes".into(),
             (WorkingTree::Unknown, _) => "it is not known whether it ran on a clean tree".into(),
             _ if !tree.is_clean() => {
-                let first: Vec<_> = tree.changes.keys().take(crate::evidence::text::LISTED).collect();
+                let first: Vec<_> = tree.changes.keys().take(LISTED).collect();
                 format!("this tree has uncommitted changes: {}", some_of(&first, tree.changes.len()))
             }
             _ if !same_tree() => format!("other files changed since it passed at {}", row.commit.short()),
@@ -117,4 +109,10 @@ impl Judge<'_> {
 /// Whether a skip withholds this row's support from the claim.
 pub(super) fn declines(claim: &Claim, row: &Execution) -> bool {
     row.outcome == Outcome::Skip || (row.outcome.proves() && row.skipped() > 0 && !claim.terms.allow_skips)
+}
+
+pub(super) fn some_skipped(cases: &CaseCounts, skip_reason: Option<ForeignText>) -> Verdict {
+    let all = counted(cases.passed.saturating_add(cases.skipped), "case");
+    let detail = format!("{} of {all} skipped: {}", cases.skipped, some_of(&cases.skipped_names, cases.skipped));
+    Verdict { skip_reason, ..Verdict::because(ProofState::NotRun, detail) }
 }

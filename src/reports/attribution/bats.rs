@@ -35,7 +35,12 @@ pub fn outline(source: &str) -> Outline {
 pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Command {
     let path = path_argument(file.as_str());
     match case {
-        Some(case) => Command::new(format!("bats --filter {} {path}", quoted(&index.outline(file).regex(case)))),
+        Some(case) => {
+            // bats tries the filter on the title as the source has it, escapes and all.
+            let filter =
+                index.outline(file).regex(case).replace('"', r#"\\?""#).replace('`', r"\\?`").replace(r"\$", r"\\?\$");
+            Command::new(format!("bats --filter {} {path}", quoted(&filter)))
+        }
         None => Command::new("bats").on(path),
     }
 }

@@ -9,6 +9,7 @@ use super::{Index, Placement, commands::literal, rules::ADD_A_RULE};
 use crate::{
     evidence::{
         command::{Command, path_argument, quoted},
+        outcome::Outcome,
         path::RepoPath,
         test_id::Runner,
         text::pattern,
@@ -109,7 +110,7 @@ pub fn place(index: &Index<'_>, case: &Case<'_>) -> Option<Placement> {
         macros
     });
     let is_ctest = case.class == case.name;
-    let declared = name(case).parts.iter().map(|part| &*part.base).collect::<Vec<_>>().join(".");
+    let declared = bases(case);
     if let Some(files) = macros.get(&declared).or(macros.get(case.name).filter(|_| is_ctest)) {
         return Some(Placement::among(files.clone(), "the one file with that test macro", ADD_A_RULE));
     }
@@ -145,12 +146,21 @@ pub fn declared(source: &str) -> Vec<String> {
     names.collect()
 }
 
+/// `Suite.Test` for an instance's name.
+fn declared_name(instance: &str) -> String {
+    bases(&Case { class: instance, ..Case::new(0, instance, Outcome::Pass) })
+}
+
+fn bases(case: &Case<'_>) -> String {
+    name(case).parts.iter().map(|part| &*part.base).collect::<Vec<_>>().join(".")
+}
+
 pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Option<Command> {
     let build = index.caches.cpp.build.get_or_init(|| Build::read(index));
     let top = index.above(file, &["CMakeLists.txt"]).last().map_or("", |script| script.folder());
     let selected = |test: &&String| {
         case.is_none_or(|case| {
-            *test == case || test.split('.').any(|part| part == case) || case.contains(test.as_str())
+            *test == case || test.split('.').any(|part| part == case) || declared_name(case) == **test
         })
     };
     let declared = index.declared(file);

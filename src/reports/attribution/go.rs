@@ -108,12 +108,15 @@ pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Comm
         .and_then(|path| path.rsplit_once('/'))
         .map_or(".".into(), |(folder, _)| format!("./{folder}"));
     let tests = match case {
-        Some(case) => case.split('/').map(|part| format!("^{}$", literal(part))).collect::<Vec<_>>().join("/"),
+        Some(case) => {
+            let level = |(depth, part)| format!("^{}{}$", literal(part), if depth == 0 { "" } else { "(#[0-9]+)?" });
+            case.split('/').enumerate().map(level).collect::<Vec<_>>().join("/")
+        }
         None => format!("^({})$", index.declared(file).join("|")),
     };
     let source = index.text(file);
     let tag =
         pattern!(r"(?m)^//go:build ([A-Za-z0-9_]+)\s*$").captures(&source).map(|found| format!(" -tags {}", &found[1]));
-    Command::new(format!("go test{} {} -run {}", tag.unwrap_or_default(), quoted(&package), quoted(&tests)))
+    Command::new(format!("go test -count=1{} {} -run {}", tag.unwrap_or_default(), quoted(&package), quoted(&tests)))
         .in_folder(module)
 }

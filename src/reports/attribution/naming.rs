@@ -5,7 +5,7 @@ use crate::{
     evidence::{claim::TestRef, path::RepoPath, test_id::Runner},
     reports::{
         model::{Case, Report},
-        names::{CaseName, Part, Style, completed},
+        names::{CaseName, Part, Style},
     },
 };
 
@@ -67,7 +67,7 @@ impl<'a> Index<'a> {
     /// A claim's case, spelled as this file's cases are named.
     pub fn selector(&self, file: &RepoPath, case: &str) -> String {
         match Runner::of(file) {
-            Runner::Pytest => completed(case, &self.declared(file)).unwrap_or_else(|| case.into()),
+            Runner::Pytest => python::selector(self, file, case),
             Runner::Crate => rust::selector(self, file, case),
             Runner::Js | Runner::Rspec | Runner::Bats => titles::squeezed(case),
             Runner::Go => go::selector(case),

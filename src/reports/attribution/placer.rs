@@ -32,9 +32,17 @@ pub fn attribute(index: &Index<'_>, name: &str, report: Report) -> Attributed {
             continue;
         }
         for position in positions {
-            let placement = placer.place(&report.case(group, position));
+            let case = report.case(group, position);
+            let placement = placer.place(&case);
+            // A `describe` has no failure of its own to hide.
+            let is_describe = |file| titles::is_group(index, file, &report, &case);
+            if case.role == Role::Suspect && placement.target.candidates().iter().all(is_describe) {
+                continue;
+            }
             match placed.last_mut() {
-                Some(last) if last.group == group && last.placement == placement => last.positions.end += 1,
+                Some(last) if last.group == group && last.positions.end == position && last.placement == placement => {
+                    last.positions.end += 1
+                }
                 _ => placed.push(Placed { group, positions: position..position + 1, placement }),
             }
         }
@@ -95,7 +103,7 @@ impl<'a> Placer<'a> {
     fn place_group(&self, first: &Case<'a>) -> Option<Placement> {
         let Context { index, report, .. } = self.context;
         let placement = match report.dialect {
-            _ if first.class.is_empty() || !index.settings().rules.is_empty() => None,
+            _ if first.class.is_empty() || first.role == Role::Suspect || !index.settings().rules.is_empty() => None,
             Dialect::Pytest => self.by_module(first),
             Dialect::Junit | Dialect::Jest | Dialect::Mocha if !first.file.ends_with(".py") => self.by_path(first),
             _ => None,

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use super::{Index, Placement, paths::SET_A_ROOT, placer::Context, suffix::SuffixIndex};
 use crate::{
     evidence::{
+        claim::TestRef,
         command::{Command, path_argument},
         path::RepoPath,
         test_id::Runner,
@@ -13,7 +14,7 @@ use crate::{
     },
     reports::{
         model::{Case, Dialect, Report},
-        names::{CaseName, Part},
+        names::{CaseName, Part, completed},
     },
 };
 
@@ -164,6 +165,18 @@ pub fn name<'r>(file: &RepoPath, case: &Case<'r>, module_length: usize) -> CaseN
     CaseName::of(parts).whole_if(uncollected && case.outcome.is_failure())
 }
 
+/// pytest escapes what is not ASCII in a parameter's id.
+pub fn selector(index: &Index<'_>, file: &RepoPath, case: &str) -> String {
+    let (name, parameters) = case.split_at(case.find('[').unwrap_or(case.len()));
+    let escaped = parameters.chars().map(|character| match u32::from(character) {
+        ..0x80 => character.to_string(),
+        code @ ..0x100 => format!(r"\x{code:02x}"),
+        code @ ..0x1_0000 => format!(r"\u{code:04x}"),
+        code => format!(r"\U{code:08x}"),
+    });
+    completed(name, &index.declared(file)).unwrap_or_else(|| name.into()) + &escaped.collect::<String>()
+}
+
 /// `test_x` and `Class::test_x`, and each class, by indentation.
 pub fn declared(source: &str) -> Vec<String> {
     let mut around: Vec<(usize, &str)> = Vec::new();
@@ -182,5 +195,7 @@ pub fn declared(source: &str) -> Vec<String> {
 pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Command {
     let node = case.map_or(file.to_string(), |case| format!("{file}::{case}"));
     let project = index.project_of(file, &["pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"]);
-    Command::new("pytest").of_project(project).on(path_argument(&node))
+    // One unknown name makes pytest run nothing, so a doubtful one is not joined with the others.
+    let is_doubtful = !index.other_cases(&TestRef { source: file.clone(), case: case.map(String::from) }).is_empty();
+    Command::new("pytest").of_project(if is_doubtful { &node } else { project }).on(path_argument(&node))
 }

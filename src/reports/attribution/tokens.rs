@@ -39,7 +39,10 @@ pub fn tokens(source: &str, language: Language) -> Vec<Token<'_>> {
                         let (value, remaining) = raw.split_once(&closing).unwrap_or((raw, ""));
                         (Some(Token::Text(value.into())), remaining)
                     }
-                    (Language::Rust, "r", None) if remaining.starts_with('#') => (None, unhashed),
+                    (Language::Rust, "r", None) if remaining.starts_with('#') => {
+                        let remaining = unhashed.trim_start_matches(is_word);
+                        (Some(Token::Word(&rest[..rest.len() - remaining.len()])), remaining)
+                    }
                     _ => (Some(Token::Word(word)), remaining),
                 }
             }

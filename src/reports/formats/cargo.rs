@@ -215,8 +215,9 @@ impl Reader {
             let note = note("", "the test binary crashed or exited early", "");
             self.report.push(Case { role: Role::Whole, note: Some(&note), ..Case::new(suite, "", Outcome::Error) });
         }
-        self.since_header =
-            if summary.is_some_and(|summary| summary.failed == 0) { Since::Passes } else { Since::Failure };
+        // Doc tests come in two blocks under one header.
+        let passed = summary.is_some_and(|summary| summary.failed == 0) && self.since_header != Since::Failure;
+        self.since_header = if passed { Since::Passes } else { Since::Failure };
     }
 
     fn in_block(&mut self, mut block: Block, line: &str) -> Result<(), String> {

@@ -80,6 +80,7 @@ struct Reader {
     unblemished: Vec<usize>,
     blemished: usize,
     failures_in_comments: usize,
+    expected_failures: usize,
 }
 
 pub fn read(mut xml: Xml<'_>) -> Result<Report, ReadError> {
@@ -94,6 +95,7 @@ pub fn read(mut xml: Xml<'_>) -> Result<Report, ReadError> {
         unblemished: Vec::new(),
         blemished: 0,
         failures_in_comments: 0,
+        expected_failures: 0,
     };
     let mut has_root = false;
     loop {
@@ -234,6 +236,7 @@ impl Reader {
         self.in_case = false;
         let case = &mut self.case;
         let (todo, flaky) = (std::mem::take(&mut case.todo), std::mem::take(&mut case.flaky));
+        self.expected_failures += usize::from(todo && case.failure.is_some());
         let (outcome, note) = match (case.failure.take(), case.skip.take()) {
             // A failing todo is an expected failure.
             (Some((outcome, note)), _) if !todo => (outcome, Some(note)),
@@ -243,6 +246,11 @@ impl Reader {
                 (case.status.unwrap_or(Outcome::Pass), None)
             }
         };
+        if self.report.dialect == Dialect::Pytest && case.name.is_empty() && outcome.proves() {
+            // pytest was interrupted in this test, and the rest never ran.
+            self.report.suites[self.suite].filtered = true;
+            return;
+        }
         self.report.push(Case {
             class: &case.class,
             file: &case.file,
@@ -292,8 +300,11 @@ impl Reader {
 
     fn finish(mut self) -> Report {
         // Node writes a test with subtests as a suite, and leaves out that test's own failure.
-        if self.failures_in_comments > self.shown + self.blemished {
+        let unshown = self.failures_in_comments.saturating_sub(self.shown - self.expected_failures);
+        if unshown > self.blemished {
             self.report.hidden_failure = Some(ForeignText::new("node's totals admit a failure that no case shows"));
+        }
+        if unshown > 0 {
             for suite in self.unblemished {
                 let (name, parent) =
                     (self.report.suite_name(suite).to_owned(), self.report.suites[suite].parent.unwrap_or(0));

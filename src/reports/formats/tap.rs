@@ -9,7 +9,7 @@ use crate::{
         outcome::Outcome,
         text::{ForeignText, pattern},
     },
-    reports::model::{Case, Dialect, Report, Role},
+    reports::model::{Case, Dialect, Report, Role, Span, Suite},
 };
 
 const MAX_DEPTH: usize = 256;
@@ -34,7 +34,7 @@ struct Point {
     kind: String,
     message: String,
     text: Excerpt,
-    /// Its subtests show the failure.
+    /// Its subtests say all that it does.
     echoes_subtests: bool,
     /// A bare `ok`, which is also how a skip starts.
     may_be_cut: bool,
@@ -44,6 +44,8 @@ pub struct Reader {
     report: Report,
     levels: Vec<Level>,
     point: Option<Point>,
+    /// The suite that a `{` has opened for the subtests to come.
+    announced: Option<usize>,
     /// The indentation of the open YAML block.
     yaml: Option<usize>,
     planned: Option<usize>,
@@ -58,6 +60,7 @@ impl Reader {
             report: Report::new(Dialect::Tap),
             levels: Vec::new(),
             point: None,
+            announced: None,
             yaml: None,
             planned: None,
             points: 0,
@@ -75,11 +78,16 @@ impl Reader {
         let hook_failed =
             point.outcome.is_failure() && pattern!(r"^(setup|teardown)_(file|suite)( failed)?$").is_match(&point.title);
         let role = if hook_failed { Role::Whole } else { Role::Test };
-        self.report.push(Case { role, note: note.as_ref(), ..Case::new(point.suite, &point.title, point.outcome) });
+        // vitest's flat TAP starts each title with its file.
+        let in_file = point.title.split_once(" > ").filter(|(file, _)| pattern!(r"^\S+\.[cm]?[jt]sx?$").is_match(file));
+        let (class, title) = in_file.unwrap_or(("", &point.title));
+        self.report.push(Case { class, role, note: note.as_ref(), ..Case::new(point.suite, title, point.outcome) });
     }
 
     fn point(&mut self, indent: usize, passed: bool, rest: &str) -> Result<(), String> {
         self.flush();
+        // With `{`, the subtests follow their parent, up to a `}`.
+        let (rest, subtests_follow) = rest.strip_suffix(" {").map_or((rest, false), |rest| (rest, true));
         let rest = pattern!(r"^ *([0-9]+( +|$))?(- +)?").replace(rest, "");
         // bats leaves `#` in titles unescaped, so only a known directive ends one.
         let directive = pattern!(r"(?i)(?:^|\s)#\s*(skip|todo|timeout after|time=)[a-z]*:?\s*(.*)$").captures(&rest);
@@ -97,9 +105,13 @@ impl Reader {
             subtests = Some(level);
         }
         let suite = self.descend(indent)?;
-        if let Some(level) = &subtests {
-            self.report.suites[level.suite].name = self.report.keep(&title);
-            self.report.suites[level.suite].parent = Some(suite);
+        self.announced = subtests_follow.then(|| self.report.open_suite(suite, "", ""));
+        let inner = subtests.as_ref().map(|level| level.suite).or(self.announced);
+        let wraps_a_file = inner.is_some() && indent == 0 && pattern!(r"^\S*(test|spec)\S*\.[a-z]+$").is_match(&title);
+        if let Some(inner) = inner {
+            let name = self.report.keep(&title);
+            let file = if wraps_a_file { name } else { Span::default() };
+            self.report.suites[inner] = Suite { name, file, parent: Some(suite), ..Suite::default() };
         }
         let subtests_failed = subtests.is_some_and(|level| level.failed);
         if let Some(level) = self.levels.last_mut() {
@@ -117,7 +129,7 @@ impl Reader {
                 .map(|found| found[2].to_owned())
                 .unwrap_or_default(),
             text: Excerpt::default(),
-            echoes_subtests: outcome.is_failure() && subtests_failed,
+            echoes_subtests: (outcome.is_failure() && subtests_failed) || (outcome.proves() && wraps_a_file),
             may_be_cut: outcome.proves(),
         });
         Ok(())
@@ -129,7 +141,7 @@ impl Reader {
             if indent > 4 * MAX_DEPTH {
                 return Err(format!("subtests are nested above the limit of {MAX_DEPTH}"));
             }
-            let suite = self.report.open_suite(0, "", "");
+            let suite = self.announced.take().unwrap_or_else(|| self.report.open_suite(0, "", ""));
             self.levels.push(Level { indent, suite, failed: false });
         }
         Ok(self.levels.last().map_or(0, |level| level.suite))
@@ -179,6 +191,10 @@ impl LineReader for Reader {
                 .and_then(|count| count.parse::<u32>().ok())
                 .ok_or("the plan has no count")?;
             *self.planned.get_or_insert(0) += count as usize;
+        } else if text == "}" {
+            self.flush();
+            self.levels.retain(|level| level.indent <= indent);
+            self.announced = None;
         } else if text.starts_with("Bail out!") {
             self.gave_up = true;
             self.report.hidden_failure = Some(ForeignText::new(text));

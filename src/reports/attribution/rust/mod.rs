@@ -106,11 +106,12 @@ pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Opti
     let in_unit_tests =
         |case: &str| scan.tests.iter().any(|test| test.name.split("::").next() == case.split("::").next());
     let command = match case {
-        Some(case) if scan.tests.iter().any(|test| test.name == case && !test.is_generated) => {
-            Command::new(format!("{cargo} {option} -- --exact")).on(quoted(&format!("{prefix}{case}")))
+        Some(case) if let Some(test) = scan.tests.iter().find(|test| test.name == case && !test.is_generated) => {
+            let ignored = if test.is_ignored { " --include-ignored" } else { "" };
+            Command::new(format!("{cargo} {option} --{ignored} --exact")).on(quoted(&format!("{prefix}{case}")))
         }
         _ if target.kind != Kind::Lib || !scan.has_doc_tests || case.is_some_and(in_unit_tests) => {
-            Command::new(cargo).on(option)
+            Command::new(cargo).keep_going_with("--no-fail-fast").on(option)
         }
         None if !scan.tests.is_empty() => Command::new(format!("({cargo} --lib && {cargo} --doc)")),
         _ => Command::new(format!("{cargo} --doc")),

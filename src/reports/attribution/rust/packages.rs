@@ -96,7 +96,8 @@ impl Target {
                     continue;
                 }
                 for module in &scanned(index, &file).modules {
-                    let inner = [std::slice::from_ref(&folder), &module.around[..]].concat().join("/");
+                    let inner =
+                        [std::slice::from_ref(&folder), &module.around[..]].concat().join("/").replace("/r#", "/");
                     let found = match &module.path {
                         Some(path) => {
                             index.file_in(if module.around.is_empty() { file.folder() } else { &inner }, path)
@@ -121,6 +122,7 @@ impl Target {
 }
 
 pub fn module_file<'a>(index: &Index<'a>, folder: &str, name: &str) -> Option<&'a RepoPath> {
+    let name = name.trim_start_matches("r#");
     index.file_in(folder, &format!("{name}.rs")).or_else(|| index.file_in(folder, &format!("{name}/mod.rs")))
 }
 

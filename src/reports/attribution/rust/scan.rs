@@ -20,6 +20,7 @@ pub struct Test {
     pub name: String,
     /// A macro may turn it into a module of instances.
     pub is_generated: bool,
+    pub is_ignored: bool,
 }
 
 #[derive(Default)]
@@ -34,6 +35,7 @@ pub struct Scan {
 struct Attributes {
     paths: Vec<String>,
     is_test: bool,
+    is_ignored: bool,
     is_generated: bool,
     /// A path applies only under a condition, so the usual file may be used too.
     is_conditional: bool,
@@ -44,6 +46,7 @@ impl Attributes {
         let head = attribute.split(|token| matches!(token, Mark('(' | '='))).next().unwrap_or_default();
         match head.last() {
             Some(Word("test")) => self.is_test = true,
+            Some(Word("ignore")) => self.is_ignored = true,
             Some(Word(name)) if name.contains("test") || *name == "quickcheck" => {
                 (self.is_test, self.is_generated) = (true, true)
             }
@@ -97,7 +100,11 @@ pub fn scan(source: &str) -> Scan {
             }
             (Word("fn"), [Word(name), ..]) if attributes.is_test => {
                 let name = around().chain([name.to_string()]).collect::<Vec<_>>().join("::");
-                scan.tests.push(Test { name, is_generated: attributes.is_generated });
+                scan.tests.push(Test {
+                    name,
+                    is_generated: attributes.is_generated,
+                    is_ignored: attributes.is_ignored,
+                });
             }
             (Mark('{'), _) => depth += 1,
             (Mark('}'), _) => {

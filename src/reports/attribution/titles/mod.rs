@@ -43,7 +43,7 @@ pub fn remedy(dialect: Dialect) -> &'static str {
             "no single test file holds its title; make the title unique, or use Node 24, whose JUnit names files"
         }
         Dialect::Tap => {
-            "no single test file holds its title; make the title unique, write JUnit with files (`bats --formatter junit`), or add a rule under `runners.rules`"
+            "no single test file holds its title; make the title unique, use the runner's JUnit reporter, or add a rule under `runners.rules`"
         }
         _ => super::rules::ADD_A_RULE,
     }
@@ -72,11 +72,17 @@ impl Index<'_> {
 fn spellings<'r>(report: &'r Report, case: &Case<'r>) -> Vec<Vec<&'r str>> {
     let (class, name) = (case.class.trim(), case.name.trim());
     if matches!(report.dialect, Dialect::Node | Dialect::Tap) || (class == "test" && report.dialect == Dialect::Junit) {
-        let mut titles: Vec<&str> = report.ancestry(case.suite).map(|suite| report.suite_name(suite)).collect();
-        titles.reverse();
         // Some producers wrap each file's tests in one named after it.
-        titles.retain(|title| !(has_extension(title) && title.contains(['/', '\\'])));
-        return vec![[titles, vec![name]].concat()];
+        let is_a_file = |suite: &usize| report.text(report.suites[*suite].file) == report.suite_name(*suite);
+        let mut titles: Vec<&str> = report
+            .ancestry(case.suite)
+            .filter(|suite| !is_a_file(suite))
+            .map(|suite| report.suite_name(suite))
+            .collect();
+        titles.reverse();
+        // `bats --timing` adds this.
+        let untimed = pattern!(r" in [0-9]+ms$").find(name).map(|timing| &name[..timing.start()]);
+        return [name].into_iter().chain(untimed).map(|name| [&titles[..], &[name]].concat()).collect();
     }
     let before = |long: &'r str, short| long.strip_suffix(short).filter(|start: &&str| start.ends_with(' '));
     let is_label = class.is_empty() || name.starts_with(class) || has_extension(class) || case.file.ends_with(".rb");
@@ -90,8 +96,9 @@ fn spellings<'r>(report: &'r Report, case: &Case<'r>) -> Vec<Vec<&'r str>> {
     spellings
 }
 
+/// Node escapes quotes twice.
 fn joined(titles: &[&str]) -> String {
-    squeezed(&titles.join(" ")).replace(" › ", " > ")
+    squeezed(&titles.join(" ")).replace(" › ", " > ").replace("&quot;", "\"")
 }
 
 /// The case's name, split as the file's source explains it.
@@ -117,8 +124,17 @@ pub fn declares(index: &Index<'_>, file: &RepoPath, report: &Report, case: &Case
     split(index, file, report, case).is_some()
 }
 
+pub fn is_group(index: &Index<'_>, file: &RepoPath, report: &Report, case: &Case<'_>) -> bool {
+    split(index, file, report, case).is_some_and(|name| name.role == Role::Whole)
+}
+
+/// Mocha reports a failed hook as `GROUP "before all" hook for "TITLE"`.
+fn hook() -> &'static regex::Regex {
+    pattern!(r#""(?:before|after) (?:all|each)" hook(?:.* for "(.*)")?"#)
+}
+
 pub fn name<'r>(index: &Index<'_>, file: &RepoPath, report: &'r Report, case: &Case<'r>) -> CaseName<'r> {
-    let is_hook = case.outcome.is_failure() && pattern!(r#""(before|after) (all|each)" hook"#).is_match(case.name);
+    let is_hook = case.outcome.is_failure() && hook().is_match(case.name);
     if is_hook
         || (case.role == Role::Whole && case.outcome.is_failure())
         || (has_extension(case.name) && may_mean(case.name, file))
@@ -149,8 +165,20 @@ fn holders(context: &Context<'_>, case: &Case<'_>) -> Option<(Strength, BTreeSet
         let files = [Runner::Js, Runner::Bats].into_iter().flat_map(|runner| index.test_files(runner));
         Titles::new(files.map(|file| (file.clone(), index.outline(file))), " ")
     });
-    let fitting: Vec<_> =
-        spellings(context.report, case).iter().flat_map(|spelling| titles.fitting(&joined(spelling))).collect();
+    let fitting: Vec<_> = spellings(context.report, case)
+        .iter()
+        .flat_map(|spelling| {
+            let name = joined(spelling);
+            let Some(found) = hook().captures(&name).filter(|_| case.outcome.is_failure()) else {
+                return titles.fitting(&name);
+            };
+            let group = &name[..found.get_match().start()];
+            let of_test = found.get(1).map(|title| titles.fitting(&joined(&[group, title.as_str()])));
+            of_test
+                .filter(|fitting| fitting.iter().any(|declared| declared.strength > Strength::Blank))
+                .unwrap_or_else(|| titles.fitting(group.trim_end()))
+        })
+        .collect();
     let strongest = fitting.iter().map(|declared| declared.strength).max()?;
     Some((
         strongest,

@@ -1,0 +1,12 @@
+//! The rules on their own, against a project in memory. `tests/` tries them through the binary.
+
+mod cards;
+mod comparing;
+mod coverage;
+mod findings;
+mod merging;
+mod recording;
+mod snapshots;
+mod states;
+mod values;
+mod world;

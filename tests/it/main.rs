@@ -1,0 +1,21 @@
+//! The real binary against real git repositories, and the Action against a loopback server.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod action;
+mod attribution;
+mod browser;
+mod changes;
+mod claims_file;
+mod commands;
+mod corpus;
+mod docs;
+mod extras;
+mod faults;
+mod formats;
+mod frozen;
+mod gate;
+mod git;
+mod init;
+mod model;
+mod support;
+mod write_back;

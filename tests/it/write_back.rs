@@ -1,0 +1,149 @@
+//! Storing the ledger on a busy repository.
+
+use std::thread;
+
+use crate::support::*;
+
+const BRANCH: &str = "claimgate/ledger";
+
+#[test]
+fn a_push_commits_the_ledger_even_when_the_gate_fails() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    Job::push(&hub, &repo).act(&red(), &[]).exits(1);
+    assert_eq!(hub.outcomes("main"), ["fail", "pass"]);
+    let state = hub.state();
+    assert!(state.requests.last().unwrap().body["message"].as_str().unwrap().contains("[skip ci]"));
+}
+
+#[test]
+fn only_the_default_branch_writes_back() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    Job::new(&hub, &repo, "push", "refs/heads/topic", json!({})).act(&green(), &[]).exits(0);
+    Job::new(&hub, &repo, "push", "refs/tags/main", json!({})).act(&green(), &[]).exits(0);
+    Job::new(&hub, &repo, "merge_group", "refs/heads/main", json!({"merge_group": {"base_sha": repo.head()}}))
+        .act(&green(), &[])
+        .exits(0);
+    Job::pull_request(&hub, &repo, &[]).act(&green(), &[("write-back", "commit")]).exits(0);
+    Job::push(&hub, &repo).act(&green(), &[("write-back", "none")]).exits(0);
+    let elsewhere = Job::push(&hub, &repo);
+    elsewhere.checkout.commit(&[("README.md", "other code\n")]);
+    elsewhere.act(&green(), &[]).exits(0).says("not written back");
+    assert_eq!(hub.writes(), 0);
+    for (event, report) in [("schedule", green()), ("workflow_dispatch", red())] {
+        Job::new(&hub, &repo, event, "refs/heads/main", json!({})).act(&report, &[]);
+    }
+    assert_eq!(hub.state().commits, 2);
+}
+
+#[test]
+fn nothing_is_committed_when_nothing_changed() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    for _ in 0..2 {
+        Job::push(&hub, &repo).act(&green(), &[]).exits(0);
+    }
+    assert_eq!(hub.state().commits, 1);
+    Job::push(&hub, &repo).act(&red(), &[]).exits(1);
+    // An App's token can start a run on the ledger's own commit, which must end there.
+    repo.write(LEDGER, &hub.state().ledgers["main"]);
+    repo.git(&["add", "-A"]);
+    repo.git(&["commit", "-qm", "Record test evidence [skip ci]"]);
+    Job::push(&hub, &repo).act(&red(), &[]).exits(1);
+    assert_eq!(hub.state().commits, 2);
+}
+
+#[test]
+fn protection_moves_the_ledger_to_its_branch() {
+    for refusal in ["Required status check \"test\" is expected.", "Repository rule violations found"] {
+        let repo = Repo::shop();
+        let hub = Hub::new(&repo.path);
+        hub.state().protection = Some(refusal);
+        Job::push(&hub, &repo).act(&red(), &[]).exits(1);
+        assert_eq!((hub.outcomes("main").len(), hub.outcomes(BRANCH).len()), (0, 2));
+        let reader = Job::pull_request(&hub, &repo, &[]);
+        reader.act("", &[]).exits(1);
+        assert_eq!(reader.outputs()["failing"], "1");
+        Job::push(&hub, &repo).act(&green(), &[("write-back", "commit")]).refuses("protected");
+    }
+}
+
+#[test]
+fn a_failed_write_or_an_unreadable_branch_is_an_error() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    hub.state().read_only = true;
+    Job::push(&hub, &repo).act(&green(), &[]).exits(0).says("::warning");
+    let job = Job::push(&hub, &repo);
+    job.act(&green(), &[("write-back", "branch")]).refuses("contents: write");
+    assert_eq!(job.outputs()["verdict"], "fail");
+    hub.state().read_only = false;
+    for branch in ["main", BRANCH] {
+        hub.state().ledgers = [(branch.into(), "<<<<<<<".into())].into();
+        Job::push(&hub, &repo).act(&green(), &[]).refuses("conflict markers");
+        assert_eq!(hub.state().ledgers[branch], "<<<<<<<");
+    }
+}
+
+#[test]
+fn a_rerun_of_an_old_commit_does_not_bury_a_failure() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    let mut old = Job::push(&hub, &repo);
+    repo.commit(&[("README.md", "breaks it\n")]);
+    Job::push(&hub, &repo).act(&red(), &[]).exits(1);
+    old.variables.insert("GITHUB_RUN_ID", "99999".into());
+    old.act(&green(), &[]).exits(0);
+    assert_eq!(hub.outcomes("main"), ["fail", "pass"]);
+}
+
+#[test]
+fn thirty_two_jobs_lose_no_row_while_a_fifth_of_requests_fail() {
+    let (repo, tests) = many(32);
+    let hub = Hub::new(&repo.path);
+    let mut random = fastrand::Rng::with_seed(4);
+    hub.state().protection = Some("Changes must be made through a pull request.");
+    hub.state().faults = Some(Box::new(move |_| match random.u8(..10) {
+        0 => Some(Fault::Refuse(500, "Server Error", "")),
+        1 => Some(Fault::LoseReply),
+        _ => None,
+    }));
+    let jobs = Vec::from_iter(tests.iter().map(|test| (Job::push(&hub, &repo), test)));
+    thread::scope(|scope| {
+        for (job, test) in jobs {
+            let hub = &hub;
+            scope.spawn(move || {
+                job.act(&junit(&[case(test, "test_it", "")]), &[("fail-on", "never"), ("selection", "partial")])
+                    .exits(0);
+                assert!(
+                    hub.state().ledgers[BRANCH].contains(&format!(r#""source":"{test}""#)),
+                    "success without the row stored"
+                );
+            });
+        }
+    });
+    assert_eq!(hub.outcomes(BRANCH).len(), 32);
+}
+
+#[test]
+fn a_server_that_never_answers_is_given_up_on() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    hub.state().faults = Some(Box::new(|_| Some(Fault::Hang)));
+    Job::push(&hub, &repo).act(&green(), &[]).refuses("does not answer");
+    assert_eq!(hub.state().requests.len(), 2);
+}
+
+#[test]
+fn a_revert_that_finishes_first_is_not_buried_by_what_it_reverts() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    Job::push(&hub, &repo).act(&green(), &[]).exits(0);
+    repo.commit(&[("README.md", "breaks it\n")]);
+    let slow = Job::push(&hub, &repo);
+    repo.commit(&[("README.md", "A shop\n")]);
+    Job::push(&hub, &repo).act(&green(), &[]).exits(0);
+    slow.act(&red(), &[]).exits(1);
+    assert_eq!(hub.outcomes("main"), ["pass", "pass"]);
+}
