@@ -24,7 +24,7 @@ jobs:
         run: .ci/run
       - name: Claimgate
         if: always()
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] the checkout is the Action under test
         with:
           reports: target/cargo-test.log
 

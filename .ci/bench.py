@@ -1,0 +1,132 @@
+#!/usr/bin/env python3
+"""Times `claimgate check` beside xmllint and junitparser, on input that it generates.
+
+usage: .ci/bench.py RELEASE_BINARY
+
+Needs git, GNU time, xmllint, and `pip install junitparser lxml`. docs/speed.md has the method.
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROUNDS = 5
+TESTS_PER_FILE = 20
+PARSE = "import sys, junitparser; print(sum(1 for s in junitparser.JUnitXml.fromfile(sys.argv[1]) for _ in s))"
+
+
+@dataclass
+class Cost:
+    seconds: float
+    mebibytes: float
+    output: str
+
+
+def measure(command: list[str], folder: Path, expected_exit: int) -> Cost:
+    usage = folder.parent / "usage"
+    start = time.perf_counter()
+    timed = ["/usr/bin/time", "-qf", "%M", "-o", str(usage), *command]
+    done = subprocess.run(timed, cwd=folder, capture_output=True, check=False)
+    seconds = time.perf_counter() - start
+    if done.returncode != expected_exit:
+        sys.exit(f"{command[0]} exited with {done.returncode}: {done.stderr.decode()}")
+    return Cost(seconds, int(usage.read_text()) / 1024, done.stdout.decode())
+
+
+class Project:
+    """Half of its files are tests, and every fifth test file has a claim with a glob."""
+
+    def __init__(self, binary: str, folder: Path, files: int) -> None:
+        self.binary, self.folder, self.tests = binary, folder, files // 2
+        claims = ["version: 1", "claims:"]
+        for number in range(self.tests):
+            area = f"area{number // 100}"
+            source = "".join(f"def test_{test}(p): assert p + {number}\n" for test in range(TESTS_PER_FILE))
+            self.write(f"tests/{area}/test_m{number}.py", source)
+            self.write(f"src/{area}/m{number}_core.py", f"VALUE = {number}\n" * 50)
+            if number % 5 == 0:
+                paths = f"implementation: 'src/**/m{number}_*.py', test: tests/{area}/test_m{number}.py"
+                claims.append(f"  - {{id: c{number}, claim: Promise {number}, status: guaranteed, {paths}}}")
+        self.write("docs/CLAIMS.yaml", "\n".join(claims) + "\n")
+        self.git("init", "-q")
+        self.commit()
+        measure([binary, "record", str(self.report(self.tests * TESTS_PER_FILE))], folder, 0)
+        self.commit()
+        self.git("gc", "-q")
+        time.sleep(1)  # git hashes again the files that are as new as its index
+        self.git("status")
+
+    def write(self, name: str, text: str) -> None:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+    def git(self, *arguments: str) -> None:
+        settings = ["-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+        command = ["git", *settings, "-c", "maintenance.auto=false", *arguments]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+
+    def commit(self) -> None:
+        self.git("add", "-A")
+        self.git("commit", "-qm", "bench")
+
+    def report(self, cases: int, log_megabytes: int = 0) -> Path:
+        """As pytest writes it. One case in a hundred fails with a 2 KB trace, and two are skipped."""
+        path = self.folder.parent / f"{self.folder.name}-{cases}-{log_megabytes}.xml"
+        failure = '<failure message="assert 1 == 2">' + "E   assert 1 == 2\n" * 114 + "</failure>"
+        with path.open("w") as out:
+            out.write('<?xml version="1.0" encoding="utf-8"?><testsuites><testsuite name="pytest">')
+            for position in range(cases):
+                number, case = divmod(position, max(cases // self.tests, 1))
+                body = [failure, "<skipped/>", "<skipped/>", *[""] * 7][number // 5 % 10] if case % 10 == 0 else ""
+                name = f"test_{case % TESTS_PER_FILE}[{case // TESTS_PER_FILE}]"
+                out.write(f'<testcase classname="tests.area{number // 100}.test_m{number}" name="{name}" time="0.001">')
+                if log_megabytes:
+                    out.write("<system-out><![CDATA[" + ("x" * 999 + "\n") * 1000 * log_megabytes + "]]></system-out>")
+                out.write(body + "</testcase>")
+            out.write("</testsuite></testsuites>")
+        return path
+
+    def check(self, report: Path) -> Cost:
+        cost = measure([self.binary, "check", "--format", "json", str(report)], self.folder, 1)
+        totals = json.loads(cost.output)["totals"]
+        if totals["proven"] * 10 != totals["claims"] * 7:
+            sys.exit(f"the judgement is wrong: {totals}")
+        return cost
+
+
+def ratio(costs: list[Cost], floors: list[Cost]) -> str:
+    times = statistics.median(cost.seconds / floor.seconds for cost, floor in zip(costs, floors, strict=True))
+    seconds = statistics.median(cost.seconds for cost in costs)
+    return f"{times:.1f}x ({seconds:.2f} s), {max(cost.mebibytes for cost in costs):.0f} MiB"
+
+
+def main(binary: str, scratch: Path) -> None:
+    small = Project(binary, scratch / "small", 10_000)
+    for cases in (100_000, 1_000_000):
+        report = small.report(cases)
+        scans, checks, parses = [], [], []
+        for _ in range(ROUNDS):
+            scans.append(measure(["xmllint", "--stream", "--noout", str(report)], small.folder, 0))
+            checks.append(small.check(report))
+            parses.append(measure([sys.executable, "-c", PARSE, str(report)], small.folder, 0))
+        print(f"{cases:,} cases: xmllint {ratio(scans, scans)}; claimgate {ratio(checks, scans)}; ", end="")
+        print(f"junitparser {ratio(parses, scans)}")
+    print(f"one case with a 200 MB log: claimgate {small.check(small.report(1, 200)).mebibytes:.0f} MiB")
+
+    large = Project(binary, scratch / "large", 100_000)
+    reports = [project.report(project.tests * TESTS_PER_FILE) for project in (small, large)]
+    pairs = [(small.check(reports[0]), large.check(reports[1])) for _ in range(ROUNDS)]
+    print(f"ten times the files, claims, rows and cases: {ratio([b for _, b in pairs], [a for a, _ in pairs])}")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as folder:
+        main(str(Path(sys.argv[1]).resolve()), Path(folder))
