@@ -8,7 +8,7 @@ COPY src src
 ARG CLAIMGATE_ACTION=OWNER/claimgate@v1
 # Naming the target keeps the static flag away from build scripts and macros.
 RUN target="$(rustc --print host-tuple)" \
-    && RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --locked --target "$target" \
+    && LIBZ_SYS_STATIC=1 RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --locked --target "$target" \
     && cp "target/$target/release/claimgate" /claimgate
 
 # No shell, which would drop variables such as INPUT_FAIL-ON, and no USER, which Actions forbid.

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::{
-    attachments,
+    attachments, output,
     project::{Basis, Project, Survey, View},
     report_files::{self, Found, GivenFile},
 };
@@ -100,6 +100,8 @@ pub fn gather(
     let basis = project.basis(claims, tree_of(changes));
     let mut trees = vec![Arc::clone(&basis.reader.tree)];
     let origins: Vec<_> = reports.par_iter().map(|(file, _)| attachments::stamp_of(file, &survey.head.id)).collect();
+    let unstamped = reports.iter().zip(&origins).filter(|(_, stamp)| matches!(stamp, Ok(None)));
+    warn_of_age(project, &survey, &basis, unstamped.map(|((file, _), _)| file));
     let mut read = Vec::new();
     for ((file, report), stamp) in reports.into_iter().zip(origins) {
         let stamp = stamp?;
@@ -118,6 +120,22 @@ pub fn gather(
         ledger_file,
         reports: Reports { read, asked_for: !request.reports.is_empty(), empty_reason, coverage, stored_cases },
     })
+}
+
+/// Only a stamp says which code a report is from. File times are too easily changed to refuse on.
+fn warn_of_age<'a>(project: &Project, survey: &Survey, basis: &Basis, unstamped: impl Iterator<Item = &'a GivenFile>) {
+    let dated = unstamped.filter_map(|file| {
+        Some((file.path.as_ref()?.metadata().ok().filter(|file| file.is_file())?.modified().ok()?, &file.name))
+    });
+    let Some((written, name)) = dated.min() else { return };
+    let mut newer = project.checkout.written_after(&survey.status, written);
+    newer.retain(|path| path.as_str() != basis.claims.file && basis.reader.tree.snapshot.file(path.as_str()).is_some());
+    if !newer.is_empty() {
+        output::note(&format!(
+            "{name} is older than {}, and is taken as a run of this code all the same; run the tests again, or `claimgate stamp` reports as they are written",
+            listed(&newer)
+        ));
+    }
 }
 
 /// Reports of one tree share it, and so its fingerprints.

@@ -55,7 +55,7 @@ pub struct Project {
 pub struct Survey {
     pub head: Commit,
     pub committed: Snapshot,
-    status: Status,
+    pub status: Status,
 }
 
 impl Project {

@@ -189,7 +189,8 @@ impl Snapshot {
         if let Some(found) = known().get(input.pattern()) {
             return found.clone();
         }
-        let files = self.matching(input);
+        // A copy, so that thousands of compiled globs are not all kept.
+        let files = self.matching(&Input::new(input.pattern().clone()));
         let found = (!files.is_empty()).then(|| fingerprint(files));
         known().insert(input.pattern().clone(), found.clone());
         found

@@ -71,7 +71,7 @@ fn closing(report: &EvidenceReport) -> String {
     let notes = words::notes(report).into_iter().map(|note| format!("{} {}", styled(YELLOW, "note:"), line(&note)));
     let dirty = (!report.dirty.is_empty()).then(|| {
         format!(
-            "{} nothing is proven on a tree with uncommitted changes: {}",
+            "{} nothing is proven until these changes are committed, ignored or excluded: {}",
             styled(YELLOW, "note:"),
             line(&crate::evidence::text::listed(&report.dirty))
         )
@@ -87,11 +87,28 @@ fn closing(report: &EvidenceReport) -> String {
     )
 }
 
+/// A test run settles nothing until Claimgate has read its report.
+fn settling(command: &str) -> String {
+    let piped = |options: &str| format!("{options} | claimgate check -");
+    let saved = |options: &str| format!("{options}; claimgate check junit.xml");
+    let ways = [
+        ("pytest ", saved("COMMAND --junitxml=junit.xml")),
+        ("cargo test", piped("COMMAND 2>&1")),
+        ("go test", piped("(export GOFLAGS=-json; COMMAND)")),
+        ("node --test", piped("(export NODE_OPTIONS=--test-reporter=tap; COMMAND)")),
+        ("run.sh", piped("COMMAND")),
+    ];
+    let way = ways.into_iter().find(|(runner, _)| command.contains(runner)).map(|(_, way)| way);
+    let way = way.unwrap_or_else(|| "have the command write one, and give it to `claimgate check`".into());
+    format!(
+        "A run counts once its report is read: {way}\nUse `record` in place of `check` to keep the result in the ledger."
+    )
+}
+
 /// Findings first, then the totals.
 pub fn check(report: &EvidenceReport) -> String {
     let moved = report.comparison.as_ref().map(|moved| movements(moved, false));
-    let hint = (!report.rerun.is_empty())
-        .then(|| styled(DIM, "To settle a finding, have its command write a report, and pass that to `claimgate check` or `claimgate record`.") + "\n\n");
+    let hint = report.rerun.first().map(|command| paragraph(settling(command).lines().map(|text| styled(DIM, text))));
     findings(report) + &hint.unwrap_or_default() + &moved.unwrap_or_default() + &closing(report)
 }
 

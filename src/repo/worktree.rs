@@ -1,10 +1,11 @@
 //! How the working tree differs from its commit.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::{self, Read},
     path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
 use anyhow::{Context, Result, anyhow};
@@ -95,6 +96,24 @@ impl Checkout {
         let index = self.repository().index();
         let entry = index.ok().and_then(|index| index.get_path(Path::new(path.as_str()), 0));
         if entry.is_some_and(|entry| is_sparse(&entry)) { self.text_at(&self.head()?, path) } else { Ok(None) }
+    }
+
+    /// The tracked files that were written after `time`, as far as the file system tells.
+    pub fn written_after(&self, status: &Status, time: SystemTime) -> Vec<RepoPath> {
+        let Ok(index) = self.repository().index() else { return Vec::new() };
+        let since_epoch = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let indexed = index.iter().filter(|entry| {
+            Duration::new(entry.mtime.seconds().unsigned_abs().into(), entry.mtime.nanoseconds()) > since_epoch
+        });
+        let is_later = |suspect: &Suspect| {
+            suspect.on_disk.metadata().and_then(|file| file.modified()).is_ok_and(|written| written > time)
+        };
+        let edited =
+            status.0.iter().filter(|(_, suspect)| suspect.is_tracked && suspect.on_disk.is_file() && is_later(suspect));
+        let paths = indexed
+            .map(|entry| RepoPath::new(&String::from_utf8_lossy(&entry.path)))
+            .chain(edited.map(|(path, _)| path.clone()));
+        Vec::from_iter(BTreeSet::from_iter(paths))
     }
 
     /// What the suspect paths hold now. `ignores` is given each path and whether it is tracked.

@@ -1,13 +1,24 @@
 //! Combines the repeats of a case: retries, shards, and tests that share a name.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use super::{
     attribution::{Index, Placed, Target},
-    model::{Case, Dialect, Report, Role},
+    model::{Case, Dialect, Note, Report, Role},
     names::Part,
 };
-use crate::evidence::{execution::Replays, outcome::Outcome, path::RepoPath, text::ForeignText};
+use crate::evidence::{
+    execution::{Replays, Symptom},
+    outcome::Outcome,
+    path::RepoPath,
+    text::ForeignText,
+};
+
+static NOT_A_PASS: LazyLock<Note> = LazyLock::new(|| {
+    let message =
+        ForeignText::nonempty("it is a todo or an expected failure, or this runner ran none of the file's tests");
+    Note { symptom: Symptom { message, ..Symptom::default() }, ..Note::default() }
+});
 
 /// One case of one file, with its repeats combined.
 pub struct Resolved<'a> {
@@ -65,8 +76,9 @@ pub fn resolve<'a>(
             let name = namer.name(report, &case, &placed.placement);
             let role = if name.role == Role::Test { case.role } else { name.role };
             let outcome = if name.not_a_pass && case.outcome.proves() { Outcome::Skip } else { case.outcome };
+            let note = if outcome == case.outcome { case.note } else { Some(&*NOT_A_PASS) };
             results.push(Resolved {
-                case: Case { role, outcome, ..case },
+                case: Case { role, outcome, note, ..case },
                 parts: name.parts,
                 basis: placed.placement.basis,
                 report: position,

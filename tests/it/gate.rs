@@ -169,3 +169,16 @@ fn a_case_that_failed_while_no_claim_named_it_stays_failing() {
     repo.claim(&[&case], "");
     assert_eq!(repo.check(&[]).states(), ["failing"]);
 }
+
+#[test]
+fn a_report_that_is_older_than_the_code_is_pointed_out() {
+    let repo = Repo::shop();
+    let report = repo.outside("green.xml", green());
+    assert_eq!(repo.check(&[&report]).err, "");
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
+    repo.write("shop/pay.py", "PAY = 2\n");
+    std::fs::File::options().write(true).open(repo.path.join("shop/pay.py")).unwrap().set_modified(later).unwrap();
+    repo.check(&[&report]).says("green.xml is older than shop/pay.py,");
+    repo.commit(&[]);
+    repo.run(&["record", &report]).says("green.xml is older than shop/pay.py,");
+}

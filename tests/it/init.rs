@@ -50,3 +50,16 @@ fn each_runner_is_found_and_gets_a_valid_workflow() {
     }
     Repo::new(&[]).run(&["init"]).exits(0).says("no known test runner");
 }
+
+#[test]
+fn a_python_workflow_installs_the_test_dependencies() {
+    let manifest = "[build-system]\n[project.optional-dependencies]\ntest = ['a']\n[dependency-groups]\ntests = ['pytest', 'b>=2']\n";
+    let repo = Repo::new(&[
+        (PAY, ""),
+        ("pyproject.toml", manifest),
+        ("requirements/tests.txt", ""),
+        ("requirements/docs.txt", ""),
+    ]);
+    repo.run(&["init"]).exits(0);
+    assert!(repo.read(WORKFLOW).contains("install pytest -r requirements/tests.txt 'b>=2' -e '.[test]'\n"));
+}

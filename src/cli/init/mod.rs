@@ -20,6 +20,7 @@ use crate::{
     evidence::{
         command::{path_argument, quoted},
         path::RepoPath,
+        test_id::Runner,
         text::{counted, pattern},
     },
     render::{escape, words},
@@ -48,6 +49,8 @@ pub fn run(project: &Project, args: &Init) -> Result<()> {
                 .iter()
                 .map(|(key, tally)| (!tally.outcome.proves(), tally.counts.skipped > 0, &key.test.source))
                 .collect();
+            // A runner may count a helper script as a passing test.
+            ran.retain(|(.., source)| Runner::of(source) != Runner::Js || view.index.declares_tests(source));
             ran.sort();
             ran.dedup_by_key(|(.., source)| *source);
             ran.into_iter().map(|(.., source)| source.clone()).collect()
@@ -160,7 +163,7 @@ fn next_steps(project: &Project, recipe: Option<&Recipe>, action: &str) -> Strin
         String::new()
     };
     format!(
-        "\nNext:\n  1. In {claims}, reword a claim and set its status to guaranteed.\n  2. Run the tests:  {test}\n  3. Judge them:     claimgate check {reports}\n  4. {owner}Commit the new files, but not the report, and make the `claims` job a required check.",
+        "\nNext:\n  1. In {claims}, reword a claim and set its status to guaranteed.\n  2. With the dependencies installed, run the tests:\n       {test}\n  3. Judge them:\n       claimgate check {reports}\n  4. {owner}Check that the workflow installs what the tests need.\n  5. Add the report to .gitignore, commit the new files, and make the `claims` job a required check.",
         claims = project.claims.name(),
     )
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     cli::project::View,
-    evidence::{path::RepoPath, test_id::Runner},
+    evidence::{claim::TestRef, command::quoted, path::RepoPath, test_id::Runner, text::pattern},
 };
 
 pub struct Recipe {
@@ -59,17 +59,7 @@ pub fn detect(view: &View<'_>, tests: &[RepoPath]) -> Option<Recipe> {
         ),
         Runner::Go => recipe("go test", &[], "go test -json ./... | tee go-test.jsonl", "go-test.jsonl"),
         Runner::Pytest => {
-            let mut packages = String::from("pytest");
-            for requirements in ["requirements.txt", "requirements-dev.txt", "requirements-test.txt"]
-                .into_iter()
-                .filter(|name| has(name).is_some())
-            {
-                packages += &format!(" -r {requirements}");
-            }
-            let is_package = has("setup.py").is_some()
-                || has("pyproject.toml").is_some_and(|file| view.reader.text(&file).contains("[build-system]"));
-            let install =
-                format!(r#""$RUNNER_TEMP/venv/bin/pip" install {packages}{}"#, if is_package { " -e ." } else { "" });
+            let install = format!(r#""$RUNNER_TEMP/venv/bin/pip" install {}"#, python_packages(view, folder));
             let setup = [
                 r#"python3 -m venv "$RUNNER_TEMP/venv""#,
                 &install,
@@ -85,7 +75,7 @@ pub fn detect(view: &View<'_>, tests: &[RepoPath]) -> Option<Recipe> {
                 _ => "npm install --no-package-lock",
             };
             let rerun = first
-                .and_then(|test| view.index.reproduce(&crate::evidence::claim::TestRef::file(test)))
+                .and_then(|test| view.index.reproduce(&TestRef::file(test)))
                 .map(|command| command.to_string())
                 .unwrap_or_default();
             if rerun.contains("npx vitest") {
@@ -159,10 +149,36 @@ pub fn detect(view: &View<'_>, tests: &[RepoPath]) -> Option<Recipe> {
 /// The mocha command in the `test` script, which says where the tests are, without its reporter.
 fn mocha_script(manifest: &str) -> Option<String> {
     let manifest: serde_json::Value = serde_json::from_str(manifest).ok()?;
-    let found = crate::evidence::text::pattern!(r"\bmocha( [^&|;\n]*)?").find(manifest["scripts"]["test"].as_str()?)?;
-    Some(
-        crate::evidence::text::pattern!(r" (--reporter|-R)[ =]\S+| --bail\b")
-            .replace_all(found.as_str().trim(), "")
-            .into(),
-    )
+    let found = pattern!(r"\bmocha( [^&|;\n]*)?").find(manifest["scripts"]["test"].as_str()?)?;
+    Some(pattern!(r" (--reporter|-R)[ =]\S+| --bail\b").replace_all(found.as_str().trim(), "").into())
+}
+
+/// pytest, the project itself, and the test dependencies wherever Python projects list them.
+fn python_packages(view: &View<'_>, folder: &str) -> String {
+    let files = view.tree.snapshot.under(folder).iter().filter_map(|(file, _)| Some((file, file.within(folder)?)));
+    let lists = pattern!(
+        r"^(requirements([-_/](tests?|testing))?|(tests?[-_/])requirements|requirements[-_]dev|dev-requirements)\.txt$"
+    );
+    let mut words = vec!["pytest".to_owned()];
+    let (mut manifest, mut is_package) = (toml::Table::new(), false);
+    for (file, name) in files {
+        match name {
+            "setup.py" => is_package = true,
+            "pyproject.toml" => manifest = view.reader.text(file).parse().unwrap_or_default(),
+            _ if lists.is_match(name) => words.push(format!("-r {name}")),
+            _ => {}
+        }
+    }
+    let for_tests = |table: Option<&toml::Value>| {
+        ["test", "tests", "testing", "dev"].into_iter().find_map(|name| Some((name, table?.get(name)?.clone())))
+    };
+    let group = for_tests(manifest.get("dependency-groups")).map(|(_, group)| group);
+    let listed = group.iter().filter_map(toml::Value::as_array).flatten().filter_map(toml::Value::as_str);
+    // A workflow would expand `${{`, and a line break would end the command.
+    words.extend(listed.filter(|package| *package != "pytest" && !package.contains(['$', '\n', '\r'])).map(quoted));
+    if is_package || manifest.contains_key("build-system") {
+        let extra = for_tests(manifest.get("project").and_then(|project| project.get("optional-dependencies")));
+        words.push(extra.map_or("-e .".into(), |(name, _)| format!("-e '.[{name}]'")));
+    }
+    words.join(" ")
 }
