@@ -10,7 +10,7 @@ use super::{
 };
 use crate::evidence::{
     compare::{Comparison, Movement},
-    proof::{ClaimProof, Finding, ProofState},
+    proof::{ClaimProof, Finding, Kind, ProofState},
     report::EvidenceReport,
     text::counted,
 };
@@ -234,8 +234,15 @@ pub fn render(report: &EvidenceReport, context: &Context<'_>) -> String {
     let header = format!("### {mark} Claimgate{name}: {}\n\n", words::verdict(report));
     let run =
         report.run.as_ref().and_then(|run| context.links.run(run)).map(|address| format!(" · [this run]({address})"));
+    let waits_for_a_run =
+        report.findings.iter().any(|finding| matches!(finding.cause.kind, Kind::Stale | Kind::NotRun));
+    let hint = if waits_for_a_run {
+        "A run counts once this job reads its report, or `claimgate record` puts it in the committed ledger.<br>"
+    } else {
+        ""
+    };
     let footer = format!(
-        "<sub>{} · at {}{}</sub>\n",
+        "<sub>{hint}{} · at {}{}</sub>\n",
         words::totals(&report.totals),
         markdown(report.commit.short()),
         run.unwrap_or_default()

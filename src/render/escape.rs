@@ -50,13 +50,22 @@ pub fn markdown(text: &str) -> String {
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', character]),
             '-' | '+' | '=' if at == 0 => escaped.extend(['\\', character]),
             '@' | '#' => escaped.extend([JOINER, character, JOINER]),
-            ':' if after == Some('/') || (leads_word && before != Some(':')) => escaped.extend([character, JOINER]),
+            ':' if after == Some('/') || (before != Some(':') && is_emoji(&characters[at + 1..])) => {
+                escaped.extend([character, JOINER])
+            }
             '.' if after_word("www") => escaped.extend([JOINER, character]),
             '-' if after_word("gh") => escaped.extend([JOINER, character]),
             _ => escaped.push(character),
         }
     }
     escaped
+}
+
+/// Whether a colon before these characters opens something like `:smile:`.
+fn is_emoji(rest: &[char]) -> bool {
+    let name =
+        rest.iter().take_while(|character| character.is_ascii_alphanumeric() || "_+-".contains(**character)).count();
+    name > 0 && rest.get(name) == Some(&':')
 }
 
 /// A code span that can be copied exactly. Nothing in one is markup.

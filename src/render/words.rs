@@ -30,7 +30,7 @@ pub fn meaning(state: ProofState) -> &'static str {
         ProofState::InputsUnchanged => "it passed earlier, and none of its inputs has changed",
         ProofState::Stale => "it passed on other code",
         ProofState::Failing => "its test fails",
-        ProofState::NotRun => "its test has no recorded run",
+        ProofState::NotRun => "its test has not run, or was skipped",
         ProofState::Unrunnable => "its test is not a file of the tree",
         ProofState::NoTest => "it names no test",
     }

@@ -62,6 +62,7 @@ fn limits_are_refused_by_name() {
 fn a_tsv_may_have_a_header_blank_lines_and_quotes() {
     for tsv in [
         "a\tOK\t1\tserial\nb\tokay",
+        "Nightly results\rname\tresult\ra\tok\rb\t❌\r",
         "\u{feff}Name\tResult\r\n\r\n\"a\"\t ok \r\n\t\r\nb\tokay\r\n",
         "# run 1\nseconds\tresult\tname\n1,5\tok\ta\n\tokay\tb\n",
     ] {

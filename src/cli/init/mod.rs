@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use drafts::scalar;
+use foldhash::HashSet;
 use recipes::Recipe;
 
 use super::{
@@ -85,9 +86,8 @@ fn create(path: &Path, name: &str, content: &str, remark: &str) -> Result<String
 }
 
 fn write_claims(project: &Project, view: &View<'_>, tests: &[RepoPath], from_reports: bool) -> Result<String> {
-    let claimed = view.claims.by_test();
-    let unclaimed: Vec<RepoPath> =
-        tests.iter().filter(|test| !claimed.keys().any(|claimed| claimed.source == **test)).cloned().collect();
+    let claimed: HashSet<&RepoPath> = view.claims.by_test().into_keys().map(|test| &test.source).collect();
+    let unclaimed: Vec<RepoPath> = tests.iter().filter(|test| !claimed.contains(test)).cloned().collect();
     let entries = drafts::entries(view, &unclaimed, view.claims.claims.iter().map(|claim| claim.id.clone()));
     let example = "  - id: example\n    claim: Say here what the project promises\n    status: planned\n";
     let text = format!(

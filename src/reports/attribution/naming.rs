@@ -99,6 +99,9 @@ impl<'a> Index<'a> {
     pub fn other_cases(&self, test: &TestRef) -> Vec<String> {
         let Some(case) = &test.case else { return Vec::new() };
         let (selector, declared) = (self.selector(&test.source, case), self.declared(&test.source));
+        if declared.contains(&selector) {
+            return Vec::new();
+        }
         let style = Style { anchored: false, ..self.style(&test.source) };
         let parts =
             |name: &'_ str| Vec::from_iter(name.split(style.separators[0]).map(|part| Part::plain(part.to_owned())));

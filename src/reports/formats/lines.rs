@@ -113,24 +113,34 @@ impl BufRead for Window<'_> {
 pub struct Lines<'a> {
     window: Window<'a>,
     line: String,
+    /// How much of `line` has been handed out.
+    taken: usize,
     number: usize,
     ended: bool,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(window: Window<'a>) -> Self {
-        Self { window, line: String::new(), number: 0, ended: true }
+        Self { window, line: String::new(), taken: 0, number: 0, ended: true }
     }
 
     pub fn next(&mut self) -> io::Result<Option<(usize, Cow<'_, str>)>> {
-        self.line.clear();
-        self.window.begin_piece();
-        if self.window.read_line(&mut self.line)? == 0 {
-            return Ok(None);
+        if self.taken == self.line.len() {
+            self.line.clear();
+            self.taken = 0;
+            self.window.begin_piece();
+            if self.window.read_line(&mut self.line)? == 0 {
+                return Ok(None);
+            }
         }
+        // A carriage return alone ends a line too.
+        let rest = &self.line[self.taken..];
+        let line = &rest[..memchr::memchr2(b'\r', b'\n', rest.as_bytes()).unwrap_or(rest.len())];
+        let length = rest.len().min(line.len() + if rest[line.len()..].starts_with("\r\n") { 2 } else { 1 });
+        self.ended = line.len() < length;
+        self.taken += length;
         self.number += 1;
-        self.ended = self.line.ends_with('\n');
-        Ok(Some((self.number, without_colour(self.line.trim_end_matches(['\r', '\n'])))))
+        Ok(Some((self.number, without_colour(line))))
     }
 
     /// Whether the last line had a line break.

@@ -22,7 +22,7 @@ pub enum ReadError {
     /// Plainly something else, which a glob may pass over.
     #[error("it is {0}, not a test report")]
     OtherFile(String),
-    #[error("it is none of JUnit XML, suite TSV, `cargo test` output, `go test -json` and TAP")]
+    #[error("it is none of JUnit XML, tab-separated suite results, `cargo test` output, `go test -json` and TAP")]
     Unrecognised,
     #[error("it is empty")]
     Empty,
@@ -58,7 +58,7 @@ trait LineReader {
 /// The reader for a report in which `line` is the first line that tells. Build output and
 /// banners may come before it.
 fn reader_for(line: &str, is_first: bool) -> Option<Box<dyn LineReader>> {
-    if is_first && suite::recognises(line) {
+    if suite::recognises(line, is_first) {
         Some(Box::new(suite::Reader::new()))
     } else if go::recognises(line) {
         Some(Box::new(go::Reader::new()))

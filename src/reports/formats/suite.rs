@@ -15,14 +15,13 @@ fn is_header(cells: &[&str]) -> bool {
     ["name", "result"].iter().all(|title| cells.iter().any(|cell| cell.eq_ignore_ascii_case(title)))
 }
 
-pub fn recognises(line: &str) -> bool {
+/// A title may stand above a header row. Without a header, only the first line can tell.
+pub fn recognises(line: &str, is_first: bool) -> bool {
     let cells: Vec<&str> = cells(line).collect();
     // Plain `go test` prints `ok<TAB>package<TAB>time`.
-    is_header(&cells)
-        || matches!(cells[..], [name, result, ..]
-            if !matches!(name, "" | "ok" | "FAIL" | "?")
-                && !result.is_empty()
-                && result.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c)))
+    let is_a_row =
+        matches!(cells[..], [name, result, ..] if !matches!(name, "" | "ok" | "FAIL" | "?") && !result.is_empty());
+    is_header(&cells) || (is_first && is_a_row)
 }
 
 pub struct Reader {
