@@ -18,9 +18,8 @@ use crate::evidence::{
 /// Fails the pull request when a guarantee has no passing run of this code.
 #[derive(Parser)]
 #[command(name = "claimgate", version, max_term_width = 100)]
-#[command(
-    after_help = "Exit codes: 0 done, and the gate holds; 1 findings; 2 could not judge.\n\nExamples:\n  claimgate init\n  claimgate check junit.xml\n  cargo test 2>&1 | claimgate check -"
-)]
+#[command(after_help = "Exit codes: 0 done, and the gate holds; 1 findings; 2 could not judge.\n\nExamples:\n  \
+                        claimgate init\n  claimgate check junit.xml\n  cargo test 2>&1 | claimgate check -")]
 pub struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "Global options")]
@@ -41,9 +40,8 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Judge the ledger plus these reports, and write nothing
-    #[command(
-        after_help = "Examples:\n  claimgate check junit.xml\n  claimgate check 'linux=linux/*.xml' 'windows=windows/*.xml'\n  claimgate check junit.xml --base origin/main --fail-on new"
-    )]
+    #[command(after_help = "Examples:\n  claimgate check junit.xml\n  claimgate check 'linux=linux/*.xml' \
+                            'windows=windows/*.xml'\n  claimgate check junit.xml --base origin/main --fail-on new")]
     Check(Check),
     /// Merge reports into the ledger, and decide nothing
     #[command(
@@ -51,9 +49,8 @@ pub enum Command {
     )]
     Record(Record),
     /// Show every claim's state
-    #[command(
-        after_help = "Examples:\n  claimgate show --state stale\n  claimgate show --at v1.0\n  claimgate show --format html > guarantees.html"
-    )]
+    #[command(after_help = "Examples:\n  claimgate show --state stale\n  claimgate show --at v1.0\n  claimgate show \
+                            --format html > guarantees.html")]
     Show(Show),
     /// Say what backs a claim or a subject, or what a test backs
     #[command(after_help = "Examples:\n  claimgate explain refunds-once\n  claimgate explain tests/test_refund.py")]
@@ -77,9 +74,8 @@ pub enum Command {
     #[command(after_help = "Examples:\n  claimgate prune")]
     Prune,
     /// Merge two ledgers into OURS, as a git merge driver
-    #[command(
-        after_help = "Examples:\n  git config merge.claimgate.driver 'claimgate merge %O %A %B'\n  echo '.claimgate/ledger.json merge=claimgate' >> .gitattributes"
-    )]
+    #[command(after_help = "Examples:\n  git config merge.claimgate.driver 'claimgate merge %O %A %B'\n  echo \
+                            '.claimgate/ledger.json merge=claimgate' >> .gitattributes")]
     Merge {
         /// Their common ancestor; merging ledgers does not need it
         base: PathBuf,

@@ -132,7 +132,8 @@ fn warn_of_age<'a>(project: &Project, survey: &Survey, basis: &Basis, unstamped:
     newer.retain(|path| path.as_str() != basis.claims.file && basis.reader.tree.snapshot.file(path.as_str()).is_some());
     if !newer.is_empty() {
         output::note(&format!(
-            "{name} is older than {}, and is taken as a run of this code all the same; run the tests again, or `claimgate stamp` reports as they are written",
+            "{name} is older than {}, and is taken as a run of this code all the same; run the tests again, or \
+             `claimgate stamp` reports as they are written",
             listed(&newer)
         ));
     }
@@ -156,7 +157,8 @@ pub fn take_as_output(project: &Project, survey: &Survey, changes: &mut Changes,
         changes.remove(&path).and_then(|change| change.entry).is_some_and(|entry| Some(entry.blob) != committed);
     ensure!(
         rewritten || committed.is_none(),
-        "{}: it is committed and unchanged, so it cannot be from a run of this commit; write reports to an untracked path",
+        "{}: it is committed and unchanged, so it cannot be from a run of this commit; write reports to an untracked \
+         path",
         file.name
     );
     Ok(())

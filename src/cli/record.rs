@@ -76,7 +76,8 @@ pub fn run(project: &Project, args: &Record) -> Result<()> {
     if let Some((key, missing)) = recording.partial.first_key_value() {
         let others = listed(&Vec::from_iter(recording.partial.keys()));
         output::note(&format!(
-            "a pass of only part of a test is not recorded: {others} (for {key}, {missing}); if this is the whole suite, use `--selection complete`"
+            "a pass of only part of a test is not recorded: {others} (for {key}, {missing}); if this is the whole \
+             suite, use `--selection complete`"
         ));
     }
     if let Some(dirty) = recording.rows.executions().find_map(|row| row.dirty.as_ref()) {

@@ -101,7 +101,8 @@ fn settling(command: &str) -> String {
     let way = ways.into_iter().find(|(runner, _)| command.contains(runner)).map(|(_, way)| way);
     let way = way.unwrap_or_else(|| "have the command write one, and give it to `claimgate check`".into());
     format!(
-        "A run counts once its report is read: {way}\nUse `record` in place of `check` to keep the result in the ledger."
+        "A run counts once its report is read: {way}\nUse `record` in place of `check` to keep the result in the \
+         ledger."
     )
 }
 

@@ -55,7 +55,9 @@ impl Checkout {
         let repository = Repository::discover(folder).map_err(|error| {
             let message = error.message().to_ascii_lowercase();
             let cause = if message.contains("refstorage") {
-                "it keeps its references in a reftable, which Claimgate cannot read; run `git refs migrate --ref-format=files`".into()
+                "it keeps its references in a reftable, which Claimgate cannot read; run `git refs migrate \
+                 --ref-format=files`"
+                    .into()
             } else if message.contains("sha256") {
                 "it uses SHA-256 object ids, which Claimgate cannot read".into()
             } else if error.code() == ErrorCode::NotFound {

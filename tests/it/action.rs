@@ -96,7 +96,8 @@ fn trouble_with_the_comment_never_changes_the_verdict() {
 #[test]
 fn report_text_stays_text_and_the_token_stays_secret() {
     let (repo, hub) = recorded();
-    let words = "##[error]one @everyone &lt;img src=x&gt; [two](http://a.example) www.b.example #12 `three` | :four: &#10;::notice::five";
+    let words = "##[error]one @everyone &lt;img src=x&gt; [two](http://a.example) www.b.example #12 `three` | :four: \
+                 &#10;::notice::five";
     let mut job = Job::pull_request(&hub, &repo, EDIT);
     job.variables.insert("RUNNER_DEBUG", "1".into());
     let ran = job.act(&junit(&[pay("skipped").replace("boom", words), ship("")]), &[]).exits(1);

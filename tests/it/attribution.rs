@@ -20,7 +20,8 @@ fn suite(cases: &str) -> String {
 
 #[test]
 fn a_case_is_never_matched_by_a_piece_of_its_name() {
-    let source = "describe('cart', () => { test('adds tax', f); test.skip('tax', f); test.each(rows)('holds %i items', f); test.todo('later') })";
+    let source = "describe('cart', () => { test('adds tax', f); test.skip('tax', f); test.each(rows)('holds %i \
+                  items', f); test.todo('later') })";
     let names = ["cart adds tax", "cart holds 2 items", "cart later"]
         .map(|name| format!(r#"<testcase classname="{name}" name="{name}" file="a.test.js"/>"#));
     let expected = [
@@ -141,7 +142,8 @@ fn a_filtered_cargo_run_proves_its_cases_and_no_file() {
         ("src/lib.rs", "mod a;"),
         ("src/a.rs", "mod tests { #[test] fn one() {} #[test] fn two() {} }"),
     ];
-    let log = "     Running unittests src/lib.rs (target/debug/deps/p-0123456789abcdef)\nrunning 1 test\ntest a::tests::one ... ok\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 1 filtered out\n";
+    let log = "     Running unittests src/lib.rs (target/debug/deps/p-0123456789abcdef)\nrunning 1 test\ntest \
+               a::tests::one ... ok\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 1 filtered out\n";
     let expected = [
         ("src/a.rs", "not_run"),
         ("src/a.rs::tests", "not_run"),
@@ -233,7 +235,8 @@ fn each_shape_of_tap_reaches_its_own_file() {
         ("b.test.js", "describe('B', () => { it('same', f) })"),
     ];
     for tap in [
-        "1..2\nok 1 - a.test.js # time=1ms {\n    ok 1 - A {\n        ok 1 - same\n    }\n}\nnot ok 2 - b.test.js {\n    not ok 1 - B {\n        not ok 1 - same\n    }\n}\n",
+        "1..2\nok 1 - a.test.js # time=1ms {\n    ok 1 - A {\n        ok 1 - same\n    }\n}\nnot ok 2 - b.test.js \
+             {\n    not ok 1 - B {\n        not ok 1 - same\n    }\n}\n",
         "1..2\nok 1 - a.test.js > A > same # time=1ms\nnot ok 2 - b.test.js > B > same\n",
         "1..3\nok 1 A same in 7ms\nok 2 B same\nnot ok 3 B \"after all\" hook for \"same\"\n",
     ] {
@@ -272,9 +275,10 @@ fn a_second_block_of_doc_tests_does_not_hide_why_cargo_failed() {
     ];
     let summary = |counts| format!("\ntest result: {counts}; 0 ignored; 0 measured; 0 filtered out\n");
     let log = format!(
-        "     Running unittests src/lib.rs (target/debug/deps/p-0123456789abcdef)\nrunning 1 test\ntest r#type::r#match ... ok{pass}   Doc-tests p\n\
-         running 1 test\ntest src/lib.rs - a (line 1) ... FAILED\n\nfailures:\n    src/lib.rs - a (line 1)\n{}\
-         running 1 test\ntest src/type.rs - r#type::b (line 1) - compile fail ... ok{pass}error: doctest failed, to rerun pass `--doc`\n",
+        "     Running unittests src/lib.rs (target/debug/deps/p-0123456789abcdef)\nrunning 1 test\ntest \
+         r#type::r#match ... ok{pass}   Doc-tests p\nrunning 1 test\ntest src/lib.rs - a (line 1) ... \
+         FAILED\n\nfailures:\n    src/lib.rs - a (line 1)\n{}running 1 test\ntest src/type.rs - r#type::b (line 1) - \
+         compile fail ... ok{pass}error: doctest failed, to rerun pass `--doc`\n",
         summary("FAILED. 0 passed; 1 failed"),
         pass = summary("ok. 1 passed; 0 failed"),
     );

@@ -13,7 +13,8 @@ fn in_browser(repo: &Repo, script: &str) -> String {
         .replace("</body>", &format!("<script>{script}</script></body>"));
     let page = repo.outside("page.html", page);
     let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
-    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom";
+    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+                 --disable-component-update --disable-sync --dump-dom";
     let output = ["google-chrome", "chromium"].into_iter().find_map(|browser| {
         let mut command = Command::new(browser);
         command

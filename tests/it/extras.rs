@@ -77,7 +77,8 @@ fn lcov_and_cobertura_give_the_same_figures() {
         CLAIMS,
         &shop_claims("coverage: {lines: 60, groups: {billing: {paths: shop/pay.py, branches: 75}}}", ""),
     )]);
-    let lcov = "TN:\nSF:/app/shop/pay.py\nFN:1,pay\nFNDA:3,pay\nDA:1,3\nDA:2,1\nBRDA:2,0,0,1\nBRDA:2,0,1,-\nend_of_record\nSF:/app/shop/ship.py\nDA:1,0\nend_of_record\n";
+    let lcov = "TN:\nSF:/app/shop/pay.py\nFN:1,pay\nFNDA:3,pay\nDA:1,3\nDA:2,1\nBRDA:2,0,0,1\nBRDA:2,0,1,-\n\
+                end_of_record\nSF:/app/shop/ship.py\nDA:1,0\nend_of_record\n";
     let cobertura = r#"<coverage><sources><source>/app/shop</source></sources><class filename="pay.py">
         <methods><method name="pay"><lines><line number="1" hits="3"/></lines></method></methods>
         <lines><line number="1" hits="3"/><line number="2" hits="1" condition-coverage="50% (1/2)"/></lines></class>

@@ -74,7 +74,8 @@ fn a_tsv_may_have_a_header_blank_lines_and_quotes() {
 
 #[test]
 fn tap_needs_its_plan_and_ignores_what_its_diagnostics_say() {
-    let tap = "> npm test\nTAP version 14\nnot ok 1 - a \\# b\n  ---\n  log: |\n    ok 2 - ghost\n  ...\nok 2 - c # SKIP why\nnot ok 3 - d # TODO\n1..3\n";
+    let tap = "> npm test\nTAP version 14\nnot ok 1 - a \\# b\n  ---\n  log: |\n    ok 2 - ghost\n  ...\nok 2 - c # \
+               SKIP why\nnot ok 3 - d # TODO\n1..3\n";
     assert_eq!(read(tap), ["fail a # b", "skip c", "skip d"]);
     refused("1..2\nok 1 a\n", "plan has 2");
     refused("ok 1 a\n", "no plan");
@@ -85,12 +86,14 @@ fn tap_needs_its_plan_and_ignores_what_its_diagnostics_say() {
 fn a_cargo_log_is_checked_against_its_own_counts() {
     let log = |body: &str, counts: &str| {
         format!(
-            "     Running tests/a.rs (target/debug/deps/a-0123456789abcdef)\n\nrunning 2 tests\n{body}\ntest result: {counts}; 0 ignored; 0 measured; 0 filtered out\n"
+            "     Running tests/a.rs (target/debug/deps/a-0123456789abcdef)\n\nrunning 2 tests\n{body}\ntest result: \
+             {counts}; 0 ignored; 0 measured; 0 filtered out\n"
         )
     };
     let coloured = "test a ... \x1b[32mok\x1b(B\x1b[m\ntest b - should panic ... ok\n";
     assert_eq!(read(log(coloured, "ok. 2 passed; 0 failed")), ["pass a", "pass b"]);
-    let child = "test a ... \nrunning 1 test\ntest inner ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out\nok\ntest b ... ok\n";
+    let child = "test a ... \nrunning 1 test\ntest inner ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 \
+                 measured; 0 filtered out\nok\ntest b ... ok\n";
     assert_eq!(read(log(child, "ok. 2 passed; 0 failed")), ["pass a", "pass b"]);
     let printed = log("test a ... ok\ntest b ... ok\n", "ok. 2 passed; 0 failed");
     let imitating =

@@ -53,7 +53,8 @@ fn each_runner_is_found_and_gets_a_valid_workflow() {
 
 #[test]
 fn a_python_workflow_installs_the_test_dependencies() {
-    let manifest = "[build-system]\n[project.optional-dependencies]\ntest = ['a']\n[dependency-groups]\ntests = ['pytest', 'b>=2']\n";
+    let manifest = "[build-system]\n[project.optional-dependencies]\ntest = ['a']\n[dependency-groups]\ntests = \
+                    ['pytest', 'b>=2']\n";
     let repo = Repo::new(&[
         (PAY, ""),
         ("pyproject.toml", manifest),

@@ -163,7 +163,10 @@ fn next_steps(project: &Project, recipe: Option<&Recipe>, action: &str) -> Strin
         String::new()
     };
     format!(
-        "\nNext:\n  1. In {claims}, reword a claim and set its status to guaranteed.\n  2. With the dependencies installed, run the tests:\n       {test}\n  3. Judge them:\n       claimgate check {reports}\n  4. {owner}Check that the workflow installs what the tests need.\n  5. Add the report to .gitignore, commit the new files, and make the `claims` job a required check.",
+        "\nNext:\n  1. In {claims}, reword a claim and set its status to guaranteed.\n  2. With the dependencies \
+         installed, run the tests:\n       {test}\n  3. Judge them:\n       claimgate check {reports}\n  4. \
+         {owner}Check that the workflow installs what the tests need.\n  5. Add the report to .gitignore, commit the \
+         new files, and make the `claims` job a required check.",
         claims = project.claims.name(),
     )
 }

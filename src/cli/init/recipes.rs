@@ -86,7 +86,8 @@ pub fn detect(view: &View<'_>, tests: &[RepoPath]) -> Option<Recipe> {
                     "junit.xml",
                 )
             } else if rerun.contains("npx jest") {
-                let test = "npm install --no-save jest-junit && JEST_JUNIT_ADD_FILE_ATTRIBUTE=true npx jest --reporters=default --reporters=jest-junit";
+                let test = "npm install --no-save jest-junit && JEST_JUNIT_ADD_FILE_ATTRIBUTE=true npx jest \
+                            --reporters=default --reporters=jest-junit";
                 recipe("jest", &[install], test, "junit.xml")
             } else if rerun.contains("npx mocha") {
                 let script = has("package.json").and_then(|file| mocha_script(&view.reader.text(&file)));

@@ -230,9 +230,14 @@ impl Judge<'_> {
         // A deferred test is expected to be missing from a change's run.
         (recording.drops(stored, &self.reported) && !self.policy.defers(claim)).then(|| {
             let key = stored.key();
-            let now = recording.partial.get(&key).map_or("its reports now omit it".into(), |missing| format!("now {missing}"));
-            Problem::new(Kind::Dropped, format!("this job ran {key} before, and {now}"))
-                .with_remedy("run it again; or set `selection` to `partial` if this job runs a part on purpose, or to `complete` if the file has fewer tests")
+            let now = recording
+                .partial
+                .get(&key)
+                .map_or("its reports now omit it".into(), |missing| format!("now {missing}"));
+            Problem::new(Kind::Dropped, format!("this job ran {key} before, and {now}")).with_remedy(
+                "run it again; or set `selection` to `partial` if this job runs a part on purpose, or to `complete` \
+                 if the file has fewer tests",
+            )
         })
     }
 }

@@ -18,7 +18,8 @@ use crate::{
 };
 
 pub const STYLE: Style = Style { separators: &["/", "::"], anchored: true, test_depth: 1 };
-pub const REMEDY: &str = "no single `_test.go` file under a go.mod declares it; run `go test` on packages and not files, or add a rule under `runners.rules`";
+pub const REMEDY: &str = "no single `_test.go` file under a go.mod declares it; run `go test` on packages and not \
+                          files, or add a rule under `runners.rules`";
 
 #[derive(Default)]
 pub struct Cache {

@@ -18,7 +18,8 @@ use crate::{
     },
 };
 
-pub const REMEDY: &str = "no file fits its module under this run's root; commit the file, or set `runners.roots` or `runners.rules` in the claims file";
+pub const REMEDY: &str = "no file fits its module under this run's root; commit the file, or set `runners.roots` or \
+                          `runners.rules` in the claims file";
 
 /// Cases that are checked against the sources to choose between roots that fit equally well.
 const TIE_BREAKERS: usize = 2000;

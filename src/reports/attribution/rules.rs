@@ -28,6 +28,7 @@ pub fn place_in_suite(index: &Index<'_>, case: &Case<'_>) -> Placement {
     let file = (index.file_in(folder, &format!("{}.sh", case.name)))
         .or_else(|| index.file_in(folder, case.name))
         .or_else(|| index.file_in("", case.name));
-    let remedy = "no such script is in the suite's folder; set `runners.suite_folder` in the claims file, or add a rule under `runners.rules`";
+    let remedy = "no such script is in the suite's folder; set `runners.suite_folder` in the claims file, or add a \
+                  rule under `runners.rules`";
     Placement::among(Vec::from_iter(file.cloned()), "the suite's folder", remedy)
 }

@@ -261,7 +261,8 @@ pub fn case(file: &str, name: &str, verdict: &str) -> String {
 
 pub fn junit(cases: &[String]) -> String {
     format!(
-        "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<testsuites><testsuite name=\"pytest\">\n{}\n</testsuite></testsuites>\n",
+        "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<testsuites><testsuite \
+         name=\"pytest\">\n{}\n</testsuite></testsuites>\n",
         cases.join("\n")
     )
 }

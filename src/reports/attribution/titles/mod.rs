@@ -43,7 +43,8 @@ pub fn remedy(dialect: Dialect) -> &'static str {
             "no single test file holds its title; make the title unique, or use Node 24, whose JUnit names files"
         }
         Dialect::Tap => {
-            "no single test file holds its title; make the title unique, use the runner's JUnit reporter, or add a rule under `runners.rules`"
+            "no single test file holds its title; make the title unique, use the runner's JUnit reporter, or add a \
+             rule under `runners.rules`"
         }
         _ => super::rules::ADD_A_RULE,
     }
