@@ -289,3 +289,36 @@ fn a_second_block_of_doc_tests_does_not_hide_why_cargo_failed() {
         &[("src/lib.rs", "failing"), ("src/type.rs", "proven"), ("src/type.rs::r#match", "proven")],
     );
 }
+
+#[test]
+fn a_display_name_from_gradle_stands_for_its_method() {
+    let source = |more: &str| {
+        format!(
+            r#"package shop;
+            @DisplayName("Cart") class ATest {{
+                @Test @DisplayName("adds (twice)") void doubles() {{}}
+                @Test void adds() {{}}
+                @DisplayName("made") @TestFactory Stream<DynamicTest> factory() {{}}
+                // @DisplayName("old")
+                @Test void plain() {{}}
+                @ParameterizedTest @ValueSource(ints = {{1, 2}}) void each(int n) {{}}
+                @RepeatedTest(1) void again() {{}}
+                {more}
+            }}"#
+        )
+    };
+    let cases = ["adds (twice)", "made", "old", "Cart", "[1] 1", "[2] 2", "repetition 1 of 1"];
+    let report = suite(&cases.map(|name| format!(r#"<testcase classname="shop.ATest" name="{name}"/>"#)).concat());
+    let expected = [
+        ("ATest.java::doubles", "proven"),
+        ("ATest.java::adds (twice)", "proven"),
+        ("ATest.java::adds", "not_run"),
+        ("ATest.java::plain", "not_run"),
+        ("ATest.java::each", "proven"),
+        ("ATest.java::again", "proven"),
+    ];
+    judged(&[("ATest.java", &source(""))], "", &report, &expected);
+    for doubt in ["@ParameterizedTest void other(int n) {}", "@Nested class Inner extends Base {}"] {
+        judged(&[("ATest.java", &source(doubt))], "", &report, &[("ATest.java::each", "not_run")]);
+    }
+}

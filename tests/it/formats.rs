@@ -64,10 +64,12 @@ fn a_tsv_may_have_a_header_blank_lines_and_quotes() {
         "a\tOK\t1\tserial\nb\tokay",
         "Nightly results\rname\tresult\ra\tok\rb\t❌\r",
         "\u{feff}Name\tResult\r\n\r\n\"a\"\t ok \r\n\t\r\nb\tokay\r\n",
+        "Test\tStatus\tDuration\na\tok\t1\nb\tokay\n",
         "# run 1\nseconds\tresult\tname\n1,5\tok\ta\n\tokay\tb\n",
     ] {
         assert_eq!(read(tsv), ["pass a", "error b"]);
     }
+    assert_eq!(read("status\terror\t1\ttest\n"), ["error status"]);
     refused("a\tok\nb ok\n", "line 2");
     refused("ok  \texample.com/a\t0.1s\n", "none of");
 }

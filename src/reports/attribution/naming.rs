@@ -26,7 +26,7 @@ impl Namer<'_> {
             Runner::Crate => rust::name(self.index, self.file, case, placement.module_length),
             Runner::Js | Runner::Rspec | Runner::Bats => titles::name(self.index, self.file, report, case),
             Runner::Go => go::name(case),
-            Runner::Jvm => jvm::name(case),
+            Runner::Jvm => jvm::name(self.index, self.file, case),
             Runner::Phpunit => php::name(case),
             Runner::Cpp => cpp::name(case),
             Runner::Suite | Runner::Other => {
@@ -84,7 +84,7 @@ impl<'a> Index<'a> {
             Runner::Crate => rust::declared(self, file),
             Runner::Js | Runner::Rspec | Runner::Bats => self.outline(file).names(),
             Runner::Go => go::declared(&self.text(file)),
-            Runner::Jvm => jvm::declared(&self.text(file)),
+            Runner::Jvm => jvm::declared(self, file),
             Runner::Phpunit => php::declared(&self.text(file)),
             Runner::Cpp => cpp::declared(&self.text(file)),
             _ => Vec::new(),

@@ -11,8 +11,16 @@ fn cells(line: &str) -> impl Iterator<Item = &str> {
     line.split('\t').map(|cell| cell.trim().trim_matches('"').trim())
 }
 
-fn is_header(cells: &[&str]) -> bool {
-    ["name", "result"].iter().all(|title| cells.iter().any(|cell| cell.eq_ignore_ascii_case(title)))
+/// Where `name`, `result` and `seconds` are.
+type Columns = [Option<usize>; 3];
+
+fn header(cells: &[&str]) -> Option<Columns> {
+    let titles = [["name", "test", "case"], ["result", "status", "outcome"], ["seconds", "time", "duration"]];
+    let column = |title: &&str| cells.iter().position(|cell| cell.eq_ignore_ascii_case(title));
+    let columns = titles.map(|titles| titles.iter().find_map(column));
+    // The other titles count only in the usual order, since a test may be called `status` and its phase `test`.
+    let is_usual = columns[..2] == [Some(0), Some(1)];
+    (is_usual || ["name", "result"].iter().all(|title| column(title).is_some())).then_some(columns)
 }
 
 /// A title may stand above a header row. Without a header, only the first line can tell.
@@ -21,13 +29,12 @@ pub fn recognises(line: &str, is_first: bool) -> bool {
     // Plain `go test` prints `ok<TAB>package<TAB>time`.
     let is_a_row =
         matches!(cells[..], [name, result, ..] if !matches!(name, "" | "ok" | "FAIL" | "?") && !result.is_empty());
-    is_header(&cells) || (is_first && is_a_row)
+    header(&cells).is_some() || (is_first && is_a_row)
 }
 
 pub struct Reader {
     report: Report,
-    /// Where `name`, `result` and `seconds` are.
-    columns: [Option<usize>; 3],
+    columns: Columns,
 }
 
 impl Reader {
@@ -42,9 +49,8 @@ impl LineReader for Reader {
         if cells.iter().all(|cell| cell.is_empty()) || line.starts_with('#') {
             return Ok(());
         }
-        if is_header(&cells) {
-            self.columns = ["name", "result", "seconds"]
-                .map(|title| cells.iter().position(|cell| cell.eq_ignore_ascii_case(title)));
+        if let Some(columns) = header(&cells) {
+            self.columns = columns;
             return Ok(());
         }
         let [name, result, seconds] =

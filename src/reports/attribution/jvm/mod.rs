@@ -1,8 +1,11 @@
 //! JUnit under Surefire, Gradle or the console launcher, for Java and Kotlin.
 
+mod methods;
+
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+use methods::Methods;
 
 use super::{Index, Placement, index::Memo, placer::Context};
 use crate::{
@@ -24,6 +27,11 @@ pub struct Cache {
     /// Needs every source read, so it is built only for a class that has no file of its name.
     by_class: OnceLock<HashMap<String, Vec<RepoPath>>>,
     classes: Memo<Vec<String>>,
+    methods: Memo<Methods>,
+}
+
+fn methods(index: &Index<'_>, file: &RepoPath) -> Arc<Methods> {
+    index.caches.jvm.methods.get(file.as_str(), || Methods::of(&index.text(file)))
 }
 
 /// A file's top-level classes, with their package.
@@ -97,7 +105,7 @@ pub fn place(context: &Context<'_>, case: &Case<'_>) -> Option<Placement> {
     Some(Placement::among(files, "its class, in its package", super::paths::SET_A_ROOT))
 }
 
-pub fn name<'r>(case: &Case<'r>) -> CaseName<'r> {
+pub fn name<'r>(index: &Index<'_>, file: &RepoPath, case: &Case<'r>) -> CaseName<'r> {
     let classes = case.class.rsplit('.').next().unwrap_or_default().split('$').map(Part::plain);
     let is_class = case.name == case.class
         || case.class.rsplit(['.', '$']).next() == Some(case.name)
@@ -107,19 +115,23 @@ pub fn name<'r>(case: &Case<'r>) -> CaseName<'r> {
     }
     // Gradle names a parametrised instance `[1] value`, without its method.
     let method = match case.name.strip_suffix("()").unwrap_or(case.name) {
+        _ if let Some(method) = methods(index, file).behind(case.name) => {
+            Part { base: method.to_owned().into(), instance: case.name.into() }
+        }
         instance if instance.starts_with('[') => Part::new("[…]", instance),
         method => Part::with_parameters(method, &['(', '{', '[']),
     };
     CaseName::of(classes.chain([method]))
 }
 
-pub fn declared(source: &str) -> Vec<String> {
-    let methods = pattern!(r"(?:\bvoid|\bfun)\s+(?:`([^`\n]+)`|([A-Za-z0-9_]+))\s*\(").captures_iter(source);
-    methods.filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str().to_owned())).collect()
+pub fn declared(index: &Index<'_>, file: &RepoPath) -> Vec<String> {
+    methods(index, file).names.clone()
 }
 
 pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Command {
     let source = index.text(file);
+    let methods = methods(index, file);
+    let case = case.map(|case| methods.behind(case.rsplit("::").next().unwrap_or(case)).unwrap_or(case));
     let last = case.and_then(|case| case.split(['(', '{', '[']).next()?.rsplit([':', '.', '#', '$']).next());
     let is_class =
         |name: &&str| pattern!(r"class\s+([^\s<({:;]+)").captures_iter(&source).any(|found| &found[1] == *name);
