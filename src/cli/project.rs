@@ -144,6 +144,7 @@ impl Project {
                 || path.folders().any(|folder| matches!(folder.rsplit('/').next(), Some(OUTPUT_FOLDER | ".claimgate")))
                 // A file with a stamp is a report, even when this command was not given it.
                 || self.checkout.root.join(format!("{path}{STAMP_SUFFIX}")).exists()
+                || files::is_redirected(&self.checkout.root.join(path.as_str()))
         };
         let ignores = |path: &RepoPath, is_tracked: bool| {
             self.is_a_ledger(path) || (!is_tracked && (excuses(path) || is_own(path)))

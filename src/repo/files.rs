@@ -4,8 +4,10 @@ use std::{
     fs::{self, File},
     io::{self, Read, Write},
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 
+use same_file::Handle;
 use sha2::{Digest as _, Sha256};
 
 use crate::evidence::ids::Digest;
@@ -53,6 +55,14 @@ pub fn resolved(path: &Path) -> PathBuf {
         }
         (Err(_), None) => path.into(),
     }
+}
+
+/// Whether the shell has redirected this file to or from this process.
+pub fn is_redirected(path: &Path) -> bool {
+    static STREAMS: LazyLock<Vec<Handle>> =
+        LazyLock::new(|| [Handle::stdin(), Handle::stdout(), Handle::stderr()].into_iter().flatten().collect());
+    path.symlink_metadata().is_ok_and(|file| file.is_file())
+        && Handle::from_path(path).is_ok_and(|file| STREAMS.contains(&file))
 }
 
 pub fn folder_of(path: &Path) -> &Path {

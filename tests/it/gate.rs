@@ -131,6 +131,17 @@ fn an_exclusion_never_hides_a_tracked_change() {
 }
 
 #[test]
+fn what_the_shell_redirects_does_not_make_the_tree_dirty() {
+    let repo = Repo::shop();
+    let shown = |script: &str| {
+        Ran::from(isolated("sh", &repo.path).args(["-c", script, BINARY]).output().unwrap()).exits(0).states()
+    };
+    repo.write("junit.xml", green());
+    assert_eq!(shown(r#""$0" show - --format json < junit.xml > out.json 2> err.log; cat out.json"#), ["proven"; 2]);
+    assert_eq!(shown(r#""$0" show - --format json < junit.xml"#), ["inputs_unchanged"; 2]);
+}
+
+#[test]
 fn a_filtered_run_does_not_prove_the_file() {
     let repo = Repo::recorded_shop();
     repo.commit(&[("shop/pay.py", "PAY = 2\n")]);
