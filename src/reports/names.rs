@@ -85,6 +85,14 @@ impl Style {
         starts.filter_map(|start| self.reach_from(&parts[start..], selector)).max()
     }
 
+    /// The ends of a selector that may be the last part that it names.
+    pub fn endings(self, selector: &str) -> impl Iterator<Item = &str> {
+        let tails = selector.char_indices().map(|(at, _)| &selector[at..]);
+        let after_a_separator = tails
+            .flat_map(move |tail| self.separators.iter().filter_map(move |separator| tail.strip_prefix(separator)));
+        after_a_separator.chain([selector])
+    }
+
     fn reach_from(self, parts: &[Part<'_>], selector: &str) -> Option<Reach> {
         let (part, inner) = parts.split_first()?;
         let forms = [(&part.instance, Reach::Instance), (&part.base, Reach::Test)];

@@ -1,6 +1,9 @@
 //! Combines placed results into one tally for each file, and for each case that a claim names.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -28,6 +31,27 @@ struct FileRun<'a> {
     /// No report ran the file without a filter.
     filtered: bool,
     reports: Vec<usize>,
+}
+
+/// Finds a file's results for each of its claimed cases without a pass over them all.
+struct CaseLookup<'a> {
+    /// Positions of results, under each spelling of each part of their names.
+    by_part: HashMap<&'a str, Vec<usize>>,
+    /// Failures and skips of the whole file.
+    covering: Vec<&'a Resolved<'a>>,
+}
+
+impl<'a> CaseLookup<'a> {
+    fn new(results: &'a [Resolved<'a>]) -> Self {
+        let mut by_part: HashMap<_, Vec<_>> = HashMap::default();
+        for (position, result) in results.iter().enumerate() {
+            for spelling in result.parts.iter().flat_map(|part| [&*part.base, &*part.instance]) {
+                by_part.entry(spelling).or_default().push(position);
+            }
+        }
+        let covering = results.iter().filter(|result| result.case.role == Role::Whole && !result.case.outcome.proves());
+        Self { by_part, covering: covering.collect() }
+    }
 }
 
 impl FileRun<'_> {
@@ -77,14 +101,14 @@ impl FileRun<'_> {
         self.tally(&self.results.iter().collect::<Vec<_>>(), self.filtered)
     }
 
-    fn of_case(&self, selector: &str) -> Option<Tally> {
-        let reached =
-            self.results.iter().filter_map(|result| Some((result, self.style.reach(&result.parts, selector)?)));
+    fn of_case(&self, selector: &str, lookup: &CaseLookup<'_>) -> Option<Tally> {
+        let endings = self.style.endings(selector).filter_map(|ending| lookup.by_part.get(ending));
+        let candidates = BTreeSet::from_iter(endings.flatten()).into_iter().map(|&position| &self.results[position]);
+        let reached = candidates.filter_map(|result| Some((result, self.style.reach(&result.parts, selector)?)));
         let (mut chosen, reaches): (Vec<_>, BTreeSet<Reach>) = reached.unzip();
         // The file's own record stands for whatever has no result: all of the case, or perhaps
         // some of a group or of a test's instances.
-        let covering =
-            self.results.iter().filter(|result| result.case.role == Role::Whole && !result.case.outcome.proves());
+        let covering = lookup.covering.iter().copied();
         let is_whole = reaches.contains(&Reach::Instance);
         let is_absent = chosen.is_empty();
         chosen.extend(covering.filter(|result| is_absent || (!is_whole && result.case.outcome.is_failure())));
@@ -132,9 +156,13 @@ pub fn run(
         .flat_map_iter(|((file, environment), placed)| {
             let file_run = file_run(index, file, &placed);
             let key = |test: TestRef| RowKey { test, environment: environment.clone() };
+            let lookup = LazyCell::new(|| CaseLookup::new(&file_run.results));
             let cases = claimed.get(file).into_iter().flatten().filter_map(|&test| {
                 let selector = index.selector(file, test.case.as_ref()?);
-                Some((key(test.clone()), file_run.of_case(&selector).ok_or_else(|| file_run.nearest(&selector))))
+                Some((
+                    key(test.clone()),
+                    file_run.of_case(&selector, &lookup).ok_or_else(|| file_run.nearest(&selector)),
+                ))
             });
             Vec::from_iter(cases.chain(file_run.of_file().map(|tally| (key(TestRef::file(file)), Ok(tally)))))
         })
