@@ -1,6 +1,10 @@
 //! `inspect`: how reports were read, and why each case went where it did.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+    path::Path,
+};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -25,7 +29,7 @@ use crate::{
         text::{BOLD, DIM, styled},
     },
     reports::{
-        attribution::{self, Attributed, Index, Sources, Target},
+        attribution::{self, Attributed, Candidates, Index, Sources, Target},
         model::{Case, Report},
         repeats::resolve,
     },
@@ -45,7 +49,7 @@ struct InspectedCase {
     /// How the file was found.
     placed_by: Option<&'static str>,
     /// The files that an unplaced case may belong to.
-    candidates: Vec<RepoPath>,
+    candidates: Candidates,
     /// The runner option or setting that would place it.
     remedy: Option<&'static str>,
 }
@@ -56,6 +60,9 @@ struct InspectedReport {
     format: &'static str,
     /// What its totals admit and no case shows.
     hidden_failure: Option<ForeignText>,
+    /// Its positions in `Inspection::cases`.
+    #[serde(skip)]
+    cases: Range<usize>,
 }
 
 #[derive(Default, Serialize)]
@@ -83,7 +90,7 @@ pub fn run(folder: &Path, project: Result<Project>, args: &Inspect) -> Result<()
             } else {
                 project.claims_if_present()?.unwrap_or_default()
             };
-            let given: Vec<RepoPath> =
+            let given: BTreeSet<RepoPath> =
                 files.iter().filter_map(|file| project.checkout.relative(file.path.as_ref()?)).collect();
             let changes = project.changes(&survey, |path| given.contains(path))?;
             inspect(
@@ -103,9 +110,10 @@ pub fn run(folder: &Path, project: Result<Project>, args: &Inspect) -> Result<()
 }
 
 fn inspect(index: &Index<'_>, reports: Vec<(GivenFile, Report)>) -> Inspection {
-    let mut inspection = Inspection::default();
+    let (mut inspection, none) = (Inspection::default(), Candidates::default());
     for (file, report) in reports {
         let Attributed { report, placed } = attribution::attribute(index, &file.name, report);
+        let first = inspection.cases.len();
         let as_reported = |case: &Case<'_>| InspectedCase {
             name: ForeignText::new(case.name),
             outcome: case.outcome,
@@ -115,7 +123,7 @@ fn inspect(index: &Index<'_>, reports: Vec<(GivenFile, Report)>) -> Inspection {
             report: file.name.clone(),
             environment: file.label.clone(),
             placed_by: None,
-            candidates: Vec::new(),
+            candidates: none.clone(),
             remedy: None,
         };
         let mut by_file: BTreeMap<&RepoPath, Vec<_>> = BTreeMap::new();
@@ -135,13 +143,15 @@ fn inspect(index: &Index<'_>, reports: Vec<(GivenFile, Report)>) -> Inspection {
                 ..as_reported(&result.case)
             }));
         }
-        for placed in
-            placed.iter().filter(|placed| matches!(placed.placement.target, Target::OneOf(_) | Target::Nowhere))
-        {
-            let (candidates, remedy) = (placed.placement.target.candidates(), Some(placed.placement.basis));
+        for placed in &placed {
+            let candidates = match &placed.placement.target {
+                Target::OneOf(files) => files,
+                Target::Nowhere => &none,
+                Target::File(_) | Target::Each(_) => continue,
+            };
             inspection.cases.extend(placed.cases(&report).map(|case| InspectedCase {
-                candidates: candidates.to_vec(),
-                remedy,
+                candidates: candidates.clone(),
+                remedy: Some(placed.placement.basis),
                 ..as_reported(&case)
             }));
         }
@@ -149,6 +159,7 @@ fn inspect(index: &Index<'_>, reports: Vec<(GivenFile, Report)>) -> Inspection {
             name: file.name,
             format: report.dialect.describe(),
             hidden_failure: report.hidden_failure,
+            cases: first..inspection.cases.len(),
         });
     }
     inspection
@@ -159,12 +170,11 @@ fn text(inspection: &Inspection) -> String {
     for report in &inspection.reports {
         out += &format!("{}: {}\n", styled(BOLD, &report.name), report.format);
         out.extend(report.hidden_failure.iter().map(|failure| format!("  note: {}\n", line(failure.as_str()))));
-        let cases: Vec<&InspectedCase> = inspection.cases.iter().filter(|case| case.report == report.name).collect();
-        for together in cases.chunk_by(|one, other| {
+        for together in inspection.cases[report.cases.clone()].chunk_by(|one, other| {
             (&one.source, one.placed_by, &one.candidates, one.remedy)
                 == (&other.source, other.placed_by, &other.candidates, other.remedy)
         }) {
-            let first = together[0];
+            let first = &together[0];
             out += &match &first.source {
                 Some(source) => format!(
                     "  {}  {}\n",

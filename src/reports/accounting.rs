@@ -1,10 +1,13 @@
 //! A report's totals, and the results in it that could not be credited to a file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use foldhash::HashMap;
 
-use super::attribution::{Attributed, Index};
+use super::attribution::{Attributed, Index, Target};
 use crate::evidence::{
     execution::Environment,
     outcome::Outcome,
@@ -26,6 +29,7 @@ pub fn account(run: &mut Run, index: &Index<'_>, attributed: &Attributed, origin
     let mut totals: HashMap<(&str, Outcome), usize> = HashMap::default();
     let mut unplaced: BTreeMap<&str, Uncredited> = BTreeMap::new();
     let mut strays: BTreeSet<ForeignText> = report.hidden_failure.iter().cloned().collect();
+    let mut doubts = Vec::new();
     for placed in placed {
         let target = &placed.placement.target;
         let runner = target.credited().first().map_or("unknown", |file| index.runner(file).as_str());
@@ -44,12 +48,18 @@ pub fn account(run: &mut Run, index: &Index<'_>, attributed: &Attributed, origin
             if names.len() < LISTED || failed {
                 names.insert((!failed, case.shown()));
             }
-            if failed && target.candidates().is_empty() {
-                strays.insert(case.shown());
+            match target {
+                Target::OneOf(files) if failed => doubts.push((files, case.shown())),
+                _ => strays.extend(failed.then(|| case.shown())),
             }
-            for file in target.candidates().iter().filter(|_| failed) {
-                keep_first(run.suspects.entry(file.clone()).or_default(), &origin.environment, case.shown());
-            }
+        }
+    }
+    // Failures that share their candidates are one doubt.
+    doubts.sort_by(|one, other| (Arc::as_ptr(one.0), &one.1).cmp(&(Arc::as_ptr(other.0), &other.1)));
+    doubts.dedup_by(|later, first| Arc::ptr_eq(later.0, first.0));
+    for (files, name) in doubts {
+        for file in files.iter() {
+            keep_first(run.suspects.entry(file.clone()).or_default(), &origin.environment, name.clone());
         }
     }
     for ((runner, outcome), count) in totals {

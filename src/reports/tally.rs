@@ -137,7 +137,12 @@ pub fn run(
     let mut by_file = ByFile::default();
     for (position, (attributed, origin)) in reports.iter().zip(&origins).enumerate() {
         account(&mut run, index, attributed, origin);
-        for placed in &attributed.placed {
+        // Of what is credited to no file, only a skip has a part in its candidates' results.
+        let has_a_part = |placed: &&Placed| {
+            !placed.placement.target.credited().is_empty()
+                || attributed.report.outcomes(placed.positions.clone()).any(|outcome| outcome == Outcome::Skip)
+        };
+        for placed in attributed.placed.iter().filter(has_a_part) {
             for file in placed.placement.target.candidates() {
                 by_file.entry((file, &origin.environment)).or_default().push((position, &attributed.report, placed));
             }

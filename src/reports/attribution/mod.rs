@@ -21,7 +21,7 @@ mod suffix;
 mod titles;
 mod tokens;
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 pub use index::{Index, Sources};
 pub use placer::attribute;
@@ -29,13 +29,22 @@ pub use placer::attribute;
 use super::model::{Case, Report};
 use crate::evidence::path::RepoPath;
 
+/// Sorted files. Thousands of cases can have the same thousands of candidates, so they share them.
+pub type Candidates = Arc<Vec<RepoPath>>;
+
+fn candidates(mut files: Vec<RepoPath>) -> Candidates {
+    files.sort();
+    files.dedup();
+    files.into()
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
     File(RepoPath),
     /// A failure of a package or binary, which fails each of these files.
     Each(Vec<RepoPath>),
     /// It may belong to any of these, so it is credited to none.
-    OneOf(Vec<RepoPath>),
+    OneOf(Candidates),
     Nowhere,
 }
 
@@ -43,7 +52,8 @@ impl Target {
     pub fn candidates(&self) -> &[RepoPath] {
         match self {
             Self::File(file) => std::slice::from_ref(file),
-            Self::Each(files) | Self::OneOf(files) => files,
+            Self::Each(files) => files,
+            Self::OneOf(files) => files,
             Self::Nowhere => &[],
         }
     }
@@ -64,9 +74,11 @@ pub struct Placement {
 
 impl Placement {
     /// Credits the file if there is exactly one.
-    fn among(mut files: Vec<RepoPath>, basis: &'static str, remedy: &'static str) -> Self {
-        files.sort();
-        files.dedup();
+    fn among(files: Vec<RepoPath>, basis: &'static str, remedy: &'static str) -> Self {
+        Self::among_shared(candidates(files), basis, remedy)
+    }
+
+    fn among_shared(files: Candidates, basis: &'static str, remedy: &'static str) -> Self {
         match files.as_slice() {
             [only] => Self::new(Target::File(only.clone()), basis),
             _ => Self::doubting(files, remedy),
@@ -74,7 +86,7 @@ impl Placement {
     }
 
     /// Credits no file, even if there is only one.
-    fn doubting(files: Vec<RepoPath>, remedy: &'static str) -> Self {
+    fn doubting(files: Candidates, remedy: &'static str) -> Self {
         Self::new(if files.is_empty() { Target::Nowhere } else { Target::OneOf(files) }, remedy)
     }
 

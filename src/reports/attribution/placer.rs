@@ -121,7 +121,9 @@ impl<'a> Placer<'a> {
                 _ => self.by_any_means(case),
             });
         match placement.target {
-            Target::File(file) if case.role == Role::Suspect => Placement::doubting(vec![file], titles::HIDDEN_FAILURE),
+            Target::File(file) if case.role == Role::Suspect => {
+                Placement::doubting(vec![file].into(), titles::HIDDEN_FAILURE)
+            }
             Target::OneOf(ref files) if files.len() > 1 => self.narrowed(case, files).unwrap_or(placement),
             _ => placement,
         }
@@ -242,14 +244,14 @@ impl<'a> Placer<'a> {
             Some(Placement::new(Target::File(file.clone()), basis))
         };
         let mentions = case.note.filter(|_| case.outcome.is_failure()).map_or(&[][..], |note| &note.mentions);
-        only("the location of its failure", &|file| mentions.iter().any(|mention| may_mean(mention.as_str(), file)))
-            .or_else(|| {
-                let by_path = !self.stated_file(case).is_empty() || has_extension(case.class);
-                by_path
-                    .then(|| {
-                        only("its path, and its title in the source", &|file| index.namer(file).declares(report, case))
-                    })
-                    .flatten()
-            })
+        let is_mentioned = |file: &RepoPath| mentions.iter().any(|mention| may_mean(mention.as_str(), file));
+        mentions.first().and_then(|_| only("the location of its failure", &is_mentioned)).or_else(|| {
+            let by_path = !self.stated_file(case).is_empty() || has_extension(case.class);
+            by_path
+                .then(|| {
+                    only("its path, and its title in the source", &|file| index.namer(file).declares(report, case))
+                })
+                .flatten()
+        })
     }
 }

@@ -6,7 +6,6 @@ mod search;
 
 use std::{
     cell::RefCell,
-    collections::BTreeSet,
     sync::{Arc, OnceLock},
 };
 
@@ -15,7 +14,7 @@ pub use outline::{Outline, Title, squeezed};
 use search::{Strength, Titles};
 
 use super::{
-    Index, Placement, bats,
+    Candidates, Index, Placement, bats, candidates,
     index::Memo,
     javascript,
     paths::{has_extension, may_mean},
@@ -111,9 +110,10 @@ fn split(index: &Index<'_>, file: &RepoPath, report: &Report, case: &Case<'_>) -
         let ways = [Some((&cache.spaced, " ")), name.contains(" > ").then_some((&cache.arrowed, " > "))];
         let found = ways.into_iter().flatten().filter_map(|(memo, separator)| {
             let titles = memo.get(file.as_str(), || Titles::new([(file.clone(), index.outline(file))], separator));
-            let best = titles.fitting(&name).into_iter().filter(|declared| {
-                !(declared.is_group() && case.outcome.proves() && declared.strength < Strength::Full)
-            });
+            let best =
+                titles.fitting(&name).into_iter().flat_map(|namesakes| titles.paths(namesakes)).filter(|declared| {
+                    !(declared.is_group() && case.outcome.proves() && declared.strength < Strength::Full)
+                });
             let best = best.max_by_key(|declared| declared.fit())?;
             Some((best.fit(), best.split(&name)?))
         });
@@ -160,7 +160,7 @@ pub fn name<'r>(index: &Index<'_>, file: &RepoPath, report: &'r Report, case: &C
 }
 
 /// The files that hold a case's titles, and how well they spell them.
-fn holders(context: &Context<'_>, case: &Case<'_>) -> Option<(Strength, BTreeSet<RepoPath>)> {
+fn holders(context: &Context<'_>, case: &Case<'_>) -> Option<(Strength, Candidates)> {
     let index = context.index;
     let titles = index.caches.titles.everywhere.get_or_init(|| {
         let files = [Runner::Js, Runner::Bats].into_iter().flat_map(|runner| index.test_files(runner));
@@ -176,24 +176,20 @@ fn holders(context: &Context<'_>, case: &Case<'_>) -> Option<(Strength, BTreeSet
             let group = &name[..found.get_match().start()];
             let of_test = found.get(1).map(|title| titles.fitting(&joined(&[group, title.as_str()])));
             of_test
-                .filter(|fitting| fitting.iter().any(|declared| declared.strength > Strength::Blank))
+                .filter(|fitting| fitting.iter().any(|namesakes| namesakes.strength > Strength::Blank))
                 .unwrap_or_else(|| titles.fitting(group.trim_end()))
         })
         .collect();
-    let strongest = fitting.iter().map(|declared| declared.strength).max()?;
-    Some((
-        strongest,
-        fitting
-            .iter()
-            .filter(|declared| declared.strength == strongest)
-            .map(|declared| declared.file.clone())
-            .collect(),
-    ))
+    let strongest = fitting.iter().map(|namesakes| namesakes.strength).max()?;
+    let lists = fitting.iter().filter(|namesakes| namesakes.strength == strongest).map(|namesakes| &namesakes.files);
+    let united =
+        |one: Candidates, other: Candidates| if one == other { one } else { candidates([&one[..], &other].concat()) };
+    Some((strongest, lists.cloned().reduce(united)?))
 }
 
 #[derive(Default)]
 pub struct Placer {
-    jest_suites: RefCell<HashMap<usize, Vec<RepoPath>>>,
+    jest_suites: RefCell<HashMap<usize, Candidates>>,
 }
 
 impl Placer {
@@ -207,16 +203,16 @@ impl Placer {
                 .or_insert_with(|| holders_of_suite(context, case.suite))
                 .clone();
             if !files.is_empty() {
-                return Some(Placement::among(files, "the one test file that holds its suite's titles", remedy));
+                return Some(Placement::among_shared(files, "the one test file that holds its suite's titles", remedy));
             }
         }
         match holders(context, case) {
             Some((Strength::Partial | Strength::Full, files)) => {
-                Some(Placement::among(Vec::from_iter(files), "the one test file that holds its title", remedy))
+                Some(Placement::among_shared(files, "the one test file that holds its title", remedy))
             }
             blank => mentioned(context.index, case, remedy).or_else(|| {
                 // Any file with a computed title could have it, which matters only for a failure.
-                Placement::doubting(Vec::from_iter(blank.filter(|_| case.outcome.is_failure())?.1), remedy).found()
+                Placement::doubting(blank.filter(|_| case.outcome.is_failure())?.1, remedy).found()
             }),
         }
     }
@@ -233,15 +229,20 @@ fn mentioned(index: &Index<'_>, case: &Case<'_>, remedy: &'static str) -> Option
 }
 
 /// jest-junit writes one suite for each file, so that file must hold every title that is found.
-fn holders_of_suite(context: &Context<'_>, suite: usize) -> Vec<RepoPath> {
+fn holders_of_suite(context: &Context<'_>, suite: usize) -> Candidates {
     let found: Vec<_> = context
         .cases_of_suite(suite)
         .map(|case| holders(context, &case).filter(|(strength, _)| *strength > Strength::Blank))
         .collect();
-    if found.iter().flatten().count() * 2 < found.len() {
-        return Vec::new();
+    let lists: Vec<&Candidates> = found.iter().flatten().map(|(_, files)| files).collect();
+    let Some(&shortest) = lists.iter().min_by_key(|files| files.len()).filter(|_| lists.len() * 2 >= found.len())
+    else {
+        return Candidates::default();
+    };
+    if lists.iter().all(|&files| files == shortest) {
+        return Arc::clone(shortest);
     }
-    Vec::from_iter(
-        found.into_iter().flatten().map(|(_, files)| files).reduce(|one, other| &one & &other).unwrap_or_default(),
+    candidates(
+        shortest.iter().filter(|file| lists.iter().all(|files| files.binary_search(file).is_ok())).cloned().collect(),
     )
 }

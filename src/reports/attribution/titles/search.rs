@@ -8,7 +8,7 @@ use super::Outline;
 use crate::{
     evidence::path::RepoPath,
     reports::{
-        attribution::tokens::HOLE,
+        attribution::{Candidates, candidates, tokens::HOLE},
         model::Role,
         names::{CaseName, Part},
     },
@@ -26,7 +26,7 @@ pub enum Strength {
 
 /// One title with those around it, as the full name that it would be reported under.
 pub struct Declared {
-    pub file: RepoPath,
+    file: RepoPath,
     outline: Arc<Outline>,
     node: usize,
     pattern: String,
@@ -54,6 +54,10 @@ impl Declared {
             _ => Strength::Full,
         };
         Self { file: file.clone(), outline: Arc::clone(outline), node, pattern, spans, strength }
+    }
+
+    fn key(&self) -> (&str, Strength) {
+        (&self.pattern, self.strength)
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
@@ -106,9 +110,18 @@ impl Declared {
     }
 }
 
-/// Each path is filed under its rarest word, so a name is tried on few of them.
+/// The paths that fit exactly the same names. Many files may have a test called `renders`.
+pub struct Namesakes {
+    /// Positions in `Titles::declared`.
+    paths: Range<usize>,
+    pub strength: Strength,
+    pub files: Candidates,
+}
+
+/// Each pattern is filed under its rarest word, so a name is tried on few of them.
 pub struct Titles {
     declared: Vec<Declared>,
+    namesakes: Vec<Namesakes>,
     by_word: HashMap<String, Vec<usize>>,
     wordless: Vec<usize>,
 }
@@ -119,25 +132,38 @@ impl Titles {
         for (file, outline) in outlines {
             declared.extend((0..outline.titles.len()).map(|node| Declared::new(&file, &outline, node, separator)));
         }
+        declared.sort_by(|one, other| one.key().cmp(&other.key()));
+        let mut namesakes: Vec<Namesakes> = Vec::new();
+        for paths in declared.chunk_by(|one, other| one.key() == other.key()) {
+            let start = namesakes.last().map_or(0, |last| last.paths.end);
+            let files = candidates(paths.iter().map(|path| path.file.clone()).collect());
+            namesakes.push(Namesakes { paths: start..start + paths.len(), strength: paths[0].strength, files });
+        }
+        let words = |all: &Namesakes| declared[all.paths.start].words();
         let mut counts: HashMap<&str, usize> = HashMap::default();
-        declared.iter().flat_map(Declared::words).for_each(|word| *counts.entry(word).or_default() += 1);
+        namesakes.iter().flat_map(words).for_each(|word| *counts.entry(word).or_default() += 1);
         let (mut by_word, mut wordless): (HashMap<String, Vec<usize>>, _) = (HashMap::default(), Vec::new());
-        for (position, path) in declared.iter().enumerate() {
-            match path.words().min_by_key(|word| counts.get(word)) {
+        for (position, all) in namesakes.iter().enumerate() {
+            match words(all).min_by_key(|word| counts.get(word)) {
                 Some(word) => by_word.entry(word.into()).or_default().push(position),
                 None => wordless.push(position),
             }
         }
-        Self { declared, by_word, wordless }
+        Self { declared, namesakes, by_word, wordless }
     }
 
-    /// The paths that fit `name`. Those with no whole word are tried only when nothing else fits.
-    pub fn fitting(&self, name: &str) -> Vec<&Declared> {
-        let fits = |position: &usize| Some(&self.declared[*position]).filter(|declared| declared.align(name).is_some());
+    pub fn paths(&self, namesakes: &Namesakes) -> &[Declared] {
+        &self.declared[namesakes.paths.clone()]
+    }
+
+    /// What fits `name`. Patterns with no whole word are tried only when nothing else fits.
+    pub fn fitting(&self, name: &str) -> Vec<&Namesakes> {
+        let fits =
+            |position: &usize| Some(&self.namesakes[*position]).filter(|all| self.paths(all)[0].align(name).is_some());
         let mut words: Vec<&str> = name.split(' ').collect();
         words.sort_unstable();
         words.dedup();
-        let found: Vec<&Declared> =
+        let found: Vec<&Namesakes> =
             words.into_iter().filter_map(|word| self.by_word.get(word)).flatten().filter_map(fits).collect();
         if found.is_empty() { self.wordless.iter().filter_map(fits).collect() } else { found }
     }
