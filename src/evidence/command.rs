@@ -23,6 +23,8 @@ pub struct Command {
     project: String,
     /// Keeps one target's failure from stopping the others.
     keep_going: Option<&'static str>,
+    /// Set when the targets make up one word, with this between them.
+    separator: Option<&'static str>,
     targets: Vec<String>,
 }
 
@@ -51,12 +53,20 @@ impl Command {
     pub fn on(self, target: String) -> Self {
         Self { targets: vec![target], ..self }
     }
+
+    /// For a program that ends in an option which takes a list. `item` is not quoted.
+    pub fn listing(self, item: String, separator: &'static str) -> Self {
+        Self { separator: Some(separator), ..self.on(item) }
+    }
 }
 
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words = [&self.program].into_iter().chain(&self.targets).map(String::as_str);
-        let line = Vec::from_iter(words.chain(self.keep_going.filter(|_| self.targets.len() > 1))).join(" ");
+        let line = match self.separator {
+            Some(separator) => format!("{}{}", self.program, quoted(&self.targets.join(separator))),
+            None => Vec::from_iter(words.chain(self.keep_going.filter(|_| self.targets.len() > 1))).join(" "),
+        };
         match self.folder.as_str() {
             "" => f.write_str(&line),
             folder => write!(f, "(cd {} && {line})", path_argument(folder)),

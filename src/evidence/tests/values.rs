@@ -116,6 +116,8 @@ fn commands_are_quoted_and_joined() {
     assert_eq!(plan(vec![run(&"a".repeat(15_000)), run(&"b".repeat(14_999))]).len(), 2);
     let lenient = |target| run(target).keep_going_with("--all");
     assert_eq!([plan(vec![lenient("a")]), plan(vec![lenient("a"), lenient("b")])], [["run a"], ["run a b --all"]]);
+    let listed = |item: &str| Command::new("run -t=").listing(item.into(), "|");
+    assert_eq!([plan(vec![listed("a")]), plan(vec![listed("b"), listed("a")])], [["run -t=a"], ["run -t='a|b'"]]);
     let long = |letter: &str| run(&letter.repeat(9_999));
     assert_eq!(Vec::from_iter(plan(["a", "b", "c", "d"].map(long).into()).iter().map(String::len)), [30_003, 10_003]);
 }

@@ -118,6 +118,7 @@ pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Comm
     let source = index.text(file);
     let tag =
         pattern!(r"(?m)^//go:build ([A-Za-z0-9_]+)\s*$").captures(&source).map(|found| format!(" -tags {}", &found[1]));
-    Command::new(format!("go test -count=1{} {} -run {}", tag.unwrap_or_default(), quoted(&package), quoted(&tests)))
+    Command::new(format!("go test -count=1{} {} -run ", tag.unwrap_or_default(), quoted(&package)))
+        .listing(tests, "|")
         .in_folder(module)
 }

@@ -173,7 +173,7 @@ pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Comm
             Command::new(format!("{program} {option}{} {path}", quoted(&index.outline(file).own_titles_regex(case))))
         }
         (Some(case), Some(_)) => {
-            Command::new(format!("{program} {path} {option}{}", quoted(&index.outline(file).regex(case))))
+            Command::new(format!("{program} {path} {option}")).listing(index.outline(file).regex(case), "|")
         }
         _ => Command::new(program).on(path),
     };

@@ -6,7 +6,7 @@ use super::{
     tokens::HOLE,
 };
 use crate::evidence::{
-    command::{Command, path_argument, quoted},
+    command::{Command, path_argument},
     path::RepoPath,
     text::pattern,
 };
@@ -58,7 +58,7 @@ pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Comm
     let path = path_argument(file.within(project).unwrap_or_default());
     let command = match case {
         Some(case) => {
-            Command::new(format!("{program} {path} --example-matches {}", quoted(&index.outline(file).regex(case))))
+            Command::new(format!("{program} {path} --example-matches ")).listing(index.outline(file).regex(case), "|")
         }
         None => Command::new(program).on(path),
     };

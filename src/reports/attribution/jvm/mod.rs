@@ -140,8 +140,9 @@ pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Comm
     let mut chosen: Vec<String> =
         own.iter().filter(|own| class.is_none_or(|class| own.rsplit('.').next() == Some(class))).cloned().collect();
     if let Some(nested) = class.filter(|_| chosen.is_empty()) {
-        chosen = own.iter().map(|outer| format!("{outer}$*{nested}")).collect();
-    } else if source.contains("@Nested") {
+        chosen = own.iter().flat_map(|outer| [format!("{outer}${nested}"), format!("{outer}$*${nested}")]).collect();
+    }
+    if source.contains("@Nested") {
         chosen.extend(chosen.clone().iter().map(|outer| format!("{outer}$*")));
     }
     let filters = |separator: &'static str| {
@@ -160,10 +161,7 @@ pub fn reproduce(index: &Index<'_>, file: &RepoPath, case: Option<&str>) -> Comm
     }
     let module =
         module.map(|module| format!(" -pl {} -am -Dsurefire.failIfNoSpecifiedTests=false", path_argument(module)));
-    Command::new(format!(
-        "mvn test{} -Dtest={}",
-        module.unwrap_or_default(),
-        quoted(&filters("#").collect::<Vec<_>>().join(","))
-    ))
-    .in_folder(top)
+    Command::new(format!("mvn test{} -Dtest=", module.unwrap_or_default()))
+        .listing(filters("#").collect::<Vec<_>>().join(","), ",")
+        .in_folder(top)
 }
