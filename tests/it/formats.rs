@@ -80,6 +80,10 @@ fn tap_needs_its_plan_and_ignores_what_its_diagnostics_say() {
                SKIP why\nnot ok 3 - d # TODO\n1..3\n";
     assert_eq!(read(tap), ["fail a # b", "skip c", "skip d"]);
     refused("1..2\nok 1 a\n", "plan has 2");
+    // A parent's failure counts only where its subtests do not explain it.
+    let braced = "1..2\nnot ok 1 - a {\n    not ok 1 - b {\n    ok 2 - c\n}\nnot ok 2 - d {\n    ok 1 - e\n";
+    assert_eq!(read(format!("{braced}}}\n")), ["fail b", "pass c", "pass e", "fail d"]);
+    refused(braced, "has no `}`");
     refused("ok 1 a\n", "no plan");
     refused("1..1\nok 1 a", "SKIP");
 }

@@ -36,6 +36,8 @@ struct Point {
     text: Excerpt,
     /// Its subtests say all that it does.
     echoes_subtests: bool,
+    /// A `{` has put its subtests after it.
+    opens_a_block: bool,
     /// A bare `ok`, which is also how a skip starts.
     may_be_cut: bool,
 }
@@ -44,6 +46,8 @@ pub struct Reader {
     report: Report,
     levels: Vec<Level>,
     point: Option<Point>,
+    /// Points whose `}` is still to come, and with it whether their subtests explain a failure.
+    open_blocks: Vec<Point>,
     /// The suite that a `{` has opened for the subtests to come.
     announced: Option<usize>,
     /// The indentation of the open YAML block.
@@ -60,6 +64,7 @@ impl Reader {
             report: Report::new(Dialect::Tap),
             levels: Vec::new(),
             point: None,
+            open_blocks: Vec::new(),
             announced: None,
             yaml: None,
             planned: None,
@@ -69,7 +74,36 @@ impl Reader {
     }
 
     fn flush(&mut self) {
-        let Some(mut point) = self.point.take().filter(|point| !point.echoes_subtests) else { return };
+        match self.point.take() {
+            Some(point) if point.opens_a_block => self.open_blocks.push(point),
+            Some(point) => self.store(point),
+            None => {}
+        }
+    }
+
+    /// Stores the points at this indentation or deeper that still wait. A title may merely end in `{`.
+    fn settle(&mut self, indent: usize) {
+        self.flush();
+        while let Some(point) = self.open_blocks.pop_if(|point| point.indent >= indent) {
+            self.store(point);
+        }
+    }
+
+    fn close_block(&mut self, indent: usize) {
+        self.settle(indent + 1);
+        let subtests_failed = self.levels.iter().any(|level| level.indent > indent && level.failed);
+        if let Some(point) = self.open_blocks.last_mut().filter(|point| point.indent == indent) {
+            point.echoes_subtests |= point.outcome.is_failure() && subtests_failed;
+        }
+        self.settle(indent);
+        self.levels.retain(|level| level.indent <= indent);
+        self.announced = None;
+    }
+
+    fn store(&mut self, mut point: Point) {
+        if point.echoes_subtests {
+            return;
+        }
         let text = point.text.take();
         let note = (!point.outcome.proves()).then(|| note(&point.kind, &point.message, &text));
         if point.outcome.is_failure() {
@@ -85,7 +119,7 @@ impl Reader {
     }
 
     fn point(&mut self, indent: usize, passed: bool, rest: &str) -> Result<(), String> {
-        self.flush();
+        self.settle(indent);
         // With `{`, the subtests follow their parent, up to a `}`.
         let (rest, subtests_follow) = rest.strip_suffix(" {").map_or((rest, false), |rest| (rest, true));
         let rest = pattern!(r"^ *([0-9]+( +|$))?(- +)?").replace(rest, "");
@@ -130,6 +164,7 @@ impl Reader {
                 .unwrap_or_default(),
             text: Excerpt::default(),
             echoes_subtests: (outcome.is_failure() && subtests_failed) || (outcome.proves() && wraps_a_file),
+            opens_a_block: subtests_follow,
             may_be_cut: outcome.proves(),
         });
         Ok(())
@@ -192,9 +227,7 @@ impl LineReader for Reader {
                 .ok_or("the plan has no count")?;
             *self.planned.get_or_insert(0) += count as usize;
         } else if text == "}" {
-            self.flush();
-            self.levels.retain(|level| level.indent <= indent);
-            self.announced = None;
+            self.close_block(indent);
         } else if text.starts_with("Bail out!") {
             self.gave_up = true;
             self.report.hidden_failure = Some(ForeignText::new(text));
@@ -220,12 +253,13 @@ impl LineReader for Reader {
             Some(planned) if planned != self.points => {
                 Some(format!("its plan has {planned} tests, and it holds {}", self.points))
             }
+            _ if !self.open_blocks.is_empty() && !self.levels.is_empty() => Some("its last `{` has no `}`".into()),
             _ if !ended && self.point.as_ref().is_some_and(|point| point.may_be_cut) => {
                 Some("its last `ok` has no line break, so a `# SKIP` may be cut off".into())
             }
             _ => None,
         };
-        self.flush();
+        self.settle(0);
         cause.map_or(Ok(self.report), |cause| Err(ReadError::Truncated(cause)))
     }
 }
