@@ -15,6 +15,9 @@ use crate::evidence::{
     path::RepoPath,
 };
 
+/// Each test's row holds a fingerprint of all the others.
+const MAX_TESTS: usize = 1000;
+
 pub fn claims(file: &str, document: Document, fields: Vec<Fields>) -> Result<Claims, Mistake> {
     if document.version.value != 1 {
         return Err(document
@@ -79,6 +82,11 @@ impl Shared {
             return Err(entry.status.mistake(format!(
                 "unknown status `{}`; use one of {known}, or declare it under `statuses`",
                 entry.status.value
+            )));
+        }
+        if let Some(excess) = entry.test.0.get(MAX_TESTS) {
+            return Err(excess.mistake(format!(
+                "a claim names at most {MAX_TESTS} tests; split it, and join the parts under `subjects`"
             )));
         }
         let mut tests = entry.test.0.iter().map(test).collect::<Result<Vec<_>, _>>()?;

@@ -100,7 +100,7 @@ pub fn with_working_tree<T>(
     let mut stored = ledger_file.with_branch(&branch, &view.tree.snapshot);
     let coverage = reports.coverage(&view)?;
     let recording =
-        reports.run(&view, false)?.map(|run| pipeline::recording(&view, request, run, &stored)).transpose()?;
+        reports.run(&view, &stored, false)?.map(|run| pipeline::recording(&view, request, run, &stored)).transpose()?;
     let baseline = base.map(|revision| {
         let base = Revision::from_clone(project, &commit(project, revision)?)?;
         Ok(Baseline::new(base, &branch, &policy, &view.tree.commit, event::current_run().as_ref()))

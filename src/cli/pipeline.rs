@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     evidence::{
-        claim::{Claims, TestRef},
+        claim::Claims,
         coverage::Measured,
         execution::{Environment, Origin},
         input::Input,
@@ -52,8 +52,6 @@ pub struct Reports {
     asked_for: bool,
     empty_reason: Option<ForeignText>,
     coverage: Vec<GivenFile>,
-    /// A claim may name these again, so their failures must not go unrecorded meanwhile.
-    stored_cases: Vec<TestRef>,
 }
 
 pub struct Gathered {
@@ -114,11 +112,10 @@ pub fn gather(
             stamp.as_ref().map_or(Arc::clone(&basis.reader.tree), |stamp| shared(&mut trees, &stamp.changes, tree_of));
         read.push((ReportOrigin { name: file.name, environment, tree, stamp }, report));
     }
-    let stored_cases = ledger_file.executions().filter(|row| row.case.is_some()).map(|row| row.key().test).collect();
     Ok(Gathered {
         basis,
         ledger_file,
-        reports: Reports { read, asked_for: !request.reports.is_empty(), empty_reason, coverage, stored_cases },
+        reports: Reports { read, asked_for: !request.reports.is_empty(), empty_reason, coverage },
     })
 }
 
@@ -185,7 +182,7 @@ impl Reports {
     }
 
     /// What the reports say, if any were asked for. Unclaimed files are left out unless `every_file` is set.
-    pub fn run(self, view: &View<'_>, every_file: bool) -> Result<Option<Run>> {
+    pub fn run(self, view: &View<'_>, stored: &Ledger, every_file: bool) -> Result<Option<Run>> {
         if !self.asked_for {
             return Ok(None);
         }
@@ -198,8 +195,10 @@ impl Reports {
         if let Some(path) = view.reader.lacking() {
             return Err(lacking(path));
         }
-        let tests = view.claims.by_test().into_keys().cloned().chain(self.stored_cases).collect();
-        let run = tally::run(&view.index, tests, &attributed, origins, every_file);
+        // A claim may name these again, so their failures must not go unrecorded meanwhile.
+        let stored_cases = stored.executions().filter(|row| row.case.is_some()).map(|row| row.key().test);
+        let tests = view.claims.by_test().into_keys().cloned().chain(stored_cases).collect();
+        let run = tally::run(&view.index, tests, stored, &attributed, origins, every_file);
         tracing::debug!(rows = run.tallies.len(), "tallied the run");
         Ok(Some(Run { empty_reason: self.empty_reason, ..run }))
     }

@@ -33,14 +33,17 @@ pub fn record(project: &Project, request: &Request, local: bool, run_record: Opt
     let view = basis.view();
     let mut known = project.fetched_ledger_branch()?;
     let coverage = reports.coverage(&view)?.map(|measured| measured.summary(&view.claims.coverage, view.tree));
-    let run = reports.run(&view, true)?.context("no report was given")?;
     if local {
         known.merge(&ledger_file);
     }
     // The ledger is read again under the lock, since another recording may have changed it.
     let locked = if local { Locked::open(&project.local_ledger()) } else { project.lock_ledger() }?;
     let stored = locked.current.with_branch(&known, &view.tree.snapshot);
+    let run = reports.run(&view, &stored, true)?.context("no report was given")?;
     let recording = pipeline::recording(&view, request, run, &stored)?;
+    for retired in recording.run.environments().into_iter().filter(|label| view.claims.retired.contains(label)) {
+        output::note(&format!("`{retired}` is in `retired_environments`, so its results are not recorded"));
+    }
     let record = RunRecord::new(&recording, view.claims, &stored, view.tree, coverage);
     if let Some(path) = run_record {
         files::replace(path, &escape::json(&record)?)

@@ -12,7 +12,7 @@ use super::{
     input::Input,
     ledger::Ledger,
     path::RepoPath,
-    proof::{ClaimProof, ProofState, TestProof},
+    proof::{ClaimProof, ProofState, RunProof, TestProof},
     report::EvidenceReport,
     snapshot::Snapshot,
     text::{ForeignText, listed},
@@ -152,17 +152,19 @@ impl Movements {
 
 fn relaxed(old: &ClaimProof, new: &ClaimProof) -> Option<String> {
     let (was, is) = (&old.terms, &new.terms);
-    let still_counts =
-        |environment| new.tests.iter().flat_map(|test| &test.runs).any(|run| run.environment == environment);
-    let mut runs = old
-        .tests
-        .iter()
-        .filter(|old| new.tests.iter().any(|new| new.test == old.test && !new.runs.is_empty()))
-        .flat_map(|test| &test.runs);
+    // What each environment that failed at the base says now, if it still counts.
+    let mut since_failing: Vec<Option<&RunProof>> = Vec::new();
+    for test in new.tests.iter().filter(|test| !test.runs.is_empty()) {
+        let before = old.tests.iter().filter(|before| before.test == test.test).flat_map(|before| &before.runs);
+        let failed = before.filter(|run| run.verdict.state == ProofState::Failing);
+        since_failing.extend(failed.map(|failed| test.runs.iter().find(|run| run.environment == failed.environment)));
+    }
+    let is_unrepaired = |run: &&RunProof| run.execution.as_ref().is_some_and(|row| row.open_failure().is_some());
     let options = [
+        (since_failing.iter().any(Option::is_none), "no longer counts an environment in which it fails"),
         (
-            runs.any(|run| run.verdict.state == ProofState::Failing && !still_counts(run.environment.clone())),
-            "no longer counts an environment in which it fails",
+            new.state().supports() && since_failing.iter().flatten().any(is_unrepaired),
+            "holds although what failed was skipped or left out",
         ),
         (!was.allow_skips && is.allow_skips, "allows skips"),
         (!was.deferred && is.deferred, "is deferred"),

@@ -62,6 +62,12 @@ pub struct FloorGroup {
     pub floors: BTreeMap<Metric, f64>,
 }
 
+impl FloorGroup {
+    fn holds(&self, file: &RepoPath) -> bool {
+        self.name.is_none() || self.paths.iter().any(|input| input.matches(file))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Floors {
     pub overall: FloorGroup,
@@ -124,16 +130,24 @@ impl CoverageSummary {
         Self { current: self.current && self.commit == tree.commit && tree.is_clean(), ..self.clone() }
     }
 
-    pub fn findings(&self, line: u64, policy: &Policy) -> Vec<Finding> {
+    pub fn findings(&self, claims: &Claims, snapshot: &Snapshot, policy: &Policy) -> Vec<Finding> {
+        // Under `only`, a group with no file of a gated claim is another job's to measure.
+        let is_left_to_others = |name: &Option<String>| {
+            let Some(group) = claims.coverage.groups.iter().find(|group| group.name == *name) else { return false };
+            let gated = claims.claims.iter().filter(|claim| policy.gates(claim));
+            let mut files = gated.flat_map(|claim| &claim.inputs).flat_map(|input| snapshot.matching(input));
+            !policy.only.is_empty() && !files.any(|(file, _)| group.holds(file))
+        };
         let missed = self.figures.iter().filter_map(|figure| {
             let floor = figure.floor?;
             let remedy = match figure.measured {
                 Some(ratio) if ratio.reaches(floor) => return None,
                 Some(_) => "cover more, or lower the floor in the claims file",
+                None if is_left_to_others(&figure.group) => return None,
                 None => "have the coverage tool measure it, or remove the floor from the claims file",
             };
             let problem = Problem::new(Kind::Coverage, format!("a coverage floor is missed: {}", figure.describe()));
-            Some(problem.with_remedy(remedy).into_finding(None, line, policy.blanket_excuse()))
+            Some(problem.with_remedy(remedy).into_finding(None, claims.coverage.line, policy.blanket_excuse()))
         });
         missed.collect()
     }
@@ -152,8 +166,7 @@ impl Measured {
     pub fn summary(&self, floors: &Floors, tree: &Tree) -> CoverageSummary {
         let mut figures = Vec::new();
         for group in floors.all() {
-            let in_group =
-                |file: &&RepoPath| group.name.is_none() || group.paths.iter().any(|input| input.matches(file));
+            let in_group = |file: &&RepoPath| group.holds(file);
             for metric in Metric::ALL {
                 let (measured, floor) =
                     (self.sum(self.files.keys().filter(in_group), metric), group.floors.get(&metric).copied());

@@ -289,7 +289,7 @@ pub struct Execution {
     pub(crate) tree: Option<Fingerprint>,
     /// A fingerprint for each input of the claims naming this test; null where it matched no file.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) inputs: BTreeMap<RepoPath, Option<Fingerprint>>,
+    pub(crate) inputs: Arc<BTreeMap<RepoPath, Option<Fingerprint>>>,
 }
 
 impl Execution {
@@ -305,6 +305,11 @@ impl Execution {
 
     pub(crate) fn skipped(&self) -> usize {
         self.cases.as_ref().map_or(0, |cases| cases.skipped)
+    }
+
+    /// The last failure, until the test has passed again.
+    pub(crate) fn open_failure(&self) -> Option<&Failure> {
+        self.failure.as_deref().filter(|failure| failure.repaired_with.is_none())
     }
 
     /// Whether this row was recorded in the same CI run and attempt as `run`.

@@ -74,12 +74,21 @@ fn says_more(ours: &Execution, theirs: &Execution, snapshot: &Snapshot) -> bool 
             && row.inputs.iter().all(|(pattern, then)| *then == snapshot.fingerprint_of(&Input::new(pattern.clone())))
     };
     let recency = |row: &Execution| (row.committed_at, row.at, row.outcome.is_failure());
-    match (ran_it(ours), ran_it(theirs)) {
+    // A stray file in CI must not hide bad news about these inputs.
+    let warns_of_it = theirs.dirty.is_some() && !theirs.outcome.proves() && has_its_inputs(theirs);
+    match (ran_it(ours), ran_it(theirs) || warns_of_it) {
         (true, true) => ours.run.is_none() && recency(ours) > recency(theirs),
         (true, false) => true,
         (false, true) => false,
-        (false, false) => theirs.outcome.proves() && has_its_inputs(ours) && !has_its_inputs(theirs),
+        (false, false) => {
+            (theirs.outcome.proves() || ours.at >= theirs.at) && has_its_inputs(ours) && !has_its_inputs(theirs)
+        }
     }
+}
+
+fn passes_only_part_of(row: &Execution, fuller: &Execution) -> bool {
+    let counts = row.cases.as_ref().zip(fuller.cases.as_ref());
+    row.outcome.proves() && row.digest == fuller.digest && counts.is_some_and(|(row, fuller)| row.tests < fuller.tests)
 }
 
 /// Within one run a failure wins, then a pass, then the result that shows more.
@@ -120,6 +129,21 @@ impl Ledger {
         for (key, value) in &other.unknown {
             let ours = self.unknown.entry(key.clone()).or_default();
             *ours = value.max(ours).clone();
+        }
+    }
+
+    /// Takes in rows that were recorded without sight of this ledger. Of two jobs that ran a new
+    /// test file side by side, only here does it show that one ran just a part.
+    pub(crate) fn merge_run(&mut self, run: &Self, is_whole_suite: bool) {
+        for (key, row) in &run.rows {
+            let ran = &*row.execution;
+            match self.get(key) {
+                Some(stored) if !is_whole_suite && passes_only_part_of(ran, stored) => {}
+                Some(stored) if stored.commit == ran.commit && passes_only_part_of(stored, ran) => {
+                    self.rows.insert(key.clone(), row.clone());
+                }
+                _ => self.keep_greater(key.clone(), row.clone()),
+            }
         }
     }
 

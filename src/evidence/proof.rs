@@ -98,7 +98,14 @@ pub struct RunProof {
     pub in_hand: bool,
     /// Whether the test's file still has the digest that ran.
     pub digest_matches: Option<bool>,
+    /// The ledger's row, without its `inputs`.
+    #[serde(serialize_with = "without_inputs")]
     pub execution: Option<Arc<Execution>>,
+}
+
+/// A row has the inputs of every claim that names its test, and each of those claims shows the row.
+fn without_inputs<S: serde::Serializer>(row: &Option<Arc<Execution>>, serializer: S) -> Result<S::Ok, S::Error> {
+    row.as_deref().map(|row| Execution { inputs: Arc::default(), ..row.clone() }).serialize(serializer)
 }
 
 /// What is known about one of a claim's tests.

@@ -16,9 +16,9 @@ use super::{
     ledger::{Ledger, shard_precedence},
     outcome::Outcome,
     path::RepoPath,
-    run::{Run, Tally},
+    run::{Omitted, Run, Tally},
     snapshot::Tree,
-    text::{LISTED, counted},
+    text::{ForeignText, LISTED, counted},
 };
 
 /// What the user says about how much of the suite the reports hold.
@@ -78,10 +78,14 @@ impl Recording {
                 continue;
             }
             let mut row = recorder.execution(key, tally)?;
+            let open_failure = stored.get(key).and_then(|previous| previous.open_failure());
+            let left_out = open_failure
+                .filter(|failure| tally.last_failure_omitted.is_some() && failure.digest == row.digest)
+                .and_then(|failure| failure.case.as_ref());
             if occasion.selection != Selection::Complete {
                 let known = known_tests(stored, &row);
                 if row.outcome.proves()
-                    && let Some(missing) = missing_part(tally, known)
+                    && let Some(missing) = missing_part(tally, known, left_out)
                 {
                     partial.insert(key.clone(), missing);
                     continue;
@@ -93,7 +97,7 @@ impl Recording {
                 Some(shard) if shard.is_from(row.run.as_ref()) && shard_precedence(shard) > shard_precedence(&row) => {
                     rows.put(Execution::clone(shard));
                 }
-                Some(previous) => rows.put(remembering(row, previous)),
+                Some(previous) => rows.put(remembering(row, previous, left_out.is_some())),
                 None => rows.put(row),
             }
         }
@@ -124,17 +128,22 @@ fn known_tests(stored: &Ledger, row: &Execution) -> usize {
     counts.max().map_or(0, |(_, tests)| tests)
 }
 
-fn missing_part(tally: &Tally, known: usize) -> Option<String> {
+fn missing_part(tally: &Tally, known: usize, left_out: Option<&ForeignText>) -> Option<String> {
     if tally.filtered {
         Some("the runner filtered cases out".into())
+    } else if tally.skips_unlisted {
+        None
+    } else if tally.counts.tests < known {
+        Some(format!("only {} of its {} ran", tally.counts.tests, counted(known, "test")))
     } else {
-        (tally.counts.tests < known && !tally.skips_unlisted)
-            .then(|| format!("only {} of its {} ran", tally.counts.tests, counted(known, "test")))
+        // A run that stopped at its first failure never showed how many tests there are.
+        let test = left_out.filter(|_| tally.last_failure_omitted == Some(Omitted::Test))?;
+        Some(format!("{test}, which failed last, did not run"))
     }
 }
 
 /// Carries the last failure forward, so that a later pass can be set against it.
-fn remembering(mut row: Execution, previous: &Execution) -> Execution {
+fn remembering(mut row: Execution, previous: &Execution, left_out: bool) -> Execution {
     // A row without details of its failure still says which test failed, and where.
     let bare = || Failure {
         case: None,
@@ -153,11 +162,12 @@ fn remembering(mut row: Execution, previous: &Execution) -> Execution {
             && (last.survived_a_change || previous.inputs != row.inputs);
         return row;
     }
-    // Skipping the case that failed repairs nothing.
-    let passed_over = row.cases.as_ref().is_some_and(|cases| {
-        cases.skipped > cases.skipped_names.len()
-            || cases.skipped_names.iter().any(|name| last.case.as_ref().is_none_or(|case| case == name))
-    });
+    // Skipping or leaving out the case that failed repairs nothing.
+    let passed_over = left_out
+        || row.cases.as_ref().is_some_and(|cases| {
+            cases.skipped > cases.skipped_names.len()
+                || cases.skipped_names.iter().any(|name| last.case.as_ref().is_none_or(|case| case == name))
+        });
     if row.outcome.proves() && !passed_over && last.repaired_with.as_ref().is_none_or(|_| last.digest == row.digest) {
         last.repaired_with = Some(row.digest.clone());
     }
@@ -238,7 +248,9 @@ impl Recorder<'_> {
             skip_reason: tally.skip_reason.clone(),
             failure: failure.map(Box::new),
             tree: Some(tree.snapshot.fingerprint().clone()),
-            inputs: inputs.map(|input| (input.pattern().clone(), tree.snapshot.fingerprint_of(input))).collect(),
+            inputs: Arc::new(
+                inputs.map(|input| (input.pattern().clone(), tree.snapshot.fingerprint_of(input))).collect(),
+            ),
         })
     }
 }

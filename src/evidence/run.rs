@@ -25,6 +25,15 @@ pub struct Observed {
     pub replays: Option<Replays>,
 }
 
+/// What a run lacks when the case that failed last has no result in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Omitted {
+    /// A test that the source declares.
+    Test,
+    /// An instance or subtest, which may be gone for good with the data behind it.
+    Instance,
+}
+
 /// The combined result of the cases that one ledger row stands for.
 #[derive(Clone, Debug)]
 pub struct Tally {
@@ -38,6 +47,7 @@ pub struct Tally {
     pub filtered: bool,
     /// A skipped group stands for cases that the report does not list.
     pub skips_unlisted: bool,
+    pub last_failure_omitted: Option<Omitted>,
     /// Positions in `Run::reports` of the reports that had a part in it.
     pub reports: Vec<usize>,
 }

@@ -124,6 +124,12 @@ impl Snapshot {
         found
     }
 
+    /// Where the links among an input's files lead.
+    pub fn link_targets(&self, input: &Input) -> Vec<&Input> {
+        let files = if self.links.is_empty() { Vec::new() } else { self.matching(input) };
+        files.into_iter().filter_map(|(path, _)| self.links.get(path)).collect()
+    }
+
     /// A path inside a submodule names the submodule.
     fn named_by(&self, input: &Input) -> Vec<&(RepoPath, Entry)> {
         let literal = input.literal();

@@ -16,6 +16,7 @@ use crate::{
         execution::Environment,
         ledger::{LEDGER_BRANCH, Ledger},
         path::RepoPath,
+        recording::{Recording, Selection},
         text::pattern,
     },
     render::links::encoded,
@@ -43,7 +44,7 @@ pub enum WriteError {
 pub struct WriteBack<'a> {
     pub client: &'a Client,
     pub path: &'a RepoPath,
-    pub rows: &'a Ledger,
+    pub recording: &'a Recording,
     pub retired: &'a [Environment],
     /// The commit that ran is itself a write-back.
     pub follows_a_write_back: bool,
@@ -88,7 +89,7 @@ impl WriteBack<'_> {
     fn merged(&self, remote: Option<&[u8]>) -> Result<Option<String>, WriteError> {
         let remote = remote.map_or(Ok(Ledger::empty()), Ledger::from_bytes).map_err(WriteError::Unreadable)?;
         let mut merged = remote.clone();
-        merged.merge(self.rows);
+        merged.merge_run(&self.recording.rows, self.recording.occasion.selection == Selection::Complete);
         merged.drop_environments(self.retired);
         let is_news = merged.executions().any(|row| {
             remote.get(&row.key()).is_none_or(|stored| {

@@ -94,6 +94,9 @@ pub fn reason(finding: &Finding, claim: Option<&ClaimProof>) -> String {
     let partly_skipped = run.filter(|run| {
         finding.cause.kind == Kind::Declined && run.execution.as_ref().is_some_and(|row| row.outcome.proves())
     });
+    let environment = &finding.cause.environment;
+    let place =
+        (finding.cause.kind == Kind::Declined && !environment.is_default()).then(|| format!(" in {environment}"));
     let which = partly_skipped.and_then(|run| run.verdict.detail.as_ref()).map(|detail| format!(" ({detail})"));
     let also: Vec<String> = (finding.also.iter())
         .filter_map(|cause| {
@@ -109,7 +112,7 @@ pub fn reason(finding: &Finding, claim: Option<&ClaimProof>) -> String {
         })
         .collect();
     let also = (!also.is_empty()).then(|| format!("; also {}", some_of(&also, also.len())));
-    format!("{}{}{}", finding.reason, which.unwrap_or_default(), also.unwrap_or_default())
+    format!("{}{}{}{}", finding.reason, place.unwrap_or_default(), which.unwrap_or_default(), also.unwrap_or_default())
 }
 
 /// When and where a test ran.

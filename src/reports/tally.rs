@@ -12,20 +12,23 @@ use super::{
     accounting::account,
     attribution::{Attributed, Index, Placed, Target},
     model::{Report, Role},
-    names::{Reach, Style},
+    names::{Part, Reach, Style},
     repeats::{Resolved, resolve},
 };
 use crate::evidence::{
     claim::TestRef,
     execution::{CaseCounts, Environment, RowKey},
+    ledger::Ledger,
     outcome::Outcome,
     path::RepoPath,
-    run::{Observed, ReportOrigin, Run, Tally},
+    run::{Observed, Omitted, ReportOrigin, Run, Tally},
     text::{ForeignText, LISTED, nearest},
 };
 
 /// One file's results in one environment.
 struct FileRun<'a> {
+    index: &'a Index<'a>,
+    file: &'a RepoPath,
     results: Vec<Resolved<'a>>,
     style: Style,
     /// No report ran the file without a filter.
@@ -55,7 +58,8 @@ impl<'a> CaseLookup<'a> {
 }
 
 impl FileRun<'_> {
-    fn tally(&self, chosen: &[&Resolved<'_>], filtered: bool) -> Option<Tally> {
+    /// `failed` is the case of the stored row's open failure.
+    fn tally(&self, chosen: &[&Resolved<'_>], filtered: bool, failed: Option<&str>) -> Option<Tally> {
         // A parent's pass says nothing: its subtests may all have been skipped.
         let counted: Vec<_> =
             chosen.iter().filter(|result| !(result.is_parent && result.case.outcome.proves())).collect();
@@ -93,15 +97,28 @@ impl FileRun<'_> {
             }),
             filtered,
             skips_unlisted: skips().any(|result| result.case.role == Role::Whole),
+            last_failure_omitted: failed.and_then(|failed| self.omits(failed, chosen)),
             reports: self.reports.clone(),
         })
     }
 
-    fn of_file(&self) -> Option<Tally> {
-        self.tally(&self.results.iter().collect::<Vec<_>>(), self.filtered)
+    /// A name that the source does not declare, such as a hook's, is not missed.
+    fn omits(&self, name: &str, likeliest: &[&Resolved<'_>]) -> Option<Omitted> {
+        let mut results = likeliest.iter().copied().chain(&self.results);
+        if results.any(|result| self.style.reach(&result.parts, name).is_some()) {
+            return None;
+        }
+        let parts =
+            Vec::from_iter(name.split(self.style.separators[0]).map(|part| Part::with_parameters(part, &['[', '('])));
+        let nearest = self.index.declared(self.file).iter().filter_map(|test| self.style.reach(&parts, test)).max()?;
+        Some(if nearest == Reach::Instance { Omitted::Test } else { Omitted::Instance })
     }
 
-    fn of_case(&self, selector: &str, lookup: &CaseLookup<'_>) -> Option<Tally> {
+    fn of_file(&self, failed: Option<&str>) -> Option<Tally> {
+        self.tally(&self.results.iter().collect::<Vec<_>>(), self.filtered, failed)
+    }
+
+    fn of_case(&self, selector: &str, lookup: &CaseLookup<'_>, failed: Option<&str>) -> Option<Tally> {
         let endings = self.style.endings(selector).filter_map(|ending| lookup.by_part.get(ending));
         let candidates = BTreeSet::from_iter(endings.flatten()).into_iter().map(|&position| &self.results[position]);
         let reached = candidates.filter_map(|result| Some((result, self.style.reach(&result.parts, selector)?)));
@@ -112,7 +129,7 @@ impl FileRun<'_> {
         let is_whole = reaches.contains(&Reach::Instance);
         let is_absent = chosen.is_empty();
         chosen.extend(covering.filter(|result| is_absent || (!is_whole && result.case.outcome.is_failure())));
-        self.tally(&chosen, self.filtered && !is_whole)
+        self.tally(&chosen, self.filtered && !is_whole, failed)
     }
 
     fn nearest(&self, selector: &str) -> Vec<ForeignText> {
@@ -126,9 +143,10 @@ impl FileRun<'_> {
 type ByFile<'a> = HashMap<(&'a RepoPath, &'a Environment), Vec<(usize, &'a Report, &'a Placed)>>;
 
 /// What the reports say about `tests`, and with `every_file` about each other file too.
-pub fn run(
-    index: &Index<'_>,
+pub fn run<'a>(
+    index: &'a Index<'a>,
     tests: BTreeSet<TestRef>,
+    stored: &Ledger,
     reports: &[Attributed],
     origins: Vec<ReportOrigin>,
     every_file: bool,
@@ -161,15 +179,16 @@ pub fn run(
         .flat_map_iter(|((file, environment), placed)| {
             let file_run = file_run(index, file, &placed);
             let key = |test: TestRef| RowKey { test, environment: environment.clone() };
+            let failed = |key: &RowKey| Some(stored.get(key)?.open_failure()?.case.as_ref()?.as_str());
             let lookup = LazyCell::new(|| CaseLookup::new(&file_run.results));
             let cases = claimed.get(file).into_iter().flatten().filter_map(|&test| {
                 let selector = index.selector(file, test.case.as_ref()?);
-                Some((
-                    key(test.clone()),
-                    file_run.of_case(&selector, &lookup).ok_or_else(|| file_run.nearest(&selector)),
-                ))
+                let key = key(test.clone());
+                let tally = file_run.of_case(&selector, &lookup, failed(&key));
+                Some((key, tally.ok_or_else(|| file_run.nearest(&selector))))
             });
-            Vec::from_iter(cases.chain(file_run.of_file().map(|tally| (key(TestRef::file(file)), Ok(tally)))))
+            let whole = key(TestRef::file(file));
+            Vec::from_iter(cases.chain(file_run.of_file(failed(&whole)).map(|tally| (whole, Ok(tally)))))
         })
         .collect();
     for (key, tally) in tallies {
@@ -181,7 +200,7 @@ pub fn run(
     Run { reports: origins, ..run }
 }
 
-fn file_run<'a>(index: &Index<'_>, file: &RepoPath, placed: &[(usize, &'a Report, &'a Placed)]) -> FileRun<'a> {
+fn file_run<'a>(index: &'a Index<'a>, file: &'a RepoPath, placed: &[(usize, &'a Report, &'a Placed)]) -> FileRun<'a> {
     // Doc tests and unit tests are separate runs, and each must have been whole once.
     let mut whole_once: BTreeMap<bool, bool> = BTreeMap::new();
     for (_, report, placed) in placed {
@@ -191,6 +210,8 @@ fn file_run<'a>(index: &Index<'_>, file: &RepoPath, placed: &[(usize, &'a Report
     let mut reports: Vec<usize> = placed.iter().map(|(position, ..)| *position).collect();
     reports.dedup();
     FileRun {
+        index,
+        file,
         results: resolve(index, file, placed),
         style: index.style(file),
         filtered: whole_once.values().any(|whole| !whole),

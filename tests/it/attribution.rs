@@ -322,3 +322,32 @@ fn a_display_name_from_gradle_stands_for_its_method() {
         judged(&[("ATest.java", &source(doubt))], "", &report, &[("ATest.java::each", "not_run")]);
     }
 }
+
+#[test]
+fn leaving_out_the_case_that_failed_repairs_nothing() {
+    let go = "package p\nfunc TestA(t *testing.T) {}\nfunc TestB(t *testing.T) {}\nfunc TestC(t *testing.T) {}\n";
+    let js = "describe('cart', () => { test('a', f); test('b', f); test('c', f) })";
+    let java = "class T { @Test void a() {} @Test void b() {} @Test void c() {} }";
+    let python = "def test_a(): 1\ndef test_b(n): 1\ndef test_c(): 1\n";
+    for (file, source, class, [passing, failing, other], expected) in [
+        ("t.py", python, "t", ["test_a", "test_b", "test_c"], ("failing", "pending")),
+        ("t.py", python, "t", ["test_a", "test_b[1]", "test_b[2]"], ("proven", "pending")),
+        ("p_test.go", go, "example.com/p", ["TestA", "TestB", "TestC"], ("failing", "pending")),
+        ("a.test.js", js, "a.test.js", ["cart a", "cart b", "cart c"], ("failing", "pending")),
+        ("T.java", java, "T", ["a", "b", "c"], ("failing", "pending")),
+        ("T.java", java, "T", ["a", "initializationError", "c"], ("proven", "passed")),
+    ] {
+        let repo = Repo::new(&[(file, source), ("go.mod", "module example.com/p\n")]);
+        repo.claim(&[file], "");
+        let report = |name: &str, verdict: &str| {
+            let case = |name, verdict| format!(r#"<testcase classname="{class}" name="{name}">{verdict}</testcase>"#);
+            suite(&(case(passing, "") + &case(name, verdict)))
+        };
+        let after = |name| {
+            let judged = repo.check_report(report(name, "")).json();
+            json!([judged["claims"][0]["state"], judged["cards"][0]["post_fix_control"]["status"]])
+        };
+        repo.record(&report(failing, "<failure/>"));
+        assert_eq!((after(other), after(failing)), (json!(expected), json!(["proven", "passed"])), "{failing}");
+    }
+}

@@ -27,6 +27,7 @@ fn a_mistake_is_refused_at_its_line_and_column() {
         (shop_claims("subjects: [{id: a, members: [nobody]}]", ""), "`nobody` is neither"),
         (shop_claims("subjects: [{id: a, members: [b]}, {id: b, members: [pay, a]}]", ""), "cycle"),
         (shop_claims("retired_environments: [gpu]", "environments: [gpu]"), "also in `retired_environments`"),
+        (clean.replace(PAY, &format!("[{}]", "a, ".repeat(1001))), ":8:3012: a claim names at most 1000 tests"),
         (format!("a: {}", "[".repeat(100_000)), ":1:"),
         (String::new(), ":1:1"),
     ] {

@@ -128,3 +128,16 @@ fn a_stray_git_folder_is_only_an_untracked_change() {
     repo.write("junk/a", "");
     assert_eq!(repo.check(&[]).exits(0).json()["dirty"], json!(["junk"]));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_linked_input_added_after_the_run_is_compared_by_its_target() {
+    let repo = Repo::shop();
+    std::os::unix::fs::symlink("../README.md", repo.path.join("docs/pay.md")).unwrap();
+    repo.commit(&[]);
+    repo.record(&green());
+    repo.commit(&[(CLAIMS, &shop_claims("", "source: docs/pay.md"))]);
+    assert_eq!(repo.check(&[]).states()[0], "inputs_unchanged");
+    repo.commit(&[("README.md", "new\n")]);
+    assert_eq!(repo.check(&[]).exits(1).json()["claims"][0]["changed"], json!(["README.md"]));
+}

@@ -147,3 +147,29 @@ fn a_revert_that_finishes_first_is_not_buried_by_what_it_reverts() {
     slow.act(&red(), &[]).exits(1);
     assert_eq!(hub.outcomes("main"), ["pass", "pass"]);
 }
+
+#[test]
+fn a_smoke_job_does_not_bury_the_full_suites_failure() {
+    for smoke_is_first in [false, true] {
+        let repo = Repo::shop();
+        let hub = Hub::new(&repo.path);
+        let mut jobs =
+            [(Job::push(&hub, &repo), red()), (Job::push(&hub, &repo), junit(&[case(PAY, "test_once", "")]))];
+        if smoke_is_first {
+            jobs.reverse();
+        }
+        jobs.iter().for_each(|(job, report)| drop(job.act(report, &[("fail-on", "never")]).exits(0)));
+        assert_eq!(hub.outcomes("main"), ["fail", "pass"]);
+    }
+}
+
+#[test]
+fn a_case_on_the_ledger_branch_still_gets_its_failure_while_no_claim_names_it() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    for (test, report) in [(&*format!("{PAY}::test_once"), green()), (SHIP, red())] {
+        repo.claim(&[test], "");
+        Job::push(&hub, &repo).act(&report, &[("write-back", "branch")]).exits(0);
+    }
+    assert_eq!(hub.outcomes(BRANCH), ["fail", "fail", "pass"]);
+}

@@ -89,9 +89,9 @@ fn gate(inputs: &Inputs, event: &Event) -> Result<bool> {
     let Gathered { basis, ledger_file, reports } = pipeline::gather(project, &request, || project.read_claims())?;
     let view = basis.view();
     let coverage = reports.coverage(&view)?;
-    let run = reports.run(&view, true)?;
     let branch = job.ledger_branch()?;
     let stored = ledger_file.with_branch(&branch, &view.tree.snapshot);
+    let run = reports.run(&view, &stored, true)?;
     let recording = run.map(|run| pipeline::recording(&view, &request, run, &stored)).transpose()?;
 
     let current_run = event::current_run();
@@ -123,7 +123,7 @@ fn gate(inputs: &Inputs, event: &Event) -> Result<bool> {
     job.write_outputs(&workspace, &report, record.as_ref())?;
     job.publish(&report)?;
     if let Some(recording) = &recording {
-        job.write_back(&recording.rows, &view.claims.retired)?;
+        job.write_back(recording, &view.claims.retired)?;
     }
     Ok(report.holds())
 }

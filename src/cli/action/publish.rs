@@ -9,11 +9,7 @@ use super::{
 };
 use crate::{
     cli::output,
-    evidence::{
-        execution::Environment,
-        ledger::{LEDGER_BRANCH, Ledger},
-        report::EvidenceReport,
-    },
+    evidence::{execution::Environment, ledger::LEDGER_BRANCH, recording::Recording, report::EvidenceReport},
     github::{
         checks::{self, CheckRun},
         client::Client,
@@ -90,7 +86,7 @@ impl Job<'_> {
         })
     }
 
-    pub(super) fn write_back(&self, rows: &Ledger, retired: &[Environment]) -> Result<()> {
+    pub(super) fn write_back(&self, recording: &Recording, retired: &[Environment]) -> Result<()> {
         let mode = self.inputs.write_back;
         let Some(default_branch) = self.event.writable_branch().filter(|_| mode != WriteMode::None) else {
             return Ok(());
@@ -118,7 +114,7 @@ impl Job<'_> {
         let write_back = WriteBack {
             client: &self.client,
             path,
-            rows,
+            recording,
             retired,
             follows_a_write_back,
             is_a_push: self.event.name == "push",

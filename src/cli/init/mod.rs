@@ -38,10 +38,10 @@ pub fn run(project: &Project, args: &Init) -> Result<()> {
     let action = args.action.as_deref().or(RELEASED_ACTION).unwrap_or(UNKNOWN_ACTION);
     ensure!(pattern!(r"^[A-Za-z0-9_./@:-]+$").is_match(action), "`--action` takes OWNER/REPO@REF, not `{action}`");
     let request = Request { reports: args.reports.clone(), ..Request::default() };
-    let Gathered { basis, reports, .. } =
+    let Gathered { basis, ledger_file, reports } =
         pipeline::gather(project, &request, || Ok(project.claims_if_present().ok().flatten().unwrap_or_default()))?;
     let view = basis.view();
-    let tests: Vec<RepoPath> = match reports.run(&view, true)? {
+    let tests: Vec<RepoPath> = match reports.run(&view, &ledger_file, true)? {
         Some(run) => {
             run.unplaced.iter().for_each(|unplaced| output::note(&words::unplaced(unplaced)));
             // Files that would be green at once come first.

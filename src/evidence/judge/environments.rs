@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Judge,
+    problems::PLACE_IT,
     row::{declines, some_skipped},
 };
 use crate::evidence::{
@@ -11,10 +12,8 @@ use crate::evidence::{
     execution::{Environment, Execution, RowKey},
     gate::Problem,
     proof::{Kind, ProofState, RunProof, TestProof, Verdict},
-    text::{listed, nearest},
+    text::{ForeignText, listed, nearest},
 };
-
-const PLACE_IT: &str = "`claimgate inspect REPORT` names the runner option or setting that places it";
 
 impl Judge<'_> {
     /// Judges a test for a claim, and adds what is wrong with it to `problems`.
@@ -111,22 +110,20 @@ impl Judge<'_> {
             return Verdict::because(ProofState::NotRun, format!("it has no complete run: {missing}"));
         }
         let reported = recording.and_then(|recording| recording.run.near_misses.get(key));
-        let declared = || {
-            Some(nearest(
-                key.test.case.as_ref()?,
-                self.evidence.lookup.other_cases(&key.test).iter().map(String::as_str),
-            ))
-        };
-        match reported.cloned().or_else(declared).filter(|names| !names.is_empty()) {
-            Some(names) => Verdict::because(
-                ProofState::NotRun,
-                format!("no case of that name ran; the nearest are: {}", listed(&names)),
-            ),
-            None => Verdict::new(ProofState::NotRun),
+        let names = reported.cloned().unwrap_or_else(|| self.nearest_declared(&key.test));
+        if names.is_empty() {
+            return Verdict::new(ProofState::NotRun);
         }
+        Verdict::because(ProofState::NotRun, format!("no case of that name ran; the nearest are: {}", listed(&names)))
     }
 
-    fn stored(&self, test: &TestRef, run: &RunProof) -> Option<&Execution> {
+    /// Empty unless the test's file does not seem to declare its case.
+    pub(super) fn nearest_declared(&self, test: &TestRef) -> Vec<ForeignText> {
+        let declared = self.evidence.lookup.other_cases(test);
+        nearest(test.case.as_deref().unwrap_or_default(), declared.iter().map(String::as_str))
+    }
+
+    pub(super) fn stored(&self, test: &TestRef, run: &RunProof) -> Option<&Execution> {
         self.evidence.stored.get(&RowKey { test: test.clone(), environment: run.environment.clone() }).map(|row| &**row)
     }
 
@@ -165,79 +162,5 @@ impl Judge<'_> {
             run.verdict = Verdict::because(ProofState::Stale, detail);
         }
         false
-    }
-
-    /// The problem that a run's state is, if it is one.
-    fn problem(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> Option<Problem> {
-        let key = RowKey { test: test.clone(), environment: run.environment.clone() };
-        let detail = run.verdict.detail.as_deref();
-        let told = |opening: String| detail.map_or(opening.clone(), |detail| format!("{opening}: {detail}"));
-        let row = run.execution.as_deref();
-        let problem = match run.verdict.state {
-            ProofState::Proven => return None,
-            ProofState::InputsUnchanged if !self.policy.requires_proof(claim) => return None,
-            ProofState::InputsUnchanged => {
-                Problem::new(Kind::NotProven, told("the claim requires a pass of exactly this tree".into()))
-            }
-            ProofState::Stale => Problem::new(Kind::Stale, told(format!("{key} has no pass of this code"))),
-            ProofState::Failing => Problem {
-                quote: row.and_then(|row| row.failure.as_ref()?.symptom.message.clone()),
-                ..Problem::new(Kind::Failing, told(format!("{key} does not pass")))
-            },
-            _ => match row {
-                Some(row) => Problem {
-                    quote: row.skip_reason.clone(),
-                    ..Problem::new(Kind::Declined, "the claim guarantees a behaviour whose test declined to run")
-                        .with_remedy(if row.outcome.proves() {
-                            "remove the skip, name only the cases that run with FILE::CASE, or set `allow_skips: true`"
-                        } else if claim.terms.deferred {
-                            "remove the skip, or name the environment where the test runs under `environments`"
-                        } else {
-                            "remove the skip, or record a run from an environment where the test runs"
-                        })
-                },
-                None if self.evidence.recording.is_some_and(|recording| recording.partial.contains_key(&key)) => {
-                    Problem::new(Kind::NotRun, told(format!("{key} ran in part")))
-                        .with_remedy("run all of it, or say that this is the whole suite with `--selection complete`")
-                }
-                None => Problem::new(Kind::NotRun, told(format!("{key} has no recorded run"))),
-            },
-        };
-        let partial =
-            self.evidence.recording.and_then(|recording| recording.partial.get(&key)).filter(|_| row.is_some());
-        let problem = match partial {
-            Some(missing) => problem.with_remedy(&format!(
-                "the pass in hand does not count, as {missing}; run all of it, or use `--selection complete`"
-            )),
-            None => problem,
-        };
-        Some(Problem { from_run: run.in_hand, ..problem })
-    }
-
-    fn stray_failure(&self, run: &RunProof) -> Option<Problem> {
-        let stray = self.evidence.recording?.run.stray_failures.get(&run.environment)?;
-        (run.verdict.state.supports() && !run.in_hand).then(|| {
-            let reason = "the claim rests on an earlier run, and this run has a failure that belongs to no known file";
-            let problem =
-                Problem::new(Kind::UnplacedFailure, reason).with_remedy(&format!("fix that failure; or {PLACE_IT}"));
-            Problem { quote: Some(stray.clone()), from_run: true, ..problem }
-        })
-    }
-
-    fn dropped(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> Option<Problem> {
-        let stored = self.stored(test, run)?;
-        let recording = self.evidence.recording?;
-        // A deferred test is expected to be missing from a change's run.
-        (recording.drops(stored, &self.reported) && !self.policy.defers(claim)).then(|| {
-            let key = stored.key();
-            let now = recording
-                .partial
-                .get(&key)
-                .map_or("its reports now omit it".into(), |missing| format!("now {missing}"));
-            Problem::new(Kind::Dropped, format!("this job ran {key} before, and {now}")).with_remedy(
-                "run it again; or set `selection` to `partial` if this job runs a part on purpose, or to `complete` \
-                 if the file has fewer tests",
-            )
-        })
     }
 }

@@ -1,6 +1,7 @@
 //! The judgement. One pure function decides every state, and every surface renders its answer.
 
 mod environments;
+mod problems;
 mod row;
 
 use std::{
@@ -79,7 +80,7 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
     let cards = card::cards(&proofs, &findings, evidence.witnesses);
     let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
     let coverage = evidence.coverage.map(|measured| measured.summary(&claims.coverage, tree));
-    findings.extend(coverage.iter().flat_map(|summary| summary.findings(claims.coverage.line, policy)));
+    findings.extend(coverage.iter().flat_map(|summary| summary.findings(claims, &tree.snapshot, policy)));
     findings.sort_by_key(|finding| (finding.excused, finding.cause.kind));
     let blocking = findings.iter().filter(|finding| finding.blocks()).count();
     let mut warnings =
@@ -103,7 +104,7 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
         totals: Totals::of(&proofs),
         exercise: recording.map(|recording| Exercise::of(claims, &recording.run)),
         subjects: subjects(claims, &proofs),
-        rerun: plan(&findings, evidence.lookup),
+        rerun: plan(&findings, &proofs, evidence.lookup),
         claims: proofs,
         findings,
         cards,
@@ -173,9 +174,14 @@ fn subjects(claims: &Claims, proofs: &[ClaimProof]) -> Vec<SubjectProof> {
     judged.collect()
 }
 
-fn plan(findings: &[Finding], lookup: &dyn Lookup) -> Vec<String> {
+fn plan(findings: &[Finding], proofs: &[ClaimProof], lookup: &dyn Lookup) -> Vec<String> {
+    // The run of one case would pass for the first run of its file, and prove claims on all of it.
+    let unsupported = proofs.iter().flat_map(|proof| &proof.tests).filter(|test| !test.verdict.state.supports());
+    let waiting: BTreeSet<&TestRef> = unsupported.map(|test| &test.test).collect();
     let causes = findings.iter().flat_map(Finding::causes).filter(|cause| cause.kind != Kind::Unrunnable);
-    let tests: BTreeSet<&TestRef> = causes.filter_map(|cause| cause.test.as_ref()).collect();
+    let tests = causes.filter_map(|cause| cause.test.as_ref());
+    let tests: BTreeSet<&TestRef> =
+        tests.flat_map(|test| waiting.get(&TestRef::file(&test.source)).copied().into_iter().chain([test])).collect();
     let commands: BTreeMap<&TestRef, Command> =
         tests.into_iter().filter_map(|test| Some((test, lookup.reproduce(test)?))).collect();
     // Running a file runs its cases.

@@ -37,7 +37,16 @@ impl Judge<'_> {
             return Verdict::because(ProofState::Stale, detail);
         };
         if !changed.is_empty() {
-            let detail = format!("{} changed since it passed at {}", listed(&changed), row.commit.short());
+            let dirty = row
+                .dirty
+                .as_ref()
+                .map(|dirty| format!(", with uncommitted changes to {}", some_of(&dirty.paths, dirty.count)));
+            let detail = format!(
+                "{} changed since it passed at {}{}",
+                listed(&changed),
+                row.commit.short(),
+                dirty.unwrap_or_default()
+            );
             return Verdict { changed, ..Verdict::because(ProofState::Stale, detail) };
         }
         match self.short_of_proof(row) {
@@ -75,12 +84,18 @@ impl Judge<'_> {
             return None;
         }
         let all = self.evidence.lookup.changed_since(&row.commit)?;
-        let prefix = input.literal().split(GLOB_CHARACTERS).next().unwrap_or_default();
-        let near = all[prefix_range(&all, prefix, RepoPath::as_str)].iter().filter(|path| input.matches(path));
-        // An input inside a submodule changes with the submodule.
-        let above =
-            input.pattern().folders().filter_map(|folder| all.binary_search_by(|path| path.as_str().cmp(folder)).ok());
-        Some(above.map(|index| &all[index]).chain(near).cloned().collect())
+        let mut changed = Vec::new();
+        for input in self.evidence.tree.snapshot.link_targets(input).into_iter().chain([input]) {
+            let prefix = input.literal().split(GLOB_CHARACTERS).next().unwrap_or_default();
+            let near = all[prefix_range(&all, prefix, RepoPath::as_str)].iter().filter(|path| input.matches(path));
+            // An input inside a submodule changes with the submodule.
+            let above = input
+                .pattern()
+                .folders()
+                .filter_map(|folder| all.binary_search_by(|path| path.as_str().cmp(folder)).ok());
+            changed.extend(above.map(|index| &all[index]).chain(near).cloned());
+        }
+        Some(changed)
     }
 
     /// Why a pass with unchanged inputs is not proof, if it is not.

@@ -148,3 +148,16 @@ fn retiring_an_environment_in_which_a_guarantee_fails_relaxes_it() {
         );
     }
 }
+
+#[test]
+fn a_skip_in_place_of_a_failure_relaxes_a_guarantee_that_holds_elsewhere() {
+    let after = |elsewhere, outcome| {
+        let mut world = World::with(vec![claim("pay", &["pay.py", "ship.py"], &[])]);
+        world.record("pay.py", tally(elsewhere));
+        world.record("ship.py", tally(Pass));
+        world.record("pay.py@mac", tally(Fail));
+        details(&moved(world, |world| world.record("pay.py@mac", tally(outcome))).population.relaxed).concat()
+    };
+    assert_eq!(after(Pass, Skip), "holds although what failed was skipped or left out");
+    assert_eq!([after(Pass, Pass), after(Pass, Fail), after(Skip, Skip)], [""; 3]);
+}

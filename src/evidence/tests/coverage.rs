@@ -2,6 +2,7 @@
 
 use super::world::*;
 use crate::evidence::{
+    claim::Claim,
     coverage::{FloorGroup, Measured, Metric, Ratio},
     outcome::Outcome,
 };
@@ -67,5 +68,21 @@ fn an_implementation_that_never_ran_is_a_warning() {
     assert_eq!(
         (report.holds(), report.warnings),
         (true, vec!["pay: no line of src was executed, so its test cannot be testing it".into()])
+    );
+}
+
+#[test]
+fn under_only_another_jobs_group_need_not_be_measured() {
+    let kinds = |only: &[&str], group: &str| {
+        let mut world = measured(1, 1);
+        world.claims.claims.push(Claim { status: "advisory".into(), ..claim("ship", &["ship.py"], &[]) });
+        world.policy.only = Vec::from_iter(only.iter().map(|pattern| input(pattern)));
+        let floors = [(Metric::Branches, 1.0)].into();
+        world.claims.coverage.groups = vec![FloorGroup { name: Some("a".into()), paths: vec![input(group)], floors }];
+        world.judge().kinds().concat()
+    };
+    assert_eq!(
+        [kinds(&["pay"], "ship.py"), kinds(&["pay"], "src"), kinds(&[], "ship.py")],
+        ["", "coverage", "coverage"]
     );
 }

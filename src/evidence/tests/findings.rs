@@ -184,3 +184,35 @@ fn the_plan_runs_each_file_once() {
     ]);
     assert_eq!(world.judge().rerun, ["run pay.py ship.py::one"]);
 }
+
+#[test]
+fn the_plan_runs_all_of_a_file_that_another_claim_waits_for() {
+    let mut world = World::with(vec![claim("file", &["pay.py"], &[]), claim("case", &["pay.py::one"], &[])]);
+    world.claim().status = "advisory".into();
+    assert_eq!(world.judge().rerun, ["run pay.py"]);
+    world.record("pay.py", tally(Pass));
+    assert_eq!(world.judge().rerun, ["run pay.py::one"]);
+}
+
+#[test]
+fn a_remedy_names_the_environment_or_the_rename_that_a_plain_run_would_miss() {
+    let remedy =
+        |report: crate::evidence::report::EvidenceReport| report.findings[0].remedy.clone().unwrap_or_default();
+    let mut world = World::new();
+    world.record("pay.py@gpu", tally(Fail));
+    assert_eq!(remedy(world.judge()), "get a pass in gpu, and give its report as `gpu=REPORT`");
+    assert_eq!(remedy(world.check(&[("pay.py@gpu", tally(Fail))])), "");
+
+    let mut world = World::with(vec![claim("pay", &["pay.py::typo"], &[])]);
+    world.run = ci("1", 1, "test");
+    world.record("pay.py::typo", tally(Pass));
+    world.run = ci("2", 1, "test");
+    let other = ("ship.py", tally(Pass));
+    assert!(remedy(world.check(std::slice::from_ref(&other))).ends_with("a part on purpose"));
+    assert!(remedy(world.check(&[other.clone(), ("pay.py::typo@gpu", tally(Pass))])).ends_with("under `environments`"));
+    assert!(remedy(world.check(&[("pay.py::typo", one_test(Pass))])).ends_with("the file has fewer tests"));
+    world.commit("pay.py", "renamed");
+    for report in [world.judge(), world.check(&[other])] {
+        assert!(remedy(report).ends_with("correct `test` in the claims file; the nearest are: declared"));
+    }
+}

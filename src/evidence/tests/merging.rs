@@ -147,8 +147,55 @@ fn the_ledger_branch_does_not_bury_a_row_of_the_code_at_hand() {
     assert!(!wins(&world, &old, &current));
     world.commit("README", "new");
     assert!(wins(&world, &ours, &passed));
-    assert!(!wins(&world, &ours, &failed) && !wins(&world, &ours, &current) && !wins(&world, &old, &passed));
+    assert!(!wins(&world, &ours, &current) && !wins(&world, &old, &passed));
+    let later = |row: &Execution| Execution { at: Timestamp::from_second(2000).unwrap(), ..row.clone() };
+    assert!(
+        wins(&world, &ours, &failed) && wins(&world, &ours, &later(&passed)) && !wins(&world, &ours, &later(&failed))
+    );
     assert!(!wins(&world, &Execution { inputs: Default::default(), ..ours }, &passed));
+}
+
+#[test]
+fn a_stray_file_does_not_hide_the_ledger_branchs_failure() {
+    let outcome_after = |stray: Option<&str>, outcome| {
+        let mut main = World::new();
+        match stray {
+            Some(file) => main.edit(file, "stray"),
+            None => main.commit("README", "other"),
+        }
+        (main.run, main.clock) = (ci("1", 1, "test"), 2000);
+        let world = World::new();
+        let ours = ledger([world.row("pay.py", tally(Outcome::Timeout))]);
+        let merged = ours.with_branch(&ledger([main.row("pay.py", tally(outcome))]), &world.tree().snapshot);
+        merged.latest("pay.py").unwrap().outcome
+    };
+    assert_eq!(outcome_after(Some("out.log"), Fail), Fail);
+    for (stray, outcome) in [(Some("out.log"), Pass), (Some("src/a"), Fail), (None, Fail)] {
+        assert_eq!(outcome_after(stray, outcome), Outcome::Timeout);
+    }
+}
+
+#[test]
+fn of_two_jobs_side_by_side_a_pass_of_a_part_gives_way() {
+    let job = |id, change: Option<&str>, tally| {
+        let mut world = World::new();
+        change.into_iter().for_each(|file| world.commit(file, "new"));
+        world.run = ci(id, 1, "test");
+        ledger([world.row("pay.py", tally)])
+    };
+    let stays = |stored: &Ledger, run: &Ledger, is_whole_suite| {
+        let mut merged = stored.clone();
+        merged.merge_run(run, is_whole_suite);
+        merged.to_text() == stored.to_text()
+    };
+    let (full, smoke) = (job("1", None, tally(Fail)), job("2", None, one_test(Pass)));
+    assert!(stays(&full, &smoke, false) && !stays(&smoke, &full, false) && !stays(&full, &smoke, true));
+    assert!(
+        !stays(&full, &job("2", None, tally(Pass)), false) && !stays(&full, &job("2", None, one_test(Fail)), false)
+    );
+    assert!(!stays(&full, &job("2", Some("pay.py"), one_test(Pass)), false));
+    assert!(stays(&job("2", Some("README"), one_test(Pass)), &full, false));
+    assert!(stays(&job("2", None, tally(Pass)), &full, false));
 }
 
 #[test]

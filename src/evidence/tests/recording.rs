@@ -2,12 +2,13 @@
 
 use super::world::*;
 use crate::evidence::{
+    card::ControlStatus,
     execution::{Environment, Execution, Standing, WorkingTree},
     ids::{CommitId, digest_of},
     outcome::Outcome::{Fail, Pass, Skip},
     proof::ProofState::{Failing, NotRun, Proven, Stale},
     recording::Selection,
-    run::{Run, Tally},
+    run::{Omitted, Run, Tally},
     run_record::RunRecord,
     stamp::{Stamp, StampSchema},
     text::ForeignText,
@@ -204,4 +205,26 @@ fn a_commit_dated_in_the_future_counts_as_made_now() {
     let mut world = World::new();
     world.clock = 0;
     assert_eq!(world.row("pay.py", tally(Pass)).committed_at, Some(jiff::Timestamp::UNIX_EPOCH));
+}
+
+#[test]
+fn a_pass_without_the_test_that_failed_is_partial() {
+    let without = |omitted| [("pay.py", Tally { last_failure_omitted: Some(omitted), ..tally(Pass) })];
+    let mut world = World::new();
+    world.record("pay.py", tally(Fail));
+    let report = world.check(&without(Omitted::Test));
+    assert_eq!(report.state(), Failing);
+    assert!(report.findings[0].remedy.as_ref().unwrap().contains("one, which failed last, did not run"));
+    let report = world.check(&without(Omitted::Instance));
+    assert_eq!((report.state(), report.cards[0].post_fix_control.unwrap().status), (Proven, ControlStatus::Pending));
+    world.commit("pay.py", "edited");
+    let report = world.check(&without(Omitted::Test));
+    assert_eq!((report.state(), report.cards[0].post_fix_control.unwrap().test_edited), (Proven, true));
+}
+
+#[test]
+fn the_report_does_not_repeat_a_rows_inputs() {
+    let report = serde_json::to_value(World::proven().judge()).unwrap();
+    let execution = &report["claims"][0]["tests"][0]["runs"][0]["execution"];
+    assert!(execution["tree"].is_string() && execution.get("inputs").is_none());
 }

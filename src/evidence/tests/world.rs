@@ -101,6 +101,7 @@ pub fn tally(outcome: Outcome) -> Tally {
         failure: outcome.is_failure().then_some(Observed { case: text("one"), symptom, replays: None }),
         filtered: false,
         skips_unlisted: false,
+        last_failure_omitted: None,
         reports: vec![0],
     }
 }

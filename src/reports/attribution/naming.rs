@@ -78,7 +78,7 @@ impl<'a> Index<'a> {
     }
 
     /// The tests that a file's source declares, as far as they can be read from it.
-    pub(super) fn declared(&self, file: &RepoPath) -> std::sync::Arc<Vec<String>> {
+    pub fn declared(&self, file: &RepoPath) -> std::sync::Arc<Vec<String>> {
         self.caches.declared.get(file.as_str(), || match Runner::of(file) {
             Runner::Pytest => python::declared(&self.text(file)),
             Runner::Crate => rust::declared(self, file),
