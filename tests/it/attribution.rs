@@ -213,6 +213,17 @@ fn each_runner_gets_a_quoted_command_for_just_its_test() {
 }
 
 #[test]
+fn an_rspec_title_does_not_change_its_nesting() {
+    let spec = "RSpec.xdescribe 'setup' do\n\tit 'calls RSpec.configure' do\n\tend\nend\n";
+    let repo = Repo::new(&[("spec/setup_spec.rb", spec)]);
+    repo.claim(&["spec/setup_spec.rb::calls RSpec.configure"], "");
+    assert_eq!(
+        repo.run(&["plan"]).out.trim_end(),
+        r"rspec spec/setup_spec.rb --example-matches '^setup calls RSpec\.configure$'"
+    );
+}
+
+#[test]
 fn a_name_reaches_a_template_as_one_word() {
     let case = "it's $(touch hacked) `x` \"y\" ##[z]";
     let repo = Repo::new(&[("-t/a b.x", "")]);

@@ -49,6 +49,9 @@ fn each_outcome_has_its_state() {
 fn skipped_cases_withhold_support_unless_they_are_allowed() {
     let mut world = World::new();
     assert_eq!(world.check(&[("pay.py", partly_skipped())]).said(), (NotRun, "1 of 3 cases skipped: third"));
+    let mut explained = partly_skipped();
+    explained.skip_reason = text("no GPU");
+    assert_eq!(world.check(&[("pay.py", explained)]).claims[0].verdict.skip_reason, text("no GPU"));
     world.claim().terms.allow_skips = true;
     assert_eq!(world.check(&[("pay.py", partly_skipped())]).state(), Proven);
     assert_eq!(world.check(&[("pay.py", tally(Skip))]).state(), NotRun);

@@ -14,15 +14,15 @@ use crate::evidence::{
 /// The file's groups and examples, nested as they are indented.
 pub fn outline(source: &str) -> Outline {
     let calls = pattern!(
-        r#"(?:^\s*|\{ *)(?:RSpec\.)?[xf]?(?<call>describe|context|feature|it_behaves_like|include_examples|it|specify|example|scenario)(?:[ (]+|$)(?:(?<constant>[A-Z][A-Za-z0-9_:]*)(?:, *)?)?(?:"(?<double>(?:[^"\\]|\\.)*)"|'(?<single>(?:[^'\\]|\\.)*)')?"#
+        r#"(?:^\s*|\{ *)(?<prefix>(?:RSpec\.)?[xf]?)(?<call>describe|context|feature|it_behaves_like|include_examples|it|specify|example|scenario)(?:[ (]+|$)(?:(?<constant>[A-Z][A-Za-z0-9_:]*)(?:, *)?)?(?:"(?<double>(?:[^"\\]|\\.)*)"|'(?<single>(?:[^'\\]|\\.)*)')?"#
     );
     let mut outline = Outline::default();
     // Indentation, node, and whether the title is a constant.
     let mut open: Vec<(usize, usize, bool)> = Vec::new();
     for found in source.lines().flat_map(|line| calls.captures_iter(line)) {
-        let Some(call) = found.name("call") else { continue };
-        let column = call.start() - if found[0].contains("RSpec.") { "RSpec.".len() } else { 0 };
-        while open.pop_if(|(outer, ..)| *outer + 1 >= column).is_some() {}
+        let (Some(prefix), Some(call)) = (found.name("prefix"), found.name("call")) else { continue };
+        let column = prefix.start();
+        while open.pop_if(|(outer, ..)| *outer >= column).is_some() {}
         let (constant, text) =
             (found.name("constant").map(|name| name.as_str()), found.name("double").or(found.name("single")));
         let text = text.map(|text| {
