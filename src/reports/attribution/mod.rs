@@ -81,12 +81,16 @@ impl Placement {
     fn among_shared(files: Candidates, basis: &'static str, remedy: &'static str) -> Self {
         match files.as_slice() {
             [only] => Self::new(Target::File(only.clone()), basis),
-            _ => Self::doubting(files, remedy),
+            _ => Self::doubting_shared(files, remedy),
         }
     }
 
     /// Credits no file, even if there is only one.
-    fn doubting(files: Candidates, remedy: &'static str) -> Self {
+    fn doubting(files: Vec<RepoPath>, remedy: &'static str) -> Self {
+        Self::doubting_shared(candidates(files), remedy)
+    }
+
+    fn doubting_shared(files: Candidates, remedy: &'static str) -> Self {
         Self::new(if files.is_empty() { Target::Nowhere } else { Target::OneOf(files) }, remedy)
     }
 

@@ -121,9 +121,7 @@ impl<'a> Placer<'a> {
                 _ => self.by_any_means(case),
             });
         match placement.target {
-            Target::File(file) if case.role == Role::Suspect => {
-                Placement::doubting(vec![file].into(), titles::HIDDEN_FAILURE)
-            }
+            Target::File(file) if case.role == Role::Suspect => Placement::doubting(vec![file], titles::HIDDEN_FAILURE),
             Target::OneOf(ref files) if files.len() > 1 => self.narrowed(case, files).unwrap_or(placement),
             _ => placement,
         }

@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 
-use super::{Index, Placement, candidates, paths::SET_A_ROOT, placer::Context, suffix::SuffixIndex};
+use super::{Index, Placement, paths::SET_A_ROOT, placer::Context, suffix::SuffixIndex};
 use crate::{
     evidence::{
         claim::TestRef,
@@ -94,14 +94,9 @@ impl<'a> Roots<'a> {
                 .after_module(only.module_length),
             ),
             [] if case.outcome.is_failure() => {
-                Placement::doubting(candidates(all.iter().map(|reading| reading.file.clone()).collect()), REMEDY)
-                    .found()
+                Placement::doubting(all.iter().map(|reading| reading.file.clone()).collect(), REMEDY).found()
             }
-            _ => Placement::doubting(
-                candidates(fitting.iter().map(|reading| reading.file.clone()).collect()),
-                SET_A_ROOT,
-            )
-            .found(),
+            _ => Placement::doubting(fitting.iter().map(|reading| reading.file.clone()).collect(), SET_A_ROOT).found(),
         }
     }
 }

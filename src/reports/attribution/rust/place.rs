@@ -12,7 +12,7 @@ use super::{
 use crate::{
     evidence::path::RepoPath,
     reports::{
-        attribution::{self, Index, Placement, Target as Place, paths::Paths, placer::Context},
+        attribution::{Index, Placement, Target as Place, paths::Paths, placer::Context},
         model::{Case, Role},
     },
 };
@@ -96,7 +96,7 @@ fn place_in(context: &Context<'_>, candidates: &[usize], case: &Case<'_>) -> Pla
         return if candidates.len() == 1 {
             crashed
         } else {
-            Placement::doubting(attribution::candidates(crashed.target.candidates().to_vec()), REMEDY)
+            Placement::doubting(crashed.target.candidates().to_vec(), REMEDY)
         };
     }
     let (files, lengths): (Vec<_>, Vec<_>) = candidates.iter().map(|target| files_of(index, target, case.name)).unzip();
@@ -137,8 +137,7 @@ impl Placer {
         }
         if suite.documentation {
             let files = candidates.iter().flat_map(|&position| targets(index)[position].modules(index).prefixes.keys());
-            let files =
-                attribution::candidates(files.filter(|file| scanned(index, file).has_doc_tests).cloned().collect());
+            let files = files.filter(|file| scanned(index, file).has_doc_tests).cloned().collect();
             return Placement::doubting(files, "the doc tests failed as a whole; see cargo's output");
         }
         if suite.imitated

@@ -212,7 +212,7 @@ impl Placer {
             }
             blank => mentioned(context.index, case, remedy).or_else(|| {
                 // Any file with a computed title could have it, which matters only for a failure.
-                Placement::doubting(blank.filter(|_| case.outcome.is_failure())?.1, remedy).found()
+                Placement::doubting_shared(blank.filter(|_| case.outcome.is_failure())?.1, remedy).found()
             }),
         }
     }
