@@ -40,7 +40,7 @@ fn the_stamp_and_run_record_still_open() {
     assert_eq!(ran.json()["coverage"]["figures"][0]["measured"], json!({"covered": 1, "total": 1}));
 }
 
-/// Whether `new` has every field of `old`, with a value of the same type where `old` has one.
+/// Whether `new` has every field of `old`, with a value of the same type.
 fn keeps(old: &Value, new: &Value) -> bool {
     match (old, new) {
         (Value::Object(old), Value::Object(new)) => {
@@ -49,7 +49,7 @@ fn keeps(old: &Value, new: &Value) -> bool {
         (Value::Array(old), Value::Array(new)) => {
             old.len() == new.len() && old.iter().zip(new).all(|(old, new)| keeps(old, new))
         }
-        _ => old.is_null() || std::mem::discriminant(old) == std::mem::discriminant(new),
+        _ => std::mem::discriminant(old) == std::mem::discriminant(new),
     }
 }
 
