@@ -6,7 +6,7 @@ claims:
     claim: A skipped, deselected or failing test never passes the gate
     status: guaranteed
     source: README.md
-    implementation: [src/evidence, src/reports]
+    implementation: [src/judge, src/runners]
     test:
       - tests/it/gate.rs::a_skipped_deselected_or_failing_test_never_passes_the_gate
       - src/evidence/tests/states.rs
@@ -24,7 +24,7 @@ claims:
     claim: Each result of a supported runner is credited to its own file and case with no configuration, and a guess is never credited
     status: guaranteed
     source: docs/runners.md
-    implementation: [src/reports]
+    implementation: [src/runners]
     test:
       - tests/it/corpus.rs
       - tests/it/attribution.rs
@@ -33,7 +33,7 @@ claims:
     claim: JUnit XML, cargo test output, go test -json, TAP and TSV are read however they were saved, and a broken report is refused
     status: guaranteed
     source: docs/formats.md
-    implementation: [src/reports/formats]
+    implementation: [src/formats]
     test: tests/it/formats.rs
 
   - id: typos
@@ -54,7 +54,7 @@ claims:
     claim: A change that withdraws or weakens a guarantee is pointed out to its reviewer
     status: guaranteed
     source: docs/action.md
-    implementation: [src/evidence/compare.rs, src/render/comment.rs]
+    implementation: [src/judge/compare.rs, src/render/comment.rs]
     test: tests/it/changes.rs
 
   - id: whole-ledger

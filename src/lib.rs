@@ -37,26 +37,26 @@
 mod claims;
 mod cli;
 mod evidence;
+mod formats;
 mod github;
+mod judge;
 mod render;
 mod repo;
-mod reports;
+mod runners;
 
 use std::{fmt, path::Path};
 
 #[doc(hidden)]
 pub use cli::main;
 use cli::{pipeline::Request, project::Project};
-use evidence::gate::Policy;
-pub use evidence::{
-    execution::{Execution, Origin, RunRef},
-    ids::{CommitId, Digest, digest_of},
-    ledger::Ledger,
-    outcome::Outcome,
-    path::RepoPath,
-    proof::{ClaimProof, Finding, ProofState},
-    report::EvidenceReport,
-    test_id::{Runner, TestId},
+
+use crate::judge::Policy;
+pub use crate::{
+    evidence::{
+        CommitId, Digest, Execution, Ledger, Origin, Outcome, RepoPath, RunRef, Runner, TestId,
+        digest_of,
+    },
+    judge::{ClaimProof, EvidenceReport, Finding, ProofState},
 };
 
 /// Why something could not be read, judged or written. The message names the file and the cause.
@@ -71,8 +71,13 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-fn in_project<T>(folder: &Path, work: impl FnOnce(&Project) -> anyhow::Result<T>) -> Result<T, Error> {
-    Project::open(folder, None, None).and_then(|project| work(&project)).map_err(Error)
+fn in_project<T>(
+    folder: &Path,
+    work: impl FnOnce(&Project) -> anyhow::Result<T>,
+) -> Result<T, Error> {
+    Project::open(folder, None, None)
+        .and_then(|project| work(&project))
+        .map_err(Error)
 }
 
 /// Merges reports into the ledger of the repository that holds `folder`, as `claimgate record`
@@ -84,7 +89,9 @@ pub fn record(folder: impl AsRef<Path>, reports: &[&str], origin: Origin) -> Res
         origin: Some(origin),
         ..Request::default()
     };
-    in_project(folder.as_ref(), |project| Ok(cli::record::record(project, &request, false, None)?.ledger))
+    in_project(folder.as_ref(), |project| {
+        Ok(cli::record::record(project, &request, false, None)?.ledger)
+    })
 }
 
 /// Judges the working tree of the repository that holds `folder`, as `claimgate show` does.

@@ -18,14 +18,24 @@ pub struct At<T> {
 
 impl<T> At<T> {
     pub(super) fn mistake(&self, message: impl Into<String>) -> Mistake {
-        Mistake { line: self.line, column: self.column, message: message.into() }
+        Mistake {
+            line: self.line,
+            column: self.column,
+            message: message.into(),
+        }
     }
 }
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for At<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Spanned { value, referenced, .. } = Spanned::deserialize(deserializer)?;
-        Ok(Self { value, line: referenced.line(), column: referenced.column() })
+        let Spanned {
+            value, referenced, ..
+        } = Spanned::deserialize(deserializer)?;
+        Ok(Self {
+            value,
+            line: referenced.line(),
+            column: referenced.column(),
+        })
     }
 }
 
@@ -83,13 +93,38 @@ impl<'de> Deserialize<'de> for OneOrMany {
 impl<'de> Deserialize<'de> for Values {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let items = match At::deserialize(deserializer)? {
-            At { value: OneOrMany::One(text), line, column } => vec![At { value: Some(text), line, column }],
-            At { value: OneOrMany::Many(items), .. } => items,
+            At {
+                value: OneOrMany::One(text),
+                line,
+                column,
+            } => vec![At {
+                value: Some(text),
+                line,
+                column,
+            }],
+            At {
+                value: OneOrMany::Many(items),
+                ..
+            } => items,
         };
-        let trimmed = items
-            .into_iter()
-            .filter_map(|At { value, line, column }| Some(At { value: value?.trim().to_owned(), line, column }));
-        Ok(Self(trimmed.filter(|item| !matches!(item.value.as_str(), "" | "-")).collect()))
+        let trimmed = items.into_iter().filter_map(
+            |At {
+                 value,
+                 line,
+                 column,
+             }| {
+                Some(At {
+                    value: value?.trim().to_owned(),
+                    line,
+                    column,
+                })
+            },
+        );
+        Ok(Self(
+            trimmed
+                .filter(|item| !matches!(item.value.as_str(), "" | "-"))
+                .collect(),
+        ))
     }
 }
 

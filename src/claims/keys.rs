@@ -7,8 +7,16 @@ use serde_json::Value;
 
 use super::{Mistake, document::At};
 
-const TOP: &[&str] =
-    &["version", "claims", "inputs", "statuses", "retired_environments", "subjects", "coverage", "runners"];
+const TOP: &[&str] = &[
+    "version",
+    "claims",
+    "inputs",
+    "statuses",
+    "retired_environments",
+    "subjects",
+    "coverage",
+    "runners",
+];
 const CLAIM: &[&str] = &[
     "id",
     "claim",
@@ -34,23 +42,39 @@ pub struct Keys {
 impl Keys {
     /// Claimgate's keys at the wrong level. They count as the user's own, and so do nothing.
     pub fn misplaced(&self, file: &str) -> Vec<String> {
-        let at_the_top = self
-            .unknown
+        let at_the_top = self.unknown.iter().filter(|(key, _)| {
+            matches!(
+                key.value.as_str(),
+                "allow_skips" | "require" | "environments" | "deferred"
+            )
+        });
+        let on_a_claim = self
+            .claims
             .iter()
-            .filter(|(key, _)| matches!(key.value.as_str(), "allow_skips" | "require" | "environments" | "deferred"));
-        let on_a_claim = self.claims.iter().flat_map(|claim| &claim.unknown).filter(|(key, _)| key.value == "inputs");
+            .flat_map(|claim| &claim.unknown)
+            .filter(|(key, _)| key.value == "inputs");
         let advice = at_the_top
             .map(|(key, _)| (key, "it belongs on a claim"))
-            .chain(on_a_claim.map(|(key, _)| (key, "a claim lists its files under `implementation`")));
+            .chain(
+                on_a_claim.map(|(key, _)| (key, "a claim lists its files under `implementation`")),
+            );
         advice
-            .map(|(key, advice)| format!("{file}:{}: `{}` has no effect here; {advice}", key.line, key.value))
+            .map(|(key, advice)| {
+                format!(
+                    "{file}:{}: `{}` has no effect here; {advice}",
+                    key.line, key.value
+                )
+            })
             .collect()
     }
 
     /// Each claim's own fields, unless a key looks like a typo.
     pub fn checked(self) -> Result<Vec<Fields>, Mistake> {
         own_fields(self.unknown, TOP)?;
-        self.claims.into_iter().map(|claim| own_fields(claim.unknown, CLAIM)).collect()
+        self.claims
+            .into_iter()
+            .map(|claim| own_fields(claim.unknown, CLAIM))
+            .collect()
     }
 }
 
@@ -58,7 +82,8 @@ fn own_fields(unknown: Vec<(At<String>, Value)>, known: &[&str]) -> Result<Field
     let fields = unknown.into_iter().map(|(key, value)| {
         let lower = key.value.to_lowercase();
         let near = |known: &&&str| {
-            known.len().abs_diff(lower.chars().count()) <= 1 && strsim::osa_distance(known, &lower) <= 1
+            known.len().abs_diff(lower.chars().count()) <= 1
+                && strsim::osa_distance(known, &lower) <= 1
         };
         match known.iter().find(near).filter(|_| !lower.starts_with("x-")) {
             Some(meant) => Err(key.mistake(format!(
@@ -89,9 +114,15 @@ impl<'de> de::Visitor<'de> for Level {
         while let Some(key) = map.next_key::<At<String>>()? {
             match self {
                 Self::Top if key.value == "claims" => {
-                    keys.claims = map.next_value::<Vec<ClaimKeys>>()?.into_iter().map(|claim| claim.0).collect();
+                    keys.claims = map
+                        .next_value::<Vec<ClaimKeys>>()?
+                        .into_iter()
+                        .map(|claim| claim.0)
+                        .collect();
                 }
-                Self::Claim if !CLAIM.contains(&key.value.as_str()) => keys.unknown.push((key, map.next_value()?)),
+                Self::Claim if !CLAIM.contains(&key.value.as_str()) => {
+                    keys.unknown.push((key, map.next_value()?))
+                }
                 _ => {
                     map.next_value::<de::IgnoredAny>()?;
                     if matches!(self, Self::Top) && !TOP.contains(&key.value.as_str()) {

@@ -1,6 +1,8 @@
 //! YAML to validated claims, with errors that point at a line and column.
 
+mod claim;
 mod document;
+mod floors;
 mod keys;
 mod settings;
 mod subjects;
@@ -8,10 +10,13 @@ mod validate;
 
 use std::fmt;
 
-pub use document::Document;
 use serde::de::DeserializeOwned;
 
-use crate::evidence::claim::Claims;
+pub use self::{
+    claim::{Claim, Claims, GUARANTEED, Terms},
+    document::Document,
+    floors::Floors,
+};
 
 /// Where the claims are kept unless an option says otherwise.
 pub const DEFAULT_CLAIMS: &str = "docs/CLAIMS.yaml";
@@ -35,10 +40,19 @@ pub struct ClaimsError {
 
 impl fmt::Display for ClaimsError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Mistake { line, column, message } = &self.mistake;
+        let Mistake {
+            line,
+            column,
+            message,
+        } = &self.mistake;
         write!(f, "{}:{line}:{column}: {message}", self.file)?;
         match &self.excerpt {
-            Some(text) => write!(f, "\n{line:>5} | {text}\n      | {:>width$}", "^", width = *column as usize),
+            Some(text) => write!(
+                f,
+                "\n{line:>5} | {text}\n      | {:>width$}",
+                "^",
+                width = *column as usize
+            ),
             None => Ok(()),
         }
     }
@@ -48,9 +62,14 @@ impl fmt::Display for ClaimsError {
 pub fn parse(file: &str, text: &str) -> Result<Claims, ClaimsError> {
     read(file, text).map_err(|mistake| {
         let line = text.lines().nth((mistake.line as usize).saturating_sub(1));
-        let excerpt =
-            line.filter(|line| line.len() <= 200 && mistake.column <= 200).map(|line| line.replace('\t', " "));
-        ClaimsError { file: file.into(), mistake, excerpt }
+        let excerpt = line
+            .filter(|line| line.len() <= 200 && mistake.column <= 200)
+            .map(|line| line.replace('\t', " "));
+        ClaimsError {
+            file: file.into(),
+            mistake,
+            excerpt,
+        }
     })
 }
 
@@ -68,7 +87,10 @@ fn read(file: &str, text: &str) -> Result<Claims, Mistake> {
         (Ok(keys), document) => (keys.misplaced(file), keys.checked()?, document?),
         (Err(mistake), document) => return Err(document.err().unwrap_or(mistake)),
     };
-    Ok(Claims { warnings, ..validate::claims(file, document, keys)? })
+    Ok(Claims {
+        warnings,
+        ..validate::claims(file, document, keys)?
+    })
 }
 
 fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, Mistake> {
@@ -84,16 +106,34 @@ fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, Mistake> {
         with_snippet: false,
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let (line, column) = error.location().map_or((1, 1), |at| (at.line().max(1), at.column().max(1)));
+        let (line, column) = error
+            .location()
+            .map_or((1, 1), |at| (at.line().max(1), at.column().max(1)));
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let place = crate::evidence::text::pattern!(r" at line \d+,? column \d+");
         let hints = [
             ("invalid u64", "the version is the number 1, without quotes"),
-            ("expected sequence start", "a list is needed here, with a `- ` before each item, or `[]`"),
-            ("expected mapping start", "keys and values are needed here, as in `id: name`"),
-            ("reference to unknown value", "put quotes around a glob that starts with `*`"),
+            (
+                "expected sequence start",
+                "a list is needed here, with a `- ` before each item, or `[]`",
+            ),
+            (
+                "expected mapping start",
+                "keys and values are needed here, as in `id: name`",
+            ),
+            (
+                "reference to unknown value",
+                "put quotes around a glob that starts with `*`",
+            ),
         ];
-        let hint = hints.iter().find(|(said, _)| message.contains(said)).map(|(_, hint)| format!("; {hint}"));
-        Mistake { line, column, message: place.replace_all(&message, "").into_owned() + &hint.unwrap_or_default() }
+        let hint = hints
+            .iter()
+            .find(|(said, _)| message.contains(said))
+            .map(|(_, hint)| format!("; {hint}"));
+        Mistake {
+            line,
+            column,
+            message: place.replace_all(&message, "").into_owned() + &hint.unwrap_or_default(),
+        }
     })
 }

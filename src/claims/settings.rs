@@ -5,51 +5,83 @@ use std::collections::BTreeMap;
 use super::{
     Mistake,
     document::{At, CoverageEntry, RunnersEntry},
+    floors::{FloorGroup, Floors},
     validate::{inputs, path},
 };
-use crate::evidence::{
-    claim::{CommandTemplate, NameRule, ReportRoot, RunnerSettings},
-    coverage::{FloorGroup, Floors, Metric},
-    input::{Input, glob},
-};
+use crate::evidence::{CommandTemplate, Input, Metric, NameRule, ReportRoot, RunnerSettings, glob};
 
 pub fn floors(entry: At<CoverageEntry>) -> Result<Floors, Mistake> {
-    let CoverageEntry { lines, functions, branches, groups } = entry.value;
+    let CoverageEntry {
+        lines,
+        functions,
+        branches,
+        groups,
+    } = entry.value;
     let groups = groups.unwrap_or_default().into_iter().map(|(name, group)| {
         let paths = inputs(&group.value.paths)?;
         if paths.is_empty() {
             return Err(group.mistake(format!("the group `{name}` has no paths")));
         }
-        let floors = percentages([group.value.lines, group.value.functions, group.value.branches])?;
-        Ok(FloorGroup { name: Some(name), paths, floors })
+        let floors = percentages([
+            group.value.lines,
+            group.value.functions,
+            group.value.branches,
+        ])?;
+        Ok(FloorGroup {
+            name: Some(name),
+            paths,
+            floors,
+        })
     });
     Ok(Floors {
-        overall: FloorGroup { floors: percentages([lines, functions, branches])?, ..FloorGroup::default() },
+        overall: FloorGroup {
+            floors: percentages([lines, functions, branches])?,
+            ..FloorGroup::default()
+        },
         groups: groups.collect::<Result<_, _>>()?,
         line: entry.line,
     })
 }
 
 fn percentages(typed: [Option<At<f64>>; 3]) -> Result<BTreeMap<Metric, f64>, Mistake> {
-    let given = Metric::ALL.into_iter().zip(typed).filter_map(|(metric, floor)| Some((metric, floor?)));
+    let given = Metric::ALL
+        .into_iter()
+        .zip(typed)
+        .filter_map(|(metric, floor)| Some((metric, floor?)));
     let checked = given.map(|(metric, floor)| match floor.value {
         0.0..=100.0 => Ok((metric, floor.value)),
-        other => Err(floor.mistake(format!("a floor is a percentage from 0 to 100, not {other}"))),
+        other => Err(floor.mistake(format!(
+            "a floor is a percentage from 0 to 100, not {other}"
+        ))),
     });
     checked.collect()
 }
 
 pub fn runners(entry: RunnersEntry) -> Result<RunnerSettings, Mistake> {
-    let commands = entry.commands.unwrap_or_default().into_iter().map(|command| {
-        Ok(CommandTemplate { tests: Input::new(path(&command.tests)?), file: command.file, case: command.case })
-    });
+    let commands = entry
+        .commands
+        .unwrap_or_default()
+        .into_iter()
+        .map(|command| {
+            Ok(CommandTemplate {
+                tests: Input::new(path(&command.tests)?),
+                file: command.file,
+                case: command.case,
+            })
+        });
     let rules = entry.rules.unwrap_or_default().into_iter().map(|rule| {
-        let pattern =
-            regex::Regex::new(&rule.pattern.value).map_err(|error| rule.pattern.mistake(error.to_string()))?;
-        Ok(NameRule { pattern, file: path(&rule.file)?.to_string() })
+        let pattern = regex::Regex::new(&rule.pattern.value)
+            .map_err(|error| rule.pattern.mistake(error.to_string()))?;
+        Ok(NameRule {
+            pattern,
+            file: path(&rule.file)?.to_string(),
+        })
     });
     let roots = entry.roots.unwrap_or_default().into_iter().map(|root| {
-        let reports = glob(&format!("**/{}", root.reports.value.trim_start_matches("./")));
+        let reports = glob(&format!(
+            "**/{}",
+            root.reports.value.trim_start_matches("./")
+        ));
         Ok(ReportRoot {
             reports: reports.map_err(|error| root.reports.mistake(error.to_string()))?,
             root: path(&root.root)?,

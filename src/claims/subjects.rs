@@ -2,8 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Mistake, document::SubjectEntry};
-use crate::evidence::claim::{Claim, Subject};
+use super::{
+    Mistake,
+    claim::{Claim, Subject},
+    document::SubjectEntry,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
@@ -22,13 +25,18 @@ pub fn ordered(entries: &[SubjectEntry], claims: &[Claim]) -> Result<Vec<Subject
             return Err(entry.id.mistake(format!("the id `{id}` is already used")));
         }
         if entry.members.0.is_empty() {
-            return Err(entry.id.mistake(format!("the subject `{id}` has no members")));
+            return Err(entry
+                .id
+                .mistake(format!("the subject `{id}` has no members")));
         }
     }
     let mut visits = vec![Visit::Waiting; entries.len()];
     let mut ordered = Vec::new();
     // Depth first with an explicit stack, since a chain can be as long as the file.
-    let mut stack: Vec<(usize, usize)> = (0..entries.len()).rev().map(|position| (position, 0)).collect();
+    let mut stack: Vec<(usize, usize)> = (0..entries.len())
+        .rev()
+        .map(|position| (position, 0))
+        .collect();
     while let Some((position, next)) = stack.pop() {
         if visits[position] == Visit::Done {
             continue;
@@ -36,20 +44,33 @@ pub fn ordered(entries: &[SubjectEntry], claims: &[Claim]) -> Result<Vec<Subject
         let entry = &entries[position];
         let Some(member) = entry.members.0.get(next) else {
             visits[position] = Visit::Done;
-            let members = entry.members.0.iter().map(|member| member.value.clone()).collect();
-            ordered.push(Subject { id: entry.id.value.trim().into(), members });
+            let members = entry
+                .members
+                .0
+                .iter()
+                .map(|member| member.value.clone())
+                .collect();
+            ordered.push(Subject {
+                id: entry.id.value.trim().into(),
+                members,
+            });
             continue;
         };
         visits[position] = Visit::Open;
         stack.push((position, next + 1));
         match positions.get(member.value.as_str()) {
             Some(&inner) if visits[inner] == Visit::Open => {
-                return Err(member.mistake(format!("`{}` is part of a cycle of subjects", member.value)));
+                return Err(
+                    member.mistake(format!("`{}` is part of a cycle of subjects", member.value))
+                );
             }
             Some(&inner) => stack.push((inner, 0)),
             None if claim_ids.contains(member.value.as_str()) => {}
             None => {
-                return Err(member.mistake(format!("the member `{}` is neither a claim nor a subject", member.value)));
+                return Err(member.mistake(format!(
+                    "the member `{}` is neither a claim nor a subject",
+                    member.value
+                )));
             }
         }
     }

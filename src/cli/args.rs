@@ -6,29 +6,42 @@ use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum, builder::PossibleValue};
 
 use super::pipeline::Request;
-use crate::evidence::{
-    execution::{Environment, Origin},
-    gate::{FailOn, Policy},
-    input::Input,
-    path::RepoPath,
-    proof::ProofState,
-    recording::Selection,
+use crate::{
+    evidence::{Environment, Input, Origin, RepoPath},
+    judge::{FailOn, Policy, ProofState, Selection},
 };
 
 /// Fails the pull request when a guarantee has no passing run of this code.
 #[derive(Parser)]
 #[command(name = "claimgate", version, max_term_width = 100)]
-#[command(after_help = "Exit codes: 0 done, and the gate holds; 1 findings; 2 could not judge.\n\nExamples:\n  \
-                        claimgate init\n  claimgate check junit.xml\n  cargo test 2>&1 | claimgate check -")]
+#[command(
+    after_help = "Exit codes: 0 done, and the gate holds; 1 findings; 2 could not judge.\n\nExamples:\n  \
+                        claimgate init\n  claimgate check junit.xml\n  cargo test 2>&1 | claimgate check -"
+)]
 pub struct Cli {
     /// Run as if started in DIR
-    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "Global options")]
+    #[arg(
+        short = 'C',
+        value_name = "DIR",
+        global = true,
+        help_heading = "Global options"
+    )]
     pub folder: Option<PathBuf>,
     /// The claims file [default: docs/CLAIMS.yaml at the repository's root]
-    #[arg(long, value_name = "FILE", global = true, help_heading = "Global options")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        global = true,
+        help_heading = "Global options"
+    )]
     pub claims: Option<PathBuf>,
     /// The ledger [default: .claimgate/ledger.json at the repository's root]
-    #[arg(long, value_name = "FILE", global = true, help_heading = "Global options")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        global = true,
+        help_heading = "Global options"
+    )]
     pub ledger: Option<PathBuf>,
     /// Trace each step on standard error
     #[arg(short, long, global = true, help_heading = "Global options")]
@@ -40,8 +53,10 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Judge the ledger plus these reports, and write nothing
-    #[command(after_help = "Examples:\n  claimgate check junit.xml\n  claimgate check 'linux=linux/*.xml' \
-                            'windows=windows/*.xml'\n  claimgate check junit.xml --base origin/main --fail-on new")]
+    #[command(
+        after_help = "Examples:\n  claimgate check junit.xml\n  claimgate check 'linux=linux/*.xml' \
+                            'windows=windows/*.xml'\n  claimgate check junit.xml --base origin/main --fail-on new"
+    )]
     Check(Check),
     /// Merge reports into the ledger, and decide nothing
     #[command(
@@ -49,20 +64,30 @@ pub enum Command {
     )]
     Record(Record),
     /// Show every claim's state
-    #[command(after_help = "Examples:\n  claimgate show --state stale\n  claimgate show --at v1.0\n  claimgate show \
-                            --format html > guarantees.html")]
+    #[command(
+        after_help = "Examples:\n  claimgate show --state stale\n  claimgate show --at v1.0\n  claimgate show \
+                            --format html > guarantees.html"
+    )]
     Show(Show),
     /// Say what backs a claim or a subject, or what a test backs
-    #[command(after_help = "Examples:\n  claimgate explain refunds-once\n  claimgate explain tests/test_refund.py")]
+    #[command(
+        after_help = "Examples:\n  claimgate explain refunds-once\n  claimgate explain tests/test_refund.py"
+    )]
     Explain(Explain),
     /// Show how reports are read, and which file each case is credited to
-    #[command(after_help = "Examples:\n  claimgate inspect junit.xml\n  claimgate inspect junit.xml --format json")]
+    #[command(
+        after_help = "Examples:\n  claimgate inspect junit.xml\n  claimgate inspect junit.xml --format json"
+    )]
     Inspect(Inspect),
     /// Compare the working tree's judgement with a commit's
-    #[command(after_help = "Examples:\n  claimgate diff origin/main\n  claimgate diff HEAD junit.xml")]
+    #[command(
+        after_help = "Examples:\n  claimgate diff origin/main\n  claimgate diff HEAD junit.xml"
+    )]
     Diff(Diff),
     /// Print the fewest commands that would settle the findings
-    #[command(after_help = "Examples:\n  claimgate plan\n  claimgate plan --only 'tests/slow/**' --format json")]
+    #[command(
+        after_help = "Examples:\n  claimgate plan\n  claimgate plan --only 'tests/slow/**' --format json"
+    )]
     Plan(Plan),
     /// Bind reports to this checkout, for a gate that runs elsewhere
     #[command(after_help = "Examples:\n  claimgate stamp junit.xml --environment windows")]
@@ -74,8 +99,10 @@ pub enum Command {
     #[command(after_help = "Examples:\n  claimgate prune")]
     Prune,
     /// Merge two ledgers into OURS, as a git merge driver
-    #[command(after_help = "Examples:\n  git config merge.claimgate.driver 'claimgate merge %O %A %B'\n  echo \
-                            '.claimgate/ledger.json merge=claimgate' >> .gitattributes")]
+    #[command(
+        after_help = "Examples:\n  git config merge.claimgate.driver 'claimgate merge %O %A %B'\n  echo \
+                            '.claimgate/ledger.json merge=claimgate' >> .gitattributes"
+    )]
     Merge {
         /// Their common ancestor; merging ledgers does not need it
         base: PathBuf,
@@ -181,9 +208,9 @@ pub struct JudgeArgs {
 
 pub fn inputs(patterns: &[String], option: &str) -> Result<Vec<Input>> {
     let input = |pattern: &String| {
-        RepoPath::typed(pattern)
-            .map(Input::new)
-            .with_context(|| format!("`{option}`: {pattern} is not relative to the repository's root"))
+        RepoPath::typed(pattern).map(Input::new).with_context(|| {
+            format!("`{option}`: {pattern} is not relative to the repository's root")
+        })
     };
     patterns.iter().map(input).collect()
 }
@@ -204,11 +231,19 @@ impl RunArgs {
 
 impl JudgeArgs {
     pub fn request(&self) -> Result<Request> {
-        Ok(Request { cards: self.cards.clone(), runs: self.runs.clone(), ..self.run.request()? })
+        Ok(Request {
+            cards: self.cards.clone(),
+            runs: self.runs.clone(),
+            ..self.run.request()?
+        })
     }
 
     pub fn policy(&self) -> Result<Policy> {
-        Ok(Policy { require_proven: self.require.is_some(), only: inputs(&self.only, "only")?, ..Policy::default() })
+        Ok(Policy {
+            require_proven: self.require.is_some(),
+            only: inputs(&self.only, "only")?,
+            ..Policy::default()
+        })
     }
 }
 

@@ -5,17 +5,9 @@ use anyhow::{Context, Result};
 use super::project::{Basis, Project};
 use crate::{
     claims,
-    evidence::{
-        execution::RunRef,
-        gate::Policy,
-        ids::CommitId,
-        judge::{Evidence, judge},
-        ledger::Ledger,
-        path::RepoPath,
-        report::EvidenceReport,
-        snapshot::{Changes, Snapshot},
-    },
+    evidence::{Changes, CommitId, Ledger, RepoPath, RunRef, Snapshot},
     github::{client::Client, contents},
+    judge::{Evidence, EvidenceReport, Policy, judge},
     repo::{Commit, files, ledger_file},
 };
 
@@ -34,8 +26,10 @@ impl Revision {
         let name = |path: &RepoPath| format!("{path} at {}", commit.short());
         let claims = match &project.claims.in_repository {
             Some(path) => {
-                let text = text(path)?.with_context(|| format!("{}: there is no claims file", name(path)))?;
-                claims::parse(path.as_str(), &text).with_context(|| format!("at {}", commit.short()))?
+                let text = text(path)?
+                    .with_context(|| format!("{}: there is no claims file", name(path)))?;
+                claims::parse(path.as_str(), &text)
+                    .with_context(|| format!("at {}", commit.short()))?
             }
             None => project.read_claims()?,
         };
@@ -43,21 +37,29 @@ impl Revision {
             Some(path) => ledger_file::parse(&name(path), text(path)?.as_deref())?,
             None => project.read_ledger()?,
         };
-        Ok(Self { basis: project.basis(claims, project.tree(commit, None, snapshot, Changes::new())), ledger_file })
+        Ok(Self {
+            basis: project.basis(claims, project.tree(commit, None, snapshot, Changes::new())),
+            ledger_file,
+        })
     }
 
     pub fn from_clone(project: &Project, commit: &Commit) -> Result<Self> {
-        Self::new(project, &commit.id, &project.checkout.snapshot(commit)?, |path| {
-            project.checkout.text_at(commit, path)
-        })
+        Self::new(
+            project,
+            &commit.id,
+            &project.checkout.snapshot(commit)?,
+            |path| project.checkout.text_at(commit, path),
+        )
     }
 
     /// Only files that the clone lacks are fetched.
     pub fn from_api(project: &Project, client: &Client, commit: &CommitId) -> Result<Self> {
-        let snapshot =
-            contents::snapshot(client, commit).with_context(|| format!("commit {} cannot be read", commit.short()))?;
+        let snapshot = contents::snapshot(client, commit)
+            .with_context(|| format!("commit {} cannot be read", commit.short()))?;
         Self::new(project, commit, &snapshot, |path| {
-            let Some((_, entry)) = snapshot.get(path.as_str()) else { return Ok(None) };
+            let Some((_, entry)) = snapshot.get(path.as_str()) else {
+                return Ok(None);
+            };
             let bytes = match project.checkout.with_blob(entry.blob, <[u8]>::to_vec) {
                 Some(bytes) => bytes,
                 None => contents::file(client, commit.as_str(), path)?
@@ -77,12 +79,22 @@ pub struct Baseline {
 impl Baseline {
     /// `head` and `run` are the change's. An earlier attempt may have put their rows on the
     /// ledger branch, and those must not make its own failures look old.
-    pub fn new(base: Revision, branch: &Ledger, policy: &Policy, head: &CommitId, run: Option<&RunRef>) -> Self {
+    pub fn new(
+        base: Revision,
+        branch: &Ledger,
+        policy: &Policy,
+        head: &CommitId,
+        run: Option<&RunRef>,
+    ) -> Self {
         let view = base.basis.view();
         let mut branch = branch.clone();
         branch.retain(|row| {
             (row.commit != *head || view.tree.commit == *head)
-                && row.run.as_ref().zip(run).is_none_or(|(theirs, ours)| theirs.id != ours.id)
+                && row
+                    .run
+                    .as_ref()
+                    .zip(run)
+                    .is_none_or(|(theirs, ours)| theirs.id != ours.id)
         });
         let stored = base.ledger_file.with_branch(&branch, &view.tree.snapshot);
         let evidence = Evidence {
@@ -95,7 +107,16 @@ impl Baseline {
             coverage: None,
             witnesses: &[],
         };
-        let report = judge(&evidence, &Policy { require_proven: policy.require_proven, ..Policy::default() });
-        Self { report, ledger_file: base.ledger_file }
+        let report = judge(
+            &evidence,
+            &Policy {
+                require_proven: policy.require_proven,
+                ..Policy::default()
+            },
+        );
+        Self {
+            report,
+            ledger_file: base.ledger_file,
+        }
     }
 }

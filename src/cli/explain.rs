@@ -10,23 +10,30 @@ use super::{
 };
 use crate::{
     evidence::{
-        claim::TestRef,
-        judge::Lookup,
-        ledger::Ledger,
-        report::EvidenceReport,
+        Ledger, TestRef,
         text::{listed, nearest},
     },
-    render::explain::{self, Explanation, KnownExecution},
+    judge::{EvidenceReport, Lookup},
+    render::{
+        explain,
+        explain::{Explanation, KnownExecution},
+    },
 };
 
 pub fn run(project: &Project, args: &Explain) -> Result<()> {
-    judging::with_working_tree(project, &args.judge.request()?, args.judge.policy()?, None, |report, view, ledger| {
-        let explanation = explanation(&args.name, &report, view, ledger)?;
-        match args.output.format {
-            Format::Text => output::coloured(&explain::text(&explanation)),
-            Format::Json => output::json(&explanation),
-        }
-    })
+    judging::with_working_tree(
+        project,
+        &args.judge.request()?,
+        args.judge.policy()?,
+        None,
+        |report, view, ledger| {
+            let explanation = explanation(&args.name, &report, view, ledger)?;
+            match args.output.format {
+                Format::Text => output::coloured(&explain::text(&explanation)),
+                Format::Json => output::json(&explanation),
+            }
+        },
+    )
 }
 
 fn explanation<'a>(
@@ -42,25 +49,48 @@ fn explanation<'a>(
             ids.extend(subject.members.iter().map(String::as_str));
         }
     }
-    let subjects: Vec<_> = report.subjects.iter().rev().filter(|subject| ids.contains(subject.id.as_str())).collect();
-    let mut claims: Vec<_> = report.claims.iter().filter(|claim| ids.contains(claim.id.as_str())).collect();
-    let mut kind = if subjects.is_empty() { "claim" } else { "subject" };
+    let subjects: Vec<_> = report
+        .subjects
+        .iter()
+        .rev()
+        .filter(|subject| ids.contains(subject.id.as_str()))
+        .collect();
+    let mut claims: Vec<_> = report
+        .claims
+        .iter()
+        .filter(|claim| ids.contains(claim.id.as_str()))
+        .collect();
+    let mut kind = if subjects.is_empty() {
+        "claim"
+    } else {
+        "subject"
+    };
     let mut executions = Vec::new();
     if claims.is_empty() {
         let path = TestRef::parse(name);
         let is_meant = |test: &TestRef| {
-            path.as_ref()
-                .is_some_and(|path| path.source == test.source && (path.case.is_none() || path.case == test.case))
-                || view.claims.runners.test_id(&test.source).as_string() == name
+            path.as_ref().is_some_and(|path| {
+                path.source == test.source && (path.case.is_none() || path.case == test.case)
+            }) || view.claims.runners.test_id(&test.source).as_string() == name
         };
         kind = "test";
-        claims.extend(report.claims.iter().filter(|claim| claim.tests.iter().any(|test| is_meant(&test.test))));
-        executions.extend(ledger.executions().filter(|row| is_meant(&row.key().test) || row.test == name).map(
-            |execution| KnownExecution {
-                digest_matches: view.digest(view.tree, &execution.source).map(|digest| digest == execution.digest),
-                execution,
-            },
-        ));
+        claims.extend(
+            report
+                .claims
+                .iter()
+                .filter(|claim| claim.tests.iter().any(|test| is_meant(&test.test))),
+        );
+        executions.extend(
+            ledger
+                .executions()
+                .filter(|row| is_meant(&row.key().test) || row.test == name)
+                .map(|execution| KnownExecution {
+                    digest_matches: view
+                        .digest(view.tree, &execution.source)
+                        .map(|digest| digest == execution.digest),
+                    execution,
+                }),
+        );
     }
     if claims.is_empty() && executions.is_empty() {
         let ids = report
@@ -84,7 +114,11 @@ fn explanation<'a>(
             .iter()
             .filter(|finding| finding.claim.as_ref().is_some_and(|id| ids.contains(id)))
             .collect(),
-        cards: report.cards.iter().filter(|card| ids.contains(&card.claim)).collect(),
+        cards: report
+            .cards
+            .iter()
+            .filter(|card| ids.contains(&card.claim))
+            .collect(),
         subjects,
         claims,
         executions,

@@ -13,26 +13,22 @@ use super::{
     args::{Format, Inspect},
     output,
     project::Project,
-    report_files::{self, GivenFile},
+    report_files,
+    report_files::GivenFile,
 };
 use crate::{
+    claims::Claims,
     evidence::{
-        claim::Claims,
-        execution::Environment,
-        outcome::Outcome,
-        path::RepoPath,
-        snapshot::Snapshot,
+        Environment, Outcome, RepoPath, Snapshot,
         text::{ForeignText, counted, listed},
     },
+    formats::model::{Case, Report},
     render::{
         escape::line,
         text::{BOLD, DIM, styled},
     },
-    reports::{
-        attribution::{self, Attributed, Candidates, Index, Sources, Target},
-        model::{Case, Report},
-        repeats::resolve,
-    },
+    runners,
+    runners::{Attributed, Candidates, Index, Sources, Target, repeats::resolve},
 };
 
 #[derive(Serialize)]
@@ -82,7 +78,11 @@ impl Sources for NoSources {
 pub fn run(folder: &Path, project: Result<Project>, args: &Inspect) -> Result<()> {
     let files = report_files::find(folder, &args.reports)?.all()?;
     let reports = report_files::read(&files)?;
-    ensure!(!reports.is_empty(), "{}: there is no test report", listed(&args.reports));
+    ensure!(
+        !reports.is_empty(),
+        "{}: there is no test report",
+        listed(&args.reports)
+    );
     let inspection = match project.and_then(|project| Ok((project.survey()?, project))) {
         Ok((survey, project)) => {
             let claims = if project.claims.is_chosen {
@@ -90,17 +90,28 @@ pub fn run(folder: &Path, project: Result<Project>, args: &Inspect) -> Result<()
             } else {
                 project.claims_if_present()?.unwrap_or_default()
             };
-            let given: BTreeSet<RepoPath> =
-                files.iter().filter_map(|file| project.checkout.relative(file.path.as_ref()?)).collect();
+            let given: BTreeSet<RepoPath> = files
+                .iter()
+                .filter_map(|file| project.checkout.relative(file.path.as_ref()?))
+                .collect();
             let changes = project.changes(&survey, |path| given.contains(path))?;
             inspect(
-                &project.basis(claims, project.tree(&survey.head.id, None, &survey.committed, changes)).view().index,
+                &project
+                    .basis(
+                        claims,
+                        project.tree(&survey.head.id, None, &survey.committed, changes),
+                    )
+                    .view()
+                    .index,
                 reports,
             )
         }
         Err(error) => {
             output::note(&format!("no case can be placed: {error:#}"));
-            inspect(&Index::new(&Snapshot::default(), &NoSources, &Claims::default(), ""), reports)
+            inspect(
+                &Index::new(&Snapshot::default(), &NoSources, &Claims::default(), ""),
+                reports,
+            )
         }
     };
     match args.output.format {
@@ -112,7 +123,7 @@ pub fn run(folder: &Path, project: Result<Project>, args: &Inspect) -> Result<()
 fn inspect(index: &Index<'_>, reports: Vec<(GivenFile, Report)>) -> Inspection {
     let (mut inspection, none) = (Inspection::default(), Candidates::default());
     for (file, report) in reports {
-        let Attributed { report, placed } = attribution::attribute(index, &file.name, report);
+        let Attributed { report, placed } = runners::attribute(index, &file.name, report);
         let first = inspection.cases.len();
         let as_reported = |case: &Case<'_>| InspectedCase {
             name: ForeignText::new(case.name),
@@ -133,15 +144,26 @@ fn inspect(index: &Index<'_>, reports: Vec<(GivenFile, Report)>) -> Inspection {
                 .target
                 .credited()
                 .iter()
-                .for_each(|source| by_file.entry(source).or_default().push((0, &report, placed)))
+                .for_each(|source| {
+                    by_file
+                        .entry(source)
+                        .or_default()
+                        .push((0, &report, placed))
+                })
         });
         for (source, placed) in by_file {
-            inspection.cases.extend(resolve(index, source, &placed).iter().map(|result| InspectedCase {
-                name: result.shown(index, source),
-                source: Some(source.clone()),
-                placed_by: Some(result.basis),
-                ..as_reported(&result.case)
-            }));
+            inspection
+                .cases
+                .extend(
+                    resolve(index, source, &placed)
+                        .iter()
+                        .map(|result| InspectedCase {
+                            name: result.shown(index, source),
+                            source: Some(source.clone()),
+                            placed_by: Some(result.basis),
+                            ..as_reported(&result.case)
+                        }),
+                );
         }
         for placed in &placed {
             let candidates = match &placed.placement.target {
@@ -149,11 +171,13 @@ fn inspect(index: &Index<'_>, reports: Vec<(GivenFile, Report)>) -> Inspection {
                 Target::Nowhere => &none,
                 Target::File(_) | Target::Each(_) => continue,
             };
-            inspection.cases.extend(placed.cases(&report).map(|case| InspectedCase {
-                candidates: candidates.clone(),
-                remedy: Some(placed.placement.basis),
-                ..as_reported(&case)
-            }));
+            inspection
+                .cases
+                .extend(placed.cases(&report).map(|case| InspectedCase {
+                    candidates: candidates.clone(),
+                    remedy: Some(placed.placement.basis),
+                    ..as_reported(&case)
+                }));
         }
         inspection.reports.push(InspectedReport {
             name: file.name,
@@ -169,24 +193,44 @@ fn text(inspection: &Inspection) -> String {
     let mut out = String::new();
     for report in &inspection.reports {
         out += &format!("{}: {}\n", styled(BOLD, &report.name), report.format);
-        out.extend(report.hidden_failure.iter().map(|failure| format!("  note: {}\n", line(failure.as_str()))));
+        out.extend(
+            report
+                .hidden_failure
+                .iter()
+                .map(|failure| format!("  note: {}\n", line(failure.as_str()))),
+        );
         for together in inspection.cases[report.cases.clone()].chunk_by(|one, other| {
             (&one.source, one.placed_by, &one.candidates, one.remedy)
-                == (&other.source, other.placed_by, &other.candidates, other.remedy)
+                == (
+                    &other.source,
+                    other.placed_by,
+                    &other.candidates,
+                    other.remedy,
+                )
         }) {
             let first = &together[0];
             out += &match &first.source {
                 Some(source) => format!(
                     "  {}  {}\n",
                     styled(BOLD, source.as_str()),
-                    styled(DIM, &format!("found by {}", first.placed_by.unwrap_or_default()))
+                    styled(
+                        DIM,
+                        &format!("found by {}", first.placed_by.unwrap_or_default())
+                    )
                 ),
                 None if first.candidates.is_empty() => {
-                    format!("  {}  {}\n", styled(BOLD, "not placed:"), first.remedy.unwrap_or_default())
+                    format!(
+                        "  {}  {}\n",
+                        styled(BOLD, "not placed:"),
+                        first.remedy.unwrap_or_default()
+                    )
                 }
                 None => format!(
                     "  {}  {}\n",
-                    styled(BOLD, &format!("not placed, may be {}:", listed(&first.candidates))),
+                    styled(
+                        BOLD,
+                        &format!("not placed, may be {}:", listed(&first.candidates))
+                    ),
                     first.remedy.unwrap_or_default()
                 ),
             };
@@ -196,12 +240,23 @@ fn text(inspection: &Inspection) -> String {
                     .as_ref()
                     .filter(|class| case.source.is_none() && **class != case.name)
                     .map(|class| format!("  ({class})"));
-                let rest =
-                    format!("{}{}{}", case.name, class.unwrap_or_default(), if case.flaky { "  (flaky)" } else { "" });
+                let rest = format!(
+                    "{}{}{}",
+                    case.name,
+                    class.unwrap_or_default(),
+                    if case.flaky { "  (flaky)" } else { "" }
+                );
                 out += &format!("    {:7} {}\n", case.outcome.word(), line(&rest));
             }
         }
     }
-    let unplaced = inspection.cases.iter().filter(|case| case.source.is_none()).count();
-    out + &format!("\n{}, {unplaced} not placed\n", counted(inspection.cases.len(), "case"))
+    let unplaced = inspection
+        .cases
+        .iter()
+        .filter(|case| case.source.is_none())
+        .count();
+    out + &format!(
+        "\n{}, {unplaced} not placed\n",
+        counted(inspection.cases.len(), "case")
+    )
 }

@@ -5,21 +5,14 @@ use anyhow::{Context, Result, ensure};
 use super::{
     attachments,
     baseline::{Baseline, Revision},
-    pipeline::{self, Gathered, Request},
+    pipeline,
+    pipeline::{Gathered, Request},
     project::{Project, View},
 };
 use crate::{
-    evidence::{
-        compare::{Comparison, Side, compare},
-        coverage::Measured,
-        execution::Execution,
-        gate::Policy,
-        judge::{Evidence, judge},
-        ledger::Ledger,
-        recording::Recording,
-        report::EvidenceReport,
-    },
+    evidence::{Execution, Ledger, Measured},
     github::event,
+    judge::{Comparison, Evidence, EvidenceReport, Policy, Recording, Side, compare, judge},
     repo::ledger_file,
 };
 
@@ -45,16 +38,33 @@ pub fn judged(
     for pattern in &policy.only {
         // A typo must not switch the gate off.
         ensure!(
-            view.claims.claims.iter().any(|claim| Policy::selects(pattern, claim)),
+            view.claims
+                .claims
+                .iter()
+                .any(|claim| Policy::selects(pattern, claim)),
             "`only`: no claim's id or test matches {}",
             pattern.pattern()
         );
     }
-    let Grounds { recording, coverage, uncommitted: mut supplementary, comparison } = grounds;
+    let Grounds {
+        recording,
+        coverage,
+        uncommitted: mut supplementary,
+        comparison,
+    } = grounds;
     let witnesses = attachments::witnesses(project, &request.cards)?;
     let records = attachments::run_records(project, &request.runs)?;
-    supplementary.extend(ledger_file::load(&project.local_ledger())?.executions().cloned());
-    supplementary.extend(records.iter().flat_map(|record| &record.executions).cloned());
+    supplementary.extend(
+        ledger_file::load(&project.local_ledger())?
+            .executions()
+            .cloned(),
+    );
+    supplementary.extend(
+        records
+            .iter()
+            .flat_map(|record| &record.executions)
+            .cloned(),
+    );
     if let Some((Ok(base), _)) = &comparison {
         policy.compare_with(&base.report);
     }
@@ -69,19 +79,38 @@ pub fn judged(
         witnesses: &witnesses,
     };
     let mut report = judge(&evidence, &policy);
-    tracing::debug!(claims = report.claims.len(), findings = report.findings.len(), "judged");
+    tracing::debug!(
+        claims = report.claims.len(),
+        findings = report.findings.len(),
+        "judged"
+    );
     if report.coverage.is_none() {
-        let earlier =
-            records.iter().filter_map(|record| Some((record.at, record.coverage.as_ref()?.seen_from(view.tree))));
-        report.coverage = earlier.max_by_key(|(at, coverage)| (coverage.current, *at)).map(|(_, coverage)| coverage);
+        let earlier = records
+            .iter()
+            .filter_map(|record| Some((record.at, record.coverage.as_ref()?.seen_from(view.tree))));
+        report.coverage = earlier
+            .max_by_key(|(at, coverage)| (coverage.current, *at))
+            .map(|(_, coverage)| coverage);
     }
     report.comparison = comparison.map(|(base, ledger_file)| match base {
         Ok(base) => compare(
-            Side { report: &base.report, ledger_file: &base.ledger_file },
-            Side { report: &report, ledger_file },
+            Side {
+                report: &base.report,
+                ledger_file: &base.ledger_file,
+            },
+            Side {
+                report: &report,
+                ledger_file,
+            },
             &view.tree.snapshot,
         ),
-        Err(error) => Comparison::Missing { reason: format!("{error:#}").lines().next().unwrap_or_default().into() },
+        Err(error) => Comparison::Missing {
+            reason: format!("{error:#}")
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .into(),
+        },
     });
     Ok(report)
 }
@@ -94,16 +123,28 @@ pub fn with_working_tree<T>(
     base: Option<&str>,
     then: impl FnOnce(EvidenceReport, &View<'_>, &Ledger) -> Result<T>,
 ) -> Result<T> {
-    let Gathered { basis, ledger_file, reports } = pipeline::gather(project, request, || project.read_claims())?;
+    let Gathered {
+        basis,
+        ledger_file,
+        reports,
+    } = pipeline::gather(project, request, || project.read_claims())?;
     let view = basis.view();
     let branch = project.fetched_ledger_branch()?;
     let mut stored = ledger_file.with_branch(&branch, &view.tree.snapshot);
     let coverage = reports.coverage(&view)?;
-    let recording =
-        reports.run(&view, &stored, false)?.map(|run| pipeline::recording(&view, request, run, &stored)).transpose()?;
+    let recording = reports
+        .run(&view, &stored, false)?
+        .map(|run| pipeline::recording(&view, request, run, &stored))
+        .transpose()?;
     let baseline = base.map(|revision| {
         let base = Revision::from_clone(project, &commit(project, revision)?)?;
-        Ok(Baseline::new(base, &branch, &policy, &view.tree.commit, event::current_run().as_ref()))
+        Ok(Baseline::new(
+            base,
+            &branch,
+            &policy,
+            &view.tree.commit,
+            event::current_run().as_ref(),
+        ))
     });
     let grounds = Grounds {
         recording: recording.as_ref(),
@@ -111,8 +152,17 @@ pub fn with_working_tree<T>(
         comparison: baseline.map(|base| (base, &ledger_file)),
         ..Grounds::default()
     };
-    let report =
-        judged(project, &view, request, Policy { judging_a_change: base.is_some(), ..policy }, &stored, grounds)?;
+    let report = judged(
+        project,
+        &view,
+        request,
+        Policy {
+            judging_a_change: base.is_some(),
+            ..policy
+        },
+        &stored,
+        grounds,
+    )?;
     if let Some(recording) = &recording {
         stored.replace(&recording.rows);
     }
@@ -129,18 +179,44 @@ pub fn working_tree(
 }
 
 pub fn commit(project: &Project, revision: &str) -> Result<crate::repo::Commit> {
-    project.checkout.commit(revision).with_context(|| format!("`{revision}` is not a commit of this clone"))
+    project
+        .checkout
+        .commit(revision)
+        .with_context(|| format!("`{revision}` is not a commit of this clone"))
 }
 
-pub fn revision(project: &Project, revision: &str, request: &Request, policy: &Policy) -> Result<EvidenceReport> {
-    let Revision { basis, ledger_file } = Revision::from_clone(project, &commit(project, revision)?)?;
+pub fn revision(
+    project: &Project,
+    revision: &str,
+    request: &Request,
+    policy: &Policy,
+) -> Result<EvidenceReport> {
+    let Revision { basis, ledger_file } =
+        Revision::from_clone(project, &commit(project, revision)?)?;
     let committed = project.ledger_at(&project.checkout.head()?)?;
     let working = project.read_ledger()?;
     let uncommitted = working
         .executions()
-        .filter(|row| committed.get(&row.key()).is_none_or(|known| **known != **row))
+        .filter(|row| {
+            committed
+                .get(&row.key())
+                .is_none_or(|known| **known != **row)
+        })
         .cloned()
         .collect();
-    let stored = ledger_file.with_branch(&project.fetched_ledger_branch()?, &basis.reader.tree.snapshot);
-    judged(project, &basis.view(), request, policy.clone(), &stored, Grounds { uncommitted, ..Grounds::default() })
+    let stored = ledger_file.with_branch(
+        &project.fetched_ledger_branch()?,
+        &basis.reader.tree.snapshot,
+    );
+    judged(
+        project,
+        &basis.view(),
+        request,
+        policy.clone(),
+        &stored,
+        Grounds {
+            uncommitted,
+            ..Grounds::default()
+        },
+    )
 }

@@ -44,7 +44,11 @@ impl Ending {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let debugging = cli.verbose || crate::github::event::variable("RUNNER_DEBUG").is_some();
-    let level = if debugging { LevelFilter::DEBUG } else { LevelFilter::WARN };
+    let level = if debugging {
+        LevelFilter::DEBUG
+    } else {
+        LevelFilter::WARN
+    };
     output::trace(level);
     match run(cli) {
         Ok(Ending::Done) => ExitCode::SUCCESS,
@@ -71,7 +75,9 @@ fn run(cli: Cli) -> Result<Ending> {
         Command::Stamp(args) => stamp::run(&project()?, &args),
         Command::Init(args) => init::run(&project()?, &args),
         Command::Prune => upkeep::prune(&project()?),
-        Command::Merge { ours, theirs, .. } => upkeep::merge(&folder.join(ours), &folder.join(theirs)),
+        Command::Merge { ours, theirs, .. } => {
+            upkeep::merge(&folder.join(ours), &folder.join(theirs))
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "claimgate", &mut script);

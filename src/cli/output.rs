@@ -9,7 +9,10 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 use crate::render::escape;
 
 fn write(mut stream: impl Write, text: &str) -> Result<()> {
-    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+    match stream
+        .write_all(text.as_bytes())
+        .and_then(|()| stream.flush())
+    {
         // The reader has seen enough, as `head` does. The exit code still tells the verdict.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other.context("standard output cannot be written"),
@@ -34,7 +37,13 @@ pub fn json(value: &impl serde::Serialize) -> Result<()> {
 
 fn message(label: &str, text: &str) {
     // With standard error gone there is nowhere left to say anything.
-    let _ = write(io::stderr(), &format!("claimgate: {label}: {}\n", escape::lines(&escape::clipped(text, 8000))));
+    let _ = write(
+        io::stderr(),
+        &format!(
+            "claimgate: {label}: {}\n",
+            escape::lines(&escape::clipped(text, 8000))
+        ),
+    );
 }
 
 pub fn note(text: &str) {
@@ -47,7 +56,10 @@ pub fn error(error: &anyhow::Error) {
 
 /// Only Claimgate's own events: those of the HTTP libraries could hold the token.
 pub fn trace(level: LevelFilter) {
-    let lines =
-        tracing_subscriber::fmt::layer().with_writer(io::stderr).with_timer(tracing_subscriber::fmt::time::uptime());
-    tracing_subscriber::registry().with(lines.with_filter(Targets::new().with_target("claimgate", level))).init();
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_timer(tracing_subscriber::fmt::time::uptime());
+    tracing_subscriber::registry()
+        .with(lines.with_filter(Targets::new().with_target("claimgate", level)))
+        .init();
 }

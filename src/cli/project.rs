@@ -8,22 +8,15 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    claims::{self, DEFAULT_CLAIMS},
+    claims,
+    claims::{Claims, DEFAULT_CLAIMS},
     evidence::{
-        claim::{Claims, TestRef},
-        command::Command,
-        ids::{CommitId, Digest},
-        judge::Lookup,
-        ledger::{DEFAULT_LEDGER, LEDGER_BRANCH, Ledger, is_a_ledger},
-        path::RepoPath,
-        snapshot::{Change, Changes, Snapshot, Tree},
-        stamp::STAMP_SUFFIX,
+        Change, Changes, CommitId, DEFAULT_LEDGER, Digest, LEDGER_BRANCH, Ledger, RepoPath,
+        STAMP_SUFFIX, Snapshot, TestRef, Tree, command::Command, is_a_ledger,
     },
-    repo::{
-        Checkout, Commit, Status, TreeReader, files,
-        ledger_file::{self, Locked},
-    },
-    reports::attribution::{Index, Sources},
+    judge::Lookup,
+    repo::{Checkout, Commit, Status, TreeReader, files, ledger_file, ledger_file::Locked},
+    runners::{Index, Sources},
 };
 
 /// Holds the Action's JSON report. Its name is not hidden, since upload-artifact skips hidden files.
@@ -39,7 +32,9 @@ pub struct Located {
 
 impl Located {
     pub fn name(&self) -> String {
-        self.in_repository.as_ref().map_or_else(|| self.on_disk.display().to_string(), RepoPath::to_string)
+        self.in_repository
+            .as_ref()
+            .map_or_else(|| self.on_disk.display().to_string(), RepoPath::to_string)
     }
 }
 
@@ -60,12 +55,25 @@ pub struct Survey {
 
 impl Project {
     pub fn open(folder: &Path, claims: Option<&Path>, ledger: Option<&Path>) -> Result<Self> {
-        let start = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-        ensure!(start.is_dir(), "{}: there is no such folder", start.display());
+        let start = if folder.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            folder
+        };
+        ensure!(
+            start.is_dir(),
+            "{}: there is no such folder",
+            start.display()
+        );
         let checkout = Arc::new(Checkout::discover(start)?);
         let locate = |chosen: Option<&Path>, default| {
-            let on_disk = chosen.map_or_else(|| checkout.root.join(default), |path| folder.join(path));
-            Located { in_repository: checkout.relative(&on_disk), on_disk, is_chosen: chosen.is_some() }
+            let on_disk =
+                chosen.map_or_else(|| checkout.root.join(default), |path| folder.join(path));
+            Located {
+                in_repository: checkout.relative(&on_disk),
+                on_disk,
+                is_chosen: chosen.is_some(),
+            }
         };
         Ok(Self {
             claims: locate(claims, DEFAULT_CLAIMS),
@@ -77,19 +85,29 @@ impl Project {
 
     /// A file that a sparse checkout leaves out is still the project's.
     fn text(&self, file: &Located) -> Result<Option<String>> {
-        match (files::read_if_present(&file.on_disk).with_context(|| file.name())?, &file.in_repository) {
+        match (
+            files::read_if_present(&file.on_disk).with_context(|| file.name())?,
+            &file.in_repository,
+        ) {
             (None, Some(path)) => self.checkout.left_out(path),
             (text, _) => Ok(text),
         }
     }
 
     pub fn claims_if_present(&self) -> Result<Option<Claims>> {
-        Ok(self.text(&self.claims)?.map(|text| claims::parse(&self.claims.name(), &text)).transpose()?)
+        Ok(self
+            .text(&self.claims)?
+            .map(|text| claims::parse(&self.claims.name(), &text))
+            .transpose()?)
     }
 
     pub fn read_claims(&self) -> Result<Claims> {
-        self.claims_if_present()?
-            .with_context(|| format!("{}: there is no claims file; `claimgate init` writes one", self.claims.name()))
+        self.claims_if_present()?.with_context(|| {
+            format!(
+                "{}: there is no claims file; `claimgate init` writes one",
+                self.claims.name()
+            )
+        })
     }
 
     pub fn read_ledger(&self) -> Result<Ledger> {
@@ -106,8 +124,13 @@ impl Project {
 
     /// The ledger as a commit holds it.
     pub fn ledger_at(&self, commit: &Commit) -> Result<Ledger> {
-        let Some(path) = &self.ledger.in_repository else { return self.read_ledger() };
-        ledger_file::parse(&format!("{path} at {}", commit.id.short()), self.checkout.text_at(commit, path)?.as_deref())
+        let Some(path) = &self.ledger.in_repository else {
+            return self.read_ledger();
+        };
+        ledger_file::parse(
+            &format!("{path} at {}", commit.id.short()),
+            self.checkout.text_at(commit, path)?.as_deref(),
+        )
     }
 
     /// The ledger branch as last fetched. It may hold a failure, so it is never passed over.
@@ -116,7 +139,10 @@ impl Project {
         if self.ledger.in_repository.is_none() || !self.checkout.has_reference(&reference) {
             return Ok(Ledger::empty());
         }
-        let tip = self.checkout.commit(&reference).context("its commit is missing");
+        let tip = self
+            .checkout
+            .commit(&reference)
+            .context("its commit is missing");
         tip.and_then(|tip| self.ledger_at(&tip))
             .with_context(|| format!("the branch origin/{LEDGER_BRANCH} cannot be read"))
     }
@@ -131,7 +157,11 @@ impl Project {
 
     pub fn survey(&self) -> Result<Survey> {
         let head = self.checkout.head()?;
-        let survey = Survey { committed: self.checkout.snapshot(&head)?, status: self.checkout.status()?, head };
+        let survey = Survey {
+            committed: self.checkout.snapshot(&head)?,
+            status: self.checkout.status()?,
+            head,
+        };
         tracing::debug!(files = survey.committed.files().len(), "read the checkout");
         Ok(survey)
     }
@@ -149,7 +179,8 @@ impl Project {
         let ignores = |path: &RepoPath, is_tracked: bool| {
             self.is_a_ledger(path) || (!is_tracked && (excuses(path) || is_own(path)))
         };
-        self.checkout.changes(&survey.status, &survey.committed, ignores)
+        self.checkout
+            .changes(&survey.status, &survey.committed, ignores)
     }
 
     /// A commit's files with `changes` made, and without the ledgers.
@@ -161,18 +192,43 @@ impl Project {
         mut changes: Changes,
     ) -> Tree {
         changes.retain(|path, _| !self.is_a_ledger(path));
-        let ledgers = committed.files().iter().filter(|(path, _)| self.is_a_ledger(path));
-        let removals = ledgers.map(|(ledger, _)| (ledger.clone(), Change { entry: None, digest: None }));
+        let ledgers = committed
+            .files()
+            .iter()
+            .filter(|(path, _)| self.is_a_ledger(path));
+        let removals = ledgers.map(|(ledger, _)| {
+            (
+                ledger.clone(),
+                Change {
+                    entry: None,
+                    digest: None,
+                },
+            )
+        });
         let mut snapshot = committed.with(&changes.clone().into_iter().chain(removals).collect());
         snapshot.follow_links(|path, entry| self.checkout.link_text(path, entry));
-        Tree { commit: commit.clone(), committed_at, snapshot, changes }
+        Tree {
+            commit: commit.clone(),
+            committed_at,
+            snapshot,
+            changes,
+        }
     }
 
     pub fn basis(&self, claims: Claims, tree: Tree) -> Basis {
-        let checkout = self.checkout.root.to_string_lossy().trim_start_matches(r"\\?\").to_owned();
+        let checkout = self
+            .checkout
+            .root
+            .to_string_lossy()
+            .trim_start_matches(r"\\?\")
+            .to_owned();
         Basis {
             claims,
-            reader: TreeReader::new(Arc::clone(&self.checkout), tree, self.ledger.in_repository.clone()),
+            reader: TreeReader::new(
+                Arc::clone(&self.checkout),
+                tree,
+                self.ledger.in_repository.clone(),
+            ),
             checkout,
         }
     }
@@ -187,8 +243,18 @@ pub struct Basis {
 
 impl Basis {
     pub fn view(&self) -> View<'_> {
-        let index = Index::new(&self.reader.tree.snapshot, &self.reader, &self.claims, &self.checkout);
-        View { claims: &self.claims, tree: &self.reader.tree, reader: &self.reader, index }
+        let index = Index::new(
+            &self.reader.tree.snapshot,
+            &self.reader,
+            &self.claims,
+            &self.checkout,
+        );
+        View {
+            claims: &self.claims,
+            tree: &self.reader.tree,
+            reader: &self.reader,
+            index,
+        }
     }
 }
 

@@ -10,13 +10,21 @@ use super::{
     project::Project,
 };
 use crate::{
-    evidence::{gate::Policy, report::EvidenceReport},
+    judge::{EvidenceReport, Policy},
     render::{badge, escape, html, markdown, text},
 };
 
 pub fn check(project: &Project, args: &Check) -> Result<Ending> {
-    let policy = Policy { fail_on: args.fail_on, ..args.judge.policy()? };
-    let report = judging::working_tree(project, &args.judge.request()?, policy, args.base.as_deref())?;
+    let policy = Policy {
+        fail_on: args.fail_on,
+        ..args.judge.policy()?
+    };
+    let report = judging::working_tree(
+        project,
+        &args.judge.request()?,
+        policy,
+        args.base.as_deref(),
+    )?;
     match args.output.format {
         Format::Text => output::coloured(&text::check(&report)),
         Format::Json => output::json(&report),
@@ -30,9 +38,12 @@ pub fn show(project: &Project, args: &Show) -> Result<()> {
         Some(revision) => judging::revision(project, revision, &request, &policy),
         None => judging::working_tree(project, &request, policy, None),
     }?;
-    for status in
-        args.status.iter().filter(|status| report.claims.iter().all(|claim| claim.status != status.to_lowercase()))
-    {
+    for status in args.status.iter().filter(|status| {
+        report
+            .claims
+            .iter()
+            .all(|claim| claim.status != status.to_lowercase())
+    }) {
         output::note(&format!("no claim has the status `{status}`"));
     }
     match args.format {
@@ -47,33 +58,57 @@ pub fn show(project: &Project, args: &Show) -> Result<()> {
 
 /// Leaves out rows. The totals and the verdict stay those of all claims.
 fn filtered(mut report: EvidenceReport, args: &Show) -> EvidenceReport {
-    let with_finding: HashSet<&String> = report.findings.iter().filter_map(|finding| finding.claim.as_ref()).collect();
+    let with_finding: HashSet<&String> = report
+        .findings
+        .iter()
+        .filter_map(|finding| finding.claim.as_ref())
+        .collect();
     report.claims.retain(|claim| {
         (args.state.is_empty() || args.state.contains(&claim.state()))
-            && (args.status.is_empty() || args.status.iter().any(|status| status.to_lowercase() == claim.status))
+            && (args.status.is_empty()
+                || args
+                    .status
+                    .iter()
+                    .any(|status| status.to_lowercase() == claim.status))
             && (!args.findings || with_finding.contains(&claim.id))
     });
     let shown: HashSet<&String> = report.claims.iter().map(|claim| &claim.id).collect();
-    report.findings.retain(|finding| finding.claim.as_ref().is_none_or(|id| shown.contains(id)));
+    report
+        .findings
+        .retain(|finding| finding.claim.as_ref().is_none_or(|id| shown.contains(id)));
     report.cards.retain(|card| shown.contains(&card.claim));
     report
 }
 
 pub fn diff(project: &Project, args: &Diff) -> Result<()> {
     judging::commit(project, &args.base).context("the baseline is missing")?;
-    let report = judging::working_tree(project, &args.judge.request()?, args.judge.policy()?, Some(&args.base))?;
+    let report = judging::working_tree(
+        project,
+        &args.judge.request()?,
+        args.judge.policy()?,
+        Some(&args.base),
+    )?;
     let comparison = report.comparison.context("the baseline is missing")?;
     match args.output.format {
-        Format::Text => output::coloured(&(text::movements(&comparison, true).trim_end().to_owned() + "\n")),
+        Format::Text => {
+            output::coloured(&(text::movements(&comparison, true).trim_end().to_owned() + "\n"))
+        }
         Format::Json => output::json(&comparison),
     }
 }
 
 pub fn plan(project: &Project, args: &Plan) -> Result<()> {
-    let report = judging::working_tree(project, &args.judge.request()?, args.judge.policy()?, None)?;
-    for finding in report.findings.iter().filter(|finding| finding.reproduce.is_none()) {
-        let remedy =
-            finding.remedy.as_deref().unwrap_or("no command is known for its test; add one under `runners.commands`");
+    let report =
+        judging::working_tree(project, &args.judge.request()?, args.judge.policy()?, None)?;
+    for finding in report
+        .findings
+        .iter()
+        .filter(|finding| finding.reproduce.is_none())
+    {
+        let remedy = finding
+            .remedy
+            .as_deref()
+            .unwrap_or("no command is known for its test; add one under `runners.commands`");
         output::note(&format!(
             "no run settles {} ({}): {remedy}",
             finding.claim.as_deref().unwrap_or("a floor"),
@@ -81,9 +116,13 @@ pub fn plan(project: &Project, args: &Plan) -> Result<()> {
         ));
     }
     match args.output.format {
-        Format::Text => {
-            output::plain(&report.rerun.iter().map(|command| escape::shell_line(command) + "\n").collect::<String>())
-        }
+        Format::Text => output::plain(
+            &report
+                .rerun
+                .iter()
+                .map(|command| escape::shell_line(command) + "\n")
+                .collect::<String>(),
+        ),
         Format::Json => output::json(&serde_json::json!({"commands": report.rerun})),
     }
 }

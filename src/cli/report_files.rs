@@ -13,16 +13,10 @@ use rayon::prelude::*;
 
 use super::output;
 use crate::{
-    evidence::{
-        execution::Environment,
-        input::{GLOB_CHARACTERS, glob},
-        stamp::STAMP_SUFFIX,
-    },
+    evidence::{Environment, GLOB_CHARACTERS, STAMP_SUFFIX, glob},
+    formats,
+    formats::{ReadError, model::Report},
     repo::files,
-    reports::{
-        formats::{self, ReadError},
-        model::Report,
-    },
 };
 
 /// Reading less than this is over before a progress bar could be seen.
@@ -55,13 +49,21 @@ impl GivenFile {
 
     /// Whether this is plainly no report. Something broken under a report's name is never passed over.
     pub fn passes_over(&self, error: &ReadError) -> bool {
-        let extension = self.path.as_ref().and_then(|path| path.extension()?.to_str()).map(str::to_ascii_lowercase);
-        let named_like_a_report =
-            matches!(extension.as_deref(), Some("xml" | "tap" | "tsv" | "log" | "jsonl" | "ndjson"));
+        let extension = self
+            .path
+            .as_ref()
+            .and_then(|path| path.extension()?.to_str())
+            .map(str::to_ascii_lowercase);
+        let named_like_a_report = matches!(
+            extension.as_deref(),
+            Some("xml" | "tap" | "tsv" | "log" | "jsonl" | "ndjson")
+        );
         match error {
             ReadError::OtherFile(_) => true,
             ReadError::Unrecognised => self.caught && !named_like_a_report,
-            ReadError::Empty => self.caught && !named_like_a_report && extension.as_deref() != Some("json"),
+            ReadError::Empty => {
+                self.caught && !named_like_a_report && extension.as_deref() != Some("json")
+            }
             _ => false,
         }
     }
@@ -95,26 +97,52 @@ pub fn find(folder: &Path, arguments: &[String]) -> Result<Found> {
                 && !label.contains(GLOB_CHARACTERS)
                 && !folder.join(argument).exists()
         };
-        let (label, pattern) = match argument.split_once('=').filter(|(label, _)| is_label(label)) {
+        let (label, pattern) = match argument
+            .split_once('=')
+            .filter(|(label, _)| is_label(label))
+        {
             Some((label, pattern)) => (Some(Environment::named(label)), pattern.trim()),
             None => (None, argument.as_str()),
         };
         ensure!(!pattern.is_empty(), "`{argument}` names no file");
         if pattern == "-" {
-            ensure!(found.files.iter().all(|file| file.path.is_some()), "standard input can be read only once");
-            found.files.push(GivenFile { name: "standard input".into(), path: None, label, caught: false });
+            ensure!(
+                found.files.iter().all(|file| file.path.is_some()),
+                "standard input can be read only once"
+            );
+            found.files.push(GivenFile {
+                name: "standard input".into(),
+                path: None,
+                label,
+                caught: false,
+            });
             continue;
         }
         let literal = folder.join(pattern);
         let caught = !literal.exists() || literal.is_dir();
-        let paths =
-            if caught { walk(folder, &pattern.replace('\\', "/")).context(pattern.to_owned())? } else { vec![literal] };
+        let paths = if caught {
+            walk(folder, &pattern.replace('\\', "/")).context(pattern.to_owned())?
+        } else {
+            vec![literal]
+        };
         if paths.is_empty() {
             found.unmatched.push(pattern.into());
         }
-        for path in paths.into_iter().filter(|path| seen.insert((files::resolved(path), label.clone()))) {
-            let name = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
-            found.files.push(GivenFile { name, path: Some(path), label: label.clone(), caught });
+        for path in paths
+            .into_iter()
+            .filter(|path| seen.insert((files::resolved(path), label.clone())))
+        {
+            let name = path
+                .strip_prefix(folder)
+                .unwrap_or(&path)
+                .display()
+                .to_string();
+            found.files.push(GivenFile {
+                name,
+                path: Some(path),
+                label: label.clone(),
+                caught,
+            });
         }
     }
     Ok(found)
@@ -127,17 +155,31 @@ fn walk(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
         None => return Ok(Vec::new()),
     };
     let (matcher, start) = (glob(rest)?, folder.join(start));
-    let root = if start.as_os_str().is_empty() { Path::new(".") } else { &start };
+    let root = if start.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        &start
+    };
     if !root.is_dir() {
         return Ok(Vec::new());
     }
-    let depth = if rest.contains("**") { usize::MAX } else { 1 + rest.matches('/').count() };
+    let depth = if rest.contains("**") {
+        usize::MAX
+    } else {
+        1 + rest.matches('/').count()
+    };
     let is_searched = |entry: &walkdir::DirEntry| {
         entry.depth() == 0
-            || [".git", "node_modules"].iter().all(|skipped| entry.file_name() != *skipped || rest.contains(skipped))
+            || [".git", "node_modules"]
+                .iter()
+                .all(|skipped| entry.file_name() != *skipped || rest.contains(skipped))
     };
     let mut paths = Vec::new();
-    for entry in walkdir::WalkDir::new(root).max_depth(depth).sort_by_file_name().into_iter().filter_entry(is_searched)
+    for entry in walkdir::WalkDir::new(root)
+        .max_depth(depth)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_searched)
     {
         let entry = entry?;
         let relative = entry.path().strip_prefix(root)?;
@@ -150,17 +192,31 @@ fn walk(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
 
 /// Reads the files in parallel, and names those that it passes over.
 pub fn read(files: &[GivenFile]) -> Result<Vec<(GivenFile, Report)>> {
-    let bytes: u64 = files.iter().filter_map(|file| Some(file.path.as_ref()?.metadata().ok()?.len())).sum();
+    let bytes: u64 = files
+        .iter()
+        .filter_map(|file| Some(file.path.as_ref()?.metadata().ok()?.len()))
+        .sum();
     // indicatif draws only on a terminal.
-    let bar = if bytes < LONG_READ { ProgressBar::hidden() } else { ProgressBar::new(bytes) };
-    bar.set_style(ProgressStyle::with_template("reading reports {wide_bar} {bytes}/{total_bytes}")?);
-    let results: Vec<_> = files.par_iter().map(|file| formats::read(bar.wrap_read(file.open()?))).collect();
+    let bar = if bytes < LONG_READ {
+        ProgressBar::hidden()
+    } else {
+        ProgressBar::new(bytes)
+    };
+    bar.set_style(ProgressStyle::with_template(
+        "reading reports {wide_bar} {bytes}/{total_bytes}",
+    )?);
+    let results: Vec<_> = files
+        .par_iter()
+        .map(|file| formats::read(bar.wrap_read(file.open()?)))
+        .collect();
     bar.finish_and_clear();
     let mut reports = Vec::new();
     for (file, result) in files.iter().zip(results) {
         match result {
             Ok(report) => reports.push((file.clone(), report)),
-            Err(error) if file.passes_over(&error) => output::note(&format!("{}: passed over, as {error}", file.name)),
+            Err(error) if file.passes_over(&error) => {
+                output::note(&format!("{}: passed over, as {error}", file.name))
+            }
             Err(error) => return Err(anyhow!("{}: {error}", file.name)),
         }
     }

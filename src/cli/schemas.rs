@@ -6,7 +6,8 @@ use schemars::schema_for;
 
 use crate::{
     claims::Document,
-    evidence::{card::Card, ledger::LedgerSchema, report::EvidenceReport, run_record::RunRecord, stamp::Stamp},
+    evidence::{LedgerSchema, Stamp},
+    judge::{Card, EvidenceReport, RunRecord},
     render::escape::json,
 };
 
@@ -21,7 +22,8 @@ fn the_published_schemas_match_the_types() {
         ("card", schema_for!(Card)),
     ];
     for (name, schema) in schemas {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("docs/schemas/{name}.schema.json"));
+        let path =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("docs/schemas/{name}.schema.json"));
         let mut schema = serde_json::to_value(schema).unwrap();
         drop_examples(&mut schema);
         let generated = json(&schema).unwrap();
@@ -39,7 +41,9 @@ fn the_published_schemas_match_the_types() {
 /// Descriptions come from doc comments, whose Rust examples mean nothing in a schema.
 fn drop_examples(value: &mut serde_json::Value) {
     match value {
-        serde_json::Value::String(text) => text.truncate(text.find("\n\n```").unwrap_or(text.len())),
+        serde_json::Value::String(text) => {
+            text.truncate(text.find("\n\n```").unwrap_or(text.len()))
+        }
         serde_json::Value::Array(items) => items.iter_mut().for_each(drop_examples),
         serde_json::Value::Object(fields) => fields.values_mut().for_each(drop_examples),
         _ => {}

@@ -5,13 +5,24 @@ use std::{collections::BTreeMap, fmt};
 /// One word for a POSIX shell. Always in single quotes where it needs any, which
 /// `render::escape::shell_line` relies on.
 pub fn quoted(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:@+,".contains(c));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    let is_plain = !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-./:@+,".contains(c));
+    if is_plain {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }
 
 /// A path as an argument, which no program can mistake for an option.
 pub fn path_argument(path: &str) -> String {
-    if path.starts_with(['-', '@']) { quoted(&format!("./{path}")) } else { quoted(path) }
+    if path.starts_with(['-', '@']) {
+        quoted(&format!("./{path}"))
+    } else {
+        quoted(path)
+    }
 }
 
 /// A command line. Commands that differ only in `targets` can run as one.
@@ -34,38 +45,60 @@ impl Command {
 
     /// `program` is shell text, already quoted.
     pub fn new(program: impl Into<String>) -> Self {
-        Self { program: program.into(), ..Self::default() }
+        Self {
+            program: program.into(),
+            ..Self::default()
+        }
     }
 
     pub fn in_folder(self, folder: &str) -> Self {
-        Self { folder: folder.into(), ..self }
+        Self {
+            folder: folder.into(),
+            ..self
+        }
     }
 
     pub fn of_project(self, project: &str) -> Self {
-        Self { project: project.into(), ..self }
+        Self {
+            project: project.into(),
+            ..self
+        }
     }
 
     pub fn keep_going_with(self, option: &'static str) -> Self {
-        Self { keep_going: Some(option), ..self }
+        Self {
+            keep_going: Some(option),
+            ..self
+        }
     }
 
     /// `target` is shell text, already quoted.
     pub fn on(self, target: String) -> Self {
-        Self { targets: vec![target], ..self }
+        Self {
+            targets: vec![target],
+            ..self
+        }
     }
 
     /// For a program that ends in an option which takes a list. `item` is not quoted.
     pub fn listing(self, item: String, separator: &'static str) -> Self {
-        Self { separator: Some(separator), ..self.on(item) }
+        Self {
+            separator: Some(separator),
+            ..self.on(item)
+        }
     }
 }
 
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words = [&self.program].into_iter().chain(&self.targets).map(String::as_str);
+        let words = [&self.program]
+            .into_iter()
+            .chain(&self.targets)
+            .map(String::as_str);
         let line = match self.separator {
             Some(separator) => format!("{}{}", self.program, quoted(&self.targets.join(separator))),
-            None => Vec::from_iter(words.chain(self.keep_going.filter(|_| self.targets.len() > 1))).join(" "),
+            None => Vec::from_iter(words.chain(self.keep_going.filter(|_| self.targets.len() > 1)))
+                .join(" "),
         };
         match self.folder.as_str() {
             "" => f.write_str(&line),
@@ -94,7 +127,13 @@ pub fn plan(mut commands: Vec<Command>) -> Vec<String> {
         }
     }
     let lines = batches.into_iter().flat_map(|(shared, lines)| {
-        lines.into_iter().map(move |(_, targets)| Command { targets, ..shared.clone() }.to_string())
+        lines.into_iter().map(move |(_, targets)| {
+            Command {
+                targets,
+                ..shared.clone()
+            }
+            .to_string()
+        })
     });
     lines.collect()
 }

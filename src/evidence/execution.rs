@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    claim::TestRef,
     ids::{CommitId, Digest, Fingerprint, digest_of},
     outcome::Outcome,
     path::RepoPath,
+    test_ref::TestRef,
     text::ForeignText,
 };
 
@@ -97,13 +97,19 @@ impl RunRef {
 }
 
 /// A label for where tests ran, such as `linux` or `gpu`. Unlabelled reports are in `default`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(from = "Option<String>")]
 pub struct Environment(Option<Arc<str>>);
 
 impl Environment {
     pub fn named(label: &str) -> Self {
-        Self(Some(label.trim()).filter(|label| !matches!(*label, "" | "default")).map(Arc::from))
+        Self(
+            Some(label.trim())
+                .filter(|label| !matches!(*label, "" | "default"))
+                .map(Arc::from),
+        )
     }
 
     pub fn is_default(&self) -> bool {
@@ -162,7 +168,9 @@ pub struct CaseCounts {
 }
 
 /// What identifies a failure, as far as its report says.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(default)]
 pub struct Symptom {
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
@@ -175,7 +183,9 @@ pub struct Symptom {
 }
 
 /// How often a failing case was tried in one run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 pub struct Replays {
     pub attempts: usize,
     /// The attempts that had the same type, message and last source location.
@@ -299,8 +309,14 @@ impl Execution {
     }
 
     pub(crate) fn key(&self) -> RowKey {
-        let test = TestRef { source: self.source.clone(), case: self.case.clone() };
-        RowKey { test, environment: self.environment.clone() }
+        let test = TestRef {
+            source: self.source.clone(),
+            case: self.case.clone(),
+        };
+        RowKey {
+            test,
+            environment: self.environment.clone(),
+        }
     }
 
     pub(crate) fn skipped(&self) -> usize {
@@ -309,18 +325,26 @@ impl Execution {
 
     /// The last failure, until the test has passed again.
     pub(crate) fn open_failure(&self) -> Option<&Failure> {
-        self.failure.as_deref().filter(|failure| failure.repaired_with.is_none())
+        self.failure
+            .as_deref()
+            .filter(|failure| failure.repaired_with.is_none())
     }
 
     /// Whether this row was recorded in the same CI run and attempt as `run`.
     pub(crate) fn is_from(&self, run: Option<&RunRef>) -> bool {
-        self.run.as_ref().zip(run).is_some_and(|(ours, theirs)| ours.order() == theirs.order())
+        self.run
+            .as_ref()
+            .zip(run)
+            .is_some_and(|(ours, theirs)| ours.order() == theirs.order())
     }
 
     /// The workflow and job that recorded this row.
     pub(crate) fn recorder(&self) -> Option<(&str, &str)> {
         let run = self.run.as_ref()?;
-        Some((run.workflow.as_deref()?, self.gate_job.as_deref().or(run.job.as_deref())?))
+        Some((
+            run.workflow.as_deref()?,
+            self.gate_job.as_deref().or(run.job.as_deref())?,
+        ))
     }
 
     /// Whether storing `other` in this row's place would change only when and where it ran.
@@ -331,7 +355,12 @@ impl Execution {
             committed_at: None,
             at: self.at,
             run: None,
-            failure: row.failure.clone().map(|failure| Box::new(Failure { commit: self.commit.clone(), ..*failure })),
+            failure: row.failure.clone().map(|failure| {
+                Box::new(Failure {
+                    commit: self.commit.clone(),
+                    ..*failure
+                })
+            }),
             ..row.clone()
         };
         self.recorder() == other.recorder() && substance(self) == substance(other)

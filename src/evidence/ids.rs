@@ -104,9 +104,9 @@ impl TryFrom<String> for BlobId {
     fn try_from(text: String) -> Result<Self, String> {
         let digits: Option<Vec<u32>> = text.chars().map(|digit| digit.to_digit(16)).collect();
         match digits {
-            Some(digits) if digits.len() == 40 => {
-                Ok(Self(std::array::from_fn(|index| (digits[2 * index] * 16 + digits[2 * index + 1]) as u8)))
-            }
+            Some(digits) if digits.len() == 40 => Ok(Self(std::array::from_fn(|index| {
+                (digits[2 * index] * 16 + digits[2 * index + 1]) as u8
+            }))),
             _ => Err("a blob id is 40 hexadecimal digits".into()),
         }
     }

@@ -10,7 +10,10 @@ pub const GLOB_CHARACTERS: [char; 4] = ['*', '?', '[', '{'];
 
 /// Compiles a glob in which `*` stays within one folder.
 pub fn glob(pattern: &str) -> Result<GlobMatcher, globset::Error> {
-    Ok(GlobBuilder::new(pattern).literal_separator(true).build()?.compile_matcher())
+    Ok(GlobBuilder::new(pattern)
+        .literal_separator(true)
+        .build()?
+        .compile_matcher())
 }
 
 /// A set of the repository's files, named by a pattern.
@@ -23,8 +26,15 @@ pub struct Input {
 
 impl Input {
     pub fn new(pattern: RepoPath) -> Self {
-        let pattern = if pattern.as_str().is_empty() { RepoPath::new("**") } else { pattern };
-        Self { pattern, glob: Arc::default() }
+        let pattern = if pattern.as_str().is_empty() {
+            RepoPath::new("**")
+        } else {
+            pattern
+        };
+        Self {
+            pattern,
+            glob: Arc::default(),
+        }
     }
 
     pub fn pattern(&self) -> &RepoPath {
@@ -50,9 +60,16 @@ impl Input {
             return true;
         }
         self.is_glob()
-            && self.glob.get_or_init(|| glob(self.pattern.as_str()).ok()).as_ref().is_some_and(|glob| {
-                let folders = path.folders().filter(|folder| !folder.is_empty());
-                [path.as_str()].into_iter().chain(folders).any(|part| glob.is_match(part))
-            })
+            && self
+                .glob
+                .get_or_init(|| glob(self.pattern.as_str()).ok())
+                .as_ref()
+                .is_some_and(|glob| {
+                    let folders = path.folders().filter(|folder| !folder.is_empty());
+                    [path.as_str()]
+                        .into_iter()
+                        .chain(folders)
+                        .any(|part| glob.is_match(part))
+                })
     }
 }

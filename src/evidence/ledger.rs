@@ -7,11 +7,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{
-    claim::TestRef,
     execution::{Environment, Execution, RowKey},
     input::Input,
     path::RepoPath,
     snapshot::Snapshot,
+    test_ref::TestRef,
 };
 
 const VERSION: u64 = 1;
@@ -22,14 +22,18 @@ pub const LEDGER_BRANCH: &str = "claimgate/ledger";
 
 /// Whether a file is the `chosen` ledger or another gate's. Ledgers are no part of any tree.
 pub fn is_a_ledger(path: &RepoPath, chosen: Option<&RepoPath>) -> bool {
-    Some(path) == chosen || (path.extension() == "json" && path.folder().rsplit('/').next() == Some(".claimgate"))
+    Some(path) == chosen
+        || (path.extension() == "json" && path.folder().rsplit('/').next() == Some(".claimgate"))
 }
 
 /// The latest execution of every test file, and of every case that a claim names.
 #[cfg(test)]
 #[derive(schemars::JsonSchema)]
 #[schemars(rename = "Ledger")]
-#[expect(dead_code, reason = "describes what `Ledger::to_text` writes, for the schema")]
+#[expect(
+    dead_code,
+    reason = "describes what `Ledger::to_text` writes, for the schema"
+)]
 pub struct LedgerSchema {
     #[schemars(range(min = 1, max = 1))]
     version: u64,
@@ -46,7 +50,11 @@ struct Row {
 impl Row {
     fn text(&self) -> Arc<str> {
         // Serialising cannot fail: every map key is a string.
-        let written = || serde_json::to_string(&self.execution).unwrap_or_default().into();
+        let written = || {
+            serde_json::to_string(&self.execution)
+                .unwrap_or_default()
+                .into()
+        };
         self.stored.clone().unwrap_or_else(written)
     }
 
@@ -63,7 +71,13 @@ impl Row {
 fn precedence(row: &Execution) -> impl Ord {
     let run = row.run.as_ref().map(|run| run.order());
     let recorded_without_a_run = run.is_none().then_some(row.at);
-    (row.committed_at, run, recorded_without_a_run, shard_precedence(row), row.at)
+    (
+        row.committed_at,
+        run,
+        recorded_without_a_run,
+        shard_precedence(row),
+        row.at,
+    )
 }
 
 /// Whether a checkout's row says more about `snapshot` than the ledger branch's.
@@ -71,7 +85,9 @@ fn says_more(ours: &Execution, theirs: &Execution, snapshot: &Snapshot) -> bool 
     let ran_it = |row: &Execution| row.tree.as_ref() == Some(snapshot.fingerprint());
     let has_its_inputs = |row: &Execution| {
         !row.inputs.is_empty()
-            && row.inputs.iter().all(|(pattern, then)| *then == snapshot.fingerprint_of(&Input::new(pattern.clone())))
+            && row.inputs.iter().all(|(pattern, then)| {
+                *then == snapshot.fingerprint_of(&Input::new(pattern.clone()))
+            })
     };
     let recency = |row: &Execution| (row.committed_at, row.at, row.outcome.is_failure());
     // A stray file in CI must not hide bad news about these inputs.
@@ -81,14 +97,18 @@ fn says_more(ours: &Execution, theirs: &Execution, snapshot: &Snapshot) -> bool 
         (true, false) => true,
         (false, true) => false,
         (false, false) => {
-            (theirs.outcome.proves() || ours.at >= theirs.at) && has_its_inputs(ours) && !has_its_inputs(theirs)
+            (theirs.outcome.proves() || ours.at >= theirs.at)
+                && has_its_inputs(ours)
+                && !has_its_inputs(theirs)
         }
     }
 }
 
 fn passes_only_part_of(row: &Execution, fuller: &Execution) -> bool {
     let counts = row.cases.as_ref().zip(fuller.cases.as_ref());
-    row.outcome.proves() && row.digest == fuller.digest && counts.is_some_and(|(row, fuller)| row.tests < fuller.tests)
+    row.outcome.proves()
+        && row.digest == fuller.digest
+        && counts.is_some_and(|(row, fuller)| row.tests < fuller.tests)
 }
 
 /// Within one run a failure wins, then a pass, then the result that shows more.
@@ -153,8 +173,10 @@ impl Ledger {
         let mut merged = self.clone();
         merged.merge(branch);
         for (key, theirs) in &branch.rows {
-            if let Some(ours) =
-                self.rows.get(key).filter(|ours| says_more(&ours.execution, &theirs.execution, snapshot))
+            if let Some(ours) = self
+                .rows
+                .get(key)
+                .filter(|ours| says_more(&ours.execution, &theirs.execution, snapshot))
             {
                 merged.rows.insert(key.clone(), ours.clone());
             }
@@ -171,7 +193,9 @@ impl Ledger {
     /// The latest execution, in any environment, of `FILE` or `FILE::CASE`.
     pub fn latest(&self, test: &str) -> Option<&Execution> {
         let test = TestRef::parse(test)?;
-        self.of_test(&test).map(|row| &**row).max_by_key(|row| precedence(row))
+        self.of_test(&test)
+            .map(|row| &**row)
+            .max_by_key(|row| precedence(row))
     }
 
     /// Every execution, sorted by file, case and environment.
@@ -188,15 +212,28 @@ impl Ledger {
     }
 
     /// A test's rows, one for each environment.
-    pub(crate) fn of_test(&self, test: &TestRef) -> impl Iterator<Item = &Arc<Execution>> + use<'_> {
-        let first = RowKey { test: test.clone(), environment: Environment::default() };
+    pub(crate) fn of_test(
+        &self,
+        test: &TestRef,
+    ) -> impl Iterator<Item = &Arc<Execution>> + use<'_> {
+        let first = RowKey {
+            test: test.clone(),
+            environment: Environment::default(),
+        };
         let rows = self.rows.range(&first..);
-        rows.take_while(move |(key, _)| key.test == first.test).map(|(_, row)| &row.execution)
+        rows.take_while(move |(key, _)| key.test == first.test)
+            .map(|(_, row)| &row.execution)
     }
 
     /// Stores an execution whatever the dates of the row that it replaces.
     pub(crate) fn put(&mut self, execution: Execution) {
-        self.rows.insert(execution.key(), Row { execution: Arc::new(execution), stored: None });
+        self.rows.insert(
+            execution.key(),
+            Row {
+                execution: Arc::new(execution),
+                stored: None,
+            },
+        );
     }
 
     /// Stores every row of `run` whatever the dates of the rows that they replace.
@@ -229,20 +266,36 @@ impl Ledger {
                 format!("it is not a ledger: {error}")
             }
         })?;
-        let version = document.remove("version").ok_or("it is not a ledger: it has no `version`")?;
+        let version = document
+            .remove("version")
+            .ok_or("it is not a ledger: it has no `version`")?;
         if u64::deserialize(version).ok() != Some(VERSION) {
-            return Err(format!("its version is {version}, and this Claimgate reads version {VERSION}"));
+            return Err(format!(
+                "its version is {version}, and this Claimgate reads version {VERSION}"
+            ));
         }
-        let rows = document.remove("executions").ok_or("it is not a ledger: it has no `executions`")?;
-        let rows: Vec<&RawValue> = serde_json::from_str(rows.get()).map_err(|_| "its `executions` is not a list")?;
+        let rows = document
+            .remove("executions")
+            .ok_or("it is not a ledger: it has no `executions`")?;
+        let rows: Vec<&RawValue> =
+            serde_json::from_str(rows.get()).map_err(|_| "its `executions` is not a list")?;
         let rows: Vec<Result<Row, String>> = (rows.par_iter().enumerate())
             .map(|(index, raw)| match serde_json::from_str(raw.get()) {
-                Ok(execution) => Ok(Row { execution, stored: Some(on_one_line(raw).into()) }),
+                Ok(execution) => Ok(Row {
+                    execution,
+                    stored: Some(on_one_line(raw).into()),
+                }),
                 Err(error) => Err(format!("execution {} cannot be read: {error}", index + 1)),
             })
             .collect();
-        let unknown = document.into_iter().map(|(key, raw)| (key, on_one_line(raw))).collect();
-        let mut ledger = Self { rows: BTreeMap::new(), unknown };
+        let unknown = document
+            .into_iter()
+            .map(|(key, raw)| (key, on_one_line(raw)))
+            .collect();
+        let mut ledger = Self {
+            rows: BTreeMap::new(),
+            unknown,
+        };
         for row in rows {
             let row = row?;
             // A textual merge can leave two rows for one key.

@@ -1,28 +1,40 @@
-//! Values and rules. Nothing here touches a file, the clock, git, the network or the environment.
+//! Values. Nothing here touches a file, the clock, git, the network or the environment.
 
-pub mod card;
-pub mod claim;
 pub mod command;
-pub mod compare;
-pub mod coverage;
-pub mod execution;
-pub mod gate;
-pub mod ids;
-pub mod input;
-pub mod judge;
-pub mod ledger;
-pub mod outcome;
-pub mod path;
-pub mod proof;
-pub mod recording;
-pub mod report;
-pub mod run;
-pub mod run_record;
-pub mod snapshot;
-pub mod stamp;
-pub mod test_id;
+mod coverage;
+mod execution;
+mod ids;
+mod input;
+mod ledger;
+mod outcome;
+mod path;
+mod run;
+mod runner_settings;
+mod snapshot;
+mod stamp;
+mod test_id;
+mod test_ref;
 pub mod text;
-pub mod witness;
+mod witness;
 
 #[cfg(test)]
-mod tests;
+pub use self::ledger::LedgerSchema;
+pub use self::{
+    coverage::{Measured, Metric, Ratio},
+    execution::{
+        CaseCounts, DirtyPaths, Environment, Execution, Failure, Origin, Replays, RowKey, RunRef,
+        Standing, Symptom, WorkingTree,
+    },
+    ids::{BlobId, CommitId, Digest, Fingerprint, digest_of},
+    input::{GLOB_CHARACTERS, Input, glob},
+    ledger::{DEFAULT_LEDGER, LEDGER_BRANCH, Ledger, is_a_ledger, shard_precedence},
+    outcome::Outcome,
+    path::{RepoPath, is_absolute},
+    run::{Observed, Omitted, OutcomeCounts, ReportOrigin, Run, Tally, Unplaced},
+    runner_settings::{CommandTemplate, NameRule, ReportRoot, RunnerSettings},
+    snapshot::{Change, Changes, Entry, Snapshot, Tree, prefix_range},
+    stamp::{STAMP_SUFFIX, Stamp, StampSchema},
+    test_id::{Runner, TestId},
+    test_ref::TestRef,
+    witness::Witness,
+};

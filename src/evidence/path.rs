@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A path relative to the repository's root, with forward slashes.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(transparent)]
 pub struct RepoPath(Arc<str>);
 
@@ -79,7 +81,10 @@ impl RepoPath {
 
 /// Whether a path is absolute on Unix or on Windows.
 pub fn is_absolute(path: &str) -> bool {
-    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..])
+    matches!(
+        path.as_bytes(),
+        [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]
+    )
 }
 
 impl Borrow<str> for RepoPath {

@@ -95,6 +95,9 @@ pub struct Run {
 
 impl Run {
     pub fn environments(&self) -> BTreeSet<&Environment> {
-        self.reports.iter().map(|report| &report.environment).collect()
+        self.reports
+            .iter()
+            .map(|report| &report.environment)
+            .collect()
     }
 }

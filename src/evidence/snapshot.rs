@@ -62,22 +62,40 @@ impl Snapshot {
 
     pub fn new(mut files: Vec<(RepoPath, Entry)>) -> Self {
         files.sort_by(|a, b| a.0.cmp(&b.0));
-        Self { files, ..Self::default() }
+        Self {
+            files,
+            ..Self::default()
+        }
     }
 
     /// This tree with `changes` made to it.
     pub fn with(&self, changes: &Changes) -> Self {
-        let kept = self.files.iter().filter(|(path, _)| !changes.contains_key(path));
-        let changed = changes.iter().filter_map(|(path, change)| Some((path.clone(), change.entry?)));
-        Self { links: self.links.clone(), ..Self::new(kept.cloned().chain(changed).collect()) }
+        let kept = self
+            .files
+            .iter()
+            .filter(|(path, _)| !changes.contains_key(path));
+        let changed = changes
+            .iter()
+            .filter_map(|(path, change)| Some((path.clone(), change.entry?)));
+        Self {
+            links: self.links.clone(),
+            ..Self::new(kept.cloned().chain(changed).collect())
+        }
     }
 
     /// Makes an input that names a link name its target too. `text` reads a link.
     pub fn follow_links(&mut self, text: impl Fn(&RepoPath, Entry) -> Option<String>) {
-        let links = self.files.iter().filter(|(_, entry)| entry.mode == Entry::LINK).filter_map(|(path, entry)| {
-            let target = text(path, *entry).filter(|target| !is_absolute(target))?;
-            Some((path.clone(), Input::new(RepoPath::joined(path.folder(), &target)?)))
-        });
+        let links = self
+            .files
+            .iter()
+            .filter(|(_, entry)| entry.mode == Entry::LINK)
+            .filter_map(|(path, entry)| {
+                let target = text(path, *entry).filter(|target| !is_absolute(target))?;
+                Some((
+                    path.clone(),
+                    Input::new(RepoPath::joined(path.folder(), &target)?),
+                ))
+            });
         self.links = links.collect();
     }
 
@@ -86,7 +104,9 @@ impl Snapshot {
     }
 
     fn position(&self, path: &str) -> Option<usize> {
-        self.files.binary_search_by(|(file, _)| file.as_str().cmp(path)).ok()
+        self.files
+            .binary_search_by(|(file, _)| file.as_str().cmp(path))
+            .ok()
     }
 
     pub fn get(&self, path: &str) -> Option<&(RepoPath, Entry)> {
@@ -95,7 +115,9 @@ impl Snapshot {
 
     /// The path, when it is a file of this tree.
     pub fn file(&self, path: &str) -> Option<&RepoPath> {
-        self.get(path).filter(|(_, entry)| entry.mode != Entry::SUBMODULE).map(|(path, _)| path)
+        self.get(path)
+            .filter(|(_, entry)| entry.mode != Entry::SUBMODULE)
+            .map(|(path, _)| path)
     }
 
     fn starting_with(&self, prefix: &str) -> Range<usize> {
@@ -104,7 +126,11 @@ impl Snapshot {
 
     /// The files in a folder and below it.
     pub fn under(&self, folder: &str) -> &[(RepoPath, Entry)] {
-        if folder.is_empty() { &self.files } else { &self.files[self.starting_with(&format!("{folder}/"))] }
+        if folder.is_empty() {
+            &self.files
+        } else {
+            &self.files[self.starting_with(&format!("{folder}/"))]
+        }
     }
 
     /// The files that an input names, then those that links among them lead to.
@@ -113,7 +139,9 @@ impl Snapshot {
         let mut followed = HashSet::default();
         let mut visited = 0..found.len();
         while !self.links.is_empty() && !visited.is_empty() {
-            let targets = found[visited.clone()].iter().filter_map(|(path, _)| self.links.get(path));
+            let targets = found[visited.clone()]
+                .iter()
+                .filter_map(|(path, _)| self.links.get(path));
             let behind: Vec<_> = targets
                 .filter(|target| followed.insert(target.pattern()))
                 .flat_map(|target| self.named_by(target))
@@ -126,20 +154,37 @@ impl Snapshot {
 
     /// Where the links among an input's files lead.
     pub fn link_targets(&self, input: &Input) -> Vec<&Input> {
-        let files = if self.links.is_empty() { Vec::new() } else { self.matching(input) };
-        files.into_iter().filter_map(|(path, _)| self.links.get(path)).collect()
+        let files = if self.links.is_empty() {
+            Vec::new()
+        } else {
+            self.matching(input)
+        };
+        files
+            .into_iter()
+            .filter_map(|(path, _)| self.links.get(path))
+            .collect()
     }
 
     /// A path inside a submodule names the submodule.
     fn named_by(&self, input: &Input) -> Vec<&(RepoPath, Entry)> {
         let literal = input.literal();
-        let mut found: Vec<_> = self.get(literal).into_iter().chain(self.under(literal)).collect();
+        let mut found: Vec<_> = self
+            .get(literal)
+            .into_iter()
+            .chain(self.under(literal))
+            .collect();
         if found.is_empty() && input.is_glob() {
-            let candidates = self.candidates(literal).into_iter().map(|index| &self.files[index]);
+            let candidates = self
+                .candidates(literal)
+                .into_iter()
+                .map(|index| &self.files[index]);
             found.extend(candidates.filter(|(path, _)| input.matches(path)));
         }
         if found.is_empty() {
-            let above = input.pattern().folders().filter_map(|folder| self.get(folder));
+            let above = input
+                .pattern()
+                .folders()
+                .filter_map(|folder| self.get(folder));
             found.extend(above.filter(|(_, entry)| entry.mode == Entry::SUBMODULE));
         }
         found
@@ -159,11 +204,17 @@ impl Snapshot {
         let by_name = starts
             .filter(|start| !start.is_empty())
             .map(|start| &names[prefix_range(names, start, |(name, _)| name)])
-            .map(|lists| (lists.iter().map(|(_, files)| files.len()).sum::<usize>(), lists))
+            .map(|lists| {
+                (
+                    lists.iter().map(|(_, files)| files.len()).sum::<usize>(),
+                    lists,
+                )
+            })
             .min_by_key(|(count, _)| *count);
         match by_name {
             Some((count, lists)) if count < by_prefix.len() => {
-                let mut files: Vec<usize> = lists.iter().flat_map(|(_, files)| files).copied().collect();
+                let mut files: Vec<usize> =
+                    lists.iter().flat_map(|(_, files)| files).copied().collect();
                 files.sort_unstable();
                 files.dedup();
                 files
@@ -179,7 +230,10 @@ impl Snapshot {
                 index.entry(name).or_default().push(position);
             }
         }
-        let mut names: Vec<_> = index.into_iter().map(|(name, files)| (name.into(), files)).collect();
+        let mut names: Vec<_> = index
+            .into_iter()
+            .map(|(name, files)| (name.into(), files))
+            .collect();
         names.sort_unstable();
         names
     }
@@ -246,12 +300,26 @@ impl Tree {
         let mut changes = self.changes.clone();
         for path in self.changes.keys().chain(other.changes.keys()) {
             if self.changes.get(path) != other.changes.get(path) {
-                let entry = Entry { blob: BlobId::invented(b"mixed"), mode: Entry::FILE };
+                let entry = Entry {
+                    blob: BlobId::invented(b"mixed"),
+                    mode: Entry::FILE,
+                };
                 let digest = Some(super::ids::digest_of(&entry.blob.0));
-                changes.insert(path.clone(), Change { entry: Some(entry), digest });
+                changes.insert(
+                    path.clone(),
+                    Change {
+                        entry: Some(entry),
+                        digest,
+                    },
+                );
             }
         }
         let snapshot = self.snapshot.with(&changes);
-        Self { commit: self.commit.clone(), committed_at: self.committed_at, snapshot, changes }
+        Self {
+            commit: self.commit.clone(),
+            committed_at: self.committed_at,
+            snapshot,
+            changes,
+        }
     }
 }

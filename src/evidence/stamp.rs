@@ -44,7 +44,9 @@ impl Stamp {
     pub fn objection(&self, commit: &CommitId, digest: &Digest) -> Option<String> {
         if self.commit != *commit {
             let (stamped, here) = (self.commit.short(), commit.short());
-            Some(format!("it was stamped at commit {stamped}, and this checkout is at {here}; run the tests again"))
+            Some(format!(
+                "it was stamped at commit {stamped}, and this checkout is at {here}; run the tests again"
+            ))
         } else if self.report_digest != *digest {
             Some("it changed after it was stamped; stamp it again, or delete the stamp".into())
         } else if self.working_tree != WorkingTree::of(self.changes.is_empty()) {

@@ -90,12 +90,19 @@ pub struct TestId {
 impl TestId {
     /// The test at this path. `None` when the path is absolute or leaves the repository.
     pub fn of(path: &str) -> Option<Self> {
-        Some(Self::with_suite(RepoPath::typed(path)?, DEFAULT_SUITE_FOLDER))
+        Some(Self::with_suite(
+            RepoPath::typed(path)?,
+            DEFAULT_SUITE_FOLDER,
+        ))
     }
 
     pub(crate) fn with_suite(source: RepoPath, suite_folder: &str) -> Self {
         let in_suite = source.folder() == suite_folder && source.extension() == "sh";
-        let runner = if in_suite { Runner::Suite } else { Runner::of(&source) };
+        let runner = if in_suite {
+            Runner::Suite
+        } else {
+            Runner::of(&source)
+        };
         Self { runner, source }
     }
 

@@ -17,7 +17,9 @@ impl ForeignText {
         // Four bytes a character, and as much again for colour codes and indentation.
         let (head, rest) = text.split_at(text.floor_char_boundary(Self::LIMIT * 8));
         let plain = without_colour(head);
-        let spaced = plain.split_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
+        let spaced = plain
+            .split_whitespace()
+            .flat_map(|word| " ".chars().chain(word.chars()));
         let mut characters = spaced.skip(1).map(printable);
         let mut line: String = characters.by_ref().take(Self::LIMIT).collect();
         if characters.next().is_some() || !rest.is_empty() {
@@ -74,7 +76,8 @@ pub fn without_colour(text: &str) -> Cow<'_, str> {
     if !text.contains('\x1b') {
         return Cow::Borrowed(text);
     }
-    pattern!(r"\x1b(\[[0-?]*[ -/]*[@-~]|\([A-Z0-9]|\][^\x07\x1b]*(\x07|\x1b\\))\x0f?").replace_all(text, "")
+    pattern!(r"\x1b(\[[0-?]*[ -/]*[@-~]|\([A-Z0-9]|\][^\x07\x1b]*(\x07|\x1b\\))\x0f?")
+        .replace_all(text, "")
 }
 
 /// `1 test`, `2 tests`.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{claim::TestRef, proof::ClaimProof, text::ForeignText};
+use super::{test_ref::TestRef, text::ForeignText};
 
 /// An imported `ordeal.finding-evidence/v1` card. Null is what the card did not say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -41,19 +41,8 @@ pub struct Witness {
 impl Witness {
     /// Whether a claim that names `test` names this witness's regression test.
     pub fn belongs_to(&self, test: &TestRef) -> bool {
-        self.regression
-            .as_ref()
-            .is_some_and(|own| own.source == test.source && (test.case.is_none() || own.case == test.case))
+        self.regression.as_ref().is_some_and(|own| {
+            own.source == test.source && (test.case.is_none() || own.case == test.case)
+        })
     }
-}
-
-/// Warnings for witnesses that no claim will show.
-pub fn unattached(witnesses: &[Witness], proofs: &[ClaimProof]) -> Vec<String> {
-    let claimed =
-        |witness: &Witness| proofs.iter().flat_map(|proof| &proof.tests).any(|test| witness.belongs_to(&test.test));
-    let warnings = witnesses.iter().filter(|witness| !claimed(witness)).map(|witness| match &witness.regression {
-        Some(test) => format!("no claim names {test}, the regression test of an imported card"),
-        None => "an imported card names no regression test, so it belongs to no claim".into(),
-    });
-    warnings.collect()
 }

@@ -9,7 +9,7 @@ use super::{
     client::{Client, MAX_BODY},
     event::{PullRequest, WorkflowRun},
 };
-use crate::{evidence::report::EvidenceReport, render::links::encoded};
+use crate::{judge::EvidenceReport, render::links::encoded};
 
 const ARTIFACT: &str = "claimgate-report";
 
@@ -28,18 +28,37 @@ struct Artifact {
 
 /// The open pull requests whose head is the commit that ran. The event lists none for a fork.
 pub fn pull_requests(client: &Client, run: &WorkflowRun) -> Result<Vec<PullRequest>> {
-    let owner = run.head_repository.as_ref().and_then(|repository| repository.full_name.split('/').next());
-    let (owner, branch) = owner.zip(run.head_branch.as_ref()).context("the run's branch or fork is gone")?;
-    let pulls: Vec<PullRequest> = client
-        .get(&client.route(&format!("pulls?state=open&per_page=100&head={}", encoded(&format!("{owner}:{branch}")))))?;
-    Ok(pulls.into_iter().filter(|pull| pull.head.sha == run.head_sha).collect())
+    let owner = run
+        .head_repository
+        .as_ref()
+        .and_then(|repository| repository.full_name.split('/').next());
+    let (owner, branch) = owner
+        .zip(run.head_branch.as_ref())
+        .context("the run's branch or fork is gone")?;
+    let pulls: Vec<PullRequest> = client.get(&client.route(&format!(
+        "pulls?state=open&per_page=100&head={}",
+        encoded(&format!("{owner}:{branch}"))
+    )))?;
+    Ok(pulls
+        .into_iter()
+        .filter(|pull| pull.head.sha == run.head_sha)
+        .collect())
 }
 
 /// The report of the gate called `name`, which is the file `file_name` of an artifact.
-pub fn report(client: &Client, run: &WorkflowRun, name: &str, file_name: &str) -> Result<EvidenceReport> {
+pub fn report(
+    client: &Client,
+    run: &WorkflowRun,
+    name: &str,
+    file_name: &str,
+) -> Result<EvidenceReport> {
     let mut found = None;
     // Several gates of one run cannot share an artifact.
-    for wanted in (!name.is_empty()).then(|| format!("{ARTIFACT}-{name}")).into_iter().chain([ARTIFACT.into()]) {
+    for wanted in (!name.is_empty())
+        .then(|| format!("{ARTIFACT}-{name}"))
+        .into_iter()
+        .chain([ARTIFACT.into()])
+    {
         if found.is_none() {
             let listing: Listing = client.get(&client.route(&format!(
                 "actions/runs/{}/artifacts?per_page=100&name={}",
@@ -66,8 +85,11 @@ pub fn report(client: &Client, run: &WorkflowRun, name: &str, file_name: &str) -
     // A single file can be uploaded without being zipped.
     if bytes.starts_with(b"PK") {
         let mut archive = zip::ZipArchive::new(Cursor::new(std::mem::take(&mut bytes)))?;
-        let position = archive.index_for_name(file_name).or((archive.len() == 1).then_some(0));
-        let file = archive.by_index(position.with_context(|| format!("the artifact holds no {file_name}"))?)?;
+        let position = archive
+            .index_for_name(file_name)
+            .or((archive.len() == 1).then_some(0));
+        let file = archive
+            .by_index(position.with_context(|| format!("the artifact holds no {file_name}"))?)?;
         file.take(MAX_BODY as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() <= MAX_BODY, too_large());
     }

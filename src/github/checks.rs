@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::client::{ApiError, Client};
 use crate::{
-    evidence::ids::CommitId,
+    evidence::CommitId,
     render::{annotations::Annotation, links::encoded},
 };
 
@@ -60,10 +60,14 @@ impl CheckRun<'_> {
             "conclusion": if self.holds { "success" } else { "failure" },
             "output": self.output(batches.next().unwrap_or_default()),
         });
-        let create = || client.write_once(Method::POST, &client.route("check-runs"), &body)?.json::<Made>();
+        let create = || {
+            client
+                .write_once(Method::POST, &client.route("check-runs"), &body)?
+                .json::<Made>()
+        };
         let made = match create() {
             // It may be there although the reply was lost.
-            Err(error) if error.is_passing() => {
+            Err(error) if error.is_transient() => {
                 let route = format!(
                     "commits/{}/check-runs?check_name={}&per_page=100",
                     encoded(self.head.as_str()),
@@ -81,7 +85,13 @@ impl CheckRun<'_> {
         // Each update appends, so none is sent twice.
         let route = client.route(&format!("check-runs/{}", made.id));
         batches.try_for_each(|batch| {
-            client.write_once(Method::PATCH, &route, &json!({"output": self.output(batch)})).map(drop)
+            client
+                .write_once(
+                    Method::PATCH,
+                    &route,
+                    &json!({"output": self.output(batch)}),
+                )
+                .map(drop)
         })
     }
 }

@@ -44,18 +44,24 @@ pub enum ApiError {
 
 impl ApiError {
     pub fn status(&self) -> Option<u16> {
-        if let Self::Refused { status, .. } = self { Some(*status) } else { None }
+        if let Self::Refused { status, .. } = self {
+            Some(*status)
+        } else {
+            None
+        }
     }
 
     /// Whether trying again may help. A write that ends so may have happened.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self, Self::Lost(_) | Self::Refused { status: 500.., .. })
     }
 }
 
 fn lost(error: &dyn std::error::Error) -> ApiError {
     // Outer errors hold addresses, which may be signed, and backtraces.
-    let cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    let cause = std::iter::successors(Some(error), |error| error.source())
+        .last()
+        .unwrap_or(error);
     ApiError::Lost(ForeignText::new(&cause.to_string()).to_string())
 }
 
@@ -83,7 +89,9 @@ pub struct Client {
 
 /// Waits a random time that grows with `attempt`, so that racing jobs spread out.
 pub fn pause(attempt: u32) {
-    std::thread::sleep(Duration::from_millis(fastrand::u64(50..=100 << attempt.min(5))));
+    std::thread::sleep(Duration::from_millis(fastrand::u64(
+        50..=100 << attempt.min(5),
+    )));
 }
 
 impl Client {
@@ -93,7 +101,10 @@ impl Client {
             "the input `token` holds characters that no token has"
         );
         // Without one, a private repository answers as if it had no ledger branch.
-        ensure!(!token.is_empty(), "the input `token` is empty; leave it out to use the workflow's");
+        ensure!(
+            !token.is_empty(),
+            "the input `token` is empty; leave it out to use the workflow's"
+        );
         let base = required("GITHUB_API_URL")?;
         // Fails only when a provider is installed already.
         #[allow(
@@ -101,7 +112,9 @@ impl Client {
             reason = "ring lacks post-quantum key exchange, but builds statically with a C compiler alone"
         )]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let _entered = runtime.enter();
         // The image has no certificate store. The system's, if any, is used as well.
         let mut roots = Vec::from_iter(
@@ -116,12 +129,18 @@ impl Client {
             // A runner may set it to a path that the container cannot see.
             roots.extend(
                 extra
-                    .inspect_err(|error| tracing::warn!("{path}: NODE_EXTRA_CA_CERTS cannot be read: {error}"))
+                    .inspect_err(|error| {
+                        tracing::warn!("{path}: NODE_EXTRA_CA_CERTS cannot be read: {error}")
+                    })
                     .unwrap_or_default(),
             );
         }
-        let transport =
-            |redirects| reqwest::Client::builder().tls_certs_merge(roots.clone()).redirect(redirects).build();
+        let transport = |redirects| {
+            reqwest::Client::builder()
+                .tls_certs_merge(roots.clone())
+                .redirect(redirects)
+                .build()
+        };
         let builder = Octocrab::builder()
             .base_uri(base.trim())
             .context("GITHUB_API_URL is not an address")?
@@ -151,7 +170,12 @@ impl Client {
     }
 
     /// For a write that does no harm when it is carried out twice.
-    pub fn write_idempotent(&self, method: Method, route: &str, body: &Value) -> Result<Reply, ApiError> {
+    pub fn write_idempotent(
+        &self,
+        method: Method,
+        route: &str,
+        body: &Value,
+    ) -> Result<Reply, ApiError> {
         self.repeat(method, route, Some(body), false)
     }
 
@@ -171,34 +195,61 @@ impl Client {
                 .await
                 .and_then(reqwest::Response::error_for_status);
             let body = reqwest::Body::from(response.map_err(|error| lost(&error.without_url()))?);
-            Ok(Limited::new(body, MAX_BODY).collect().await.map_err(|error| lost(&*error))?.to_bytes().into())
+            Ok(Limited::new(body, MAX_BODY)
+                .collect()
+                .await
+                .map_err(|error| lost(&*error))?
+                .to_bytes()
+                .into())
         })
     }
 
-    fn repeat(&self, method: Method, route: &str, body: Option<&Value>, raw: bool) -> Result<Reply, ApiError> {
+    fn repeat(
+        &self,
+        method: Method,
+        route: &str,
+        body: Option<&Value>,
+        raw: bool,
+    ) -> Result<Reply, ApiError> {
         for attempt in 1..ATTEMPTS {
             match self.send(&method, route, body, raw) {
-                Err(error) if error.is_passing() => pause(attempt),
+                Err(error) if error.is_transient() => pause(attempt),
                 other => return other,
             }
         }
         self.send(&method, route, body, raw)
     }
 
-    fn send(&self, method: &Method, route: &str, body: Option<&Value>, raw: bool) -> Result<Reply, ApiError> {
+    fn send(
+        &self,
+        method: &Method,
+        route: &str,
+        body: Option<&Value>,
+        raw: bool,
+    ) -> Result<Reply, ApiError> {
         loop {
             let (status, reply) = self.exchange(method, route, body, raw)?;
             tracing::debug!(%method, route, %status, "GitHub");
             if status.is_success() || status == StatusCode::FOUND {
                 return Ok(reply);
             }
-            let message = reply.json::<Value>().ok().and_then(|body| Some(ForeignText::new(body["message"].as_str()?)));
-            let message = message.unwrap_or_else(|| ForeignText::new(status.canonical_reason().unwrap_or_default()));
+            let message = reply
+                .json::<Value>()
+                .ok()
+                .and_then(|body| Some(ForeignText::new(body["message"].as_str()?)));
+            let message = message
+                .unwrap_or_else(|| ForeignText::new(status.canonical_reason().unwrap_or_default()));
             let Some(wait) = rate_limit(status, &reply.headers, message.as_str()) else {
-                return Err(ApiError::Refused { status: status.as_u16(), message });
+                return Err(ApiError::Refused {
+                    status: status.as_u16(),
+                    message,
+                });
             };
             // Counted as a few seconds at least, so that a short limit cannot repeat for ever.
-            let waited = self.waited.get().saturating_add(wait.max(Duration::from_secs(5)));
+            let waited = self
+                .waited
+                .get()
+                .saturating_add(wait.max(Duration::from_secs(5)));
             if waited > RATE_LIMIT_WAITS {
                 return Err(ApiError::RateLimited);
             }
@@ -220,11 +271,19 @@ impl Client {
         let text = body.map(Value::to_string).unwrap_or_default();
         let patience = PATIENCE + Duration::from_secs(text.len() as u64 / UPLOAD_RATE);
         let mut request = (http::Request::builder().method(method).uri(route))
-            .header(header::ACCEPT, if raw { "application/vnd.github.raw+json" } else { "application/vnd.github+json" })
+            .header(
+                header::ACCEPT,
+                if raw {
+                    "application/vnd.github.raw+json"
+                } else {
+                    "application/vnd.github+json"
+                },
+            )
             .header("x-github-api-version", "2022-11-28");
         if body.is_some() {
-            request =
-                request.header(header::CONTENT_TYPE, "application/json").header(header::CONTENT_LENGTH, text.len());
+            request = request
+                .header(header::CONTENT_TYPE, "application/json")
+                .header(header::CONTENT_LENGTH, text.len());
         }
         let request = request.body(text).map_err(|error| lost(&error))?;
         let silence = |_| {
@@ -237,11 +296,24 @@ impl Client {
                 .map_err(silence)?
                 .map_err(|error| lost(&error))?
                 .into_parts();
-            let reading =
-                timeout(if raw { DOWNLOAD_TIME } else { 2 * PATIENCE }, Limited::new(body, MAX_BODY).collect());
-            let body = reading.await.map_err(silence)?.map_err(|error| lost(&*error))?.to_bytes().into();
+            let reading = timeout(
+                if raw { DOWNLOAD_TIME } else { 2 * PATIENCE },
+                Limited::new(body, MAX_BODY).collect(),
+            );
+            let body = reading
+                .await
+                .map_err(silence)?
+                .map_err(|error| lost(&*error))?
+                .to_bytes()
+                .into();
             self.silences.set(0);
-            Ok((head.status, Reply { headers: head.headers, body }))
+            Ok((
+                head.status,
+                Reply {
+                    headers: head.headers,
+                    body,
+                },
+            ))
         })
     }
 }
@@ -256,6 +328,10 @@ fn rate_limit(status: StatusCode, headers: &HeaderMap, message: &str) -> Option<
     let until_reset = number("x-ratelimit-reset")
         .filter(|_| number("x-ratelimit-remaining") == Some(0))
         .map(|reset| reset.saturating_sub(now).saturating_add(1));
-    let unspecified = (status == StatusCode::TOO_MANY_REQUESTS || message.contains("rate limit")).then_some(60);
-    number("retry-after").or(until_reset).or(unspecified).map(Duration::from_secs)
+    let unspecified =
+        (status == StatusCode::TOO_MANY_REQUESTS || message.contains("rate limit")).then_some(60);
+    number("retry-after")
+        .or(until_reset)
+        .or(unspecified)
+        .map(Duration::from_secs)
 }

@@ -8,7 +8,7 @@ use super::{
     client::{ApiError, Client, pause},
     event::PullRequest,
 };
-use crate::{evidence::ids::CommitId, render::links::encoded};
+use crate::{evidence::CommitId, render::links::encoded};
 
 /// GitHub allows 65,536 characters; the rest is room for the marker.
 pub const LIMIT: usize = 64_000;
@@ -45,7 +45,11 @@ impl Comment<'_> {
     /// of it under another name is not taken for ours.
     fn marker(&self, author: &str) -> String {
         let safe = |text: &str| encoded(text).replace('-', "%2D");
-        format!("<!-- claimgate name={} author={} -->", safe(self.name), safe(author))
+        format!(
+            "<!-- claimgate name={} author={} -->",
+            safe(self.name),
+            safe(author)
+        )
     }
 
     fn body(&self, author: &str) -> String {
@@ -53,17 +57,28 @@ impl Comment<'_> {
     }
 
     fn find(&self) -> Result<Option<Posted>, ApiError> {
-        let token_owner = std::cell::LazyCell::new(|| self.client.get::<Author>("/user").ok().map(|owner| owner.login));
+        let token_owner = std::cell::LazyCell::new(|| {
+            self.client
+                .get::<Author>("/user")
+                .ok()
+                .map(|owner| owner.login)
+        });
         let is_ours = |posted: &Posted| {
-            posted.user.as_ref().zip(posted.body.as_ref()).is_some_and(|(user, body)| {
-                body.starts_with(&self.marker(&user.login))
-                    && (user.login.ends_with("[bot]") || token_owner.as_ref() == Some(&user.login))
-            })
+            posted
+                .user
+                .as_ref()
+                .zip(posted.body.as_ref())
+                .is_some_and(|(user, body)| {
+                    body.starts_with(&self.marker(&user.login))
+                        && (user.login.ends_with("[bot]")
+                            || token_owner.as_ref() == Some(&user.login))
+                })
         };
         for page in 1..=MAX_PAGES {
-            let comments: Vec<Posted> = self
-                .client
-                .get(&self.client.route(&format!("issues/{}/comments?per_page={PAGE}&page={page}", self.pull)))?;
+            let comments: Vec<Posted> = self.client.get(&self.client.route(&format!(
+                "issues/{}/comments?per_page={PAGE}&page={page}",
+                self.pull
+            )))?;
             let is_last = comments.len() < PAGE;
             let found = comments.into_iter().find(is_ours);
             if found.is_some() || is_last {
@@ -74,12 +89,23 @@ impl Comment<'_> {
     }
 
     fn update(&self, posted: &Posted) -> Result<(), ApiError> {
-        let body = self.body(posted.user.as_ref().map_or(WORKFLOW_BOT, |user| &user.login));
-        if posted.body.as_ref().is_some_and(|old| old.trim_end() == body.trim_end()) {
+        let body = self.body(
+            posted
+                .user
+                .as_ref()
+                .map_or(WORKFLOW_BOT, |user| &user.login),
+        );
+        if posted
+            .body
+            .as_ref()
+            .is_some_and(|old| old.trim_end() == body.trim_end())
+        {
             return Ok(());
         }
         let route = self.client.route(&format!("issues/comments/{}", posted.id));
-        self.client.write_idempotent(Method::PATCH, &route, &json!({"body": body})).map(drop)
+        self.client
+            .write_idempotent(Method::PATCH, &route, &json!({"body": body}))
+            .map(drop)
     }
 
     /// Brings the comment up to date, and makes one if `create` is set. Says whether the tested
@@ -89,7 +115,9 @@ impl Comment<'_> {
         if existing.is_none() && !create {
             return Ok(true);
         }
-        let pull: PullRequest = self.client.get(&self.client.route(&format!("pulls/{}", self.pull)))?;
+        let pull: PullRequest = self
+            .client
+            .get(&self.client.route(&format!("pulls/{}", self.pull)))?;
         if pull.head.sha != *self.head {
             return Ok(false);
         }
@@ -102,12 +130,16 @@ impl Comment<'_> {
             }
             existing = match self
                 .client
-                .write_once(Method::POST, &route, &json!({"body": self.body(WORKFLOW_BOT)}))
+                .write_once(
+                    Method::POST,
+                    &route,
+                    &json!({"body": self.body(WORKFLOW_BOT)}),
+                )
                 .and_then(|reply| reply.json())
             {
                 Ok(posted) => Some(posted),
                 // The comment may be there although the reply was lost.
-                Err(error) if error.is_passing() && attempt < ATTEMPTS => {
+                Err(error) if error.is_transient() && attempt < ATTEMPTS => {
                     pause(attempt);
                     self.find()?
                 }

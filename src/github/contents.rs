@@ -5,17 +5,21 @@ use serde::Deserialize;
 
 use super::client::{ApiError, Client};
 use crate::{
-    evidence::{
-        ids::{BlobId, CommitId},
-        path::RepoPath,
-        snapshot::{Entry, Snapshot},
-    },
+    evidence::{BlobId, CommitId, Entry, RepoPath, Snapshot},
     render::links::encoded,
 };
 
 /// A file on a branch or at a commit; `None` when either is not there.
-pub fn file(client: &Client, reference: &str, path: &RepoPath) -> Result<Option<Vec<u8>>, ApiError> {
-    match client.get_raw(&client.route(&format!("contents/{}?ref={}", encoded(path.as_str()), encoded(reference)))) {
+pub fn file(
+    client: &Client,
+    reference: &str,
+    path: &RepoPath,
+) -> Result<Option<Vec<u8>>, ApiError> {
+    match client.get_raw(&client.route(&format!(
+        "contents/{}?ref={}",
+        encoded(path.as_str()),
+        encoded(reference)
+    ))) {
         Err(error) if error.status() == Some(404) => Ok(None),
         other => other.map(|reply| Some(reply.body)),
     }
@@ -37,10 +41,26 @@ struct Listed {
 }
 
 pub fn snapshot(client: &Client, commit: &CommitId) -> Result<Snapshot> {
-    let listing: Listing = client.get(&client.route(&format!("git/trees/{}?recursive=1", encoded(commit.as_str()))))?;
-    ensure!(!listing.truncated, "its tree is too large for the API; check out with `fetch-depth: 2`");
-    let files = listing.tree.into_iter().filter(|listed| listed.kind != "tree");
-    let files =
-        files.map(|listed| Ok((listed.path, Entry { blob: listed.sha, mode: u32::from_str_radix(&listed.mode, 8)? })));
+    let listing: Listing = client.get(&client.route(&format!(
+        "git/trees/{}?recursive=1",
+        encoded(commit.as_str())
+    )))?;
+    ensure!(
+        !listing.truncated,
+        "its tree is too large for the API; check out with `fetch-depth: 2`"
+    );
+    let files = listing
+        .tree
+        .into_iter()
+        .filter(|listed| listed.kind != "tree");
+    let files = files.map(|listed| {
+        Ok((
+            listed.path,
+            Entry {
+                blob: listed.sha,
+                mode: u32::from_str_radix(&listed.mode, 8)?,
+            },
+        ))
+    });
     Ok(Snapshot::new(files.collect::<Result<_>>()?))
 }

@@ -3,15 +3,19 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::evidence::{execution::RunRef, ids::CommitId};
+use crate::evidence::{CommitId, RunRef};
 
 /// An environment variable that is set and not empty.
 pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+    std::env::var(name)
+        .ok()
+        .filter(|value| !value.trim().is_empty())
 }
 
 pub fn required(name: &str) -> Result<String> {
-    variable(name).with_context(|| format!("{name} is not set; `claimgate action` runs only in GitHub Actions"))
+    variable(name).with_context(|| {
+        format!("{name} is not set; `claimgate action` runs only in GitHub Actions")
+    })
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -69,10 +73,14 @@ pub struct Event {
 impl Event {
     pub fn from_environment() -> Result<Self> {
         let name = required("GITHUB_EVENT_NAME")?;
-        let read = |path: &String| Ok::<_, anyhow::Error>(serde_json::from_slice(&std::fs::read(path)?)?);
+        let read =
+            |path: &String| Ok::<_, anyhow::Error>(serde_json::from_slice(&std::fs::read(path)?)?);
         let payload = variable("GITHUB_EVENT_PATH")
             .map(|path| read(&path).with_context(|| format!("{path}: the event cannot be read")));
-        Ok(Self { name, payload: payload.transpose()?.unwrap_or_default() })
+        Ok(Self {
+            name,
+            payload: payload.transpose()?.unwrap_or_default(),
+        })
     }
 
     pub fn is_a_change(&self) -> bool {
@@ -84,13 +92,31 @@ impl Event {
     pub fn base(&self, parents: &[CommitId]) -> Option<Result<CommitId, String>> {
         match (&self.payload, parents) {
             // The event's own base can be older than the one that was merged.
-            (Payload { pull_request: Some(pull), .. }, [first, second]) if *second == pull.head.sha => {
-                Some(Ok(first.clone()))
-            }
-            (Payload { pull_request: Some(pull), .. }, _) => Some(Ok(pull.base.sha.clone())),
-            (Payload { merge_group: Some(group), .. }, _) => Some(Ok(group.base_sha.clone())),
+            (
+                Payload {
+                    pull_request: Some(pull),
+                    ..
+                },
+                [first, second],
+            ) if *second == pull.head.sha => Some(Ok(first.clone())),
+            (
+                Payload {
+                    pull_request: Some(pull),
+                    ..
+                },
+                _,
+            ) => Some(Ok(pull.base.sha.clone())),
+            (
+                Payload {
+                    merge_group: Some(group),
+                    ..
+                },
+                _,
+            ) => Some(Ok(group.base_sha.clone())),
             (Payload { before, .. }, _) if self.name == "push" => {
-                let existing = before.clone().filter(|before| before.as_str().bytes().any(|digit| digit != b'0'));
+                let existing = before
+                    .clone()
+                    .filter(|before| before.as_str().bytes().any(|digit| digit != b'0'));
                 Some(existing.ok_or_else(|| "the push has no commit before it".into()))
             }
             _ => None,
@@ -99,12 +125,20 @@ impl Event {
 
     /// The default branch, when this run may write the ledger back to it.
     pub fn writable_branch(&self) -> Option<String> {
-        let branch = variable("GITHUB_REF")?.strip_prefix("refs/heads/")?.to_owned();
-        let default = self.payload.repository.as_ref().and_then(|repository| repository.default_branch.as_ref());
+        let branch = variable("GITHUB_REF")?
+            .strip_prefix("refs/heads/")?
+            .to_owned();
+        let default = self
+            .payload
+            .repository
+            .as_ref()
+            .and_then(|repository| repository.default_branch.as_ref());
         let writable = match self.name.as_str() {
             // A schedule runs only on the default branch, and its event may not name it.
             "schedule" => default.is_none_or(|default| *default == branch),
-            "push" | "workflow_dispatch" => default == Some(&branch) && self.payload.deleted != Some(true),
+            "push" | "workflow_dispatch" => {
+                default == Some(&branch) && self.payload.deleted != Some(true)
+            }
             _ => false,
         };
         writable.then_some(branch)
@@ -113,22 +147,31 @@ impl Event {
 
 /// `SERVER/OWNER/NAME`.
 pub fn repository_url() -> Option<String> {
-    Some(format!("{}/{}", variable("GITHUB_SERVER_URL")?.trim_end_matches('/'), variable("GITHUB_REPOSITORY")?))
+    Some(format!(
+        "{}/{}",
+        variable("GITHUB_SERVER_URL")?.trim_end_matches('/'),
+        variable("GITHUB_REPOSITORY")?
+    ))
 }
 
 /// The run that this process is part of, inside GitHub Actions.
 pub fn current_run() -> Option<RunRef> {
     variable("GITHUB_ACTIONS").filter(|value| value == "true")?;
     let id = variable("GITHUB_RUN_ID")?;
-    let attempt = variable("GITHUB_RUN_ATTEMPT").and_then(|attempt| attempt.parse().ok()).unwrap_or(1);
+    let attempt = variable("GITHUB_RUN_ATTEMPT")
+        .and_then(|attempt| attempt.parse().ok())
+        .unwrap_or(1);
     Some(RunRef {
         provider: "github_actions".into(),
-        url: repository_url().map(|repository| format!("{repository}/actions/runs/{id}/attempts/{attempt}")),
+        url: repository_url()
+            .map(|repository| format!("{repository}/actions/runs/{id}/attempts/{attempt}")),
         id,
         attempt,
         workflow: variable("GITHUB_WORKFLOW"),
         job: variable("GITHUB_JOB"),
         event: variable("GITHUB_EVENT_NAME"),
-        head_sha: Event::from_environment().ok().and_then(|event| Some(event.payload.pull_request?.head.sha)),
+        head_sha: Event::from_environment()
+            .ok()
+            .and_then(|event| Some(event.payload.pull_request?.head.sha)),
     })
 }

@@ -12,13 +12,8 @@ use super::{
     contents,
 };
 use crate::{
-    evidence::{
-        execution::Environment,
-        ledger::{LEDGER_BRANCH, Ledger},
-        path::RepoPath,
-        recording::{Recording, Selection},
-        text::pattern,
-    },
+    evidence::{Environment, LEDGER_BRANCH, Ledger, RepoPath, text::pattern},
+    judge::{Recording, Selection},
     render::links::encoded,
 };
 
@@ -62,21 +57,34 @@ impl WriteBack<'_> {
                 // After a lost reply this finds the rows stored.
                 return Ok(attempt > 0);
             };
-            let Err(error) = self.swap(branch, remote.as_deref(), &merged) else { return Ok(true) };
+            let Err(error) = self.swap(branch, remote.as_deref(), &merged) else {
+                return Ok(true);
+            };
             // Protection and a lost race share their status codes, so the message decides.
             let protection = pattern!(
                 r"(?i)status check|protected|rule violation|pull request|approving review|authori[sz]ed to push|signature|locked|read-only|merge queue"
             );
             match &error {
-                ApiError::Refused { status: 403 | 409 | 422, message } if protection.is_match(message.as_str()) => {
+                ApiError::Refused {
+                    status: 403 | 409 | 422,
+                    message,
+                } if protection.is_match(message.as_str()) => {
                     return Err(WriteError::Protected(error));
                 }
-                ApiError::Refused { status: 403 | 404, .. } => return Err(WriteError::Forbidden(error)),
-                ApiError::Refused { status: 409 | 422, .. } => {}
-                _ if error.is_passing() => {}
+                ApiError::Refused {
+                    status: 403 | 404, ..
+                } => return Err(WriteError::Forbidden(error)),
+                ApiError::Refused {
+                    status: 409 | 422, ..
+                } => {}
+                _ if error.is_transient() => {}
                 _ => return Err(error.into()),
             }
-            fruitless = if last_seen.as_ref() == Some(&remote) { fruitless + 1 } else { 1 };
+            fruitless = if last_seen.as_ref() == Some(&remote) {
+                fruitless + 1
+            } else {
+                1
+            };
             if fruitless >= FRUITLESS || start.elapsed() > DEADLINE {
                 return Err(error.into());
             }
@@ -87,16 +95,22 @@ impl WriteBack<'_> {
 
     /// The remote ledger with the rows in it; `None` when it says all that they do.
     fn merged(&self, remote: Option<&[u8]>) -> Result<Option<String>, WriteError> {
-        let remote = remote.map_or(Ok(Ledger::empty()), Ledger::from_bytes).map_err(WriteError::Unreadable)?;
+        let remote = remote
+            .map_or(Ok(Ledger::empty()), Ledger::from_bytes)
+            .map_err(WriteError::Unreadable)?;
         let mut merged = remote.clone();
-        merged.merge_run(&self.recording.rows, self.recording.occasion.selection == Selection::Complete);
+        merged.merge_run(
+            &self.recording.rows,
+            self.recording.provenance.selection == Selection::Complete,
+        );
         merged.drop_environments(self.retired);
         let is_news = merged.executions().any(|row| {
             remote.get(&row.key()).is_none_or(|stored| {
                 // A later commit's row is stored, or a slower job of an earlier one could bury it.
                 let same_code = stored.commit == row.commit || self.follows_a_write_back;
                 // So is a repeated failure, which a later shard could bury, unless that would loop.
-                let may_wait = !row.outcome.is_failure() || (self.follows_a_write_back && self.is_a_push);
+                let may_wait =
+                    !row.outcome.is_failure() || (self.follows_a_write_back && self.is_a_push);
                 let repeats = same_code && may_wait && stored.says_the_same(row);
                 **stored != *row && !repeats
             })
@@ -120,7 +134,11 @@ impl WriteBack<'_> {
             body["sha"] = blob.to_string().into();
         }
         client
-            .write_once(Method::PUT, &client.route(&format!("contents/{}", encoded(self.path.as_str()))), &body)
+            .write_once(
+                Method::PUT,
+                &client.route(&format!("contents/{}", encoded(self.path.as_str()))),
+                &body,
+            )
             .map(drop)
     }
 
@@ -130,14 +148,24 @@ impl WriteBack<'_> {
         struct Made {
             sha: String,
         }
-        let post = |route: &str, body: Value| self.client.write_once(Method::POST, &self.client.route(route), &body);
+        let post = |route: &str, body: Value| {
+            self.client
+                .write_once(Method::POST, &self.client.route(route), &body)
+        };
         let tree: Made = post(
             "git/trees",
             json!({"tree": [{"path": self.path, "mode": "100644", "type": "blob", "content": ledger}]}),
         )?
         .json()?;
-        let commit: Made =
-            post("git/commits", json!({"message": COMMIT_SUBJECT, "tree": tree.sha, "parents": []}))?.json()?;
-        post("git/refs", json!({"ref": format!("refs/heads/{LEDGER_BRANCH}"), "sha": commit.sha})).map(drop)
+        let commit: Made = post(
+            "git/commits",
+            json!({"message": COMMIT_SUBJECT, "tree": tree.sha, "parents": []}),
+        )?
+        .json()?;
+        post(
+            "git/refs",
+            json!({"ref": format!("refs/heads/{LEDGER_BRANCH}"), "sha": commit.sha}),
+        )
+        .map(drop)
     }
 }

@@ -8,11 +8,9 @@ use super::{
     links::Links,
     words,
 };
-use crate::evidence::{
-    compare::{Comparison, Movement},
-    proof::{ClaimProof, Finding, Kind, ProofState},
-    report::EvidenceReport,
-    text::counted,
+use crate::{
+    evidence::text::counted,
+    judge::{ClaimProof, Comparison, EvidenceReport, Finding, Kind, Movement, ProofState},
 };
 
 /// Findings that are not folded.
@@ -35,7 +33,9 @@ pub fn has_something_to_say(report: &EvidenceReport) -> bool {
     let weakened = words::movements(report).is_some_and(|moved| {
         !moved.population.withdrawn.is_empty()
             || !moved.edited_rows.is_empty()
-            || words::for_review(moved).iter().any(|(_, list)| !list.is_empty())
+            || words::for_review(moved)
+                .iter()
+                .any(|(_, list)| !list.is_empty())
     });
     weakened || !report.findings.is_empty()
 }
@@ -48,19 +48,31 @@ struct Section {
 
 impl Section {
     fn open(title: &str, items: impl IntoIterator<Item = String>) -> Self {
-        Self { title: title.into(), folded: false, items: items.into_iter().collect() }
+        Self {
+            title: title.into(),
+            folded: false,
+            items: items.into_iter().collect(),
+        }
     }
 
     fn folded(title: &str, items: impl IntoIterator<Item = String>) -> Self {
-        Self { folded: true, ..Self::open(title, items) }
+        Self {
+            folded: true,
+            ..Self::open(title, items)
+        }
     }
 
     /// Keeps the items that fit in `room`, and says how many did not.
     fn fit(&self, room: &mut usize) -> (String, usize) {
         let (start, end) = match self.title.as_str() {
-            title if self.folded => {
-                (format!("<details><summary>{} ({})</summary>\n\n", html(title), self.items.len()), "\n</details>\n\n")
-            }
+            title if self.folded => (
+                format!(
+                    "<details><summary>{} ({})</summary>\n\n",
+                    html(title),
+                    self.items.len()
+                ),
+                "\n</details>\n\n",
+            ),
             "" => (String::new(), "\n"),
             title => (format!("**{title}**\n\n"), "\n"),
         };
@@ -70,7 +82,11 @@ impl Section {
             used <= *room
         });
         let items: Vec<String> = fitting.map(|item| format!("- {item}\n")).collect();
-        let text = if items.is_empty() { String::new() } else { format!("{start}{}{end}", items.concat()) };
+        let text = if items.is_empty() {
+            String::new()
+        } else {
+            format!("{start}{}{end}", items.concat())
+        };
         *room -= text.len();
         (text, self.items.len() - items.len())
     }
@@ -95,18 +111,40 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn heading(&self, label: &str, name: &str, line: u64) -> String {
-        format!("`{label}` **{}**", link(&markdown(name), self.links.file(&self.report.claims_file, Some(line))))
+        format!(
+            "`{label}` **{}**",
+            link(
+                &markdown(name),
+                self.links.file(&self.report.claims_file, Some(line))
+            )
+        )
     }
 
     fn finding(&self, finding: &Finding, claim: Option<&ClaimProof>) -> String {
-        let heading = self.heading(finding.kind(), finding.claim.as_deref().unwrap_or("floor"), finding.line);
-        let promise = claim.map(|claim| format!(" · {}", markdown(&claim.claim))).unwrap_or_default();
-        let excuse =
-            finding.excused.map(|excuse| format!(" _(warning: {})_", words::excuse(excuse))).unwrap_or_default();
-        let test =
-            claim.and_then(|claim| claim.tests.iter().find(|test| Some(&test.test) == finding.cause.test.as_ref()));
-        let run = test
-            .and_then(|test| test.executions().find(|row| row.environment == finding.cause.environment)?.run.as_ref());
+        let heading = self.heading(
+            finding.kind(),
+            finding.claim.as_deref().unwrap_or("floor"),
+            finding.line,
+        );
+        let promise = claim
+            .map(|claim| format!(" · {}", markdown(&claim.claim)))
+            .unwrap_or_default();
+        let excuse = finding
+            .excused
+            .map(|excuse| format!(" _(warning: {})_", words::excuse(excuse)))
+            .unwrap_or_default();
+        let test = claim.and_then(|claim| {
+            claim
+                .tests
+                .iter()
+                .find(|test| Some(&test.test) == finding.cause.test.as_ref())
+        });
+        let run = test.and_then(|test| {
+            test.executions()
+                .find(|row| row.environment == finding.cause.environment)?
+                .run
+                .as_ref()
+        });
         let addresses = [
             (
                 "test",
@@ -121,9 +159,18 @@ impl Writer<'_> {
             .collect();
         let lines = [
             Some(format!("{heading}{promise}{excuse}")),
-            Some(format!("{}{addresses}", markdown(&words::reason(finding, claim)))),
-            finding.quote.as_ref().map(|quote| format!("It said: <code>{}</code>", markdown(quote.as_str()))),
-            finding.remedy.as_ref().map(|remedy| format!("Fix: {}", advice(remedy))),
+            Some(format!(
+                "{}{addresses}",
+                markdown(&words::reason(finding, claim))
+            )),
+            finding
+                .quote
+                .as_ref()
+                .map(|quote| format!("It said: <code>{}</code>", markdown(quote.as_str()))),
+            finding
+                .remedy
+                .as_ref()
+                .map(|remedy| format!("Fix: {}", advice(remedy))),
             finding.reproduce.as_deref().map(run_it),
         ];
         lines.into_iter().flatten().collect::<Vec<_>>().join("<br>")
@@ -148,30 +195,45 @@ impl Writer<'_> {
     fn sections(&self) -> Vec<Section> {
         let report = self.report;
         let claims = report.claims_by_id();
-        let mut findings = report
-            .findings
-            .iter()
-            .map(|finding| self.finding(finding, finding.claim.as_deref().and_then(|id| claims.get(id).copied())));
+        let mut findings = report.findings.iter().map(|finding| {
+            self.finding(
+                finding,
+                finding
+                    .claim
+                    .as_deref()
+                    .and_then(|id| claims.get(id).copied()),
+            )
+        });
         let labelled = |lists: Vec<(&'static str, &[Movement])>| -> Vec<String> {
             lists
                 .iter()
                 .flat_map(|(label, list)| {
                     list.iter().map(move |moved| {
-                        format!("`{label}` **{}**: {}", markdown(&moved.claim), markdown(&moved.detail))
+                        format!(
+                            "`{label}` **{}**: {}",
+                            markdown(&moved.claim),
+                            markdown(&moved.detail)
+                        )
                     })
                 })
                 .collect()
         };
         let moved = words::movements(report);
-        let with_finding: HashSet<&str> =
-            report.findings.iter().filter_map(|finding| finding.claim.as_deref()).collect();
+        let with_finding: HashSet<&str> = report
+            .findings
+            .iter()
+            .filter_map(|finding| finding.claim.as_deref())
+            .collect();
         let others = report.claims.iter().filter(|claim| {
             !claim.state().supports()
                 && claim.state() != ProofState::NoTest
                 && !with_finding.contains(claim.id.as_str())
         });
-        let recovered: HashSet<&str> =
-            moved.iter().flat_map(|moved| &moved.state.recovered).map(|moved| moved.claim.as_str()).collect();
+        let recovered: HashSet<&str> = moved
+            .iter()
+            .flat_map(|moved| &moved.state.recovered)
+            .map(|moved| moved.claim.as_str())
+            .collect();
         // Repairs from before this change are not its news.
         let cards = report.cards.iter().filter(|card| {
             with_finding.contains(card.claim.as_str())
@@ -179,36 +241,66 @@ impl Writer<'_> {
                 || !card.witnesses.is_empty()
         });
         let cards = cards.map(|card| {
-            let lines: String =
-                words::card(card).iter().map(|(label, text)| format!("<br>_{label}:_ {}", markdown(text))).collect();
-            format!("**{}** ({}){lines}", markdown(&card.claim), markdown(&card.id))
+            let lines: String = words::card(card)
+                .iter()
+                .map(|(label, text)| format!("<br>_{label}:_ {}", markdown(text)))
+                .collect();
+            format!(
+                "**{}** ({}){lines}",
+                markdown(&card.claim),
+                markdown(&card.id)
+            )
         });
         let missing = match &report.comparison {
-            Some(Comparison::Missing { reason }) => {
-                Some(format!("the baseline is missing, so nothing was compared: {reason}"))
-            }
+            Some(Comparison::Missing { reason }) => Some(format!(
+                "the baseline is missing, so nothing was compared: {reason}"
+            )),
             _ => None,
         };
         let edits = moved
             .iter()
             .flat_map(|moved| &moved.edited_rows)
             .map(|edit| format!("{}: {}", markdown(&edit.row), markdown(&edit.detail)));
-        let subjects =
-            report.subjects.iter().map(|subject| format!("`{}` {}", subject.state.as_str(), markdown(&subject.id)));
+        let subjects = report
+            .subjects
+            .iter()
+            .map(|subject| format!("`{}` {}", subject.state.as_str(), markdown(&subject.id)));
         vec![
             Section::open("", findings.by_ref().take(OPEN_FINDINGS)),
             Section::folded("More findings", findings),
             Section::open(
                 "Withdrawn guarantees",
-                labelled(Vec::from_iter(moved.map(|moved| ("withdrawn", &moved.population.withdrawn[..])))),
+                labelled(Vec::from_iter(
+                    moved.map(|moved| ("withdrawn", &moved.population.withdrawn[..])),
+                )),
             ),
-            Section::open("Worth a look", labelled(moved.map(words::for_review).unwrap_or_default())),
+            Section::open(
+                "Worth a look",
+                labelled(moved.map(words::for_review).unwrap_or_default()),
+            ),
             Section::folded("Ledger rows that this change edits", edits),
-            Section::folded("Other claims without support", others.map(|claim| self.unsupported(claim))),
-            Section::folded("Notes", missing.into_iter().chain(words::notes(report)).map(|note| advice(&note))),
-            Section::folded("Coverage", words::coverage(report).iter().map(|figure| markdown(figure))),
+            Section::folded(
+                "Other claims without support",
+                others.map(|claim| self.unsupported(claim)),
+            ),
+            Section::folded(
+                "Notes",
+                missing
+                    .into_iter()
+                    .chain(words::notes(report))
+                    .map(|note| advice(&note)),
+            ),
+            Section::folded(
+                "Coverage",
+                words::coverage(report)
+                    .iter()
+                    .map(|figure| markdown(figure)),
+            ),
             Section::folded("Subjects", subjects),
-            Section::folded("What else moved", labelled(moved.map(words::other_movements).unwrap_or_default())),
+            Section::folded(
+                "What else moved",
+                labelled(moved.map(words::other_movements).unwrap_or_default()),
+            ),
             Section::folded("Evidence cards", cards),
         ]
     }
@@ -219,7 +311,11 @@ impl Writer<'_> {
 fn advice(text: &str) -> String {
     let text = super::escape::clipped(text, 1000);
     let pieces = text.split('`').enumerate().map(|(position, piece)| {
-        if position % 2 == 1 { format!("<code>{}</code>", markdown(piece)) } else { markdown(piece) }
+        if position % 2 == 1 {
+            format!("<code>{}</code>", markdown(piece))
+        } else {
+            markdown(piece)
+        }
     });
     pieces.collect()
 }
@@ -230,12 +326,21 @@ pub fn render(report: &EvidenceReport, context: &Context<'_>) -> String {
         true if has_something_to_say(report) => "⚠️",
         true => "✅",
     };
-    let name = if context.name.is_empty() { String::new() } else { format!(" ({})", markdown(context.name)) };
+    let name = if context.name.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", markdown(context.name))
+    };
     let header = format!("### {mark} Claimgate{name}: {}\n\n", words::verdict(report));
-    let run =
-        report.run.as_ref().and_then(|run| context.links.run(run)).map(|address| format!(" · [this run]({address})"));
-    let waits_for_a_run =
-        report.findings.iter().any(|finding| matches!(finding.cause.kind, Kind::Stale | Kind::NotRun));
+    let run = report
+        .run
+        .as_ref()
+        .and_then(|run| context.links.run(run))
+        .map(|address| format!(" · [this run]({address})"));
+    let waits_for_a_run = report
+        .findings
+        .iter()
+        .any(|finding| matches!(finding.cause.kind, Kind::Stale | Kind::NotRun));
     let hint = if waits_for_a_run {
         "A run counts once this job reads its report, or `claimgate record` puts it in the committed ledger.<br>"
     } else {
@@ -248,15 +353,25 @@ pub fn render(report: &EvidenceReport, context: &Context<'_>) -> String {
         run.unwrap_or_default()
     );
 
-    let sections = Writer { report, links: context.links }.sections();
-    let mut room = context.limit.saturating_sub(header.len() + footer.len() + RESERVE);
+    let sections = Writer {
+        report,
+        links: context.links,
+    }
+    .sections();
+    let mut room = context
+        .limit
+        .saturating_sub(header.len() + footer.len() + RESERVE);
     let mut fitted = vec![(String::new(), 0); sections.len()];
     // What is open gets its room before the long tail of findings does, and a third of it at most.
     for position in (0..sections.len())
         .filter(|&at| !sections[at].folded)
         .chain((0..sections.len()).filter(|&at| sections[at].folded))
     {
-        let share = if sections[position].folded { room } else { room.min(context.limit / 3) };
+        let share = if sections[position].folded {
+            room
+        } else {
+            room.min(context.limit / 3)
+        };
         let mut left = share;
         fitted[position] = sections[position].fit(&mut left);
         room -= share - left;
@@ -269,7 +384,8 @@ pub fn render(report: &EvidenceReport, context: &Context<'_>) -> String {
         .filter(|(count, _)| *count > 0)
         .map(|(count, noun)| counted(*count, noun))
         .reduce(|one, other| format!("{one} and {other}"));
-    let left_out = left_out.map(|what| format!("_Left out for size: {what}. The JSON report has everything._\n\n"));
+    let left_out = left_out
+        .map(|what| format!("_Left out for size: {what}. The JSON report has everything._\n\n"));
     let body: String = fitted.into_iter().map(|(text, _)| text).collect();
     format!("{header}{body}{}{footer}", left_out.unwrap_or_default())
 }

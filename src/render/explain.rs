@@ -4,15 +4,13 @@ use serde::Serialize;
 
 use super::{
     escape::line,
-    text::{self, BOLD, labelled, styled},
+    text,
+    text::{BOLD, labelled, styled},
     words,
 };
-use crate::evidence::{
-    card::Card,
-    execution::Execution,
-    proof::{ClaimProof, Finding},
-    report::SubjectProof,
-    text::listed,
+use crate::{
+    evidence::{Execution, text::listed},
+    judge::{Card, ClaimProof, Finding, SubjectProof},
 };
 
 /// A ledger row of the test that was asked about.
@@ -45,7 +43,11 @@ fn ran(row: &Execution, digest_matches: Option<bool>) -> String {
         Some(false) => "its digest no longer matches",
         None => "its file is not at hand",
     };
-    format!("{} · {} · {digest}", row.outcome.word(), words::occasion(row))
+    format!(
+        "{} · {} · {digest}",
+        row.outcome.word(),
+        words::occasion(row)
+    )
 }
 
 pub fn text(explanation: &Explanation<'_>) -> String {
@@ -81,23 +83,49 @@ pub fn text(explanation: &Explanation<'_>) -> String {
             out += &labelled("inputs", &listed(&claim.inputs));
         }
         for test in &claim.tests {
-            out += &labelled("test", &format!("{} ({})", test.test, test.verdict.state.as_str()));
+            out += &labelled(
+                "test",
+                &format!("{} ({})", test.test, test.verdict.state.as_str()),
+            );
             for run in &test.runs {
                 let never = || format!("never, in the environment {}", run.environment);
-                out += &labelled("ran", &run.execution.as_ref().map_or_else(never, |row| ran(row, run.digest_matches)));
+                out += &labelled(
+                    "ran",
+                    &run.execution
+                        .as_ref()
+                        .map_or_else(never, |row| ran(row, run.digest_matches)),
+                );
                 out.extend(
-                    run.execution.iter().filter_map(|row| Some(labelled("link", row.run.as_ref()?.url.as_ref()?))),
+                    run.execution
+                        .iter()
+                        .filter_map(|row| Some(labelled("link", row.run.as_ref()?.url.as_ref()?))),
                 );
             }
-            out.extend(test.reproduce.iter().map(|command| labelled("run", command)));
+            out.extend(
+                test.reproduce
+                    .iter()
+                    .map(|command| labelled("run", command)),
+            );
         }
         out += "\n";
-        for finding in explanation.findings.iter().filter(|finding| finding.claim.as_ref() == Some(&claim.id)) {
+        for finding in explanation
+            .findings
+            .iter()
+            .filter(|finding| finding.claim.as_ref() == Some(&claim.id))
+        {
             out += &text::finding(finding, Some(claim), explanation.claims_file);
         }
-        for card in explanation.cards.iter().filter(|card| card.claim == claim.id) {
+        for card in explanation
+            .cards
+            .iter()
+            .filter(|card| card.claim == claim.id)
+        {
             out += &format!("evidence card {}\n", line(&card.id));
-            out.extend(words::card(card).iter().map(|(label, text)| labelled(label, text)));
+            out.extend(
+                words::card(card)
+                    .iter()
+                    .map(|(label, text)| labelled(label, text)),
+            );
             out += "\n";
         }
     }

@@ -2,9 +2,13 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::evidence::{execution::RunRef, ids::CommitId};
+use crate::evidence::{CommitId, RunRef};
 
-const IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 
 /// A path, or a query's value, for an address.
 pub fn encoded(text: &str) -> String {
@@ -22,11 +26,22 @@ impl Links {
     pub fn file(&self, path: &str, line: Option<u64>) -> Option<String> {
         let stays_inside = !path.split('/').any(|segment| segment == "..");
         let line = line.map(|line| format!("#L{line}")).unwrap_or_default();
-        (self.commit.is_hex() && stays_inside)
-            .then(|| format!("{}/blob/{}/{}{line}", self.repository, self.commit, encoded(path)))
+        (self.commit.is_hex() && stays_inside).then(|| {
+            format!(
+                "{}/blob/{}/{}{line}",
+                self.repository,
+                self.commit,
+                encoded(path)
+            )
+        })
     }
 
     pub fn run(&self, run: &RunRef) -> Option<String> {
-        run.id.parse::<u64>().ok().map(|id| format!("{}/actions/runs/{id}/attempts/{}", self.repository, run.attempt))
+        run.id.parse::<u64>().ok().map(|id| {
+            format!(
+                "{}/actions/runs/{id}/attempts/{}",
+                self.repository, run.attempt
+            )
+        })
     }
 }

@@ -1,18 +1,24 @@
 //! A page for a project's docs.
 
 use super::{escape::markdown, words};
-use crate::evidence::{proof::ProofState, report::EvidenceReport};
+use crate::judge::{EvidenceReport, ProofState};
 
 fn state(state: ProofState) -> String {
     format!("{} `{}`", words::symbol(state), state.as_str())
 }
 
 fn table(title: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let rows: String = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
+    let rows: String = rows
+        .map(|cells| format!("| {} |\n", cells.join(" | ")))
+        .collect();
     if rows.is_empty() {
         rows
     } else {
-        format!("\n## {title}\n\n| {} |\n|{}\n{rows}", columns.join(" | "), "---|".repeat(columns.len()))
+        format!(
+            "\n## {title}\n\n| {} |\n|{}\n{rows}",
+            columns.join(" | "),
+            "---|".repeat(columns.len())
+        )
     }
 }
 
@@ -20,9 +26,17 @@ pub fn render(report: &EvidenceReport) -> String {
     let claims = report.claims_by_id();
     let findings = report.findings.iter().map(|finding| {
         let id = finding.claim.as_deref().unwrap_or_default();
-        let settles = [&finding.remedy, &finding.reproduce].into_iter().flatten().map(|text| markdown(text));
+        let settles = [&finding.remedy, &finding.reproduce]
+            .into_iter()
+            .flatten()
+            .map(|text| markdown(text));
         let reason = words::reason(finding, claims.get(id).copied());
-        vec![markdown(id), format!("`{}`", finding.kind()), markdown(&reason), settles.collect::<Vec<_>>().join("<br>")]
+        vec![
+            markdown(id),
+            format!("`{}`", finding.kind()),
+            markdown(&reason),
+            settles.collect::<Vec<_>>().join("<br>"),
+        ]
     });
     let rows = report.claims.iter().map(|claim| {
         let promise = format!("**{}**<br>{}", markdown(&claim.id), markdown(&claim.claim));
@@ -35,10 +49,13 @@ pub fn render(report: &EvidenceReport) -> String {
             ran.unwrap_or_default(),
         ]
     });
-    let subjects = report
-        .subjects
-        .iter()
-        .map(|subject| vec![state(subject.state), markdown(&subject.id), markdown(&subject.members.join(", "))]);
+    let subjects = report.subjects.iter().map(|subject| {
+        vec![
+            state(subject.state),
+            markdown(&subject.id),
+            markdown(&subject.members.join(", ")),
+        ]
+    });
     let single = |lines: Vec<String>| lines.into_iter().map(|line| vec![markdown(&line)]);
     [
         format!(
@@ -47,9 +64,17 @@ pub fn render(report: &EvidenceReport) -> String {
             words::verdict(report),
             words::totals(&report.totals)
         ),
-        table("Findings", &["Claim", "Kind", "Why", "What settles it"], findings),
+        table(
+            "Findings",
+            &["Claim", "Kind", "Why", "What settles it"],
+            findings,
+        ),
         table("Subjects", &["State", "Subject", "Members"], subjects),
-        table("Claims", &["State", "Claim", "Status", "Why", "Last run"], rows),
+        table(
+            "Claims",
+            &["State", "Claim", "Status", "Why", "Last run"],
+            rows,
+        ),
         table("Coverage", &["Measure"], single(words::coverage(report))),
         table("Notes", &["Note"], single(words::notes(report))),
     ]

@@ -10,11 +10,7 @@ use git2::{ErrorCode, ObjectType, Oid, Repository};
 use jiff::Timestamp;
 
 use super::files;
-use crate::evidence::{
-    ids::{BlobId, CommitId},
-    path::RepoPath,
-    snapshot::{Entry, Snapshot},
-};
+use crate::evidence::{BlobId, CommitId, Entry, RepoPath, Snapshot};
 
 pub struct Checkout {
     repository: Mutex<Repository>,
@@ -37,7 +33,10 @@ fn configure_libgit2() {
     ONCE.call_once(|| {
         // The owner check guards against a foreign repository's hooks and filters, which libgit2
         // never runs, and it would refuse the workspace that a container Action is given.
-        #[expect(unsafe_code, reason = "sets a global flag once, before this crate opens any repository")]
+        #[expect(
+            unsafe_code,
+            reason = "sets a global flag once, before this crate opens any repository"
+        )]
         let _ = unsafe { git2::opts::set_verify_owner_validation(false) };
         // git itself does not hash every object that it reads.
         git2::opts::strict_hash_verification(false);
@@ -67,14 +66,20 @@ impl Checkout {
             };
             anyhow!("{}: {cause}", files::resolved(folder).display())
         })?;
-        let root =
-            repository.workdir().with_context(|| format!("{}: the repository is bare", repository.path().display()))?;
+        let root = repository
+            .workdir()
+            .with_context(|| format!("{}: the repository is bare", repository.path().display()))?;
         let root = files::resolved(root);
-        Ok(Self { repository: Mutex::new(repository), root })
+        Ok(Self {
+            repository: Mutex::new(repository),
+            root,
+        })
     }
 
     pub(super) fn repository(&self) -> MutexGuard<'_, Repository> {
-        self.repository.lock().unwrap_or_else(PoisonError::into_inner)
+        self.repository
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn git_folder(&self) -> PathBuf {
@@ -83,24 +88,40 @@ impl Checkout {
 
     /// A file's path in the repository, if it is inside it.
     pub fn relative(&self, path: &Path) -> Option<RepoPath> {
-        RepoPath::typed(files::resolved(path).strip_prefix(&self.root).ok()?.to_str()?)
+        RepoPath::typed(
+            files::resolved(path)
+                .strip_prefix(&self.root)
+                .ok()?
+                .to_str()?,
+        )
     }
 
     pub fn head(&self) -> Result<Commit> {
         self.commit("HEAD").with_context(|| {
-            format!("{}: the repository has no commit yet, and evidence is bound to one", self.root.display())
+            format!(
+                "{}: the repository has no commit yet, and evidence is bound to one",
+                self.root.display()
+            )
         })
     }
 
     /// The commit that a revision names, when this clone has it.
     pub fn commit(&self, revision: &str) -> Option<Commit> {
         let repository = self.repository();
-        let commit = repository.revparse_single(revision).ok()?.peel_to_commit().ok()?;
+        let commit = repository
+            .revparse_single(revision)
+            .ok()?
+            .peel_to_commit()
+            .ok()?;
         let header = String::from_utf8_lossy(commit.raw_header_bytes());
         Some(Commit {
             id: CommitId::new(commit.id()),
             committed_at: Timestamp::from_second(commit.time().seconds()).ok(),
-            parents: header.lines().filter_map(|line| line.strip_prefix("parent ")).map(CommitId::new).collect(),
+            parents: header
+                .lines()
+                .filter_map(|line| line.strip_prefix("parent "))
+                .map(CommitId::new)
+                .collect(),
             subject: String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into(),
             tree: commit.tree_id(),
         })
@@ -113,16 +134,28 @@ impl Checkout {
     /// The remote's default branch, or else the current one.
     pub fn default_branch(&self) -> Option<String> {
         let repository = self.repository();
-        [("refs/remotes/origin/HEAD", "refs/remotes/origin/"), ("HEAD", "refs/heads/")].into_iter().find_map(
-            |(name, prefix)| {
-                Some(repository.find_reference(name).ok()?.symbolic_target().ok()??.strip_prefix(prefix)?.to_owned())
-            },
-        )
+        [
+            ("refs/remotes/origin/HEAD", "refs/remotes/origin/"),
+            ("HEAD", "refs/heads/"),
+        ]
+        .into_iter()
+        .find_map(|(name, prefix)| {
+            Some(
+                repository
+                    .find_reference(name)
+                    .ok()?
+                    .symbolic_target()
+                    .ok()??
+                    .strip_prefix(prefix)?
+                    .to_owned(),
+            )
+        })
     }
 
     pub fn snapshot(&self, commit: &Commit) -> Result<Snapshot> {
         let mut files = Vec::new();
-        let mut collect = |path, _, entry: Option<Entry>| files.extend(entry.map(|entry| (path, entry)));
+        let mut collect =
+            |path, _, entry: Option<Entry>| files.extend(entry.map(|entry| (path, entry)));
         self.differences(None, Some(commit), &mut collect).with_context(|| {
             format!(
                 "the tree of commit {} cannot be read; a clone made with `--filter=tree:0` lacks it",
@@ -140,28 +173,42 @@ impl Checkout {
         visit: &mut dyn FnMut(RepoPath, Option<Entry>, Option<Entry>),
     ) -> Result<(), git2::Error> {
         let repository = self.repository();
-        let mut folders = vec![(String::new(), [old, new].map(|commit| commit.map(|commit| commit.tree)))];
+        let mut folders = vec![(
+            String::new(),
+            [old, new].map(|commit| commit.map(|commit| commit.tree)),
+        )];
         while let Some((folder, ids)) = folders.pop() {
             let [old, new] = ids.map(|id| id.map(|id| repository.find_tree(id)).transpose());
             let (old, new) = (old?, new?);
-            let in_new = new
-                .iter()
-                .flatten()
-                .map(|entry| [old.as_ref().and_then(|old| old.get_name_bytes(entry.name_bytes())), Some(entry)]);
-            let only_old = old
-                .iter()
-                .flatten()
-                .filter(|entry| new.as_ref().is_none_or(|new| new.get_name_bytes(entry.name_bytes()).is_none()));
+            let in_new = new.iter().flatten().map(|entry| {
+                [
+                    old.as_ref()
+                        .and_then(|old| old.get_name_bytes(entry.name_bytes())),
+                    Some(entry),
+                ]
+            });
+            let only_old = old.iter().flatten().filter(|entry| {
+                new.as_ref()
+                    .is_none_or(|new| new.get_name_bytes(entry.name_bytes()).is_none())
+            });
             for pair in in_new.chain(only_old.map(|entry| [Some(entry), None])) {
-                let Some(named) = pair.iter().flatten().next() else { continue };
+                let Some(named) = pair.iter().flatten().next() else {
+                    continue;
+                };
                 let path = folder.clone() + &String::from_utf8_lossy(named.name_bytes());
                 let of_kind = |is_folder| {
                     pair.each_ref().map(|entry| {
-                        entry.as_ref().filter(|entry| (entry.kind() == Some(ObjectType::Tree)) == is_folder)
+                        entry
+                            .as_ref()
+                            .filter(|entry| (entry.kind() == Some(ObjectType::Tree)) == is_folder)
                     })
                 };
-                let [before, after] = of_kind(false)
-                    .map(|entry| entry.map(|entry| Entry { blob: blob_id(entry.id()), mode: entry.filemode() as u32 }));
+                let [before, after] = of_kind(false).map(|entry| {
+                    entry.map(|entry| Entry {
+                        blob: blob_id(entry.id()),
+                        mode: entry.filemode() as u32,
+                    })
+                });
                 if before != after {
                     visit(RepoPath::new(&path), before, after);
                 }
@@ -183,24 +230,38 @@ impl Checkout {
 
     /// Where a symbolic link points. An uncommitted one has no blob yet.
     pub fn link_text(&self, path: &RepoPath, entry: Entry) -> Option<String> {
-        let stored = self.with_blob(entry.blob, |text| String::from_utf8_lossy(text).into_owned());
-        stored.or_else(|| Some(std::fs::read_link(self.root.join(path.as_str())).ok()?.to_str()?.into()))
+        let stored = self.with_blob(entry.blob, |text| {
+            String::from_utf8_lossy(text).into_owned()
+        });
+        stored.or_else(|| {
+            Some(
+                std::fs::read_link(self.root.join(path.as_str()))
+                    .ok()?
+                    .to_str()?
+                    .into(),
+            )
+        })
     }
 
     /// A file's text at a commit; `None` when the commit has no such file.
     pub fn text_at(&self, commit: &Commit, path: &RepoPath) -> Result<Option<String>> {
         let name = || format!("{path} at {}", commit.id.short());
-        let entry = self
-            .repository()
-            .find_tree(commit.tree)
-            .and_then(|tree| tree.get_path(Path::new(path.as_str())).map(|entry| entry.id()));
+        let entry = self.repository().find_tree(commit.tree).and_then(|tree| {
+            tree.get_path(Path::new(path.as_str()))
+                .map(|entry| entry.id())
+        });
         let id = match entry {
-            Err(error) if error.code() == ErrorCode::NotFound && error.class() == git2::ErrorClass::Tree => {
+            Err(error)
+                if error.code() == ErrorCode::NotFound
+                    && error.class() == git2::ErrorClass::Tree =>
+            {
                 return Ok(None);
             }
             other => other.with_context(name)?,
         };
-        let text = self.with_blob(blob_id(id), files::decode).context("this partial clone lacks its content");
+        let text = self
+            .with_blob(blob_id(id), files::decode)
+            .context("this partial clone lacks its content");
         text.and_then(|text| Ok(Some(text?))).with_context(name)
     }
 }

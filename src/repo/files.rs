@@ -10,7 +10,7 @@ use std::{
 use same_file::Handle;
 use sha2::{Digest as _, Sha256};
 
-use crate::evidence::ids::Digest;
+use crate::evidence::Digest;
 
 /// Starts the name of a file that is being written. A killed process may leave one.
 pub const TEMPORARY_PREFIX: &str = ".claimgate-tmp";
@@ -22,18 +22,28 @@ pub fn decode(bytes: &[u8]) -> io::Result<String> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
         (text, ..) => {
-            let line =
-                1 + text.chars().take_while(|c| *c != char::REPLACEMENT_CHARACTER).filter(|c| *c == '\n').count();
-            Err(io::Error::other(format!("line {line} is not valid UTF-8; save the file as UTF-8")))
+            let line = 1 + text
+                .chars()
+                .take_while(|c| *c != char::REPLACEMENT_CHARACTER)
+                .filter(|c| *c == '\n')
+                .count();
+            Err(io::Error::other(format!(
+                "line {line} is not valid UTF-8; save the file as UTF-8"
+            )))
         }
     }
 }
 
 pub fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    File::open(path)?
+        .take(MAX_BYTES + 1)
+        .read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_BYTES {
-        return Err(io::Error::other(format!("it is above the limit of {} MiB", MAX_BYTES >> 20)));
+        return Err(io::Error::other(format!(
+            "it is above the limit of {} MiB",
+            MAX_BYTES >> 20
+        )));
     }
     decode(&bytes)
 }
@@ -50,23 +60,32 @@ pub fn read_if_present(path: &Path) -> io::Result<Option<String>> {
 pub fn resolved(path: &Path) -> PathBuf {
     match (fs::canonicalize(path), path.parent().zip(path.file_name())) {
         (Ok(real), _) => real,
-        (Err(_), Some((folder, name))) => {
-            resolved(if folder.as_os_str().is_empty() { Path::new(".") } else { folder }).join(name)
-        }
+        (Err(_), Some((folder, name))) => resolved(if folder.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            folder
+        })
+        .join(name),
         (Err(_), None) => path.into(),
     }
 }
 
 /// Whether the shell has redirected this file to or from this process.
 pub fn is_redirected(path: &Path) -> bool {
-    static STREAMS: LazyLock<Vec<Handle>> =
-        LazyLock::new(|| [Handle::stdin(), Handle::stdout(), Handle::stderr()].into_iter().flatten().collect());
+    static STREAMS: LazyLock<Vec<Handle>> = LazyLock::new(|| {
+        [Handle::stdin(), Handle::stdout(), Handle::stderr()]
+            .into_iter()
+            .flatten()
+            .collect()
+    });
     path.symlink_metadata().is_ok_and(|file| file.is_file())
         && Handle::from_path(path).is_ok_and(|file| STREAMS.contains(&file))
 }
 
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 pub fn create_folder(folder: &Path) -> io::Result<()> {
@@ -83,14 +102,18 @@ pub fn replace(path: &Path, content: &str) -> io::Result<()> {
     let folder = folder_of(path);
     create_folder(folder)?;
     // Made like any other file, so that it gets the usual permissions.
-    let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| File::create_new(path))?;
+    let mut file = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(folder, |path| File::create_new(path))?;
     file.write_all(content.as_bytes())?;
     if let Ok(old) = fs::metadata(path) {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.as_file().sync_all()?;
     hand_over(file.path());
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    file.persist(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }
 
 /// A container Action runs as root in another user's workspace, and must leave that user's files.

@@ -9,16 +9,22 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 
 use super::files;
-use crate::{Error, evidence::ledger::Ledger};
+use crate::{Error, evidence::Ledger};
 
 /// `name` says where the text is from.
 pub fn parse(name: &str, text: Option<&str>) -> Result<Ledger> {
-    text.map_or(Ok(Ledger::empty()), Ledger::parse).map_err(|cause| anyhow!("{name}: {cause}"))
+    text.map_or(Ok(Ledger::empty()), Ledger::parse)
+        .map_err(|cause| anyhow!("{name}: {cause}"))
 }
 
 pub fn load(path: &Path) -> Result<Ledger> {
     let name = path.display().to_string();
-    parse(&name, files::read_if_present(path).context(name.clone())?.as_deref())
+    parse(
+        &name,
+        files::read_if_present(path)
+            .context(name.clone())?
+            .as_deref(),
+    )
 }
 
 /// The right to change a ledger, held until this is dropped.
@@ -34,7 +40,11 @@ impl Locked {
     pub fn open(path: &Path) -> Result<Self> {
         let path = files::resolved(path);
         let lock = lock(&path).with_context(|| format!("{}: cannot lock it", path.display()))?;
-        Ok(Self { current: load(&path)?, path, _lock: lock })
+        Ok(Self {
+            current: load(&path)?,
+            path,
+            _lock: lock,
+        })
     }
 
     pub fn store(self, ledger: &Ledger) -> Result<()> {
@@ -76,6 +86,8 @@ impl Ledger {
     /// # Ok::<(), claimgate::Error>(())
     /// ```
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Locked::open(path.as_ref()).and_then(|locked| locked.store(self)).map_err(Error)
+        Locked::open(path.as_ref())
+            .and_then(|locked| locked.store(self))
+            .map_err(Error)
     }
 }

@@ -9,12 +9,7 @@ use std::{
 use foldhash::HashMap;
 
 use super::Checkout;
-use crate::evidence::{
-    ids::{BlobId, CommitId, Digest, digest_of},
-    ledger::is_a_ledger,
-    path::RepoPath,
-    snapshot::{Entry, Tree},
-};
+use crate::evidence::{BlobId, CommitId, Digest, Entry, RepoPath, Tree, digest_of, is_a_ledger};
 
 /// Larger sources are generated, and are not searched for tests.
 const MAX_SOURCE_BYTES: usize = 8 << 20;
@@ -45,14 +40,26 @@ impl TreeReader {
     /// Empty for a link, and for a file that is too large or not at hand.
     pub fn text(&self, path: &RepoPath) -> String {
         let text = |bytes: &[u8]| {
-            if bytes.len() > MAX_SOURCE_BYTES { String::new() } else { encoding_rs::UTF_8.decode(bytes).0.into_owned() }
+            if bytes.len() > MAX_SOURCE_BYTES {
+                String::new()
+            } else {
+                encoding_rs::UTF_8.decode(bytes).0.into_owned()
+            }
         };
-        let entry = self.tree.snapshot.get(path.as_str()).map(|(_, entry)| entry);
-        let Some(entry) = entry.filter(|entry| matches!(entry.mode, Entry::FILE | Entry::EXECUTABLE)) else {
+        let entry = self
+            .tree
+            .snapshot
+            .get(path.as_str())
+            .map(|(_, entry)| entry);
+        let Some(entry) =
+            entry.filter(|entry| matches!(entry.mode, Entry::FILE | Entry::EXECUTABLE))
+        else {
             return String::new();
         };
         let found = if self.tree.changes.contains_key(path) {
-            fs::read(self.checkout.root.join(path.as_str())).ok().map(|bytes| text(&bytes))
+            fs::read(self.checkout.root.join(path.as_str()))
+                .ok()
+                .map(|bytes| text(&bytes))
         } else {
             self.checkout.with_blob(entry.blob, text)
         };
@@ -73,12 +80,18 @@ impl TreeReader {
         }
         let blob = tree.snapshot.get(path.as_str())?.1.blob;
         let mut digests = self.digests.lock().unwrap_or_else(PoisonError::into_inner);
-        digests.entry(blob).or_insert_with(|| self.checkout.with_blob(blob, digest_of)).clone()
+        digests
+            .entry(blob)
+            .or_insert_with(|| self.checkout.with_blob(blob, digest_of))
+            .clone()
     }
 
     pub fn changed_since(&self, commit: &CommitId) -> Changed {
         let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
-        history.entry(commit.clone()).or_insert_with(|| self.compare_with(commit)).clone()
+        history
+            .entry(commit.clone())
+            .or_insert_with(|| self.compare_with(commit))
+            .clone()
     }
 
     fn compare_with(&self, commit: &CommitId) -> Changed {
@@ -89,12 +102,31 @@ impl TreeReader {
             .filter(|old| commit.is_hex() && old.id.as_str().starts_with(commit.as_str()))?;
         let new = self.checkout.commit(self.tree.commit.as_str())?;
         let mut then = BTreeMap::new();
-        self.checkout.differences(Some(&old), Some(&new), &mut |path, before, _| then.extend([(path, before)])).ok()?;
-        let now = |path: &RepoPath| self.tree.snapshot.get(path.as_str()).map(|(_, entry)| *entry);
-        let committed = then.iter().filter(|(path, before)| **before != now(path)).map(|(path, _)| path);
-        let uncommitted = self.tree.changes.keys().filter(|path| !then.contains_key(*path));
-        let mut changed: Vec<RepoPath> =
-            committed.chain(uncommitted).filter(|path| !is_a_ledger(path, self.ledger.as_ref())).cloned().collect();
+        self.checkout
+            .differences(Some(&old), Some(&new), &mut |path, before, _| {
+                then.extend([(path, before)])
+            })
+            .ok()?;
+        let now = |path: &RepoPath| {
+            self.tree
+                .snapshot
+                .get(path.as_str())
+                .map(|(_, entry)| *entry)
+        };
+        let committed = then
+            .iter()
+            .filter(|(path, before)| **before != now(path))
+            .map(|(path, _)| path);
+        let uncommitted = self
+            .tree
+            .changes
+            .keys()
+            .filter(|path| !then.contains_key(*path));
+        let mut changed: Vec<RepoPath> = committed
+            .chain(uncommitted)
+            .filter(|path| !is_a_ledger(path, self.ledger.as_ref()))
+            .cloned()
+            .collect();
         changed.sort();
         Some(changed.into())
     }

@@ -19,7 +19,10 @@ fn a_stale_guarantee_fails_annotates_and_comments() {
     job.act(&junit(&[ship("")]), &[])
         .exits(1)
         .says("::error file=docs/CLAIMS.yaml,line=4,title=Claimgate%3A stale pay::");
-    let blob = format!("https://github.example/acme/shop/blob/{}", job.checkout.head());
+    let blob = format!(
+        "https://github.example/acme/shop/blob/{}",
+        job.checkout.head()
+    );
     for surface in [&hub.comments()[0], &job.summary()] {
         for part in [
             "`stale`",
@@ -34,15 +37,32 @@ fn a_stale_guarantee_fails_annotates_and_comments() {
     let outputs = job.outputs();
     assert_eq!(
         ["verdict", "findings", "stale", "proven", "rerun"].map(|name| &outputs[name]),
-        ["fail", "1", "1", "1", r#"{"commands":["pytest tests/test_pay.py"]}"#]
+        [
+            "fail",
+            "1",
+            "1",
+            "1",
+            r#"{"commands":["pytest tests/test_pay.py"]}"#
+        ]
     );
     let report: Value = serde_json::from_str(&job.checkout.read(&outputs["report"])).unwrap();
     let row = &report["claims"][1]["tests"][0]["runs"][0]["execution"];
     assert_eq!(
-        [&row["origin"], &row["run"]["event"], &row["run"]["head_sha"]],
-        [&json!("ci"), &json!("pull_request"), &hub.state().pull["head"]["sha"]]
+        [
+            &row["origin"],
+            &row["run"]["event"],
+            &row["run"]["head_sha"]
+        ],
+        [
+            &json!("ci"),
+            &json!("pull_request"),
+            &hub.state().pull["head"]["sha"]
+        ]
     );
-    assert_eq!(job.checkout.git(&["status", "--porcelain"]), "M .claimgate/ledger.json\n?? results/");
+    assert_eq!(
+        job.checkout.git(&["status", "--porcelain"]),
+        "M .claimgate/ledger.json\n?? results/"
+    );
     assert!(hub.state().requests.len() <= 10);
 }
 
@@ -51,18 +71,28 @@ fn one_comment_is_kept_current_and_no_other_is_touched() {
     for author in ["github-actions[bot]", "gatekeeper[bot]"] {
         let (repo, hub) = recorded();
         hub.state().author = author;
-        Job::pull_request(&hub, &repo, EDIT).act(&green(), &[]).exits(0);
+        Job::pull_request(&hub, &repo, EDIT)
+            .act(&green(), &[])
+            .exits(0);
         assert_eq!(hub.writes(), 0);
-        hub.state().comments = (0..150).map(|id| json!({"id": id, "body": "hello", "user": null})).collect();
-        Job::pull_request(&hub, &repo, EDIT).act(&red(), &[]).exits(1);
+        hub.state().comments = (0..150)
+            .map(|id| json!({"id": id, "body": "hello", "user": null}))
+            .collect();
+        Job::pull_request(&hub, &repo, EDIT)
+            .act(&red(), &[])
+            .exits(1);
         let ours = hub.comments()[150].clone();
         for (id, login) in ["contributor", "parrot[bot]"].into_iter().enumerate() {
             hub.state().comments[id] = json!({"id": id, "body": ours, "user": {"login": login}});
         }
-        Job::pull_request(&hub, &repo, EDIT).act(&green(), &[]).exits(0);
+        Job::pull_request(&hub, &repo, EDIT)
+            .act(&green(), &[])
+            .exits(0);
         let comments = hub.comments();
         assert!(
-            comments.len() == 151 && comments[150].contains("the gate holds") && comments[..2] == [ours.clone(), ours]
+            comments.len() == 151
+                && comments[150].contains("the gate holds")
+                && comments[..2] == [ours.clone(), ours]
         );
     }
 }
@@ -71,7 +101,9 @@ fn one_comment_is_kept_current_and_no_other_is_touched() {
 fn an_outdated_run_leaves_the_comment_alone() {
     let (repo, hub) = recorded();
     let outdated = Job::pull_request(&hub, &repo, EDIT);
-    Job::pull_request(&hub, &repo, &[]).act(&green(), &[("comment", "always")]).exits(0);
+    Job::pull_request(&hub, &repo, &[])
+        .act(&green(), &[("comment", "always")])
+        .exits(0);
     outdated.act(&red(), &[]).exits(1);
     assert_eq!(hub.writes(), 1);
 }
@@ -81,15 +113,33 @@ fn trouble_with_the_comment_never_changes_the_verdict() {
     let cases = [
         (Fault::LoseReply, 1),
         (Fault::Refuse(500, "Server Error", ""), 1),
-        (Fault::Refuse(403, "You have exceeded a secondary rate limit", "retry-after: 0\r\n"), 1),
-        (Fault::Refuse(429, "Too many requests", "retry-after: 3600\r\n"), 0),
-        (Fault::Refuse(403, "Resource not accessible by integration", ""), 0),
+        (
+            Fault::Refuse(
+                403,
+                "You have exceeded a secondary rate limit",
+                "retry-after: 0\r\n",
+            ),
+            1,
+        ),
+        (
+            Fault::Refuse(429, "Too many requests", "retry-after: 3600\r\n"),
+            0,
+        ),
+        (
+            Fault::Refuse(403, "Resource not accessible by integration", ""),
+            0,
+        ),
     ];
     for (fault, comments) in cases {
         let (repo, hub) = recorded();
         hub.fail_once("POST", "comments", fault);
-        let ran = Job::pull_request(&hub, &repo, EDIT).act(&green(), &[("comment", "always")]).exits(0);
-        assert_eq!((hub.comments().len(), ran.out.contains("::warning")), (comments, comments == 0));
+        let ran = Job::pull_request(&hub, &repo, EDIT)
+            .act(&green(), &[("comment", "always")])
+            .exits(0);
+        assert_eq!(
+            (hub.comments().len(), ran.out.contains("::warning")),
+            (comments, comments == 0)
+        );
     }
 }
 
@@ -100,15 +150,35 @@ fn report_text_stays_text_and_the_token_stays_secret() {
                  &#10;::notice::five";
     let mut job = Job::pull_request(&hub, &repo, EDIT);
     job.variables.insert("RUNNER_DEBUG", "1".into());
-    let ran = job.act(&junit(&[pay("skipped").replace("boom", words), ship("")]), &[]).exits(1);
+    let ran = job
+        .act(
+            &junit(&[pay("skipped").replace("boom", words), ship("")]),
+            &[],
+        )
+        .exits(1);
     let log = ran.out + &ran.err;
-    assert!(log.contains("GitHub") && !log.contains("##[") && !log.contains("token-for-tests"), "{log}");
     assert!(
-        log.lines().filter(|line| line.trim_start().starts_with("::")).all(|line| line.starts_with("::error file="))
+        log.contains("GitHub") && !log.contains("##[") && !log.contains("token-for-tests"),
+        "{log}"
+    );
+    assert!(
+        log.lines()
+            .filter(|line| line.trim_start().starts_with("::"))
+            .all(|line| line.starts_with("::error file="))
     );
     let comment = &hub.comments()[0];
     assert!(comment.contains("everyone"));
-    for live in ["@everyone", "<img", "[two]", "http://a", "www.b", "#12", "`three`", " | ", ":four:"] {
+    for live in [
+        "@everyone",
+        "<img",
+        "[two]",
+        "http://a",
+        "www.b",
+        "#12",
+        "`three`",
+        " | ",
+        ":four:",
+    ] {
         assert!(!comment.contains(live), "{live} is in {comment}");
     }
 }
@@ -118,40 +188,76 @@ fn many_findings_fit_every_surface() {
     let (repo, _) = many(420);
     let hub = Hub::new(&repo.path);
     hub.fail_once("POST", "check-runs", Fault::LoseReply);
-    let ran = Job::pull_request(&hub, &repo, &[]).act("", &[("check-name", "Claims")]).exits(1);
+    let ran = Job::pull_request(&hub, &repo, &[])
+        .act("", &[("check-name", "Claims")])
+        .exits(1);
     assert_eq!(ran.out.matches("::error").count(), 10);
     let comment = &hub.comments()[0];
     let shown = comment.matches("- `not_run`").count();
     assert!(
-        comment.contains("420 findings") && comment.contains(&format!("Left out for size: {} findings", 420 - shown)),
+        comment.contains("420 findings")
+            && comment.contains(&format!("Left out for size: {} findings", 420 - shown)),
         "{shown}"
     );
     let state = hub.state();
-    let [check] = &state.checks[..] else { panic!("not one check run") };
-    assert_eq!((&check["head_sha"], &check["conclusion"]), (&state.pull["head"]["sha"], &json!("failure")));
-    assert_eq!(check["output"]["annotations"].as_array().unwrap().len(), 420);
+    let [check] = &state.checks[..] else {
+        panic!("not one check run")
+    };
+    assert_eq!(
+        (&check["head_sha"], &check["conclusion"]),
+        (&state.pull["head"]["sha"], &json!("failure"))
+    );
+    assert_eq!(
+        check["output"]["annotations"].as_array().unwrap().len(),
+        420
+    );
 }
 
 #[test]
 fn named_gates_keep_their_own_comments_and_reports() {
     let (repo, hub) = recorded();
     let job = Job::pull_request(&hub, &repo, EDIT);
-    job.act(&red(), &[("name", "billing"), ("only", "pay")]).exits(1);
-    job.act(&red(), &[("name", "shipping"), ("only", "ship"), ("comment", "always")]).exits(0);
-    assert_eq!((hub.comments().len(), &*job.outputs()["report"]), (2, "claimgate-report/report-shipping.json"));
-    assert!(hub.comments()[1].contains("not gated here") && !hub.comments()[1].contains("Ledger rows"));
+    job.act(&red(), &[("name", "billing"), ("only", "pay")])
+        .exits(1);
+    job.act(
+        &red(),
+        &[
+            ("name", "shipping"),
+            ("only", "ship"),
+            ("comment", "always"),
+        ],
+    )
+    .exits(0);
+    assert_eq!(
+        (hub.comments().len(), &*job.outputs()["report"]),
+        (2, "claimgate-report/report-shipping.json")
+    );
+    assert!(
+        hub.comments()[1].contains("not gated here") && !hub.comments()[1].contains("Ledger rows")
+    );
 }
 
 #[test]
 fn wrong_inputs_and_the_wrong_event_are_refused() {
     let (repo, hub) = recorded();
     for input in ["fail-on", "comment", "write-back", "require", "selection"] {
-        Job::push(&hub, &repo).act(&green(), &[(input, "nevr")]).says("::error").refuses(input);
+        Job::push(&hub, &repo)
+            .act(&green(), &[(input, "nevr")])
+            .says("::error")
+            .refuses(input);
     }
-    Job::push(&hub, &repo).act(&green(), &[("token", "a\nb")]).refuses("token");
-    Job::new(&hub, &repo, "pull_request_target", "refs/heads/main", json!({}))
-        .act(&green(), &[])
-        .refuses("workflow_run");
+    Job::push(&hub, &repo)
+        .act(&green(), &[("token", "a\nb")])
+        .refuses("token");
+    Job::new(
+        &hub,
+        &repo,
+        "pull_request_target",
+        "refs/heads/main",
+        json!({}),
+    )
+    .act(&green(), &[])
+    .refuses("workflow_run");
     assert!(hub.state().requests.is_empty());
 }
 
@@ -165,11 +271,21 @@ fn a_fork_gets_its_verdict_and_then_its_comment() {
     let head = hub.state().pull["head"]["sha"].as_str().unwrap().to_owned();
     let follow_up = |report: &str, head: &str| {
         let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        archive.start_file("report.json", zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file("report.json", zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(report.as_bytes()).unwrap();
         hub.state().artifact = Some(archive.finish().unwrap().into_inner());
         let run = json!({"id": 1, "event": "pull_request", "head_sha": head, "head_branch": "topic", "head_repository": {"full_name": "fork/shop"}});
-        Job::new(&hub, &repo, "workflow_run", "refs/heads/main", json!({"workflow_run": run})).act("", &[]).exits(0)
+        Job::new(
+            &hub,
+            &repo,
+            "workflow_run",
+            "refs/heads/main",
+            json!({"workflow_run": run}),
+        )
+        .act("", &[])
+        .exits(0)
     };
     let report = job.checkout.read(&job.outputs()["report"]);
     follow_up(&report, &repo.head());
@@ -178,22 +294,36 @@ fn a_fork_gets_its_verdict_and_then_its_comment() {
     assert!(hub.comments().is_empty());
 
     follow_up(
-        &report.replace("A payment", "<script>@everyone").replace("https://github.example", "https://evil.example"),
+        &report
+            .replace("A payment", "<script>@everyone")
+            .replace("https://github.example", "https://evil.example"),
         &head,
     );
     let comment = &hub.comments()[0];
     assert!(
-        comment.contains("`failing`") && !["<script>", "@everyone", "evil"].iter().any(|live| comment.contains(live)),
+        comment.contains("`failing`")
+            && !["<script>", "@everyone", "evil"]
+                .iter()
+                .any(|live| comment.contains(live)),
         "{comment}"
     );
-    assert!(hub.state().requests.iter().all(|request| request.has_token == (request.route != "/storage")));
+    assert!(
+        hub.state()
+            .requests
+            .iter()
+            .all(|request| request.has_token == (request.route != "/storage"))
+    );
     assert_eq!(hub.state().commits, 0);
 }
 
 #[test]
 fn a_run_that_cannot_judge_takes_back_the_earlier_verdict() {
     let (repo, hub) = recorded();
-    Job::pull_request(&hub, &repo, EDIT).act(&green(), &[("comment", "always")]).exits(0);
-    Job::pull_request(&hub, &repo, EDIT).act("<testsuites>", &[]).refuses("truncated");
+    Job::pull_request(&hub, &repo, EDIT)
+        .act(&green(), &[("comment", "always")])
+        .exits(0);
+    Job::pull_request(&hub, &repo, EDIT)
+        .act("<testsuites>", &[])
+        .refuses("truncated");
     assert!(hub.comments()[0].contains("truncated") && !hub.comments()[0].contains("holds"));
 }

@@ -6,10 +6,18 @@ use crate::support::*;
 #[track_caller]
 fn judged(files: &[(&str, &str)], settings: &str, report: &str, expected: &[(&str, &str)]) {
     let repo = Repo::new(files);
-    repo.claim(&Vec::from_iter(expected.iter().map(|(test, _)| *test)), settings);
+    repo.claim(
+        &Vec::from_iter(expected.iter().map(|(test, _)| *test)),
+        settings,
+    );
     let states = repo.check_report(report).states();
     assert_eq!(
-        Vec::from_iter(expected.iter().zip(&states).map(|((test, _), state)| (*test, state.as_str()))),
+        Vec::from_iter(
+            expected
+                .iter()
+                .zip(&states)
+                .map(|((test, _), state)| (*test, state.as_str()))
+        ),
         expected
     );
 }
@@ -33,7 +41,12 @@ fn a_case_is_never_matched_by_a_piece_of_its_name() {
         ("a.test.js::cart adds", "not_run"),
         ("a.test.js::later", "not_run"),
     ];
-    judged(&[("a.test.js", source)], "", &suite(&names.concat()), &expected);
+    judged(
+        &[("a.test.js", source)],
+        "",
+        &suite(&names.concat()),
+        &expected,
+    );
 }
 
 #[test]
@@ -55,9 +68,17 @@ fn a_bare_name_means_a_nested_test_only_when_no_other_has_it() {
 
 #[test]
 fn an_ambiguous_result_is_credited_only_once_a_root_is_set() {
-    let files = [("a/tests/test_x.py", "def test_x(): 1"), ("b/tests/test_x.py", "def test_x(): 2")];
+    let files = [
+        ("a/tests/test_x.py", "def test_x(): 1"),
+        ("b/tests/test_x.py", "def test_x(): 2"),
+    ];
     let report = junit(&[case("tests/test_x.py", "test_x", "")]);
-    judged(&files, "", &report, &[(files[0].0, "not_run"), (files[1].0, "not_run")]);
+    judged(
+        &files,
+        "",
+        &report,
+        &[(files[0].0, "not_run"), (files[1].0, "not_run")],
+    );
     judged(
         &files,
         "runners: {roots: [{reports: '*', root: b}]}",
@@ -96,25 +117,53 @@ fn a_rule_maps_any_runner_and_stays_in_the_repository() {
     let report = suite(
         r#"<testcase classname="Shop.Billing.PayTests" name="Once(1)"/><testcase classname="Shop.../../etc/passwd" name="x"/>"#,
     );
-    judged(&[("tests/Billing/PayTests.cs", "")], rules, &report, &[("tests/Billing/PayTests.cs::Once", "proven")]);
+    judged(
+        &[("tests/Billing/PayTests.cs", "")],
+        rules,
+        &report,
+        &[("tests/Billing/PayTests.cs::Once", "proven")],
+    );
 }
 
 #[test]
 fn repeats_are_retries_only_when_a_setting_says_so() {
     let (file, retries) = ([("t.py", "")], "runners: {repeats_are_retries: true}");
-    let attempts = |verdicts: [&str; 2]| junit(&verdicts.map(|verdict| case("t.py", "test_a", verdict)));
-    judged(&file, "", &attempts(["failure", ""]), &[("t.py", "failing")]);
-    judged(&file, retries, &attempts(["", "failure"]), &[("t.py", "failing")]);
-    judged(&file, retries, &attempts(["", "skipped"]), &[("t.py", "not_run")]);
+    let attempts =
+        |verdicts: [&str; 2]| junit(&verdicts.map(|verdict| case("t.py", "test_a", verdict)));
+    judged(
+        &file,
+        "",
+        &attempts(["failure", ""]),
+        &[("t.py", "failing")],
+    );
+    judged(
+        &file,
+        retries,
+        &attempts(["", "failure"]),
+        &[("t.py", "failing")],
+    );
+    judged(
+        &file,
+        retries,
+        &attempts(["", "skipped"]),
+        &[("t.py", "not_run")],
+    );
     let repo = Repo::new(&file);
     repo.claim(&["t.py"], retries);
-    repo.pipe(&["check", "-"], attempts(["failure", ""])).exits(0).says("flaky");
+    repo.pipe(&["check", "-"], attempts(["failure", ""]))
+        .exits(0)
+        .says("flaky");
 }
 
 #[test]
 fn a_failure_with_a_computed_title_withholds_the_files_that_could_have_it() {
-    let files =
-        [("a.test.js", "test('one', f); for (const name of names) test(name, f)"), ("b.test.js", "test('two', f)")];
+    let files = [
+        (
+            "a.test.js",
+            "test('one', f); for (const name of names) test(name, f)",
+        ),
+        ("b.test.js", "test('two', f)"),
+    ];
     judged(
         &files,
         "",
@@ -131,7 +180,13 @@ fn a_failure_from_nowhere_withholds_stored_evidence() {
         junit(&[ship("")]).replace("<testsuites>", "<testsuites errors='1'>"),
     ] {
         let ran = repo.check_report(report).exits(1);
-        assert_eq!([ran.column("findings", "claim"), ran.column("findings", "kind")], [["pay"], ["unplaced_failure"]]);
+        assert_eq!(
+            [
+                ran.column("findings", "claim"),
+                ran.column("findings", "kind")
+            ],
+            [["pay"], ["unplaced_failure"]]
+        );
     }
 }
 
@@ -140,7 +195,10 @@ fn a_filtered_cargo_run_proves_its_cases_and_no_file() {
     let files = [
         ("Cargo.toml", "[package]\nname = 'p'"),
         ("src/lib.rs", "mod a;"),
-        ("src/a.rs", "mod tests { #[test] fn one() {} #[test] fn two() {} }"),
+        (
+            "src/a.rs",
+            "mod tests { #[test] fn one() {} #[test] fn two() {} }",
+        ),
     ];
     let log = "     Running unittests src/lib.rs (target/debug/deps/p-0123456789abcdef)\nrunning 1 test\ntest \
                a::tests::one ... ok\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 1 filtered out\n";
@@ -157,27 +215,58 @@ fn a_filtered_cargo_run_proves_its_cases_and_no_file() {
 #[test]
 fn a_kotlin_class_is_found_by_its_package_in_any_folder() {
     let files = [
-        ("src/test/kotlin/Checks.kt", "package com.shop\n\ninternal class PayTest {\n  @Test fun `pays once`() {}\n}"),
+        (
+            "src/test/kotlin/Checks.kt",
+            "package com.shop\n\ninternal class PayTest {\n  @Test fun `pays once`() {}\n}",
+        ),
         ("other/PayTest.kt", "package other\nclass PayTest"),
     ];
-    let expected = [("src/test/kotlin/Checks.kt::pays once", "proven"), ("other/PayTest.kt", "not_run")];
-    judged(&files, "", &suite(r#"<testcase classname="com.shop.PayTest" name="pays once()"/>"#), &expected);
+    let expected = [
+        ("src/test/kotlin/Checks.kt::pays once", "proven"),
+        ("other/PayTest.kt", "not_run"),
+    ];
+    judged(
+        &files,
+        "",
+        &suite(r#"<testcase classname="com.shop.PayTest" name="pays once()"/>"#),
+        &expected,
+    );
 }
 
 #[test]
 fn each_runner_gets_a_quoted_command_for_just_its_test() {
     for (sample, test, command) in [
-        ("pytest", "tests/api/test_auth.py::test_odd[1]", "pytest 'tests/api/test_auth.py::test_odd[1]'"),
-        ("cargo-test", "src/generated/table_v2.rs::has_rows", "cargo test --lib -- --exact table::has_rows"),
+        (
+            "pytest",
+            "tests/api/test_auth.py::test_odd[1]",
+            "pytest 'tests/api/test_auth.py::test_odd[1]'",
+        ),
+        (
+            "cargo-test",
+            "src/generated/table_v2.rs::has_rows",
+            "cargo test --lib -- --exact table::has_rows",
+        ),
         ("cargo-test", "checks/smoke.rs", "cargo test --test renamed"),
-        ("cargo-test-workspace", "crates/server/tests/api.rs", "cargo test -p demo-server --test api"),
+        (
+            "cargo-test-workspace",
+            "crates/server/tests/api.rs",
+            "cargo test -p demo-server --test api",
+        ),
         (
             "jest",
             "src/cart/index.test.js::adds tax",
             "npx jest --runTestsByPath src/cart/index.test.js -t '^cart adds tax$'",
         ),
-        ("vitest", "test/slow.test.ts", "npx vitest run test/slow.test.ts"),
-        ("mocha", "test/hook.spec.js::queries", "npx mocha test/hook.spec.js --grep '^db queries$'"),
+        (
+            "vitest",
+            "test/slow.test.ts",
+            "npx vitest run test/slow.test.ts",
+        ),
+        (
+            "mocha",
+            "test/hook.spec.js::queries",
+            "npx mocha test/hook.spec.js --grep '^db queries$'",
+        ),
         (
             "node20-tap",
             "test/auth/index.test.js::issues a token",
@@ -203,8 +292,16 @@ fn each_runner_gets_a_quoted_command_for_just_its_test() {
             "tests/DbTest.php::testQuery",
             "phpunit --filter '/::testQuery( with data set .*)?$/' tests/DbTest.php",
         ),
-        ("ctest", "tests/auth/check.c", "ctest --test-dir build -R '^(token_expiry)$'"),
-        ("bats-tap", "test/db.bats::queries", "bats --filter '^queries$' test/db.bats"),
+        (
+            "ctest",
+            "tests/auth/check.c",
+            "ctest --test-dir build -R '^(token_expiry)$'",
+        ),
+        (
+            "bats-tap",
+            "test/db.bats::queries",
+            "bats --filter '^queries$' test/db.bats",
+        ),
     ] {
         let repo = Repo::copy_of(&project(&format!("fixtures/corpus/{sample}/repo")));
         repo.claim(&[test], "");
@@ -234,7 +331,13 @@ fn a_name_reaches_a_template_as_one_word() {
     let plan = repo.run(&["plan"]).out;
     assert!(!plan.contains("##["));
     assert_eq!(
-        Ran::from(isolated("sh", &repo.path).args(["-c", &plan]).output().unwrap()).out,
+        Ran::from(
+            isolated("sh", &repo.path)
+                .args(["-c", &plan])
+                .output()
+                .unwrap()
+        )
+        .out,
         format!("./-t/a b.x|{case}|")
     );
 }
@@ -251,7 +354,16 @@ fn each_shape_of_tap_reaches_its_own_file() {
         "1..2\nok 1 - a.test.js > A > same # time=1ms\nnot ok 2 - b.test.js > B > same\n",
         "1..3\nok 1 A same in 7ms\nok 2 B same\nnot ok 3 B \"after all\" hook for \"same\"\n",
     ] {
-        judged(&files, "", tap, &[("a.test.js", "proven"), ("a.test.js::same", "proven"), ("b.test.js", "failing")]);
+        judged(
+            &files,
+            "",
+            tap,
+            &[
+                ("a.test.js", "proven"),
+                ("a.test.js::same", "proven"),
+                ("b.test.js", "failing"),
+            ],
+        );
     }
 }
 
@@ -265,16 +377,37 @@ fn a_failure_that_node_leaves_out_withholds_the_tests_that_could_have_it() {
         let suites = [("parent", "child"), ("group", "a &amp;quot;b&amp;quot;")].map(|(outer, inner)| {
             format!(r#"<testsuite name="{outer}"><testcase name="{inner}" classname="test"/></testsuite>"#)
         });
-        format!("<testsuites>{}<!-- fail {failures} --></testsuites>", suites.concat())
+        format!(
+            "<testsuites>{}<!-- fail {failures} --></testsuites>",
+            suites.concat()
+        )
     };
-    judged(&files, "", &report(0), &[("a.test.js", "proven"), ("b.test.js", "proven")]);
-    judged(&files, "", &report(1), &[("a.test.js", "stale"), ("b.test.js", "proven")]);
+    judged(
+        &files,
+        "",
+        &report(0),
+        &[("a.test.js", "proven"), ("b.test.js", "proven")],
+    );
+    judged(
+        &files,
+        "",
+        &report(1),
+        &[("a.test.js", "stale"), ("b.test.js", "proven")],
+    );
 }
 
 #[test]
 fn an_interrupted_pytest_run_proves_its_cases_and_no_file() {
-    let report = junit(&[case("t.py", r"test_a[\xe9]", ""), r#"<testcase time="0.000"/>"#.into()]);
-    judged(&[("t.py", "")], "", &report, &[("t.py", "not_run"), ("t.py::test_a[é]", "proven")]);
+    let report = junit(&[
+        case("t.py", r"test_a[\xe9]", ""),
+        r#"<testcase time="0.000"/>"#.into(),
+    ]);
+    judged(
+        &[("t.py", "")],
+        "",
+        &report,
+        &[("t.py", "not_run"), ("t.py::test_a[é]", "proven")],
+    );
 }
 
 #[test]
@@ -284,7 +417,8 @@ fn a_second_block_of_doc_tests_does_not_hide_why_cargo_failed() {
         ("src/lib.rs", "/// ```\nmod r#type;"),
         ("src/type.rs", "/// ```\n#[test] fn r#match() {}"),
     ];
-    let summary = |counts| format!("\ntest result: {counts}; 0 ignored; 0 measured; 0 filtered out\n");
+    let summary =
+        |counts| format!("\ntest result: {counts}; 0 ignored; 0 measured; 0 filtered out\n");
     let log = format!(
         "     Running unittests src/lib.rs (target/debug/deps/p-0123456789abcdef)\nrunning 1 test\ntest \
          r#type::r#match ... ok{pass}   Doc-tests p\nrunning 1 test\ntest src/lib.rs - a (line 1) ... \
@@ -297,7 +431,11 @@ fn a_second_block_of_doc_tests_does_not_hide_why_cargo_failed() {
         &files,
         "",
         &log,
-        &[("src/lib.rs", "failing"), ("src/type.rs", "proven"), ("src/type.rs::r#match", "proven")],
+        &[
+            ("src/lib.rs", "failing"),
+            ("src/type.rs", "proven"),
+            ("src/type.rs::r#match", "proven"),
+        ],
     );
 }
 
@@ -318,8 +456,20 @@ fn a_display_name_from_gradle_stands_for_its_method() {
             }}"#
         )
     };
-    let cases = ["adds (twice)", "made", "old", "Cart", "[1] 1", "[2] 2", "repetition 1 of 1"];
-    let report = suite(&cases.map(|name| format!(r#"<testcase classname="shop.ATest" name="{name}"/>"#)).concat());
+    let cases = [
+        "adds (twice)",
+        "made",
+        "old",
+        "Cart",
+        "[1] 1",
+        "[2] 2",
+        "repetition 1 of 1",
+    ];
+    let report = suite(
+        &cases
+            .map(|name| format!(r#"<testcase classname="shop.ATest" name="{name}"/>"#))
+            .concat(),
+    );
     let expected = [
         ("ATest.java::doubles", "proven"),
         ("ATest.java::adds (twice)", "proven"),
@@ -329,8 +479,16 @@ fn a_display_name_from_gradle_stands_for_its_method() {
         ("ATest.java::again", "proven"),
     ];
     judged(&[("ATest.java", &source(""))], "", &report, &expected);
-    for doubt in ["@ParameterizedTest void other(int n) {}", "@Nested class Inner extends Base {}"] {
-        judged(&[("ATest.java", &source(doubt))], "", &report, &[("ATest.java::each", "not_run")]);
+    for doubt in [
+        "@ParameterizedTest void other(int n) {}",
+        "@Nested class Inner extends Base {}",
+    ] {
+        judged(
+            &[("ATest.java", &source(doubt))],
+            "",
+            &report,
+            &[("ATest.java::each", "not_run")],
+        );
     }
 }
 
@@ -341,24 +499,63 @@ fn leaving_out_the_case_that_failed_repairs_nothing() {
     let java = "class T { @Test void a() {} @Test void b() {} @Test void c() {} }";
     let python = "def test_a(): 1\ndef test_b(n): 1\ndef test_c(): 1\n";
     for (file, source, class, [passing, failing, other], expected) in [
-        ("t.py", python, "t", ["test_a", "test_b", "test_c"], ("failing", "pending")),
-        ("t.py", python, "t", ["test_a", "test_b[1]", "test_b[2]"], ("proven", "pending")),
-        ("p_test.go", go, "example.com/p", ["TestA", "TestB", "TestC"], ("failing", "pending")),
-        ("a.test.js", js, "a.test.js", ["cart a", "cart b", "cart c"], ("failing", "pending")),
+        (
+            "t.py",
+            python,
+            "t",
+            ["test_a", "test_b", "test_c"],
+            ("failing", "pending"),
+        ),
+        (
+            "t.py",
+            python,
+            "t",
+            ["test_a", "test_b[1]", "test_b[2]"],
+            ("proven", "pending"),
+        ),
+        (
+            "p_test.go",
+            go,
+            "example.com/p",
+            ["TestA", "TestB", "TestC"],
+            ("failing", "pending"),
+        ),
+        (
+            "a.test.js",
+            js,
+            "a.test.js",
+            ["cart a", "cart b", "cart c"],
+            ("failing", "pending"),
+        ),
         ("T.java", java, "T", ["a", "b", "c"], ("failing", "pending")),
-        ("T.java", java, "T", ["a", "initializationError", "c"], ("proven", "passed")),
+        (
+            "T.java",
+            java,
+            "T",
+            ["a", "initializationError", "c"],
+            ("proven", "passed"),
+        ),
     ] {
         let repo = Repo::new(&[(file, source), ("go.mod", "module example.com/p\n")]);
         repo.claim(&[file], "");
         let report = |name: &str, verdict: &str| {
-            let case = |name, verdict| format!(r#"<testcase classname="{class}" name="{name}">{verdict}</testcase>"#);
+            let case = |name, verdict| {
+                format!(r#"<testcase classname="{class}" name="{name}">{verdict}</testcase>"#)
+            };
             suite(&(case(passing, "") + &case(name, verdict)))
         };
         let after = |name| {
             let judged = repo.check_report(report(name, "")).json();
-            json!([judged["claims"][0]["state"], judged["cards"][0]["post_fix_control"]["status"]])
+            json!([
+                judged["claims"][0]["state"],
+                judged["cards"][0]["post_fix_control"]["status"]
+            ])
         };
         repo.record(&report(failing, "<failure/>"));
-        assert_eq!((after(other), after(failing)), (json!(expected), json!(["proven", "passed"])), "{failing}");
+        assert_eq!(
+            (after(other), after(failing)),
+            (json!(expected), json!(["proven", "passed"])),
+            "{failing}"
+        );
     }
 }

@@ -15,16 +15,24 @@ fn in_browser(repo: &Repo, script: &str) -> String {
     let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
     let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                  --disable-component-update --disable-sync --dump-dom";
-    let output = ["google-chrome", "chromium"].into_iter().find_map(|browser| {
-        let mut command = Command::new(browser);
-        command
-            .args(flags.split(' '))
-            .args(is_root.then_some("--no-sandbox"))
-            .arg(format!("--user-data-dir={page}.profile"));
-        command.arg(format!("file://{page}")).output().ok()
-    });
+    let output = ["google-chrome", "chromium"]
+        .into_iter()
+        .find_map(|browser| {
+            let mut command = Command::new(browser);
+            command
+                .args(flags.split(' '))
+                .args(is_root.then_some("--no-sandbox"))
+                .arg(format!("--user-data-dir={page}.profile"));
+            command.arg(format!("file://{page}")).output().ok()
+        });
     let dom = String::from_utf8(output.unwrap().stdout).unwrap();
-    dom.split_once("<title>").unwrap().1.split_once("</title>").unwrap().0.into()
+    dom.split_once("<title>")
+        .unwrap()
+        .1
+        .split_once("</title>")
+        .unwrap()
+        .0
+        .into()
 }
 
 #[test]
@@ -32,7 +40,10 @@ fn in_browser(repo: &Repo, script: &str) -> String {
 fn the_filters_hide_claims_and_markup_stays_text() {
     let repo = Repo::shop();
     let markup = "</h3><img src=x onerror=window.ran=1><script>window.ran=1</script>";
-    repo.commit(&[(CLAIMS, &shop_claims("", "").replace("A payment is made once", markup))]);
+    repo.commit(&[(
+        CLAIMS,
+        &shop_claims("", "").replace("A payment is made once", markup),
+    )]);
     repo.record(&red());
     let script = r#"
         const shown = (id, property, value) => {
@@ -47,5 +58,11 @@ fn the_filters_hide_claims_and_markup_stays_text() {
             document.images.length, window.ran ?? "inert", document.querySelector("h3").textContent.length,
         ].join(" ");
     "#;
-    assert_eq!(in_browser(&repo, script), format!("failing+proven proven proven failing 0 inert {}", markup.len()));
+    assert_eq!(
+        in_browser(&repo, script),
+        format!(
+            "failing+proven proven proven failing 0 inert {}",
+            markup.len()
+        )
+    );
 }

@@ -9,10 +9,18 @@ fn fail_on_new_excuses_only_what_the_base_has() {
     hub.state().protection = Some("protected branch");
     Job::push(&hub, &repo).act(&red(), &[]).exits(1);
     let new = [("fail-on", "new")];
-    Job::pull_request(&hub, &repo, &[]).act(&red(), &new).exits(0).says("::warning file=");
-    Job::pull_request(&hub, &repo, &[]).act(&junit(&[pay("skipped"), ship("")]), &new).exits(1);
+    Job::pull_request(&hub, &repo, &[])
+        .act(&red(), &new)
+        .exits(0)
+        .says("::warning file=");
+    Job::pull_request(&hub, &repo, &[])
+        .act(&junit(&[pay("skipped"), ship("")]), &new)
+        .exits(1);
     hub.fail_once("GET", "git/trees", Fault::Refuse(404, "Not Found", ""));
-    Job::pull_request(&hub, &repo, &[]).act(&red(), &new).exits(1).says("the baseline is missing");
+    Job::pull_request(&hub, &repo, &[])
+        .act(&red(), &new)
+        .exits(1)
+        .says("the baseline is missing");
 }
 
 #[test]
@@ -22,9 +30,15 @@ fn a_second_attempt_does_not_find_its_own_failure_old() {
     let before = repo.head();
     repo.commit(&[("README.md", "breaks it\n")]);
     for _ in 0..2 {
-        Job::new(&hub, &repo, "push", "refs/heads/main", json!({"before": before}))
-            .act(&red(), &[("fail-on", "new"), ("write-back", "branch")])
-            .exits(1);
+        Job::new(
+            &hub,
+            &repo,
+            "push",
+            "refs/heads/main",
+            json!({"before": before}),
+        )
+        .act(&red(), &[("fail-on", "new"), ("write-back", "branch")])
+        .exits(1);
     }
 }
 
@@ -35,16 +49,42 @@ fn a_weakened_gate_is_pointed_out_without_failing() {
     repo.commit(&[]);
     let clean = shop_claims("", "");
     for (file, content, expected) in [
-        (CLAIMS, clean.replacen("guaranteed", "advisory", 1), "`withdrawn` **pay**: demoted to advisory"),
-        (CLAIMS, clean.replace("shop/pay.py", "null"), "`inputs narrowed` **pay**: no longer watches shop/pay.py"),
+        (
+            CLAIMS,
+            clean.replacen("guaranteed", "advisory", 1),
+            "`withdrawn` **pay**: demoted to advisory",
+        ),
+        (
+            CLAIMS,
+            clean.replace("shop/pay.py", "null"),
+            "`inputs narrowed` **pay**: no longer watches shop/pay.py",
+        ),
         (CLAIMS, clean.replacen(PAY, SHIP, 1), "`test moved` **pay**"),
-        (CLAIMS, shop_claims("", "deferred: true"), "`relaxed` **pay**: is deferred"),
-        (PAY, "def test_once(): return\n".into(), "`edited test` **pay**"),
-        (LEDGER, repo.read(LEDGER).replace(r#""fail""#, r#""pass""#), "tests/test_pay.py: fail to pass"),
+        (
+            CLAIMS,
+            shop_claims("", "deferred: true"),
+            "`relaxed` **pay**: is deferred",
+        ),
+        (
+            PAY,
+            "def test_once(): return\n".into(),
+            "`edited test` **pay**",
+        ),
+        (
+            LEDGER,
+            repo.read(LEDGER).replace(r#""fail""#, r#""pass""#),
+            "tests/test_pay.py: fail to pass",
+        ),
     ] {
         let hub = Hub::new(&repo.path);
-        Job::pull_request(&hub, &repo, &[(file, &content)]).act(&green(), &[]).exits(0);
-        assert!(hub.comments()[0].contains(expected), "{}", hub.comments()[0]);
+        Job::pull_request(&hub, &repo, &[(file, &content)])
+            .act(&green(), &[])
+            .exits(0);
+        assert!(
+            hub.comments()[0].contains(expected),
+            "{}",
+            hub.comments()[0]
+        );
     }
 }
 
@@ -52,9 +92,16 @@ fn a_weakened_gate_is_pointed_out_without_failing() {
 fn a_test_that_the_job_stops_running_is_a_finding() {
     let repo = Repo::shop();
     let hub = Hub::new(&repo.path);
-    Job::push(&hub, &repo).act(&green(), &[("write-back", "branch")]).exits(0);
-    Job::pull_request(&hub, &repo, &[]).act(&junit(&[ship("")]), &[]).exits(1).says("dropped");
-    Job::pull_request(&hub, &repo, &[]).act(&junit(&[ship("")]), &[("selection", "partial")]).exits(0);
+    Job::push(&hub, &repo)
+        .act(&green(), &[("write-back", "branch")])
+        .exits(0);
+    Job::pull_request(&hub, &repo, &[])
+        .act(&junit(&[ship("")]), &[])
+        .exits(1)
+        .says("dropped");
+    Job::pull_request(&hub, &repo, &[])
+        .act(&junit(&[ship("")]), &[("selection", "partial")])
+        .exits(0);
 }
 
 #[test]
@@ -62,7 +109,12 @@ fn a_deferred_claim_warns_on_a_change_and_fails_after_it() {
     let repo = Repo::shop();
     repo.commit(&[(CLAIMS, &shop_claims("", "deferred: true"))]);
     let report = repo.outside("ship.xml", junit(&[ship("")]));
-    assert_eq!(repo.check(&[&report, "--base", "HEAD"]).exits(0).column("findings", "excused"), ["deferred"]);
+    assert_eq!(
+        repo.check(&[&report, "--base", "HEAD"])
+            .exits(0)
+            .column("findings", "excused"),
+        ["deferred"]
+    );
     repo.check(&[&report]).exits(1);
 }
 
@@ -71,10 +123,18 @@ fn diff_reports_movement_and_a_missing_baseline() {
     let repo = Repo::new(&[]);
     let bare = repo.head();
     repo.claim(&["a.py"], "");
-    assert_eq!(repo.run(&["diff", &bare, "--format", "json"]).exits(0).json()["baseline"], "missing");
-    repo.run(&["diff", "nowhere"]).refuses("baseline is missing");
+    assert_eq!(
+        repo.run(&["diff", &bare, "--format", "json"])
+            .exits(0)
+            .json()["baseline"],
+        "missing"
+    );
+    repo.run(&["diff", "nowhere"])
+        .refuses("baseline is missing");
     let repo = Repo::recorded_shop();
-    repo.run(&["diff", "HEAD"]).exits(0).says("nothing has moved");
+    repo.run(&["diff", "HEAD"])
+        .exits(0)
+        .says("nothing has moved");
     repo.write("shop/pay.py", "PAY = 2\n");
     assert_eq!(
         repo.run(&["diff", "HEAD", "--format", "json"]).json()["state"]["regressed"],

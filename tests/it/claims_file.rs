@@ -7,27 +7,63 @@ fn a_mistake_is_refused_at_its_line_and_column() {
     let repo = Repo::shop();
     let clean = shop_claims("", "");
     for (text, expected) in [
-        (clean.replacen("guaranteed", "guarenteed", 1), ":6:13: unknown status `guarenteed`"),
+        (
+            clean.replacen("guaranteed", "guarenteed", 1),
+            ":6:13: unknown status `guarenteed`",
+        ),
         (
             clean.replacen("implementation", "implementaton", 1),
             ":7:5: unknown key `implementaton`; did you mean `implementation`?",
         ),
-        (clean.replacen("test:", "tests:", 1), ":8:5: unknown key `tests`"),
-        (clean.replacen("status", "Status", 1), ":6:5: unknown key `Status`"),
+        (
+            clean.replacen("test:", "tests:", 1),
+            ":8:5: unknown key `tests`",
+        ),
+        (
+            clean.replacen("status", "Status", 1),
+            ":6:5: unknown key `Status`",
+        ),
         (shop_claims("input: [a]", ""), ":2:1: unknown key `input`"),
-        (clean.replace("id: ship", "id: pay"), ":10:10: the id `pay` is already used on line 4"),
-        (clean.replace("shop/pay.py", "[shop, ../pay.py]"), ":7:28: `../pay.py` leaves the repository"),
-        (clean.replace("version: 1", "version: 2"), ":1:10: the version is 2"),
+        (
+            clean.replace("id: ship", "id: pay"),
+            ":10:10: the id `pay` is already used on line 4",
+        ),
+        (
+            clean.replace("shop/pay.py", "[shop, ../pay.py]"),
+            ":7:28: `../pay.py` leaves the repository",
+        ),
+        (
+            clean.replace("version: 1", "version: 2"),
+            ":1:10: the version is 2",
+        ),
         (shop_claims("", "status: advisory"), ":9:5: duplicate"),
         (shop_claims("", "require: prooven"), ":9:"),
         (shop_claims("", "allow_skips: maybe"), ":9:18"),
         (shop_claims("coverage: {lines: 120}", ""), "from 0 to 100"),
         (shop_claims("coverage: {line: 80}", ""), "`line`"),
-        (shop_claims("runners: {rules: [{match: '(', file: a}]}", ""), ":2:27"),
-        (shop_claims("subjects: [{id: a, members: [nobody]}]", ""), "`nobody` is neither"),
-        (shop_claims("subjects: [{id: a, members: [b]}, {id: b, members: [pay, a]}]", ""), "cycle"),
-        (shop_claims("retired_environments: [gpu]", "environments: [gpu]"), "also in `retired_environments`"),
-        (clean.replace(PAY, &format!("[{}]", "a, ".repeat(1001))), ":8:3012: a claim names at most 1000 tests"),
+        (
+            shop_claims("runners: {rules: [{match: '(', file: a}]}", ""),
+            ":2:27",
+        ),
+        (
+            shop_claims("subjects: [{id: a, members: [nobody]}]", ""),
+            "`nobody` is neither",
+        ),
+        (
+            shop_claims(
+                "subjects: [{id: a, members: [b]}, {id: b, members: [pay, a]}]",
+                "",
+            ),
+            "cycle",
+        ),
+        (
+            shop_claims("retired_environments: [gpu]", "environments: [gpu]"),
+            "also in `retired_environments`",
+        ),
+        (
+            clean.replace(PAY, &format!("[{}]", "a, ".repeat(1001))),
+            ":8:3012: a claim names at most 1000 tests",
+        ),
         (format!("a: {}", "[".repeat(100_000)), ":1:"),
         (String::new(), ":1:1"),
     ] {
@@ -40,9 +76,17 @@ fn a_mistake_is_refused_at_its_line_and_column() {
 fn every_way_of_typing_it_gives_the_same_result() {
     let repo = Repo::shop();
     let clean = shop_claims("", "");
-    let utf16 = Vec::from_iter("\u{feff}".encode_utf16().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes));
-    let merged =
-        shop_claims("x-usual: &usual {status: Guaranteed}", "").replacen("status: guaranteed", "<<: *usual", 1);
+    let utf16 = Vec::from_iter(
+        "\u{feff}"
+            .encode_utf16()
+            .chain(clean.encode_utf16())
+            .flat_map(u16::to_le_bytes),
+    );
+    let merged = shop_claims("x-usual: &usual {status: Guaranteed}", "").replacen(
+        "status: guaranteed",
+        "<<: *usual",
+        1,
+    );
     let texts = [
         format!("\u{feff}---\n{}", clean.replace('\n', "\r\n")),
         clean.replace("tests/", r".\tests\"),
@@ -56,18 +100,27 @@ fn every_way_of_typing_it_gives_the_same_result() {
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
         repo.write(CLAIMS, bytes);
         repo.commit(&[]);
-        assert_eq!(repo.check_report(red()).exits(1).states(), ["failing", "proven"]);
+        assert_eq!(
+            repo.check_report(red()).exits(1).states(),
+            ["failing", "proven"]
+        );
     }
 }
 
 #[test]
 fn the_users_own_keys_and_spelling_are_kept() {
     let repo = Repo::shop();
-    repo.write(CLAIMS, shop_claims("", "x-tests: [1, {a: b}]").replace("id: pay", "id: 1.10\n    owner: billing"));
+    repo.write(
+        CLAIMS,
+        shop_claims("", "x-tests: [1, {a: b}]").replace("id: pay", "id: 1.10\n    owner: billing"),
+    );
     let claim = &repo.check(&[]).json()["claims"][0];
     assert_eq!(
         (&claim["id"], &claim["fields"]),
-        (&json!("1.10"), &json!({"owner": "billing", "x-tests": [1, {"a": "b"}]}))
+        (
+            &json!("1.10"),
+            &json!({"owner": "billing", "x-tests": [1, {"a": "b"}]})
+        )
     );
 }
 
@@ -77,7 +130,10 @@ fn a_typo_in_only_cannot_switch_the_gate_off() {
     repo.check(&["--only", "paay"]).refuses("paay");
     let ran = repo.check(&["--only", "tests/test_s*"]).exits(1);
     assert_eq!(
-        (ran.column("findings", "claim"), &ran.json()["claims"][0]["gated"]),
+        (
+            ran.column("findings", "claim"),
+            &ran.json()["claims"][0]["gated"]
+        ),
         (vec!["ship".into()], &json!(false))
     );
 }
@@ -85,6 +141,12 @@ fn a_typo_in_only_cannot_switch_the_gate_off() {
 #[test]
 fn a_setting_in_the_wrong_place_is_pointed_out() {
     let repo = Repo::shop();
-    repo.write(CLAIMS, shop_claims("require: proven", "inputs: [README.md]"));
-    repo.run(&["show"]).exits(0).says(":2: `require` has no effect here").says(":9: `inputs` has no effect here");
+    repo.write(
+        CLAIMS,
+        shop_claims("require: proven", "inputs: [README.md]"),
+    );
+    repo.run(&["show"])
+        .exits(0)
+        .says(":2: `require` has no effect here")
+        .says(":9: `inputs` has no effect here");
 }

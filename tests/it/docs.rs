@@ -11,21 +11,35 @@ fn read(path: &str) -> String {
 }
 
 fn pages() -> Vec<String> {
-    let docs =
-        fs::read_dir(project("docs")).unwrap().map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
-    docs.filter(|name| name.ends_with(".md")).chain(["README.md".into()]).collect()
+    let docs = fs::read_dir(project("docs"))
+        .unwrap()
+        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    docs.filter(|name| name.ends_with(".md"))
+        .chain(["README.md".into()])
+        .collect()
 }
 
 fn captures(pattern: &str, text: &str) -> Vec<String> {
-    Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
+    Regex::new(pattern)
+        .unwrap()
+        .captures_iter(text)
+        .map(|found| found[1].to_owned())
+        .collect()
 }
 
 fn blocks(language: &str) -> Vec<String> {
-    pages().iter().flat_map(|page| captures(&format!("(?s)```{language}\n(.*?)```"), &read(page))).collect()
+    pages()
+        .iter()
+        .flat_map(|page| captures(&format!("(?s)```{language}\n(.*?)```"), &read(page)))
+        .collect()
 }
 
 fn keys(map: &Value) -> BTreeSet<String> {
-    map.as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect()
+    map.as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, _)| key.clone())
+        .collect()
 }
 
 #[test]
@@ -35,39 +49,70 @@ fn the_action_its_code_and_its_page_have_the_same_inputs_and_outputs() {
     let documented = |title: &str| {
         BTreeSet::from_iter(captures(
             r"(?m)^\| `([a-z_-]+)` \|",
-            page.split_once(title).unwrap().1.split("\n## ").next().unwrap(),
+            page.split_once(title)
+                .unwrap()
+                .1
+                .split("\n## ")
+                .next()
+                .unwrap(),
         ))
     };
-    let in_code =
-        BTreeSet::from_iter(captures(r#"(?:text|lines|choice)\("([a-z-]+)"\)"#, &read("src/cli/action/inputs.rs")));
-    assert_eq!((keys(&action["inputs"]), documented("## Inputs")), (in_code.clone(), in_code));
+    let in_code = BTreeSet::from_iter(captures(
+        r#"(?:text|lines|choice)\("([a-z-]+)"\)"#,
+        &read("src/cli/action/inputs.rs"),
+    ));
+    assert_eq!(
+        (keys(&action["inputs"]), documented("## Inputs")),
+        (in_code.clone(), in_code)
+    );
 
     let repo = Repo::shop();
     let hub = Hub::new(&repo.path);
     let job = Job::push(&hub, &repo);
-    let inputs = action["inputs"].as_object().unwrap().iter().filter(|(name, _)| *name != "token");
+    let inputs = action["inputs"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(name, _)| *name != "token");
     job.act(
         &green(),
-        &Vec::from_iter(inputs.filter_map(|(name, input)| Some((name.as_str(), input["default"].as_str()?)))),
+        &Vec::from_iter(
+            inputs.filter_map(|(name, input)| Some((name.as_str(), input["default"].as_str()?))),
+        ),
     )
     .exits(0);
     let written = BTreeSet::from_iter(job.outputs().into_keys());
-    assert_eq!((keys(&action["outputs"]), documented("## Outputs")), (written.clone(), written));
+    assert_eq!(
+        (keys(&action["outputs"]), documented("## Outputs")),
+        (written.clone(), written)
+    );
 }
 
 #[test]
 fn every_workflow_runs_the_gate_always_and_with_known_inputs() {
     let known = keys(&serde_saphyr::from_str::<Value>(&read("action.yml")).unwrap()["inputs"]);
-    let workflows = Vec::from_iter(blocks("yaml").into_iter().filter(|block| block.starts_with("name:")));
+    let workflows = Vec::from_iter(
+        blocks("yaml")
+            .into_iter()
+            .filter(|block| block.starts_with("name:")),
+    );
     assert!(workflows.len() >= 8);
     for text in workflows {
         let workflow: Value = serde_saphyr::from_str(&text).unwrap();
         for job in workflow["jobs"].as_object().unwrap().values() {
-            for step in job["steps"].as_array().unwrap().iter().filter(|step| step["uses"] == "OWNER/claimgate@v1") {
+            for step in job["steps"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|step| step["uses"] == "OWNER/claimgate@v1")
+            {
                 assert!(keys(&step["with"]).is_subset(&known), "{step}");
-                let is_a_gate = workflow["on"].get("workflow_run").is_none() && step["with"]["fail-on"] != "never";
+                let is_a_gate = workflow["on"].get("workflow_run").is_none()
+                    && step["with"]["fail-on"] != "never";
                 assert!(
-                    !is_a_gate || (step["if"] == "always()" && (job["needs"].is_null() || job["if"] == "always()")),
+                    !is_a_gate
+                        || (step["if"] == "always()"
+                            && (job["needs"].is_null() || job["if"] == "always()")),
                     "{text}"
                 );
             }
@@ -78,17 +123,32 @@ fn every_workflow_runs_the_gate_always_and_with_known_inputs() {
 #[test]
 fn every_claims_example_is_valid() {
     let repo = Repo::shop();
-    let examples = Vec::from_iter(blocks("yaml").into_iter().filter(|block| !block.starts_with("name:")));
+    let examples = Vec::from_iter(
+        blocks("yaml")
+            .into_iter()
+            .filter(|block| !block.starts_with("name:")),
+    );
     assert!(examples.len() >= 4);
     for example in examples {
-        repo.write(CLAIMS, if example.starts_with("version:") { example } else { shop_claims(&example, "") });
+        repo.write(
+            CLAIMS,
+            if example.starts_with("version:") {
+                example
+            } else {
+                shop_claims(&example, "")
+            },
+        );
         repo.run(&["show"]).exits(0);
     }
 }
 
 #[test]
 fn every_command_in_the_docs_runs() {
-    let commands = Vec::from_iter(blocks("sh").iter().flat_map(|block| captures(r"(?m)^(claimgate .*)$", block)));
+    let commands = Vec::from_iter(
+        blocks("sh")
+            .iter()
+            .flat_map(|block| captures(r"(?m)^(claimgate .*)$", block)),
+    );
     assert!(commands.len() >= 15);
     for command in commands {
         let repo = Repo::recorded_shop();
@@ -109,26 +169,38 @@ fn every_command_in_the_docs_runs() {
 fn every_command_and_option_has_help_and_is_in_the_manual() {
     let (repo, manual) = (Repo::empty(), read("docs/commands.md"));
     let mut options = BTreeSet::new();
-    for command in
-        captures(r"(?m)^  ([a-z]+)  ", &repo.run(&["--help"]).out).into_iter().filter(|command| command != "help")
+    for command in captures(r"(?m)^  ([a-z]+)  ", &repo.run(&["--help"]).out)
+        .into_iter()
+        .filter(|command| command != "help")
     {
         assert!(manual.contains(&format!("`{command}")), "{command}");
-        options
-            .extend(captures(r"(?m)^ +(?:-., )?(--[a-z-]+)", &repo.run(&[&command, "--help"]).says("Examples:").out));
+        options.extend(captures(
+            r"(?m)^ +(?:-., )?(--[a-z-]+)",
+            &repo.run(&[&command, "--help"]).says("Examples:").out,
+        ));
     }
     options.insert("--version".into());
-    assert_eq!(BTreeSet::from_iter(captures(r"`(?:-., )?(--[a-z-]+)", &manual)), options);
+    assert_eq!(
+        BTreeSet::from_iter(captures(r"`(?:-., )?(--[a-z-]+)", &manual)),
+        options
+    );
 }
 
 #[test]
 fn every_finding_kind_and_link_leads_somewhere() {
     let schema: Value = serde_json::from_str(&read("docs/schemas/report.schema.json")).unwrap();
     for kind in schema["$defs"]["Kind"]["enum"].as_array().unwrap() {
-        assert!(read("docs/findings.md").contains(&format!("| `{}` |", kind.as_str().unwrap())), "{kind}");
+        assert!(
+            read("docs/findings.md").contains(&format!("| `{}` |", kind.as_str().unwrap())),
+            "{kind}"
+        );
     }
     for page in pages() {
         for target in captures(r"\]\(([^)#:]+)(?:#[^)]*)?\)", &read(&page)) {
-            assert!(project(&page).with_file_name(&target).exists(), "{page} links to {target}");
+            assert!(
+                project(&page).with_file_name(&target).exists(),
+                "{page} links to {target}"
+            );
         }
     }
 }

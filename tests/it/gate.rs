@@ -11,9 +11,21 @@ fn the_example_shows_proven_then_stale_then_not_run() {
         .output()
         .unwrap()
         .into();
-    let totals = Vec::from_iter(ran.out.lines().filter(|line| line.starts_with("1 claim")).map(String::from));
+    let totals = Vec::from_iter(
+        ran.out
+            .lines()
+            .filter(|line| line.starts_with("1 claim"))
+            .map(String::from),
+    );
     ran.exits(0);
-    assert_eq!(totals, ["1 claim: 1 proven", "1 claim: 1 stale", "1 claim: 1 not_run"]);
+    assert_eq!(
+        totals,
+        [
+            "1 claim: 1 proven",
+            "1 claim: 1 stale",
+            "1 claim: 1 not_run"
+        ]
+    );
 }
 
 #[test]
@@ -21,7 +33,11 @@ fn a_skipped_deselected_or_failing_test_never_passes_the_gate() {
     let repo = Repo::shop();
     for (cases, state, kind) in [
         (pay("skipped"), "not_run", "declined"),
-        (case(PAY, "test_once", "") + &case(PAY, "test_twice", "skipped"), "not_run", "declined"),
+        (
+            case(PAY, "test_once", "") + &case(PAY, "test_twice", "skipped"),
+            "not_run",
+            "declined",
+        ),
         (String::new(), "not_run", "not_run"),
         (pay("failure"), "failing", "failing"),
         (pay("error"), "failing", "failing"),
@@ -31,7 +47,10 @@ fn a_skipped_deselected_or_failing_test_never_passes_the_gate() {
             (ran.states(), ran.column("findings", "kind")),
             (vec![state.into(), "proven".into()], vec![kind.into()])
         );
-        assert_eq!(ran.column("findings", "reproduce"), ["pytest tests/test_pay.py"]);
+        assert_eq!(
+            ran.column("findings", "reproduce"),
+            ["pytest tests/test_pay.py"]
+        );
     }
 }
 
@@ -40,8 +59,17 @@ fn check_writes_nothing() {
     let repo = Repo::shop();
     repo.write("shop/pay.py", "PAY = 2\n");
     let before = repo.git(&["count-objects"]);
-    assert_eq!(repo.check_report(green()).exits(0).states(), ["inputs_unchanged"; 2]);
-    assert_eq!((repo.git(&["status", "--porcelain"]), repo.git(&["count-objects"])), ("M shop/pay.py".into(), before));
+    assert_eq!(
+        repo.check_report(green()).exits(0).states(),
+        ["inputs_unchanged"; 2]
+    );
+    assert_eq!(
+        (
+            repo.git(&["status", "--porcelain"]),
+            repo.git(&["count-objects"])
+        ),
+        ("M shop/pay.py".into(), before)
+    );
 }
 
 #[test]
@@ -54,12 +82,18 @@ fn evidence_survives_a_squash_merge_and_a_shallow_clone() {
     repo.git(&["checkout", "-q", "main"]);
     repo.git(&["merge", "-q", "--squash", "topic"]);
     repo.commit(&[]);
-    assert_eq!(repo.shallow_clone().check(&[]).exits(0).states(), ["proven"; 2]);
+    assert_eq!(
+        repo.shallow_clone().check(&[]).exits(0).states(),
+        ["proven"; 2]
+    );
     repo.commit(&[("shop/pay.py", "PAY = 3\n")]);
     let ran = repo.shallow_clone().check(&[]).exits(1);
     assert_eq!(
         (ran.states(), &ran.json()["claims"][0]["changed"]),
-        (vec!["stale".into(), "inputs_unchanged".into()], &json!(["shop/pay.py"]))
+        (
+            vec!["stale".into(), "inputs_unchanged".into()],
+            &json!(["shop/pay.py"])
+        )
     );
 }
 
@@ -70,7 +104,10 @@ fn a_folder_names_its_changed_files_when_the_commit_is_at_hand() {
     repo.record(&green());
     repo.git(&["mv", "shop/ship.py", "shop/deliver.py"]);
     repo.commit(&[]);
-    assert_eq!(repo.shallow_clone().check(&[]).json()["claims"][0]["changed"], json!(["shop"]));
+    assert_eq!(
+        repo.shallow_clone().check(&[]).json()["claims"][0]["changed"],
+        json!(["shop"])
+    );
     repo.write("shop/new/draft.py", "");
     assert_eq!(
         repo.check(&[]).json()["claims"][0]["changed"],
@@ -83,16 +120,27 @@ fn bad_input_is_refused_and_leaves_the_ledger() {
     let repo = Repo::recorded_shop();
     let before = repo.read(LEDGER);
     let good = repo.outside("good.xml", red());
-    for (content, cause) in
-        [(&green()[..200], "truncated"), ("", "empty"), ("<html>502</html>", "<html>"), ("hello\n", "none of")]
-    {
-        let ran = repo.run(&["record", &good, &repo.outside("bad.xml", content)]).says("bad.xml");
+    for (content, cause) in [
+        (&green()[..200], "truncated"),
+        ("", "empty"),
+        ("<html>502</html>", "<html>"),
+        ("hello\n", "none of"),
+    ] {
+        let ran = repo
+            .run(&["record", &good, &repo.outside("bad.xml", content)])
+            .says("bad.xml");
         ran.refuses(cause);
     }
     repo.run(&["record", "none/*.xml"]).refuses("none/*.xml");
-    repo.pipe(&["record", "-"], junit(&[])).refuses("no test cases");
+    repo.pipe(&["record", "-"], junit(&[]))
+        .refuses("no test cases");
     assert_eq!(repo.read(LEDGER), before);
-    assert_eq!(repo.check(&["none/*.xml", "--allow-empty", "docs only"]).exits(0).json()["allowed_empty"], "docs only");
+    assert_eq!(
+        repo.check(&["none/*.xml", "--allow-empty", "docs only"])
+            .exits(0)
+            .json()["allowed_empty"],
+        "docs only"
+    );
 
     for ledger in [r#"{"version": 2, "executions": []}"#, "<<<<<<< HEAD\n", ""] {
         repo.write(LEDGER, ledger);
@@ -104,18 +152,26 @@ fn bad_input_is_refused_and_leaves_the_ledger() {
 #[test]
 fn recording_leaves_other_rows_byte_for_byte() {
     let repo = Repo::recorded_shop();
-    repo.write(LEDGER, repo.read(LEDGER).replace(r#"{"test":"#, r#"{ "mine": 1.50, "test":"#));
+    repo.write(
+        LEDGER,
+        repo.read(LEDGER)
+            .replace(r#"{"test":"#, r#"{ "mine": 1.50, "test":"#),
+    );
     let before = repo.read(LEDGER);
     repo.record(&junit(&[pay("failure")]));
     let after = repo.read(LEDGER);
-    assert_eq!((outcomes(&after), after.lines().nth(2)), (vec!["fail".into(), "pass".into()], before.lines().nth(2)));
+    assert_eq!(
+        (outcomes(&after), after.lines().nth(2)),
+        (vec!["fail".into(), "pass".into()], before.lines().nth(2))
+    );
 }
 
 #[test]
 fn a_committed_report_counts_only_once_a_run_has_rewritten_it() {
     let repo = Repo::shop();
     repo.commit(&[("junit.xml", &red())]);
-    repo.check(&["junit.xml"]).refuses("committed and unchanged");
+    repo.check(&["junit.xml"])
+        .refuses("committed and unchanged");
     repo.write("junit.xml", green());
     assert_eq!(repo.check(&["junit.xml"]).states(), ["proven"; 2]);
 }
@@ -134,21 +190,42 @@ fn an_exclusion_never_hides_a_tracked_change() {
 fn what_the_shell_redirects_does_not_make_the_tree_dirty() {
     let repo = Repo::shop();
     let shown = |script: &str| {
-        Ran::from(isolated("sh", &repo.path).args(["-c", script, BINARY]).output().unwrap()).exits(0).states()
+        Ran::from(
+            isolated("sh", &repo.path)
+                .args(["-c", script, BINARY])
+                .output()
+                .unwrap(),
+        )
+        .exits(0)
+        .states()
     };
     repo.write("junit.xml", green());
-    assert_eq!(shown(r#""$0" show - --format json < junit.xml > out.json 2> err.log; cat out.json"#), ["proven"; 2]);
-    assert_eq!(shown(r#""$0" show - --format json < junit.xml"#), ["inputs_unchanged"; 2]);
+    assert_eq!(
+        shown(r#""$0" show - --format json < junit.xml > out.json 2> err.log; cat out.json"#),
+        ["proven"; 2]
+    );
+    assert_eq!(
+        shown(r#""$0" show - --format json < junit.xml"#),
+        ["inputs_unchanged"; 2]
+    );
 }
 
 #[test]
 fn a_filtered_run_does_not_prove_the_file() {
     let repo = Repo::recorded_shop();
     repo.commit(&[("shop/pay.py", "PAY = 2\n")]);
-    let part = repo.outside("part.xml", junit(&[case(PAY, "test_once[a]", ""), case(PAY, "test_once[b]", "")]));
-    repo.run(&["record", &part]).exits(0).says("only 1 of its 2 tests ran");
+    let part = repo.outside(
+        "part.xml",
+        junit(&[case(PAY, "test_once[a]", ""), case(PAY, "test_once[b]", "")]),
+    );
+    repo.run(&["record", &part])
+        .exits(0)
+        .says("only 1 of its 2 tests ran");
     assert_eq!(repo.check(&[]).states()[0], "stale");
-    assert_eq!(repo.check(&[&part, "--selection", "complete"]).states()[0], "proven");
+    assert_eq!(
+        repo.check(&[&part, "--selection", "complete"]).states()[0],
+        "proven"
+    );
 }
 
 #[test]
@@ -156,13 +233,28 @@ fn the_order_of_reports_does_not_matter() {
     let repo = Repo::shop();
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..12 {
-        let mut any = |name| case(PAY, name, ["", "", "skipped", "failure", "error"][random.usize(..5)]);
-        let shards = Vec::from_iter(
-            (0..3).map(|shard| repo.outside(&format!("{shard}.xml"), junit(&[any("test_once"), any("test_twice")]))),
-        );
+        let mut any = |name| {
+            case(
+                PAY,
+                name,
+                ["", "", "skipped", "failure", "error"][random.usize(..5)],
+            )
+        };
+        let shards = Vec::from_iter((0..3).map(|shard| {
+            repo.outside(
+                &format!("{shard}.xml"),
+                junit(&[any("test_once"), any("test_twice")]),
+            )
+        }));
         let judged = |order: [usize; 3]| {
-            let json = repo.check(&order.map(|shard| shards[shard].as_str())).json();
-            (json["claims"][0]["state"].clone(), json["findings"].clone(), json["cards"].clone())
+            let json = repo
+                .check(&order.map(|shard| shards[shard].as_str()))
+                .json();
+            (
+                json["claims"][0]["state"].clone(),
+                json["findings"].clone(),
+                json["cards"].clone(),
+            )
         };
         assert_eq!(judged([0, 1, 2]), judged([2, 0, 1]));
         assert_eq!(judged([0, 1, 2]), judged([2, 1, 0]));
@@ -188,8 +280,15 @@ fn a_report_that_is_older_than_the_code_is_pointed_out() {
     assert_eq!(repo.check(&[&report]).err, "");
     let later = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
     repo.write("shop/pay.py", "PAY = 2\n");
-    std::fs::File::options().write(true).open(repo.path.join("shop/pay.py")).unwrap().set_modified(later).unwrap();
-    repo.check(&[&report]).says("green.xml is older than shop/pay.py,");
+    std::fs::File::options()
+        .write(true)
+        .open(repo.path.join("shop/pay.py"))
+        .unwrap()
+        .set_modified(later)
+        .unwrap();
+    repo.check(&[&report])
+        .says("green.xml is older than shop/pay.py,");
     repo.commit(&[]);
-    repo.run(&["record", &report]).says("green.xml is older than shop/pay.py,");
+    repo.run(&["record", &report])
+        .says("green.xml is older than shop/pay.py,");
 }

@@ -19,8 +19,14 @@ fn formats_that_libgit2_cannot_read_are_named() {
     let repo = Repo::shop();
     repo.git(&["config", "core.repositoryformatversion", "1"]);
     let config = repo.read(".git/config");
-    for (extension, cause) in [("refstorage = reftable", "reftable"), ("objectformat = sha256", "SHA-256")] {
-        repo.write(".git/config", format!("{config}[extensions]\n{extension}\n"));
+    for (extension, cause) in [
+        ("refstorage = reftable", "reftable"),
+        ("objectformat = sha256", "SHA-256"),
+    ] {
+        repo.write(
+            ".git/config",
+            format!("{config}[extensions]\n{extension}\n"),
+        );
         repo.check(&[]).refuses(cause);
     }
 }
@@ -28,9 +34,22 @@ fn formats_that_libgit2_cannot_read_are_named() {
 #[test]
 fn files_left_out_by_a_sparse_checkout_are_unchanged() {
     let repo = Repo::recorded_shop();
-    repo.git(&["sparse-checkout", "set", "--no-sparse-index", "docs", ".claimgate"]);
+    repo.git(&[
+        "sparse-checkout",
+        "set",
+        "--no-sparse-index",
+        "docs",
+        ".claimgate",
+    ]);
     assert_eq!(repo.check(&[]).states(), ["proven"; 2]);
-    repo.git(&["sparse-checkout", "set", "--cone", "--sparse-index", "docs", ".claimgate"]);
+    repo.git(&[
+        "sparse-checkout",
+        "set",
+        "--cone",
+        "--sparse-index",
+        "docs",
+        ".claimgate",
+    ]);
     repo.check(&[]).refuses("sparse index");
 }
 
@@ -49,25 +68,49 @@ fn an_edit_that_git_was_told_to_overlook_still_counts() {
 fn a_crlf_checkout_agrees_with_the_ledger() {
     let repo = Repo::shop();
     repo.git(&["config", "core.autocrlf", "true"]);
-    repo.write(PAY, "def test_once(): pass\r\ndef test_twice(): pass\r\n# edited\r\n");
+    repo.write(
+        PAY,
+        "def test_once(): pass\r\ndef test_twice(): pass\r\n# edited\r\n",
+    );
     repo.record(&green());
     repo.commit(&[]);
-    assert_eq!(repo.shallow_clone().check(&[]).exits(0).states(), ["inputs_unchanged"; 2]);
+    assert_eq!(
+        repo.shallow_clone().check(&[]).exits(0).states(),
+        ["inputs_unchanged"; 2]
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn a_mode_is_part_of_an_input() {
     let repo = Repo::recorded_shop();
-    fs::set_permissions(repo.path.join("shop/pay.py"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    fs::set_permissions(
+        repo.path.join("shop/pay.py"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
     assert_eq!(repo.check(&[]).states()[0], "stale");
 }
 
 #[test]
 fn a_change_inside_a_submodule_is_a_change() {
     let (library, repo) = (Repo::new(&[("lib.py", "1")]), Repo::shop());
-    repo.git(&["-c", "protocol.file.allow=always", "submodule", "-q", "add", library.path.to_str().unwrap(), "vendor"]);
-    repo.git(&["config", "--file", ".gitmodules", "submodule.vendor.ignore", "all"]);
+    repo.git(&[
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "-q",
+        "add",
+        library.path.to_str().unwrap(),
+        "vendor",
+    ]);
+    repo.git(&[
+        "config",
+        "--file",
+        ".gitmodules",
+        "submodule.vendor.ignore",
+        "all",
+    ]);
     repo.commit(&[(CLAIMS, &shop_claims("", "source: vendor/lib.py"))]);
     repo.record(&green());
     assert_eq!(repo.check(&[]).exits(0).states()[0], "proven");
@@ -79,7 +122,10 @@ fn a_change_inside_a_submodule_is_a_change() {
 fn paths_start_at_the_root_from_any_folder_or_worktree() {
     let repo = Repo::recorded_shop();
     repo.write("shop/junit.xml", red());
-    assert_eq!(repo.check(&["-C", "shop", "junit.xml"]).states(), ["failing", "proven"]);
+    assert_eq!(
+        repo.check(&["-C", "shop", "junit.xml"]).states(),
+        ["failing", "proven"]
+    );
     repo.git(&["worktree", "add", "-q", "../second"]);
     assert_eq!(repo.check(&["-C", "../second"]).states(), ["proven"; 2]);
 }
@@ -89,7 +135,11 @@ fn the_fetched_ledger_branch_is_merged_in_and_never_passed_over() {
     let repo = Repo::recorded_shop();
     let main = repo.head();
     let fetch = |commit: String| {
-        repo.git(&["update-ref", "refs/remotes/origin/claimgate/ledger", &commit]);
+        repo.git(&[
+            "update-ref",
+            "refs/remotes/origin/claimgate/ledger",
+            &commit,
+        ]);
         repo.git(&["reset", "-q", "--hard", &main]);
     };
     repo.record(&red());
@@ -139,5 +189,8 @@ fn a_linked_input_added_after_the_run_is_compared_by_its_target() {
     repo.commit(&[(CLAIMS, &shop_claims("", "source: docs/pay.md"))]);
     assert_eq!(repo.check(&[]).states()[0], "inputs_unchanged");
     repo.commit(&[("README.md", "new\n")]);
-    assert_eq!(repo.check(&[]).exits(1).json()["claims"][0]["changed"], json!(["README.md"]));
+    assert_eq!(
+        repo.check(&[]).exits(1).json()["claims"][0]["changed"],
+        json!(["README.md"])
+    );
 }

@@ -9,7 +9,9 @@ fn a_promoted_draft_is_green_and_nothing_is_overwritten() {
     let repo = Repo::shop();
     repo.git(&["rm", "-q", CLAIMS]);
     repo.write("junit.xml", green());
-    repo.run(&["init", "junit.xml", "--action", "acme/claimgate@v1"]).exits(0).says("claimgate check junit.xml");
+    repo.run(&["init", "junit.xml", "--action", "acme/claimgate@v1"])
+        .exits(0)
+        .says("claimgate check junit.xml");
     let (drafts, workflow) = (repo.read(CLAIMS), repo.read(WORKFLOW));
     assert!(
         drafts.contains("implementation: shop/pay.py\n    test: tests/test_pay.py")
@@ -21,9 +23,15 @@ fn a_promoted_draft_is_green_and_nothing_is_overwritten() {
     );
     let promoted = drafts.replace("status: advisory", "status: guaranteed");
     repo.write(CLAIMS, &promoted);
-    assert_eq!(repo.check(&["junit.xml"]).exits(0).json()["gate"]["gated"], 2);
+    assert_eq!(
+        repo.check(&["junit.xml"]).exits(0).json()["gate"]["gated"],
+        2
+    );
     repo.run(&["init"]).exits(0).says("kept");
-    assert_eq!((repo.read(CLAIMS), repo.read(WORKFLOW)), (promoted, workflow));
+    assert_eq!(
+        (repo.read(CLAIMS), repo.read(WORKFLOW)),
+        (promoted, workflow)
+    );
 }
 
 #[test]
@@ -45,10 +53,25 @@ fn each_runner_is_found_and_gets_a_valid_workflow() {
         let repo = Repo::copy_of(&project(&format!("fixtures/corpus/{sample}/repo")));
         repo.run(&["init"]).exits(0);
         let workflow: Value = serde_saphyr::from_str(&repo.read(WORKFLOW)).unwrap();
-        assert!(workflow["jobs"]["claims"]["steps"].to_string().contains(command), "{sample}: {workflow}");
-        assert!(repo.check(&[]).exits(0).states().iter().all(|state| state == "not_run"), "{sample}");
+        assert!(
+            workflow["jobs"]["claims"]["steps"]
+                .to_string()
+                .contains(command),
+            "{sample}: {workflow}"
+        );
+        assert!(
+            repo.check(&[])
+                .exits(0)
+                .states()
+                .iter()
+                .all(|state| state == "not_run"),
+            "{sample}"
+        );
     }
-    Repo::new(&[]).run(&["init"]).exits(0).says("no known test runner");
+    Repo::new(&[])
+        .run(&["init"])
+        .exits(0)
+        .says("no known test runner");
 }
 
 #[test]
@@ -62,5 +85,8 @@ fn a_python_workflow_installs_the_test_dependencies() {
         ("requirements/docs.txt", ""),
     ]);
     repo.run(&["init"]).exits(0);
-    assert!(repo.read(WORKFLOW).contains("install pytest -r requirements/tests.txt 'b>=2' -e '.[test]'\n"));
+    assert!(
+        repo.read(WORKFLOW)
+            .contains("install pytest -r requirements/tests.txt 'b>=2' -e '.[test]'\n")
+    );
 }

@@ -1,5 +1,9 @@
 //! The real binary against real git repositories, and the Action against a loopback server.
-#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::panic,
+    reason = "a test fails by panicking"
+)]
 
 mod action;
 mod attribution;

@@ -6,10 +6,20 @@ use crate::support::*;
 
 type Files = BTreeMap<&'static str, u8>;
 
-const FILES: [&str; 7] = ["README.md", "shop/a.py", "shop/deep/b.py", "lib/c.py", "lib/d.txt", PAY, SHIP];
+const FILES: [&str; 7] = [
+    "README.md",
+    "shop/a.py",
+    "shop/deep/b.py",
+    "lib/c.py",
+    "lib/d.txt",
+    PAY,
+    SHIP,
+];
 /// Each claim's test, its `implementation`, and the files that this stands for.
-const GUARANTEES: [(&str, &str, &[&str]); 2] =
-    [(PAY, "shop", &["shop/a.py", "shop/deep/b.py"]), (SHIP, "lib/*.py", &["lib/c.py"])];
+const GUARANTEES: [(&str, &str, &[&str]); 2] = [
+    (PAY, "shop", &["shop/a.py", "shop/deep/b.py"]),
+    (SHIP, "lib/*.py", &["lib/c.py"]),
+];
 
 /// What a test last did, and on what.
 #[derive(Clone)]
@@ -28,14 +38,30 @@ struct Oracle {
 
 impl Oracle {
     fn state(&self, test: &str, inputs: &[&str]) -> &'static str {
-        let Some(run) = self.runs.get(test).filter(|_| self.working.contains_key(test)) else {
-            return if self.working.contains_key(test) { "not_run" } else { "unrunnable" };
+        let Some(run) = self
+            .runs
+            .get(test)
+            .filter(|_| self.working.contains_key(test))
+        else {
+            return if self.working.contains_key(test) {
+                "not_run"
+            } else {
+                "unrunnable"
+            };
         };
         match run.verdict {
             "skipped" => "not_run",
             "failure" => "failing",
-            _ if inputs.iter().chain([&test]).any(|file| run.files.get(file) != self.working.get(file)) => "stale",
-            _ if run.was_clean && self.working == self.committed && run.files == self.working => "proven",
+            _ if inputs
+                .iter()
+                .chain([&test])
+                .any(|file| run.files.get(file) != self.working.get(file)) =>
+            {
+                "stale"
+            }
+            _ if run.was_clean && self.working == self.committed && run.files == self.working => {
+                "proven"
+            }
             _ => "inputs_unchanged",
         }
     }
@@ -61,26 +87,40 @@ fn the_judgement_agrees_with_a_naive_oracle() {
                 "  - {{id: {test}, claim: It works, status: guaranteed, test: {test}, implementation: {kept_by}}}\n"
             )
         });
-        let mut repo = Repo::new(&[(CLAIMS, &format!("version: 1\nclaims:\n{}", entries.concat()))]);
-        let mut oracle = Oracle { working: FILES.map(|file| (file, 0)).into(), ..Oracle::default() };
+        let mut repo = Repo::new(&[(
+            CLAIMS,
+            &format!("version: 1\nclaims:\n{}", entries.concat()),
+        )]);
+        let mut oracle = Oracle {
+            working: FILES.map(|file| (file, 0)).into(),
+            ..Oracle::default()
+        };
         let mut history = vec![oracle.working.clone()];
         restore(&repo, &oracle.working);
         for step in 0..50 {
             let action = random.u8(..12);
             match action {
-                0 | 1 => drop(oracle.working.insert(FILES[random.usize(..FILES.len())], random.u8(..2))),
+                0 | 1 => drop(
+                    oracle
+                        .working
+                        .insert(FILES[random.usize(..FILES.len())], random.u8(..2)),
+                ),
                 2 => drop(oracle.working.remove(FILES[random.usize(..FILES.len())])),
                 3 => oracle.working = history[random.usize(..history.len())].clone(),
                 4..=7 => {
-                    let (test, verdict) =
-                        ([PAY, SHIP][random.usize(..2)], ["", "", "", "", "failure", "skipped"][random.usize(..6)]);
+                    let (test, verdict) = (
+                        [PAY, SHIP][random.usize(..2)],
+                        ["", "", "", "", "failure", "skipped"][random.usize(..6)],
+                    );
                     repo.record(&junit(&[case(test, "test_it", verdict)]));
                     let memory = Memory {
                         verdict,
                         files: oracle.working.clone(),
                         was_clean: oracle.working == oracle.committed,
                     };
-                    oracle.runs.extend(oracle.working.contains_key(test).then_some((test, memory)));
+                    oracle
+                        .runs
+                        .extend(oracle.working.contains_key(test).then_some((test, memory)));
                 }
                 _ => {
                     repo.commit(&[]);
@@ -100,9 +140,17 @@ fn the_judgement_agrees_with_a_naive_oracle() {
                 _ => {}
             }
             let expected = GUARANTEES.map(|(test, _, inputs)| oracle.state(test, inputs));
-            assert_eq!(repo.check(&[]).states(), expected, "seed {seed}, step {step}, action {action}");
+            assert_eq!(
+                repo.check(&[]).states(),
+                expected,
+                "seed {seed}, step {step}, action {action}"
+            );
             seen.extend(expected);
         }
     }
-    assert_eq!(seen.len(), 6, "the histories reach every state that a claim with a test can have");
+    assert_eq!(
+        seen.len(),
+        6,
+        "the histories reach every state that a claim with a test can have"
+    );
 }

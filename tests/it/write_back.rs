@@ -13,23 +13,45 @@ fn a_push_commits_the_ledger_even_when_the_gate_fails() {
     Job::push(&hub, &repo).act(&red(), &[]).exits(1);
     assert_eq!(hub.outcomes("main"), ["fail", "pass"]);
     let state = hub.state();
-    assert!(state.requests.last().unwrap().body["message"].as_str().unwrap().contains("[skip ci]"));
+    assert!(
+        state.requests.last().unwrap().body["message"]
+            .as_str()
+            .unwrap()
+            .contains("[skip ci]")
+    );
 }
 
 #[test]
 fn only_the_default_branch_writes_back() {
     let repo = Repo::shop();
     let hub = Hub::new(&repo.path);
-    Job::new(&hub, &repo, "push", "refs/heads/topic", json!({})).act(&green(), &[]).exits(0);
-    Job::new(&hub, &repo, "push", "refs/tags/main", json!({})).act(&green(), &[]).exits(0);
-    Job::new(&hub, &repo, "merge_group", "refs/heads/main", json!({"merge_group": {"base_sha": repo.head()}}))
+    Job::new(&hub, &repo, "push", "refs/heads/topic", json!({}))
         .act(&green(), &[])
         .exits(0);
-    Job::pull_request(&hub, &repo, &[]).act(&green(), &[("write-back", "commit")]).exits(0);
-    Job::push(&hub, &repo).act(&green(), &[("write-back", "none")]).exits(0);
+    Job::new(&hub, &repo, "push", "refs/tags/main", json!({}))
+        .act(&green(), &[])
+        .exits(0);
+    Job::new(
+        &hub,
+        &repo,
+        "merge_group",
+        "refs/heads/main",
+        json!({"merge_group": {"base_sha": repo.head()}}),
+    )
+    .act(&green(), &[])
+    .exits(0);
+    Job::pull_request(&hub, &repo, &[])
+        .act(&green(), &[("write-back", "commit")])
+        .exits(0);
+    Job::push(&hub, &repo)
+        .act(&green(), &[("write-back", "none")])
+        .exits(0);
     let elsewhere = Job::push(&hub, &repo);
     elsewhere.checkout.commit(&[("README.md", "other code\n")]);
-    elsewhere.act(&green(), &[]).exits(0).says("not written back");
+    elsewhere
+        .act(&green(), &[])
+        .exits(0)
+        .says("not written back");
     assert_eq!(hub.writes(), 0);
     for (event, report) in [("schedule", green()), ("workflow_dispatch", red())] {
         Job::new(&hub, &repo, event, "refs/heads/main", json!({})).act(&report, &[]);
@@ -56,16 +78,24 @@ fn nothing_is_committed_when_nothing_changed() {
 
 #[test]
 fn protection_moves_the_ledger_to_its_branch() {
-    for refusal in ["Required status check \"test\" is expected.", "Repository rule violations found"] {
+    for refusal in [
+        "Required status check \"test\" is expected.",
+        "Repository rule violations found",
+    ] {
         let repo = Repo::shop();
         let hub = Hub::new(&repo.path);
         hub.state().protection = Some(refusal);
         Job::push(&hub, &repo).act(&red(), &[]).exits(1);
-        assert_eq!((hub.outcomes("main").len(), hub.outcomes(BRANCH).len()), (0, 2));
+        assert_eq!(
+            (hub.outcomes("main").len(), hub.outcomes(BRANCH).len()),
+            (0, 2)
+        );
         let reader = Job::pull_request(&hub, &repo, &[]);
         reader.act("", &[]).exits(1);
         assert_eq!(reader.outputs()["failing"], "1");
-        Job::push(&hub, &repo).act(&green(), &[("write-back", "commit")]).refuses("protected");
+        Job::push(&hub, &repo)
+            .act(&green(), &[("write-back", "commit")])
+            .refuses("protected");
     }
 }
 
@@ -74,14 +104,20 @@ fn a_failed_write_or_an_unreadable_branch_is_an_error() {
     let repo = Repo::shop();
     let hub = Hub::new(&repo.path);
     hub.state().read_only = true;
-    Job::push(&hub, &repo).act(&green(), &[]).exits(0).says("::warning");
+    Job::push(&hub, &repo)
+        .act(&green(), &[])
+        .exits(0)
+        .says("::warning");
     let job = Job::push(&hub, &repo);
-    job.act(&green(), &[("write-back", "branch")]).refuses("contents: write");
+    job.act(&green(), &[("write-back", "branch")])
+        .refuses("contents: write");
     assert_eq!(job.outputs()["verdict"], "fail");
     hub.state().read_only = false;
     for branch in ["main", BRANCH] {
         hub.state().ledgers = [(branch.into(), "<<<<<<<".into())].into();
-        Job::push(&hub, &repo).act(&green(), &[]).refuses("conflict markers");
+        Job::push(&hub, &repo)
+            .act(&green(), &[])
+            .refuses("conflict markers");
         assert_eq!(hub.state().ledgers[branch], "<<<<<<<");
     }
 }
@@ -114,8 +150,11 @@ fn thirty_two_jobs_lose_no_row_while_a_fifth_of_requests_fail() {
         for (job, test) in jobs {
             let hub = &hub;
             scope.spawn(move || {
-                job.act(&junit(&[case(test, "test_it", "")]), &[("fail-on", "never"), ("selection", "partial")])
-                    .exits(0);
+                job.act(
+                    &junit(&[case(test, "test_it", "")]),
+                    &[("fail-on", "never"), ("selection", "partial")],
+                )
+                .exits(0);
                 assert!(
                     hub.state().ledgers[BRANCH].contains(&format!(r#""source":"{test}""#)),
                     "success without the row stored"
@@ -131,7 +170,9 @@ fn a_server_that_never_answers_is_given_up_on() {
     let repo = Repo::shop();
     let hub = Hub::new(&repo.path);
     hub.state().faults = Some(Box::new(|_| Some(Fault::Hang)));
-    Job::push(&hub, &repo).act(&green(), &[]).refuses("does not answer");
+    Job::push(&hub, &repo)
+        .act(&green(), &[])
+        .refuses("does not answer");
     assert_eq!(hub.state().requests.len(), 2);
 }
 
@@ -153,12 +194,15 @@ fn a_smoke_job_does_not_bury_the_full_suites_failure() {
     for smoke_is_first in [false, true] {
         let repo = Repo::shop();
         let hub = Hub::new(&repo.path);
-        let mut jobs =
-            [(Job::push(&hub, &repo), red()), (Job::push(&hub, &repo), junit(&[case(PAY, "test_once", "")]))];
+        let mut jobs = [
+            (Job::push(&hub, &repo), red()),
+            (Job::push(&hub, &repo), junit(&[case(PAY, "test_once", "")])),
+        ];
         if smoke_is_first {
             jobs.reverse();
         }
-        jobs.iter().for_each(|(job, report)| drop(job.act(report, &[("fail-on", "never")]).exits(0)));
+        jobs.iter()
+            .for_each(|(job, report)| drop(job.act(report, &[("fail-on", "never")]).exits(0)));
         assert_eq!(hub.outcomes("main"), ["fail", "pass"]);
     }
 }
@@ -169,7 +213,9 @@ fn a_case_on_the_ledger_branch_still_gets_its_failure_while_no_claim_names_it() 
     let hub = Hub::new(&repo.path);
     for (test, report) in [(&*format!("{PAY}::test_once"), green()), (SHIP, red())] {
         repo.claim(&[test], "");
-        Job::push(&hub, &repo).act(&report, &[("write-back", "branch")]).exits(0);
+        Job::push(&hub, &repo)
+            .act(&report, &[("write-back", "branch")])
+            .exits(0);
     }
     assert_eq!(hub.outcomes(BRANCH), ["fail", "fail", "pass"]);
 }

@@ -7,8 +7,8 @@ use clap::ValueEnum;
 
 use crate::{
     cli::args::{JudgeArgs, RunArgs},
-    evidence::gate::FailOn,
     github::event::variable,
+    judge::FailOn,
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -48,11 +48,19 @@ fn text(name: &str) -> Option<String> {
 /// The runner rewrites the host's workspace only at the very start of an input, so other lines
 /// and labelled ones still name it.
 fn lines(name: &str) -> Vec<String> {
-    let host = variable("GITHUB_REPOSITORY")
-        .and_then(|repository| Some(format!("/home/runner/work/{0}/{0}/", repository.split_once('/')?.1)));
-    let mounted = host.filter(|host| !std::path::Path::new(host).exists()).zip(variable("GITHUB_WORKSPACE"));
+    let host = variable("GITHUB_REPOSITORY").and_then(|repository| {
+        Some(format!(
+            "/home/runner/work/{0}/{0}/",
+            repository.split_once('/')?.1
+        ))
+    });
+    let mounted = host
+        .filter(|host| !std::path::Path::new(host).exists())
+        .zip(variable("GITHUB_WORKSPACE"));
     let visible = |line: &str| {
-        mounted.as_ref().map_or(line.into(), |(host, workspace)| line.replacen(host, &format!("{workspace}/"), 1))
+        mounted.as_ref().map_or(line.into(), |(host, workspace)| {
+            line.replacen(host, &format!("{workspace}/"), 1)
+        })
     };
     text(name)
         .unwrap_or_default()
@@ -70,7 +78,10 @@ fn choice<T: ValueEnum>(name: &str) -> Result<Option<T>> {
                 .iter()
                 .filter_map(|known| Some(known.to_possible_value()?.get_name().into()))
                 .collect();
-            anyhow!("the input `{name}` is `{value}`; it must be one of: {}", known.join(", "))
+            anyhow!(
+                "the input `{name}` is `{value}`; it must be one of: {}",
+                known.join(", ")
+            )
         })
     });
     parsed.transpose()
@@ -109,6 +120,10 @@ impl Inputs {
     /// `STEM.json`, or `STEM-NAME.json` for a named gate.
     pub fn file_name(&self, stem: &str) -> String {
         let name = crate::render::links::encoded(&self.name).replace('/', "%2F");
-        if name.is_empty() { format!("{stem}.json") } else { format!("{stem}-{name}.json") }
+        if name.is_empty() {
+            format!("{stem}.json")
+        } else {
+            format!("{stem}-{name}.json")
+        }
     }
 }

@@ -9,20 +9,35 @@ use super::{
 };
 use crate::{
     cli::output,
-    evidence::{execution::Environment, ledger::LEDGER_BRANCH, recording::Recording, report::EvidenceReport},
+    evidence::{Environment, LEDGER_BRANCH},
     github::{
-        checks::{self, CheckRun},
+        checks,
+        checks::CheckRun,
         client::Client,
-        comment::{self, Comment},
-        event::{self, Event, PullRequest},
+        comment,
+        comment::Comment,
+        event,
+        event::{Event, PullRequest},
         write_back::{COMMIT_SUBJECT, WriteBack, WriteError},
     },
-    render::{self, annotations, links::Links, text, words},
+    judge::{EvidenceReport, Recording},
+    render,
+    render::{annotations, links::Links, text, words},
 };
 
 fn markdown(inputs: &Inputs, report: &EvidenceReport, limit: usize) -> String {
-    let links = Links { repository: event::repository_url().unwrap_or_default(), commit: report.commit.clone() };
-    render::comment::render(report, &render::comment::Context { name: &inputs.name, links: &links, limit })
+    let links = Links {
+        repository: event::repository_url().unwrap_or_default(),
+        commit: report.commit.clone(),
+    };
+    render::comment::render(
+        report,
+        &render::comment::Context {
+            name: &inputs.name,
+            links: &links,
+            limit,
+        },
+    )
 }
 
 /// Failing to comment is a warning, and never changes the verdict.
@@ -37,10 +52,20 @@ pub fn comment(
         return Ok(());
     }
     let text = markdown(inputs, report, comment::LIMIT) + footnote;
-    let comment = Comment { client, pull: pull.number, head: &pull.head.sha, name: &inputs.name, text: &text };
-    match comment.publish(inputs.comment == Commenting::Always || render::comment::has_something_to_say(report)) {
+    let comment = Comment {
+        client,
+        pull: pull.number,
+        head: &pull.head.sha,
+        name: &inputs.name,
+        text: &text,
+    };
+    match comment.publish(
+        inputs.comment == Commenting::Always || render::comment::has_something_to_say(report),
+    ) {
         Ok(true) => Ok(()),
-        Ok(false) => step::say("the pull request has a newer head, so the comment is left to that commit's run"),
+        Ok(false) => step::say(
+            "the pull request has a newer head, so the comment is left to that commit's run",
+        ),
         Err(error) if error.status() == Some(403) => step::warn(&format!(
             "no comment was written ({error}); the job needs `pull-requests: write`, and a fork needs the \
              `workflow_run` workflow"
@@ -51,12 +76,25 @@ pub fn comment(
 
 /// An earlier comment must not go on saying that the gate holds.
 pub fn retract(inputs: &Inputs, event: &Event, text: &str) {
-    let Some(pull) = event.payload.pull_request.as_ref().filter(|_| inputs.comment != Commenting::Never) else {
+    let Some(pull) = event
+        .payload
+        .pull_request
+        .as_ref()
+        .filter(|_| inputs.comment != Commenting::Never)
+    else {
         return;
     };
-    let Ok(client) = Client::new(&inputs.token) else { return };
-    if let Err(error) =
-        (Comment { client: &client, pull: pull.number, head: &pull.head.sha, name: &inputs.name, text }).publish(false)
+    let Ok(client) = Client::new(&inputs.token) else {
+        return;
+    };
+    if let Err(error) = (Comment {
+        client: &client,
+        pull: pull.number,
+        head: &pull.head.sha,
+        name: &inputs.name,
+        text,
+    })
+    .publish(false)
     {
         tracing::warn!("the earlier comment could not be brought up to date: {error}");
     }
@@ -72,7 +110,9 @@ impl Job<'_> {
         if let Some(pull) = pull {
             comment(&self.client, self.inputs, pull, report, "")?;
         }
-        let Some(name) = &self.inputs.check_name else { return Ok(()) };
+        let Some(name) = &self.inputs.check_name else {
+            return Ok(());
+        };
         let check = CheckRun {
             name,
             head: pull.map_or(&report.commit, |pull| &pull.head.sha),
@@ -82,25 +122,36 @@ impl Job<'_> {
             annotations: &annotations,
         };
         check.publish(&self.client).or_else(|error| {
-            step::warn(&format!("the check run was not written in full ({error}); the job needs `checks: write`"))
+            step::warn(&format!(
+                "the check run was not written in full ({error}); the job needs `checks: write`"
+            ))
         })
     }
 
     pub(super) fn write_back(&self, recording: &Recording, retired: &[Environment]) -> Result<()> {
         let mode = self.inputs.write_back;
-        let Some(default_branch) = self.event.writable_branch().filter(|_| mode != WriteMode::None) else {
+        let Some(default_branch) = self
+            .event
+            .writable_branch()
+            .filter(|_| mode != WriteMode::None)
+        else {
             return Ok(());
         };
         // The checkout may be of a later commit of the branch, but not of some other code.
-        let is_the_branch = event::variable("GITHUB_SHA").is_none_or(|sha| sha == self.head.id.as_str())
-            || self.project.checkout.default_branch().is_some_and(|branch| {
-                branch == default_branch
-                    && self
-                        .project
-                        .checkout
-                        .commit(&format!("refs/remotes/origin/{branch}"))
-                        .is_some_and(|tip| tip.id == self.head.id)
-            });
+        let is_the_branch = event::variable("GITHUB_SHA")
+            .is_none_or(|sha| sha == self.head.id.as_str())
+            || self
+                .project
+                .checkout
+                .default_branch()
+                .is_some_and(|branch| {
+                    branch == default_branch
+                        && self
+                            .project
+                            .checkout
+                            .commit(&format!("refs/remotes/origin/{branch}"))
+                            .is_some_and(|tip| tip.id == self.head.id)
+                });
         if !is_the_branch {
             return step::warn(&format!(
                 "the ledger was not written back, because the checkout is not of {default_branch}"
@@ -119,7 +170,11 @@ impl Job<'_> {
             follows_a_write_back,
             is_a_push: self.event.name == "push",
         };
-        let mut branch = if mode == WriteMode::Branch { LEDGER_BRANCH } else { &default_branch };
+        let mut branch = if mode == WriteMode::Branch {
+            LEDGER_BRANCH
+        } else {
+            &default_branch
+        };
         let mut result = write_back.to(branch);
         if mode == WriteMode::Auto && matches!(result, Err(WriteError::Protected(_))) {
             branch = LEDGER_BRANCH;
@@ -127,11 +182,15 @@ impl Job<'_> {
         }
         match result {
             Ok(true) => step::say(&format!("committed {path} to {branch}")),
-            Ok(false) => step::say(&format!("{path} on {branch} holds the same or later evidence already")),
+            Ok(false) => step::say(&format!(
+                "{path} on {branch} holds the same or later evidence already"
+            )),
             Err(error @ WriteError::Forbidden(_)) if mode == WriteMode::Auto => {
                 step::warn(&format!("{path} was not written back: {error}"))
             }
-            Err(error) => Err(error).with_context(|| format!("{path} cannot be written back to {branch}")),
+            Err(error) => {
+                Err(error).with_context(|| format!("{path} cannot be written back to {branch}"))
+            }
         }
     }
 }

@@ -10,9 +10,14 @@ use crate::{cli::output, github::event::variable, render::annotations};
 pub const SUMMARY_LIMIT: usize = 1_000_000;
 
 fn append(file_variable: &str, text: &str) -> Result<()> {
-    let Some(path) = variable(file_variable) else { return Ok(()) };
-    let written =
-        OpenOptions::new().create(true).append(true).open(&path).and_then(|mut file| file.write_all(text.as_bytes()));
+    let Some(path) = variable(file_variable) else {
+        return Ok(());
+    };
+    let written = OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .and_then(|mut file| file.write_all(text.as_bytes()));
     written.with_context(|| format!("{path}: {file_variable} cannot be written"))
 }
 
@@ -30,5 +35,8 @@ pub fn warn(message: &str) -> Result<()> {
 }
 
 pub fn say(message: &str) -> Result<()> {
-    output::plain(&format!("claimgate: {}\n", crate::render::escape::line(message)))
+    output::plain(&format!(
+        "claimgate: {}\n",
+        crate::render::escape::line(message)
+    ))
 }

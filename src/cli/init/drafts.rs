@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::{
     cli::project::View,
-    evidence::{path::RepoPath, test_id::Runner, text::pattern},
+    evidence::{RepoPath, Runner, text::pattern},
 };
 
 /// More drafts than this are a chore, not a start.
@@ -14,24 +14,45 @@ const MOST: usize = 20;
 
 /// Whether a file is named, or for Rust written, like a test.
 pub fn is_test(view: &View<'_>, file: &RepoPath) -> bool {
-    let named = pattern!(r"^test_.|^tests?\.|[._-](test|spec|unittest)s?\.[a-z]+$|Tests?\.(java|kt|php)$|\.bats$")
-        .is_match(file.name());
-    let in_folder = |names: &[&str]| file.folder().split('/').any(|folder| names.contains(&folder));
+    let named = pattern!(
+        r"^test_.|^tests?\.|[._-](test|spec|unittest)s?\.[a-z]+$|Tests?\.(java|kt|php)$|\.bats$"
+    )
+    .is_match(file.name());
+    let in_folder = |names: &[&str]| {
+        file.folder()
+            .split('/')
+            .any(|folder| names.contains(&folder))
+    };
     match view.index.runner(file) {
-        _ if in_folder(&["node_modules", "vendor", "third_party", "fixtures", "testdata"]) => false,
+        _ if in_folder(&[
+            "node_modules",
+            "vendor",
+            "third_party",
+            "fixtures",
+            "testdata",
+        ]) =>
+        {
+            false
+        }
         Runner::Suite => true,
         Runner::Other => false,
         Runner::Crate => view.index.declares_tests(file),
-        Runner::Js => (named || in_folder(&["test", "tests", "__tests__", "spec"])) && view.index.declares_tests(file),
+        Runner::Js => {
+            (named || in_folder(&["test", "tests", "__tests__", "spec"]))
+                && view.index.declares_tests(file)
+        }
         _ => named,
     }
 }
 
 /// `refund` for `test_refund.py`, `refund.test.ts` and `RefundTest.java`.
 fn subject(test: &RepoPath) -> String {
-    let stem = pattern!(r"^tests?_|[._-](test|spec|unittest)s?$|Tests?$").replace_all(test.stem(), "");
-    let folder =
-        test.folder().rsplit('/').find(|folder| !matches!(*folder, "" | "src" | "test" | "tests" | "__tests__"));
+    let stem =
+        pattern!(r"^tests?_|[._-](test|spec|unittest)s?$|Tests?$").replace_all(test.stem(), "");
+    let folder = test
+        .folder()
+        .rsplit('/')
+        .find(|folder| !matches!(*folder, "" | "src" | "test" | "tests" | "__tests__"));
     match (&*stem, folder) {
         ("index" | "mod" | "main" | "lib" | "test" | "tests", Some(folder)) => folder.into(),
         _ => stem.into(),
@@ -39,7 +60,11 @@ fn subject(test: &RepoPath) -> String {
 }
 
 /// The file with the test's name that is nearest to it, or else the project's source folder.
-fn implementation(view: &View<'_>, by_name: &HashMap<String, Vec<&RepoPath>>, test: &RepoPath) -> Option<String> {
+fn implementation(
+    view: &View<'_>,
+    by_name: &HashMap<String, Vec<&RepoPath>>,
+    test: &RepoPath,
+) -> Option<String> {
     let runner = Runner::of(test);
     if runner == Runner::Crate
         && test.folder().split('/').any(|folder| folder == "src")
@@ -48,20 +73,31 @@ fn implementation(view: &View<'_>, by_name: &HashMap<String, Vec<&RepoPath>>, te
         return Some(test.to_string());
     }
     let shared = |file: &RepoPath| {
-        file.folder().split('/').filter(|folder| test.folder().split('/').any(|own| own == *folder)).count()
+        file.folder()
+            .split('/')
+            .filter(|folder| test.folder().split('/').any(|own| own == *folder))
+            .count()
     };
-    let namesakes =
-        by_name.get(&subject(test).to_lowercase()).into_iter().flatten().filter(|file| Runner::of(file) == runner);
-    if let Some(nearest) = namesakes.max_by_key(|file| (shared(file), std::cmp::Reverse(file.as_str().len()))) {
+    let namesakes = by_name
+        .get(&subject(test).to_lowercase())
+        .into_iter()
+        .flatten()
+        .filter(|file| Runner::of(file) == runner);
+    if let Some(nearest) =
+        namesakes.max_by_key(|file| (shared(file), std::cmp::Reverse(file.as_str().len())))
+    {
         return Some(nearest.to_string());
     }
     let snapshot = &view.tree.snapshot;
     let beside = test
         .folders()
-        .flat_map(|folder| ["src/main", "src", "lib", "index.js"].map(|name| RepoPath::joined(folder, name)))
+        .flat_map(|folder| {
+            ["src/main", "src", "lib", "index.js"].map(|name| RepoPath::joined(folder, name))
+        })
         .flatten();
-    let mut existing =
-        beside.filter(|path| snapshot.file(path.as_str()).is_some() || !snapshot.under(path.as_str()).is_empty());
+    let mut existing = beside.filter(|path| {
+        snapshot.file(path.as_str()).is_some() || !snapshot.under(path.as_str()).is_empty()
+    });
     let package = || {
         snapshot
             .files()
@@ -69,21 +105,33 @@ fn implementation(view: &View<'_>, by_name: &HashMap<String, Vec<&RepoPath>>, te
             .map(|(file, _)| file)
             .find(|file| file.name() == "__init__.py" && !file.as_str().contains("test"))
     };
-    existing
-        .next()
-        .map(|path| path.to_string())
-        .or_else(|| Some(package().filter(|_| runner == Runner::Pytest)?.folder().into()))
+    existing.next().map(|path| path.to_string()).or_else(|| {
+        Some(
+            package()
+                .filter(|_| runner == Runner::Pytest)?
+                .folder()
+                .into(),
+        )
+    })
 }
 
 /// Plain where YAML reads it as the same text, and otherwise quoted.
 pub fn scalar(text: &str) -> String {
     let is_plain = pattern!(r"^[A-Za-z_][A-Za-z0-9_./-]*$").is_match(text)
         && !pattern!(r"(?i)^(null|true|false|yes|no|on|off|y|n|nan|inf)$").is_match(text);
-    if is_plain { text.into() } else { serde_json::Value::from(text).to_string() }
+    if is_plain {
+        text.into()
+    } else {
+        serde_json::Value::from(text).to_string()
+    }
 }
 
 /// The entries of `claims:`, one for each of the first few tests.
-pub fn entries(view: &View<'_>, tests: &[RepoPath], taken: impl IntoIterator<Item = String>) -> Vec<String> {
+pub fn entries(
+    view: &View<'_>,
+    tests: &[RepoPath],
+    taken: impl IntoIterator<Item = String>,
+) -> Vec<String> {
     let mut by_name: HashMap<String, Vec<&RepoPath>> = HashMap::default();
     for (file, _) in view
         .tree
@@ -97,7 +145,10 @@ pub fn entries(view: &View<'_>, tests: &[RepoPath], taken: impl IntoIterator<Ite
         } else {
             subject(file)
         };
-        by_name.entry(name.trim_start_matches('_').to_lowercase()).or_default().push(file);
+        by_name
+            .entry(name.trim_start_matches('_').to_lowercase())
+            .or_default()
+            .push(file);
     }
     let mut ids = BTreeSet::from_iter(taken);
     let entries = tests.iter().take(MOST).map(|test| {

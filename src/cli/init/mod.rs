@@ -12,16 +12,15 @@ use recipes::Recipe;
 
 use super::{
     args::Init,
-    output,
-    pipeline::{self, Gathered, Request},
+    output, pipeline,
+    pipeline::{Gathered, Request},
     project::{Project, View},
 };
 use crate::{
     claims::{DEFAULT_CLAIMS, Document},
     evidence::{
+        RepoPath, Runner,
         command::{path_argument, quoted},
-        path::RepoPath,
-        test_id::Runner,
         text::{counted, pattern},
     },
     render::{escape, words},
@@ -35,23 +34,52 @@ const RELEASED_ACTION: Option<&str> = option_env!("CLAIMGATE_ACTION");
 const UNKNOWN_ACTION: &str = "OWNER/claimgate@v1";
 
 pub fn run(project: &Project, args: &Init) -> Result<()> {
-    let action = args.action.as_deref().or(RELEASED_ACTION).unwrap_or(UNKNOWN_ACTION);
-    ensure!(pattern!(r"^[A-Za-z0-9_./@:-]+$").is_match(action), "`--action` takes OWNER/REPO@REF, not `{action}`");
-    let request = Request { reports: args.reports.clone(), ..Request::default() };
-    let Gathered { basis, ledger_file, reports } =
-        pipeline::gather(project, &request, || Ok(project.claims_if_present().ok().flatten().unwrap_or_default()))?;
+    let action = args
+        .action
+        .as_deref()
+        .or(RELEASED_ACTION)
+        .unwrap_or(UNKNOWN_ACTION);
+    ensure!(
+        pattern!(r"^[A-Za-z0-9_./@:-]+$").is_match(action),
+        "`--action` takes OWNER/REPO@REF, not `{action}`"
+    );
+    let request = Request {
+        reports: args.reports.clone(),
+        ..Request::default()
+    };
+    let Gathered {
+        basis,
+        ledger_file,
+        reports,
+    } = pipeline::gather(project, &request, || {
+        Ok(project
+            .claims_if_present()
+            .ok()
+            .flatten()
+            .unwrap_or_default())
+    })?;
     let view = basis.view();
     let tests: Vec<RepoPath> = match reports.run(&view, &ledger_file, true)? {
         Some(run) => {
-            run.unplaced.iter().for_each(|unplaced| output::note(&words::unplaced(unplaced)));
+            run.unplaced
+                .iter()
+                .for_each(|unplaced| output::note(&words::unplaced(unplaced)));
             // Files that would be green at once come first.
             let mut ran: Vec<_> = run
                 .tallies
                 .iter()
-                .map(|(key, tally)| (!tally.outcome.proves(), tally.counts.skipped > 0, &key.test.source))
+                .map(|(key, tally)| {
+                    (
+                        !tally.outcome.proves(),
+                        tally.counts.skipped > 0,
+                        &key.test.source,
+                    )
+                })
                 .collect();
             // A runner may count a helper script as a passing test.
-            ran.retain(|(.., source)| Runner::of(source) != Runner::Js || view.index.declares_tests(source));
+            ran.retain(|(.., source)| {
+                Runner::of(source) != Runner::Js || view.index.declares_tests(source)
+            });
             ran.sort();
             ran.dedup_by_key(|(.., source)| *source);
             ran.into_iter().map(|(.., source)| source.clone()).collect()
@@ -68,11 +96,16 @@ pub fn run(project: &Project, args: &Init) -> Result<()> {
     };
     let recipe = recipes::detect(&view, &tests);
     let mut said = write_claims(project, &view, &tests, !args.reports.is_empty())?;
-    let runs = recipe.as_ref().map_or("no known test runner was found, so fill in its test step".into(), |recipe| {
-        format!("it runs {}", recipe.name)
-    });
-    said +=
-        &create(&project.checkout.root.join(WORKFLOW), WORKFLOW, &workflow(project, recipe.as_ref(), action), &runs)?;
+    let runs = recipe.as_ref().map_or(
+        "no known test runner was found, so fill in its test step".into(),
+        |recipe| format!("it runs {}", recipe.name),
+    );
+    said += &create(
+        &project.checkout.root.join(WORKFLOW),
+        WORKFLOW,
+        &workflow(project, recipe.as_ref(), action),
+        &runs,
+    )?;
     output::plain(&(escape::lines(&(said + &next_steps(project, recipe.as_ref(), action))) + "\n"))
 }
 
@@ -85,15 +118,39 @@ fn create(path: &Path, name: &str, content: &str, remark: &str) -> Result<String
     Ok(format!("wrote {name}: {remark}\n"))
 }
 
-fn write_claims(project: &Project, view: &View<'_>, tests: &[RepoPath], from_reports: bool) -> Result<String> {
-    let claimed: HashSet<&RepoPath> = view.claims.by_test().into_keys().map(|test| &test.source).collect();
-    let unclaimed: Vec<RepoPath> = tests.iter().filter(|test| !claimed.contains(test)).cloned().collect();
-    let entries = drafts::entries(view, &unclaimed, view.claims.claims.iter().map(|claim| claim.id.clone()));
-    let example = "  - id: example\n    claim: Say here what the project promises\n    status: planned\n";
+fn write_claims(
+    project: &Project,
+    view: &View<'_>,
+    tests: &[RepoPath],
+    from_reports: bool,
+) -> Result<String> {
+    let claimed: HashSet<&RepoPath> = view
+        .claims
+        .by_test()
+        .into_keys()
+        .map(|test| &test.source)
+        .collect();
+    let unclaimed: Vec<RepoPath> = tests
+        .iter()
+        .filter(|test| !claimed.contains(test))
+        .cloned()
+        .collect();
+    let entries = drafts::entries(
+        view,
+        &unclaimed,
+        view.claims.claims.iter().map(|claim| claim.id.clone()),
+    );
+    let example =
+        "  - id: example\n    claim: Say here what the project promises\n    status: planned\n";
     let text = format!(
         include_str!("claims.yaml"),
         schema = SCHEMA,
-        entries = if entries.is_empty() { example.into() } else { entries.join("\n") }.trim_end()
+        entries = if entries.is_empty() {
+            example.into()
+        } else {
+            entries.join("\n")
+        }
+        .trim_end()
     );
     let (path, name) = (&project.claims.on_disk, project.claims.name());
     let existed = path.symlink_metadata().is_ok();
@@ -101,10 +158,17 @@ fn write_claims(project: &Project, view: &View<'_>, tests: &[RepoPath], from_rep
         path,
         &name,
         &text,
-        &format!("{} from {}", counted(entries.len(), "advisory claim"), counted(tests.len(), "test file")),
+        &format!(
+            "{} from {}",
+            counted(entries.len(), "advisory claim"),
+            counted(tests.len(), "test file")
+        ),
     )?;
     if !existed {
-        let schema = Path::new(&name).with_file_name(SCHEMA).display().to_string();
+        let schema = Path::new(&name)
+            .with_file_name(SCHEMA)
+            .display()
+            .to_string();
         said += &create(
             &path.with_file_name(SCHEMA),
             &schema,
@@ -112,13 +176,20 @@ fn write_claims(project: &Project, view: &View<'_>, tests: &[RepoPath], from_rep
             "completion and checks for your editor",
         )?;
     } else if from_reports && !entries.is_empty() {
-        said += &format!("\nDrafts for tests that it does not name yet:\n\n{}\n", entries.join("\n"));
+        said += &format!(
+            "\nDrafts for tests that it does not name yet:\n\n{}\n",
+            entries.join("\n")
+        );
     }
     Ok(said)
 }
 
 fn reports_of(recipe: &Recipe) -> String {
-    if recipe.folder.is_empty() { recipe.reports.into() } else { format!("{}/{}", recipe.folder, recipe.reports) }
+    if recipe.folder.is_empty() {
+        recipe.reports.into()
+    } else {
+        format!("{}/{}", recipe.folder, recipe.reports)
+    }
 }
 
 fn workflow(project: &Project, recipe: Option<&Recipe>, action: &str) -> String {
@@ -127,35 +198,65 @@ fn workflow(project: &Project, recipe: Option<&Recipe>, action: &str) -> String 
             .map(|recipe| &recipe.folder)
             .filter(|folder| !folder.is_empty())
             .map(|folder| format!("        working-directory: {}\n", scalar(folder)));
-        let lines: String = commands.iter().map(|command| format!("          {command}\n")).collect();
+        let lines: String = commands
+            .iter()
+            .map(|command| format!("          {command}\n"))
+            .collect();
         // With `shell: bash`, a failure before a pipe fails the step.
         if commands.is_empty() {
             lines
         } else {
-            format!("      - name: {name}\n        shell: bash\n{}        run: |\n{lines}", folder.unwrap_or_default())
+            format!(
+                "      - name: {name}\n        shell: bash\n{}        run: |\n{lines}",
+                folder.unwrap_or_default()
+            )
         }
     };
     let steps = match recipe {
-        Some(recipe) => step("Install", &recipe.setup) + &step("Test", std::slice::from_ref(&recipe.test)),
-        None => step("Test", &["echo 'Run the tests here, so that they write junit.xml'".into(), "exit 1".into()]),
+        Some(recipe) => {
+            step("Install", &recipe.setup) + &step("Test", std::slice::from_ref(&recipe.test))
+        }
+        None => step(
+            "Test",
+            &[
+                "echo 'Run the tests here, so that they write junit.xml'".into(),
+                "exit 1".into(),
+            ],
+        ),
     };
-    let mut inputs = format!("reports: {}", scalar(&recipe.map_or("junit.xml".into(), reports_of)));
+    let mut inputs = format!(
+        "reports: {}",
+        scalar(&recipe.map_or("junit.xml".into(), reports_of))
+    );
     if project.claims.name() != DEFAULT_CLAIMS {
         inputs += &format!("\n          claims: {}", scalar(&project.claims.name()));
     }
     if project.ledger.is_chosen {
         inputs += &format!("\n          ledger: {}", scalar(&project.ledger.name()));
     }
-    let branch = scalar(&project.checkout.default_branch().unwrap_or_else(|| "main".into()));
-    format!(include_str!("workflow.yml"), branch = branch, steps = steps.trim_end(), action = action, inputs = inputs)
+    let branch = scalar(
+        &project
+            .checkout
+            .default_branch()
+            .unwrap_or_else(|| "main".into()),
+    );
+    format!(
+        include_str!("workflow.yml"),
+        branch = branch,
+        steps = steps.trim_end(),
+        action = action,
+        inputs = inputs
+    )
 }
 
 fn next_steps(project: &Project, recipe: Option<&Recipe>, action: &str) -> String {
-    let test =
-        recipe.map_or("have your runner write JUnit XML to junit.xml".into(), |recipe| match recipe.folder.as_str() {
+    let test = recipe.map_or(
+        "have your runner write JUnit XML to junit.xml".into(),
+        |recipe| match recipe.folder.as_str() {
             "" => recipe.test.clone(),
             folder => format!("(cd {} && {})", path_argument(folder), recipe.test),
-        });
+        },
+    );
     let reports = quoted(&recipe.map_or("junit.xml".into(), reports_of));
     let owner = if action == UNKNOWN_ACTION {
         format!("In {WORKFLOW}, replace OWNER with the account that hosts Claimgate.\n     ")

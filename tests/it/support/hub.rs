@@ -69,9 +69,15 @@ impl Hub {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
         let url = format!("{origin}/api/v3");
-        let mut state =
-            State { repository: repository.into(), origin, author: "github-actions[bot]", ..State::default() };
-        state.ledgers.extend(std::fs::read_to_string(repository.join(LEDGER)).map(|ledger| ("main".into(), ledger)));
+        let mut state = State {
+            repository: repository.into(),
+            origin,
+            author: "github-actions[bot]",
+            ..State::default()
+        };
+        state.ledgers.extend(
+            std::fs::read_to_string(repository.join(LEDGER)).map(|ledger| ("main".into(), ledger)),
+        );
         let state = Arc::new(Mutex::new(state));
         let shared = Arc::clone(&state);
         thread::spawn(move || {
@@ -96,35 +102,59 @@ impl Hub {
     /// Spoils the first request with this method whose route holds `part`.
     pub fn fail_once(&self, method: &'static str, part: &'static str, fault: Fault) {
         let mut fault = Some(fault);
-        self.state().faults =
-            Some(Box::new(move |request| fault.take_if(|_| request.method == method && request.route.contains(part))));
+        self.state().faults = Some(Box::new(move |request| {
+            fault.take_if(|_| request.method == method && request.route.contains(part))
+        }));
     }
 
     pub fn comments(&self) -> Vec<String> {
-        self.state().comments.iter().map(|comment| comment["body"].as_str().unwrap().into()).collect()
+        self.state()
+            .comments
+            .iter()
+            .map(|comment| comment["body"].as_str().unwrap().into())
+            .collect()
     }
 
     pub fn writes(&self) -> usize {
-        self.state().requests.iter().filter(|request| request.method != "GET").count()
+        self.state()
+            .requests
+            .iter()
+            .filter(|request| request.method != "GET")
+            .count()
     }
 
     pub fn outcomes(&self, branch: &str) -> Vec<String> {
-        self.state().ledgers.get(branch).map(|ledger| super::outcomes(ledger)).unwrap_or_default()
+        self.state()
+            .ledgers
+            .get(branch)
+            .map(|ledger| super::outcomes(ledger))
+            .unwrap_or_default()
     }
 }
 
 fn serve(stream: TcpStream, state: &Mutex<State>) {
     let mut reader = BufReader::new(&stream);
-    let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let Some([method, target, _]) =
-        head.first().and_then(|line| <[&str; 3]>::try_from(Vec::from_iter(line.split(' '))).ok())
+    let head: Vec<String> = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let Some([method, target, _]) = head
+        .first()
+        .and_then(|line| <[&str; 3]>::try_from(Vec::from_iter(line.split(' '))).ok())
     else {
         return;
     };
     let header = |name| head.iter().find_map(|line| line.strip_prefix(name));
     let mut body = vec![0; header("content-length: ").map_or(0, |length| length.parse().unwrap())];
     reader.read_exact(&mut body).unwrap();
-    let decoded = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8().unwrap().into_owned();
+    let decoded = |text: &str| {
+        percent_encoding::percent_decode_str(text)
+            .decode_utf8()
+            .unwrap()
+            .into_owned()
+    };
     let (route, query) = target.split_once('?').unwrap_or((target, ""));
     let request = Request {
         method: method.into(),
@@ -141,7 +171,9 @@ fn serve(stream: TcpStream, state: &Mutex<State>) {
     state.requests.push(request.clone());
     let (status, headers, body) = match state.faults.as_mut().and_then(|faults| faults(&request)) {
         None => state.answer(&request),
-        Some(Fault::Refuse(status, message, headers)) => (status, headers.into(), refusal(status, message).2),
+        Some(Fault::Refuse(status, message, headers)) => {
+            (status, headers.into(), refusal(status, message).2)
+        }
         Some(Fault::LoseReply) => (502, state.answer(&request).1, Vec::new()),
         Some(Fault::Hang) => {
             drop(state);
@@ -149,8 +181,10 @@ fn serve(stream: TcpStream, state: &Mutex<State>) {
         }
     };
     drop(state);
-    let head =
-        format!("HTTP/1.1 {status} Status\r\nconnection: close\r\ncontent-length: {}\r\n{headers}\r\n", body.len());
+    let head = format!(
+        "HTTP/1.1 {status} Status\r\nconnection: close\r\ncontent-length: {}\r\n{headers}\r\n",
+        body.len()
+    );
     let _ = (&stream).write_all(&[head.as_bytes(), &body].concat());
 }
 
@@ -159,13 +193,23 @@ fn reply(body: Value) -> Reply {
 }
 
 fn refusal(status: u16, message: &str) -> Reply {
-    (status, String::new(), json!({"message": message}).to_string().into())
+    (
+        status,
+        String::new(),
+        json!({"message": message}).to_string().into(),
+    )
 }
 
 impl State {
     fn git(&self, arguments: &[&str]) -> Option<String> {
-        let output = isolated("git", &self.repository).args(arguments).output().unwrap();
-        output.status.success().then(|| String::from_utf8(output.stdout).unwrap())
+        let output = isolated("git", &self.repository)
+            .args(arguments)
+            .output()
+            .unwrap();
+        output
+            .status
+            .success()
+            .then(|| String::from_utf8(output.stdout).unwrap())
     }
 
     fn answer(&mut self, request: &Request) -> Reply {
@@ -177,7 +221,9 @@ impl State {
             return refusal(403, "Resource not accessible by integration");
         }
         let segments: Vec<&str> = request.route.split('/').collect();
-        let found = self.contents(request, &segments).or_else(|| self.discussion(request, &segments));
+        let found = self
+            .contents(request, &segments)
+            .or_else(|| self.discussion(request, &segments));
         found.unwrap_or_else(|| refusal(404, "Not Found"))
     }
 
@@ -186,42 +232,72 @@ impl State {
         Some(match (request.method.as_str(), segments) {
             ("GET", ["contents", path @ ..]) => {
                 let (reference, path) = (&request.query["ref"], path.join("/"));
-                let at_commit =
-                    || self.git(&["show", &format!("{reference}:{path}")]).filter(|_| reference.len() == 40);
-                (200, String::new(), self.ledgers.get(reference).cloned().or_else(at_commit)?.into())
+                let at_commit = || {
+                    self.git(&["show", &format!("{reference}:{path}")])
+                        .filter(|_| reference.len() == 40)
+                };
+                (
+                    200,
+                    String::new(),
+                    self.ledgers
+                        .get(reference)
+                        .cloned()
+                        .or_else(at_commit)?
+                        .into(),
+                )
             }
             ("PUT", ["contents", ..]) => {
                 let branch = body["branch"].as_str()?;
-                let stored = self
-                    .ledgers
-                    .get(branch)
-                    .map(|old| git2::Oid::hash_object(git2::ObjectType::Blob, old.as_bytes()).unwrap().to_string());
-                match (self.protection.filter(|_| branch == "main"), stored.as_deref(), body["sha"].as_str()) {
+                let stored = self.ledgers.get(branch).map(|old| {
+                    git2::Oid::hash_object(git2::ObjectType::Blob, old.as_bytes())
+                        .unwrap()
+                        .to_string()
+                });
+                match (
+                    self.protection.filter(|_| branch == "main"),
+                    stored.as_deref(),
+                    body["sha"].as_str(),
+                ) {
                     (Some(message), ..) => refusal(409, message),
                     (_, None, _) if branch != "main" => return None,
-                    (_, Some(_), None) => refusal(422, "Invalid request.\n\n\"sha\" wasn't supplied."),
-                    (_, stored, given) if stored != given => refusal(409, "ledger.json does not match the sha"),
+                    (_, Some(_), None) => {
+                        refusal(422, "Invalid request.\n\n\"sha\" wasn't supplied.")
+                    }
+                    (_, stored, given) if stored != given => {
+                        refusal(409, "ledger.json does not match the sha")
+                    }
                     _ => self.commit(
                         branch,
-                        String::from_utf8(BASE64_STANDARD.decode(body["content"].as_str()?).ok()?).ok()?,
+                        String::from_utf8(BASE64_STANDARD.decode(body["content"].as_str()?).ok()?)
+                            .ok()?,
                     ),
                 }
             }
-            ("GET", ["git", "ref", "heads", branch @ ..]) => {
-                self.ledgers.contains_key(&branch.join("/")).then(|| reply(json!({})))?
-            }
+            ("GET", ["git", "ref", "heads", branch @ ..]) => self
+                .ledgers
+                .contains_key(&branch.join("/"))
+                .then(|| reply(json!({})))?,
             ("POST", ["git", "trees"]) => {
                 self.trees.push(body["tree"][0]["content"].as_str()?.into());
                 reply(json!({"sha": (self.trees.len() - 1).to_string()}))
             }
             ("POST", ["git", "commits"]) => reply(json!({"sha": body["tree"]})),
             ("POST", ["git", "refs"]) => match body["ref"].as_str()?.strip_prefix("refs/heads/")? {
-                branch if self.ledgers.contains_key(branch) => refusal(422, "Reference already exists"),
-                branch => self.commit(branch, self.trees[body["sha"].as_str()?.parse::<usize>().ok()?].clone()),
+                branch if self.ledgers.contains_key(branch) => {
+                    refusal(422, "Reference already exists")
+                }
+                branch => self.commit(
+                    branch,
+                    self.trees[body["sha"].as_str()?.parse::<usize>().ok()?].clone(),
+                ),
             },
             ("GET", ["git", "trees", commit]) => {
                 let entry = |line: &str| {
-                    Value::from_iter(["mode", "type", "sha", "path"].into_iter().zip(line.splitn(4, [' ', '\t'])))
+                    Value::from_iter(
+                        ["mode", "type", "sha", "path"]
+                            .into_iter()
+                            .zip(line.splitn(4, [' ', '\t'])),
+                    )
                 };
                 reply(
                     json!({"truncated": false, "tree": Vec::from_iter(self.git(&["ls-tree", "-r", "-t", commit])?.lines().map(entry))}),
@@ -239,16 +315,30 @@ impl State {
 
     fn discussion(&mut self, request: &Request, segments: &[&str]) -> Option<Reply> {
         let body = &request.body;
-        let annotations = body["output"]["annotations"].as_array().cloned().unwrap_or_default();
-        if body["body"].as_str().is_some_and(|text| text.len() > 65_536) || annotations.len() > 50 {
+        let annotations = body["output"]["annotations"]
+            .as_array()
+            .cloned()
+            .unwrap_or_default();
+        if body["body"]
+            .as_str()
+            .is_some_and(|text| text.len() > 65_536)
+            || annotations.len() > 50
+        {
             return Some(refusal(422, "Validation Failed"));
         }
         Some(match (request.method.as_str(), segments) {
             ("GET", ["pulls", "7"]) => reply(self.pull.clone()),
             ("GET", ["pulls"]) => reply(json!([self.pull])),
             ("GET", ["issues", "7", "comments"]) => {
-                let [size, page] = ["per_page", "page"].map(|name| request.query[name].parse::<usize>().unwrap());
-                reply(self.comments.chunks(size.min(100)).nth(page - 1).unwrap_or_default().into())
+                let [size, page] =
+                    ["per_page", "page"].map(|name| request.query[name].parse::<usize>().unwrap());
+                reply(
+                    self.comments
+                        .chunks(size.min(100))
+                        .nth(page - 1)
+                        .unwrap_or_default()
+                        .into(),
+                )
             }
             ("POST", ["issues", "7", "comments"]) => {
                 self.comments
@@ -265,7 +355,9 @@ impl State {
                 reply(self.checks.last()?.clone())
             }
             ("PATCH", ["check-runs", _]) => {
-                self.checks.last_mut()?["output"]["annotations"].as_array_mut()?.extend(annotations);
+                self.checks.last_mut()?["output"]["annotations"]
+                    .as_array_mut()?
+                    .extend(annotations);
                 reply(json!({}))
             }
             ("GET", ["commits", _, "check-runs"]) => reply(json!({"check_runs": self.checks})),
@@ -273,9 +365,11 @@ impl State {
                 let listed = |bytes: &Vec<u8>| json!({"id": 5, "name": "claimgate-report", "expired": false, "size_in_bytes": bytes.len()});
                 reply(json!({"artifacts": Vec::from_iter(self.artifact.iter().map(listed))}))
             }
-            ("GET", ["actions", "artifacts", "5", "zip"]) => {
-                (302, format!("location: {}/storage\r\n", self.origin), Vec::new())
-            }
+            ("GET", ["actions", "artifacts", "5", "zip"]) => (
+                302,
+                format!("location: {}/storage\r\n", self.origin),
+                Vec::new(),
+            ),
             _ => return None,
         })
     }

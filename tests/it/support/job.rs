@@ -25,19 +25,28 @@ impl Job {
             ("GITHUB_API_URL", hub.url.clone()),
             ("GITHUB_SERVER_URL", "https://github.example".into()),
             ("GITHUB_REPOSITORY", "acme/shop".into()),
-            ("GITHUB_RUN_ID", RUNS.fetch_add(1, Ordering::Relaxed).to_string()),
+            (
+                "GITHUB_RUN_ID",
+                RUNS.fetch_add(1, Ordering::Relaxed).to_string(),
+            ),
             ("GITHUB_WORKFLOW", "ci".into()),
             ("GITHUB_JOB", "test".into()),
             ("GITHUB_EVENT_NAME", event.into()),
             ("GITHUB_SHA", checkout.head()),
             ("GITHUB_REF", reference.into()),
             ("GITHUB_WORKSPACE", checkout.path.to_str().unwrap().into()),
-            ("GITHUB_EVENT_PATH", checkout.outside("event.json", payload.to_string())),
+            (
+                "GITHUB_EVENT_PATH",
+                checkout.outside("event.json", payload.to_string()),
+            ),
             ("GITHUB_OUTPUT", checkout.outside("output", "")),
             ("GITHUB_STEP_SUMMARY", checkout.outside("summary", "")),
             ("INPUT_TOKEN", TOKEN.into()),
         ];
-        Self { checkout, variables: variables.into() }
+        Self {
+            checkout,
+            variables: variables.into(),
+        }
     }
 
     pub fn push(hub: &Hub, repo: &Repo) -> Self {
@@ -53,7 +62,13 @@ impl Job {
         repo.git(&["merge", "-q", "--no-ff", "-m", "merge", "topic"]);
         let pull = json!({"number": 7, "head": {"sha": head}, "base": {"sha": base}});
         hub.state().pull = pull.clone();
-        let job = Self::new(hub, repo, "pull_request", "refs/pull/7/merge", json!({"pull_request": pull}));
+        let job = Self::new(
+            hub,
+            repo,
+            "pull_request",
+            "refs/pull/7/merge",
+            json!({"pull_request": pull}),
+        );
         repo.git(&["checkout", "-q", "main"]);
         job
     }
@@ -65,15 +80,20 @@ impl Job {
             self.checkout.write("results/junit.xml", report);
             command.env("INPUT_REPORTS", "results/*.xml");
         }
-        command
-            .envs(&self.variables)
-            .envs(inputs.iter().map(|(name, value)| (format!("INPUT_{}", name.to_uppercase()), value)));
+        command.envs(&self.variables).envs(
+            inputs
+                .iter()
+                .map(|(name, value)| (format!("INPUT_{}", name.to_uppercase()), value)),
+        );
         command.output().unwrap().into()
     }
 
     pub fn outputs(&self) -> BTreeMap<String, String> {
         let text = fs::read_to_string(&self.variables["GITHUB_OUTPUT"]).unwrap();
-        text.lines().filter_map(|line| line.split_once('=')).map(|(name, value)| (name.into(), value.into())).collect()
+        text.lines()
+            .filter_map(|line| line.split_once('='))
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect()
     }
 
     pub fn summary(&self) -> String {

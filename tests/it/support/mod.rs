@@ -35,9 +35,13 @@ pub fn isolated(program: &str, folder: &Path) -> Command {
         .env_clear()
         .env("PATH", std::env::var_os("PATH").unwrap())
         .env("HOME", folder.join(".git"));
-    command.env("GIT_CONFIG_NOSYSTEM", "1").env("GITHUB_API_URL", Hub::idle());
+    command
+        .env("GIT_CONFIG_NOSYSTEM", "1")
+        .env("GITHUB_API_URL", Hub::idle());
     for role in ["AUTHOR", "COMMITTER"] {
-        command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
+        command
+            .env(format!("GIT_{role}_NAME"), "test")
+            .env(format!("GIT_{role}_EMAIL"), "test@example.com");
     }
     command
 }
@@ -53,7 +57,11 @@ impl Repo {
         let scratch = TempDir::new().unwrap();
         let path = scratch.path().join("repo");
         fs::create_dir(&path).unwrap();
-        Self { scratch, path, clock: Cell::new(1_700_000_000) }
+        Self {
+            scratch,
+            path,
+            clock: Cell::new(1_700_000_000),
+        }
     }
 
     pub fn new(files: &[(&str, &str)]) -> Self {
@@ -65,10 +73,15 @@ impl Repo {
 
     pub fn copy_of(folder: &Path) -> Self {
         let repo = Self::empty();
-        for entry in
-            walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file())
+        for entry in walkdir::WalkDir::new(folder)
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|entry| entry.path().is_file())
         {
-            repo.write(entry.path().strip_prefix(folder).unwrap().to_str().unwrap(), fs::read(entry.path()).unwrap());
+            repo.write(
+                entry.path().strip_prefix(folder).unwrap().to_str().unwrap(),
+                fs::read(entry.path()).unwrap(),
+            );
         }
         repo.git(&["init", "-qb", "main"]);
         repo.commit(&[]);
@@ -103,7 +116,11 @@ impl Repo {
             .env("GIT_COMMITTER_DATE", &date)
             .output()
             .unwrap();
-        assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "git {arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap().trim().into()
     }
 
@@ -118,7 +135,9 @@ impl Repo {
     }
 
     pub fn commit(&self, files: &[(&str, &str)]) -> String {
-        files.iter().for_each(|(file, content)| self.write(file, content));
+        files
+            .iter()
+            .for_each(|(file, content)| self.write(file, content));
         self.git(&["add", "-A"]);
         self.git(&["commit", "-q", "--allow-empty", "-m", "change"]);
         self.head()
@@ -130,7 +149,13 @@ impl Repo {
 
     pub fn shallow_clone(&self) -> Self {
         let clone = Self::empty();
-        clone.git(&["clone", "-q", "--depth=1", &format!("file://{}", self.path.display()), "."]);
+        clone.git(&[
+            "clone",
+            "-q",
+            "--depth=1",
+            &format!("file://{}", self.path.display()),
+            ".",
+        ]);
         clone.clock.set(self.clock.get());
         clone
     }
@@ -180,9 +205,18 @@ impl Repo {
     /// Guarantees each of these tests, under its own name as the id.
     pub fn claim(&self, tests: &[&str], settings: &str) {
         let entries = tests.iter().map(|test| {
-            format!("  - {}\n", json!({"id": test, "claim": "It works", "status": "guaranteed", "test": test}))
+            format!(
+                "  - {}\n",
+                json!({"id": test, "claim": "It works", "status": "guaranteed", "test": test})
+            )
         });
-        self.commit(&[(CLAIMS, &format!("version: 1\n{settings}\nclaims:\n{}", entries.collect::<String>()))]);
+        self.commit(&[(
+            CLAIMS,
+            &format!(
+                "version: 1\n{settings}\nclaims:\n{}",
+                entries.collect::<String>()
+            ),
+        )]);
     }
 }
 
@@ -195,39 +229,64 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 }
 
 impl Ran {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "{}{}", self.err, &self.out[..self.out.floor_char_boundary(3000)]);
+        assert_eq!(
+            self.code,
+            code,
+            "{}{}",
+            self.err,
+            &self.out[..self.out.floor_char_boundary(3000)]
+        );
         self
     }
 
     #[track_caller]
     pub fn refuses(self, naming: &str) {
         let ran = self.exits(2);
-        assert!(ran.err.contains(naming), "{naming:?} is not in: {}", ran.err);
+        assert!(
+            ran.err.contains(naming),
+            "{naming:?} is not in: {}",
+            ran.err
+        );
     }
 
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        assert!(self.out.contains(words) || self.err.contains(words), "{words:?} is not in: {}{}", self.out, self.err);
+        assert!(
+            self.out.contains(words) || self.err.contains(words),
+            "{words:?} is not in: {}{}",
+            self.out,
+            self.err
+        );
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("exit {}: {}", self.code, self.err))
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|_| panic!("exit {}: {}", self.code, self.err))
     }
 
     /// One field of each item of a list in the JSON output.
     #[track_caller]
     pub fn column(&self, list: &str, field: &str) -> Vec<String> {
         let text = |item: &Value| item[field].as_str().unwrap_or("null").to_owned();
-        self.json()[list].as_array().unwrap().iter().map(text).collect()
+        self.json()[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(text)
+            .collect()
     }
 
     #[track_caller]
@@ -252,7 +311,11 @@ pub fn shop_claims(top: &str, pay: &str) -> String {
 
 /// A case as pytest writes it. `verdict` is the child element's name, or empty for a pass.
 pub fn case(file: &str, name: &str, verdict: &str) -> String {
-    let child = if verdict.is_empty() { String::new() } else { format!(r#"<{verdict} message="boom"/>"#) };
+    let child = if verdict.is_empty() {
+        String::new()
+    } else {
+        format!(r#"<{verdict} message="boom"/>"#)
+    };
     format!(
         r#"<testcase classname="{}" name="{name}" time="0.25">{child}</testcase>"#,
         file.trim_end_matches(".py").replace('/', ".")
@@ -285,8 +348,14 @@ pub fn red() -> String {
 
 /// A repository with one guarantee and one test file for each number below `count`.
 pub fn many(count: usize) -> (Repo, Vec<String>) {
-    let tests: Vec<String> = (0..count).map(|number| format!("tests/test_{number}.py")).collect();
-    let repo = Repo::new(&Vec::from_iter(tests.iter().map(|test| (test.as_str(), "def test_it(): pass\n"))));
+    let tests: Vec<String> = (0..count)
+        .map(|number| format!("tests/test_{number}.py"))
+        .collect();
+    let repo = Repo::new(&Vec::from_iter(
+        tests
+            .iter()
+            .map(|test| (test.as_str(), "def test_it(): pass\n")),
+    ));
     repo.claim(&Vec::from_iter(tests.iter().map(String::as_str)), "");
     (repo, tests)
 }
@@ -294,5 +363,10 @@ pub fn many(count: usize) -> (Repo, Vec<String>) {
 /// The outcome of each row of a ledger's text.
 pub fn outcomes(ledger: &str) -> Vec<String> {
     let ledger: Value = serde_json::from_str(ledger).unwrap();
-    ledger["executions"].as_array().unwrap().iter().map(|row| row["outcome"].as_str().unwrap().to_owned()).collect()
+    ledger["executions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row["outcome"].as_str().unwrap().to_owned())
+        .collect()
 }

@@ -1,0 +1,82 @@
+//! What a project promises, as validated values.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::floors::Floors;
+use crate::evidence::{Environment, Input, RunnerSettings, TestRef};
+
+/// The only status that is gated.
+pub const GUARANTEED: &str = "guaranteed";
+
+/// The options that make a claim stricter or more lenient.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Terms {
+    pub allow_skips: bool,
+    pub require_proven: bool,
+    pub deferred: bool,
+    /// When there are any, each must pass and no other counts.
+    pub environments: Vec<Environment>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Claim {
+    pub id: String,
+    pub text: String,
+    /// In lower case.
+    pub status: String,
+    /// Its line in the claims file.
+    pub line: u64,
+    /// Where the promise is made, as written.
+    pub sources: Vec<String>,
+    pub implementation: Vec<Input>,
+    pub tests: Vec<TestRef>,
+    /// Sources, implementation, test files and the shared inputs, each once.
+    pub inputs: Vec<Input>,
+    pub terms: Terms,
+    /// The user's own keys.
+    pub fields: BTreeMap<String, serde_json::Value>,
+}
+
+impl Claim {
+    pub fn is_guaranteed(&self) -> bool {
+        self.status == GUARANTEED
+    }
+}
+
+/// A feature, rule or requirement made of claims and other subjects.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub id: String,
+    pub members: Vec<String>,
+}
+
+/// A whole claims file.
+#[derive(Clone, Debug, Default)]
+pub struct Claims {
+    /// The file's name, for messages and links.
+    pub file: String,
+    pub claims: Vec<Claim>,
+    /// Each subject comes after the subjects among its members.
+    pub subjects: Vec<Subject>,
+    pub retired: Vec<Environment>,
+    pub coverage: Floors,
+    pub runners: RunnerSettings,
+    pub warnings: Vec<String>,
+}
+
+impl Claims {
+    /// Each claimed test with the claims that name it.
+    pub fn by_test(&self) -> BTreeMap<&TestRef, Vec<&Claim>> {
+        let mut naming: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for claim in &self.claims {
+            for test in &claim.tests {
+                naming.entry(test).or_default().push(claim);
+            }
+        }
+        naming
+    }
+}

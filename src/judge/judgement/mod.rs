@@ -1,0 +1,264 @@
+//! The judgement. One pure function decides every state, and every surface renders its answer.
+
+mod environments;
+mod problems;
+mod row;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{
+    card,
+    lookup::Lookup,
+    policy::{Policy, Problem},
+    proof::{ClaimProof, Finding, Kind, ProofState, TestProof, Verdict},
+    recording::Recording,
+    report::{EvidenceReport, Exercise, Gate, GateVerdict, ReportSchema, SubjectProof, Totals},
+};
+use crate::{
+    claims::{Claim, Claims},
+    evidence::{
+        Environment, Execution, Ledger, Measured, RepoPath, TestRef, Tree, Witness, WorkingTree,
+        command, command::Command, text::listed,
+    },
+};
+
+/// Everything that a judgement rests on.
+pub struct Evidence<'a> {
+    pub claims: &'a Claims,
+    pub tree: &'a Tree,
+    pub lookup: &'a dyn Lookup,
+    /// The ledger before the run in hand.
+    pub stored: &'a Ledger,
+    pub recording: Option<&'a Recording>,
+    /// Rows that can lower a state and never raise one.
+    pub supplementary: &'a [Execution],
+    pub coverage: Option<&'a Measured>,
+    pub witnesses: &'a [Witness],
+}
+
+struct Judge<'a> {
+    evidence: &'a Evidence<'a>,
+    policy: &'a Policy,
+    /// The environments that the reports in hand come from.
+    reported: BTreeSet<&'a Environment>,
+    /// Supplementary failures on a clean tree.
+    doubts: HashMap<TestRef, Vec<&'a Execution>>,
+}
+
+pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
+    let Evidence {
+        claims,
+        tree,
+        recording,
+        ..
+    } = *evidence;
+    let mut doubts: HashMap<_, Vec<_>> = HashMap::default();
+    for row in evidence.supplementary {
+        if row.outcome.is_failure() && row.working_tree == WorkingTree::Clean {
+            doubts.entry(row.key().test).or_default().push(row);
+        }
+    }
+    let reported = recording
+        .map(|recording| recording.run.environments())
+        .unwrap_or_default();
+    let judge = Judge {
+        evidence,
+        policy,
+        reported,
+        doubts,
+    };
+    let (proofs, findings): (Vec<_>, Vec<_>) = claims
+        .claims
+        .par_iter()
+        .map(|claim| judge.claim(claim))
+        .unzip();
+
+    let cards = card::cards(&proofs, &findings, evidence.witnesses);
+    let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
+    let coverage = evidence
+        .coverage
+        .map(|measured| measured.summary(&claims.coverage, tree));
+    findings.extend(
+        coverage
+            .iter()
+            .flat_map(|summary| summary.findings(claims, &tree.snapshot, policy)),
+    );
+    findings.sort_by_key(|finding| (finding.excused, finding.cause.kind));
+    let blocking = findings.iter().filter(|finding| finding.blocks()).count();
+    let mut warnings = evidence
+        .coverage
+        .map(|measured| measured.unexecuted(claims, &tree.snapshot))
+        .unwrap_or_default();
+    warnings.extend(claims.warnings.iter().cloned());
+    warnings.extend(card::unattached(evidence.witnesses, &proofs));
+
+    EvidenceReport {
+        schema: ReportSchema::V1,
+        verdict: if blocking == 0 {
+            GateVerdict::Pass
+        } else {
+            GateVerdict::Fail
+        },
+        commit: tree.commit.clone(),
+        working_tree: WorkingTree::of(tree.is_clean()),
+        dirty: tree.dirty_paths(),
+        claims_file: claims.file.clone(),
+        run: recording.and_then(|recording| recording.provenance.run.clone()),
+        gate: Gate {
+            gated: proofs.iter().filter(|proof| proof.gated).count(),
+            blocking,
+            excused: findings.len() - blocking,
+        },
+        totals: Totals::of(&proofs),
+        exercise: recording.map(|recording| Exercise::of(claims, &recording.run)),
+        subjects: subjects(claims, &proofs),
+        rerun: plan(&findings, &proofs, evidence.lookup),
+        claims: proofs,
+        findings,
+        cards,
+        coverage,
+        coverage_floors_set: claims.coverage.any(),
+        unplaced: recording
+            .map(|recording| recording.run.unplaced.clone())
+            .unwrap_or_default(),
+        allowed_empty: recording.and_then(|recording| recording.run.empty_reason.clone()),
+        comparison: None,
+        warnings,
+    }
+}
+
+impl Judge<'_> {
+    fn claim(&self, claim: &Claim) -> (ClaimProof, Option<Finding>) {
+        let mut problems = self.missing_inputs(claim);
+        let mut tests: Vec<TestProof> = claim
+            .tests
+            .iter()
+            .map(|test| self.test(claim, test, &mut problems))
+            .collect();
+        tests.sort_by_key(|test| std::cmp::Reverse(test.verdict.state.severity()));
+        if tests.is_empty() {
+            let problem = Problem::new(
+                Kind::NoTest,
+                "the claim guarantees a behaviour but names no test",
+            );
+            problems.push(
+                problem
+                    .with_remedy("name its `test`, or set its status to `advisory` or `planned`"),
+            );
+        }
+        let gated = self.policy.gates(claim);
+        let flaky = tests
+            .iter()
+            .flat_map(TestProof::executions)
+            .any(|row| row.flaky);
+        let proof = ClaimProof {
+            id: claim.id.clone(),
+            claim: claim.text.clone(),
+            status: claim.status.clone(),
+            verdict: tests
+                .first()
+                .map_or(Verdict::new(ProofState::NoTest), |test| {
+                    test.verdict.clone()
+                }),
+            gated,
+            line: claim.line,
+            flaky,
+            source: claim.sources.clone(),
+            inputs: claim
+                .inputs
+                .iter()
+                .map(|input| input.pattern().clone())
+                .collect(),
+            terms: claim.terms.clone(),
+            tests,
+            fields: claim.fields.clone(),
+        };
+        (
+            proof,
+            if gated {
+                self.policy.finding(claim, problems)
+            } else {
+                None
+            },
+        )
+    }
+
+    fn missing_inputs(&self, claim: &Claim) -> Vec<Problem> {
+        let missing: Vec<&RepoPath> = (claim.inputs.iter())
+            .filter(|input| self.evidence.tree.snapshot.fingerprint_of(input).is_none())
+            .map(|input| input.pattern())
+            // A missing test file is `unrunnable` already.
+            .filter(|pattern| !claim.tests.iter().any(|test| test.source == **pattern))
+            .collect();
+        let problems = missing.iter().map(|&pattern| {
+            let reason = format!(
+                "no file matches {}, so a change there would go unseen",
+                listed(&missing)
+            );
+            let mut problem = Problem::new(Kind::MissingInput, reason)
+                .with_remedy("correct the path in the claims file; ignored files do not count");
+            problem.cause.input = Some(pattern.clone());
+            problem
+        });
+        problems.collect()
+    }
+}
+
+fn subjects(claims: &Claims, proofs: &[ClaimProof]) -> Vec<SubjectProof> {
+    let mut states: HashMap<&str, ProofState> = proofs
+        .iter()
+        .map(|proof| (proof.id.as_str(), proof.state()))
+        .collect();
+    let judged = claims.subjects.iter().map(|subject| {
+        let members = subject
+            .members
+            .iter()
+            .filter_map(|member| states.get(member.as_str()));
+        let state = members
+            .copied()
+            .max_by_key(|state| state.severity())
+            .unwrap_or(ProofState::NoTest);
+        states.insert(&subject.id, state);
+        SubjectProof {
+            id: subject.id.clone(),
+            state,
+            members: subject.members.clone(),
+        }
+    });
+    judged.collect()
+}
+
+fn plan(findings: &[Finding], proofs: &[ClaimProof], lookup: &dyn Lookup) -> Vec<String> {
+    // The run of one case would pass for the first run of its file, and prove claims on all of it.
+    let unsupported = proofs
+        .iter()
+        .flat_map(|proof| &proof.tests)
+        .filter(|test| !test.verdict.state.supports());
+    let waiting: BTreeSet<&TestRef> = unsupported.map(|test| &test.test).collect();
+    let causes = findings
+        .iter()
+        .flat_map(Finding::causes)
+        .filter(|cause| cause.kind != Kind::Unrunnable);
+    let tests = causes.filter_map(|cause| cause.test.as_ref());
+    let tests: BTreeSet<&TestRef> = tests
+        .flat_map(|test| {
+            waiting
+                .get(&TestRef::file(&test.source))
+                .copied()
+                .into_iter()
+                .chain([test])
+        })
+        .collect();
+    let commands: BTreeMap<&TestRef, Command> = tests
+        .into_iter()
+        .filter_map(|test| Some((test, lookup.reproduce(test)?)))
+        .collect();
+    // Running a file runs its cases.
+    let needed = commands.iter().filter(|(test, _)| {
+        test.case.is_none() || !commands.contains_key(&TestRef::file(&test.source))
+    });
+    command::plan(needed.map(|(_, command)| command.clone()).collect())
+}

@@ -1,0 +1,153 @@
+//! What is wrong with a test in one environment, and the way out.
+
+use super::Judge;
+use crate::{
+    claims::Claim,
+    evidence::{Execution, RowKey, TestRef, text::listed},
+    judge::{
+        policy::Problem,
+        proof::{Kind, ProofState, RunProof},
+    },
+};
+
+pub(super) const PLACE_IT: &str =
+    "`claimgate inspect REPORT` names the runner option or setting that places it";
+
+impl Judge<'_> {
+    /// The problem that a run's state is, if it is one.
+    pub(super) fn problem(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> Option<Problem> {
+        let key = RowKey {
+            test: test.clone(),
+            environment: run.environment.clone(),
+        };
+        let detail = run.verdict.detail.as_deref();
+        let told = |opening: String| {
+            detail.map_or(opening.clone(), |detail| format!("{opening}: {detail}"))
+        };
+        let row = run.execution.as_deref();
+        let partial = self
+            .evidence
+            .recording
+            .and_then(|recording| recording.partial.get(&key));
+        let problem = match (run.verdict.state, row) {
+            (ProofState::Proven, _) => return None,
+            (ProofState::InputsUnchanged, _) if !self.policy.requires_proof(claim) => return None,
+            (ProofState::InputsUnchanged, _) => Problem::new(
+                Kind::NotProven,
+                told("the claim requires a pass of exactly this tree".into()),
+            ),
+            (ProofState::Stale, _) => {
+                Problem::new(Kind::Stale, told(format!("{key} has no pass of this code")))
+            }
+            (ProofState::Failing, _) => Problem {
+                quote: row.and_then(|row| row.failure.as_ref()?.symptom.message.clone()),
+                ..Problem::new(Kind::Failing, told(format!("{key} does not pass")))
+            },
+            (_, Some(row)) => declined(claim, row),
+            (_, None) if partial.is_some() => Problem::new(
+                Kind::NotRun,
+                told(format!("{key} ran in part")),
+            )
+            .with_remedy(
+                "run all of it, or say that this is the whole suite with `--selection complete`",
+            ),
+            (_, None) => Problem::new(Kind::NotRun, told(format!("{key} has no recorded run"))),
+        };
+        let uncounted = partial.filter(|_| row.is_some()).map(|missing| {
+            format!("the pass in hand does not count, as {missing}; run all of it, or use `--selection complete`")
+        });
+        let environment = &run.environment;
+        // An unlabelled report would be recorded, and settle nothing.
+        let needs_its_label = (!environment.is_default() && !self.reported.contains(environment))
+            .then(|| {
+                format!(
+                    "get a pass in {environment}, and give its report as `{environment}=REPORT`"
+                )
+            });
+        let remedy = uncounted
+            .or_else(|| self.renamed(test, run))
+            .or(problem.remedy)
+            .or(needs_its_label);
+        Some(Problem {
+            from_run: run.in_hand,
+            remedy,
+            ..problem
+        })
+    }
+
+    /// No run replaces the row of a case that its file has lost.
+    fn renamed(&self, test: &TestRef, run: &RunProof) -> Option<String> {
+        let edited_since = run.digest_matches == Some(false);
+        let names = edited_since
+            .then(|| self.nearest_declared(test))
+            .filter(|names| !names.is_empty())?;
+        Some(format!(
+            "if the case was renamed, correct `test` in the claims file; the nearest are: {}",
+            listed(&names)
+        ))
+    }
+
+    pub(super) fn stray_failure(&self, run: &RunProof) -> Option<Problem> {
+        let stray = self
+            .evidence
+            .recording?
+            .run
+            .stray_failures
+            .get(&run.environment)?;
+        (run.verdict.state.supports() && !run.in_hand).then(|| {
+            let reason = "the claim rests on an earlier run, and this run has a failure that belongs to no known file";
+            let problem =
+                Problem::new(Kind::UnplacedFailure, reason).with_remedy(&format!("fix that failure; or {PLACE_IT}"));
+            Problem { quote: Some(stray.clone()), from_run: true, ..problem }
+        })
+    }
+
+    pub(super) fn dropped(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> Option<Problem> {
+        let stored = self.stored(test, run)?;
+        let recording = self.evidence.recording?;
+        // A deferred test is expected to be missing from a change's run.
+        if !recording.drops(stored, &self.reported) || self.policy.defers(claim) {
+            return None;
+        }
+        let key = stored.key();
+        let partial = recording.partial.get(&key);
+        let now = partial.map_or("its reports now omit it".into(), |missing| {
+            format!("now {missing}")
+        });
+        let otherwise = if partial.is_some() {
+            ", or to `complete` if the file has fewer tests"
+        } else if recording.rows.of_test(test).next().is_some() {
+            "; if it moved to another environment, name that under `environments`"
+        } else {
+            ""
+        };
+        let remedy = self.renamed(test, run).unwrap_or_else(|| {
+            format!("run it again; or set `selection` to `partial` if this job runs a part on purpose{otherwise}")
+        });
+        Some(
+            Problem::new(
+                Kind::Dropped,
+                format!("this job ran {key} before, and {now}"),
+            )
+            .with_remedy(&remedy),
+        )
+    }
+}
+
+fn declined(claim: &Claim, row: &Execution) -> Problem {
+    let remedy = if row.outcome.proves() {
+        "remove the skip, name only the cases that run with FILE::CASE, or set `allow_skips: true`"
+    } else if claim.terms.deferred {
+        "remove the skip, or name the environment where the test runs under `environments`"
+    } else {
+        "remove the skip; or record a run from an environment where the test runs, and name it under `environments`"
+    };
+    let problem = Problem::new(
+        Kind::Declined,
+        "the claim guarantees a behaviour whose test declined to run",
+    );
+    Problem {
+        quote: row.skip_reason.clone(),
+        ..problem.with_remedy(remedy)
+    }
+}

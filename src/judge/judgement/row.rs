@@ -1,0 +1,195 @@
+//! The state that one execution gives one claim.
+
+use super::Judge;
+use crate::{
+    claims::Claim,
+    evidence::{
+        CaseCounts, Execution, GLOB_CHARACTERS, Input, Outcome, RepoPath, WorkingTree,
+        prefix_range,
+        text::{ForeignText, LISTED, counted, listed, some_of},
+    },
+    judge::proof::{ProofState, Verdict},
+};
+
+impl Judge<'_> {
+    /// The first match wins, in the order of the table in `docs/concepts.md`.
+    pub(super) fn row(
+        &self,
+        claim: &Claim,
+        row: &Execution,
+        digest_matches: Option<bool>,
+    ) -> Verdict {
+        match (row.outcome, &row.cases) {
+            (Outcome::Skip, _) => Verdict {
+                skip_reason: row.skip_reason.clone(),
+                ..Verdict::because(ProofState::NotRun, "the test declined to run")
+            },
+            (Outcome::Fail, _) => Verdict::because(ProofState::Failing, "failed"),
+            (Outcome::Timeout, _) => Verdict::because(ProofState::Failing, "timed out"),
+            (Outcome::Error, _) => {
+                Verdict::because(ProofState::Failing, "the harness could not run it")
+            }
+            (Outcome::Pass, Some(cases)) if declines(claim, row) => {
+                some_skipped(cases, row.skip_reason.clone())
+            }
+            (Outcome::Pass, _) => self.pass(claim, row, digest_matches),
+        }
+    }
+
+    fn pass(&self, claim: &Claim, row: &Execution, digest_matches: Option<bool>) -> Verdict {
+        let Some(changed) = self.changed_inputs(claim, row, digest_matches) else {
+            let obstacle = if row.dirty.is_some() {
+                "on a dirty tree"
+            } else {
+                "which is not in this clone"
+            };
+            let commit = row.commit.short();
+            let detail = format!(
+                "it passed at {commit}, {obstacle}, before the claim's inputs were recorded; run it again"
+            );
+            return Verdict::because(ProofState::Stale, detail);
+        };
+        if !changed.is_empty() {
+            let dirty = row.dirty.as_ref().map(|dirty| {
+                format!(
+                    ", with uncommitted changes to {}",
+                    some_of(&dirty.paths, dirty.count)
+                )
+            });
+            let detail = format!(
+                "{} changed since it passed at {}{}",
+                listed(&changed),
+                row.commit.short(),
+                dirty.unwrap_or_default()
+            );
+            return Verdict {
+                changed,
+                ..Verdict::because(ProofState::Stale, detail)
+            };
+        }
+        match self.short_of_proof(row) {
+            Some(why) => Verdict::because(ProofState::InputsUnchanged, why),
+            None => Verdict::new(ProofState::Proven),
+        }
+    }
+
+    /// `None` when no comparison is possible.
+    fn changed_inputs(
+        &self,
+        claim: &Claim,
+        row: &Execution,
+        digest_matches: Option<bool>,
+    ) -> Option<Vec<RepoPath>> {
+        let snapshot = &self.evidence.tree.snapshot;
+        let mut changed =
+            Vec::from_iter((digest_matches == Some(false)).then(|| row.source.clone()));
+        if row.tree.as_ref() == Some(snapshot.fingerprint()) {
+            return Some(changed);
+        }
+        for input in &claim.inputs {
+            match row.inputs.get(input.pattern()) {
+                Some(then) if *then == snapshot.fingerprint_of(input) => {}
+                Some(_) => {
+                    let files = self
+                        .changed_under(row, input)
+                        .filter(|files| !files.is_empty());
+                    changed.extend(files.unwrap_or_else(|| vec![input.pattern().clone()]));
+                }
+                None if *input.pattern() == row.source
+                    && digest_matches.is_some()
+                    && row.tree.is_some() => {}
+                None => changed.extend(self.changed_under(row, input)?),
+            }
+        }
+        changed.sort();
+        changed.dedup();
+        Some(changed)
+    }
+
+    /// An input's files that differ from the row's commit. That commit is not what a dirty run ran.
+    fn changed_under(&self, row: &Execution, input: &Input) -> Option<Vec<RepoPath>> {
+        if row.dirty.is_some() {
+            return None;
+        }
+        let all = self.evidence.lookup.changed_since(&row.commit)?;
+        let mut changed = Vec::new();
+        for input in self
+            .evidence
+            .tree
+            .snapshot
+            .link_targets(input)
+            .into_iter()
+            .chain([input])
+        {
+            let prefix = input
+                .literal()
+                .split(GLOB_CHARACTERS)
+                .next()
+                .unwrap_or_default();
+            let near = all[prefix_range(&all, prefix, RepoPath::as_str)]
+                .iter()
+                .filter(|path| input.matches(path));
+            // An input inside a submodule changes with the submodule.
+            let above = input
+                .pattern()
+                .folders()
+                .filter_map(|folder| all.binary_search_by(|path| path.as_str().cmp(folder)).ok());
+            changed.extend(above.map(|index| &all[index]).chain(near).cloned());
+        }
+        Some(changed)
+    }
+
+    /// Why a pass with unchanged inputs is not proof, if it is not.
+    fn short_of_proof(&self, row: &Execution) -> Option<String> {
+        let tree = self.evidence.tree;
+        let same_tree = || match &row.tree {
+            Some(then) => then == tree.snapshot.fingerprint(),
+            None => self
+                .evidence
+                .lookup
+                .changed_since(&row.commit)
+                .is_some_and(|changed| changed.is_empty()),
+        };
+        Some(match (row.working_tree, &row.dirty) {
+            (WorkingTree::Dirty, Some(dirty)) => {
+                format!(
+                    "it ran with uncommitted changes: {}",
+                    some_of(&dirty.paths, dirty.count)
+                )
+            }
+            (WorkingTree::Dirty, None) => "it ran with uncommitted changes".into(),
+            (WorkingTree::Unknown, _) => "it is not known whether it ran on a clean tree".into(),
+            _ if !tree.is_clean() => {
+                let first: Vec<_> = tree.changes.keys().take(LISTED).collect();
+                format!(
+                    "this tree has uncommitted changes: {}",
+                    some_of(&first, tree.changes.len())
+                )
+            }
+            _ if !same_tree() => format!(
+                "other files changed since it passed at {}",
+                row.commit.short()
+            ),
+            _ => return None,
+        })
+    }
+}
+
+/// Whether a skip withholds this row's support from the claim.
+pub(super) fn declines(claim: &Claim, row: &Execution) -> bool {
+    row.outcome == Outcome::Skip
+        || (row.outcome.proves() && row.skipped() > 0 && !claim.terms.allow_skips)
+}
+
+pub(super) fn some_skipped(cases: &CaseCounts, skip_reason: Option<ForeignText>) -> Verdict {
+    let all = counted(cases.passed.saturating_add(cases.skipped), "case");
+    let detail = format!(
+        "{} of {all} skipped: {}",
+        cases.skipped,
+        some_of(&cases.skipped_names, cases.skipped)
+    );
+    Verdict {
+        skip_reason,
+        ..Verdict::because(ProofState::NotRun, detail)
+    }
+}

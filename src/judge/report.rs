@@ -1,0 +1,183 @@
+//! The whole judgement, which every surface renders.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    card::Card,
+    compare::Comparison,
+    coverage::CoverageSummary,
+    proof::{ClaimProof, Finding, ProofState},
+};
+use crate::{
+    claims::Claims,
+    evidence::{
+        CommitId, Outcome, RepoPath, Run, RunRef, Unplaced, WorkingTree, text::ForeignText,
+    },
+};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub enum ReportSchema {
+    #[serde(rename = "claimgate.report/v1")]
+    V1,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum GateVerdict {
+    Pass,
+    Fail,
+}
+
+/// What the verdict rests on. Like the totals, no filter changes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Gate {
+    /// Claims that this job gates.
+    pub gated: usize,
+    /// Findings that fail the gate.
+    pub blocking: usize,
+    /// Findings that are only warnings.
+    pub excused: usize,
+}
+
+/// All claims, of any status, by state.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Totals {
+    pub claims: usize,
+    proven: usize,
+    inputs_unchanged: usize,
+    stale: usize,
+    failing: usize,
+    not_run: usize,
+    unrunnable: usize,
+    no_test: usize,
+}
+
+impl Totals {
+    pub fn of<'a>(proofs: impl IntoIterator<Item = &'a ClaimProof>) -> Self {
+        let states: Vec<ProofState> = proofs.into_iter().map(ClaimProof::state).collect();
+        let [
+            proven,
+            inputs_unchanged,
+            stale,
+            failing,
+            not_run,
+            unrunnable,
+            no_test,
+        ] = ProofState::ALL.map(|state| states.iter().filter(|&&other| other == state).count());
+        Self {
+            claims: states.len(),
+            proven,
+            inputs_unchanged,
+            stale,
+            failing,
+            not_run,
+            unrunnable,
+            no_test,
+        }
+    }
+
+    pub fn by_state(&self) -> impl Iterator<Item = (ProofState, usize)> {
+        let counts = [
+            self.proven,
+            self.inputs_unchanged,
+            self.stale,
+            self.failing,
+            self.not_run,
+            self.unrunnable,
+            self.no_test,
+        ];
+        ProofState::ALL.into_iter().zip(counts)
+    }
+}
+
+/// How many claims had all their tests run in this run, whatever the result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Exercise {
+    pub exercised: usize,
+    /// All claims, of any status.
+    pub claims: usize,
+}
+
+impl Exercise {
+    pub fn of(claims: &Claims, run: &Run) -> Self {
+        let ran: BTreeSet<_> = (run.tallies.iter())
+            .filter(|(_, tally)| tally.outcome != Outcome::Skip)
+            .map(|(key, _)| &key.test)
+            .collect();
+        let exercised = claims.claims.iter().filter(|claim| {
+            !claim.tests.is_empty() && claim.tests.iter().all(|test| ran.contains(test))
+        });
+        Self {
+            exercised: exercised.count(),
+            claims: claims.claims.len(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SubjectProof {
+    pub id: String,
+    pub state: ProofState,
+    pub members: Vec<String>,
+}
+
+/// The judgement of every claim of one tree. It serialises as `claimgate.report/v1`.
+///
+/// ```
+/// let json = std::fs::read_to_string("fixtures/formats/v1/report.json").unwrap();
+/// let report: claimgate::EvidenceReport = serde_json::from_str(&json).unwrap();
+/// assert!(!report.holds());
+/// assert_eq!(report.findings[0].claim.as_deref(), Some("pay"));
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct EvidenceReport {
+    pub(crate) schema: ReportSchema,
+    pub(crate) verdict: GateVerdict,
+    /// The commit that was judged.
+    pub commit: CommitId,
+    pub(crate) working_tree: WorkingTree,
+    /// The paths that differ from the commit.
+    pub(crate) dirty: Vec<RepoPath>,
+    pub(crate) claims_file: String,
+    /// The CI run that judged.
+    pub(crate) run: Option<RunRef>,
+    pub(crate) gate: Gate,
+    pub(crate) totals: Totals,
+    /// Null when no reports were given.
+    pub(crate) exercise: Option<Exercise>,
+    /// The claims, in the claims file's order.
+    pub claims: Vec<ClaimProof>,
+    /// The findings, worst first.
+    pub findings: Vec<Finding>,
+    pub(crate) subjects: Vec<SubjectProof>,
+    pub(crate) cards: Vec<Card>,
+    /// Null when coverage was not measured.
+    pub(crate) coverage: Option<CoverageSummary>,
+    pub(crate) coverage_floors_set: bool,
+    pub(crate) unplaced: Vec<Unplaced>,
+    /// The reason given for a run with missing or empty reports.
+    pub(crate) allowed_empty: Option<ForeignText>,
+    /// Null when no comparison was asked for.
+    pub(crate) comparison: Option<Comparison>,
+    /// The fewest commands that would settle the findings.
+    pub(crate) rerun: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl EvidenceReport {
+    /// Whether the gate holds.
+    pub fn holds(&self) -> bool {
+        self.verdict == GateVerdict::Pass
+    }
+
+    pub(crate) fn claims_by_id(&self) -> foldhash::HashMap<&str, &ClaimProof> {
+        self.claims
+            .iter()
+            .map(|claim| (claim.id.as_str(), claim))
+            .collect()
+    }
+}

@@ -1,0 +1,304 @@
+//! The ledger's text and its merge.
+
+use jiff::Timestamp;
+
+use super::world::*;
+use crate::evidence::{
+    Environment, Execution, Ledger, Outcome,
+    Outcome::{Fail, Pass, Skip},
+};
+
+/// A row of a commit made at `committed`, recorded at `at`, by a run's id and attempt.
+fn row(outcome: Outcome, committed: Option<i64>, at: i64, run: Option<(&str, u32)>) -> Execution {
+    let time = |second| Timestamp::from_second(second).unwrap();
+    let run = run.and_then(|(id, attempt)| ci(id, attempt, "test"));
+    Execution {
+        committed_at: committed.map(time),
+        at: time(at),
+        run,
+        ..World::new().row("pay.py", tally(outcome))
+    }
+}
+
+fn ledger(rows: impl IntoIterator<Item = Execution>) -> Ledger {
+    let mut ledger = Ledger::empty();
+    rows.into_iter().for_each(|row| ledger.put(row));
+    ledger
+}
+
+fn merged(one: &Ledger, other: &Ledger) -> Ledger {
+    let mut merged = one.clone();
+    merged.merge(other);
+    merged
+}
+
+#[test]
+fn later_code_wins_and_then_the_later_run() {
+    let pairs = [
+        (
+            row(Fail, None, 9, Some(("9", 1))),
+            row(Pass, Some(1), 1, None),
+        ),
+        (
+            row(Fail, Some(1), 9, Some(("9", 1))),
+            row(Pass, Some(2), 1, Some(("1", 1))),
+        ),
+        (
+            row(Fail, Some(1), 9, Some(("9", 1))),
+            row(Pass, Some(1), 1, Some(("10", 1))),
+        ),
+        (
+            row(Fail, Some(1), 9, Some(("9", 1))),
+            row(Pass, Some(1), 1, Some(("9", 2))),
+        ),
+        (row(Fail, Some(1), 1, None), row(Pass, Some(1), 2, None)),
+        (
+            row(Fail, Some(1), 9, None),
+            row(Pass, Some(1), 1, Some(("1", 1))),
+        ),
+        (
+            row(Pass, Some(1), 9, Some(("9", 1))),
+            row(Fail, Some(1), 1, Some(("9", 1))),
+        ),
+        (
+            row(Skip, Some(1), 9, Some(("9", 1))),
+            row(Pass, Some(1), 1, Some(("9", 1))),
+        ),
+    ];
+    for (loser, winner) in pairs {
+        let (one, other) = (ledger([loser]), ledger([winner.clone()]));
+        assert_eq!(merged(&one, &other).latest("pay.py"), Some(&winner));
+        assert_eq!(merged(&other, &one).latest("pay.py"), Some(&winner));
+    }
+}
+
+#[test]
+fn merging_is_commutative_associative_and_idempotent() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut any = || {
+        ledger((0..random.usize(..4)).map(|_| {
+            let run = [None, Some(("9", 1)), Some(("9", 2)), Some(("10", 1))][random.usize(..4)];
+            let row = row(
+                [Pass, Fail, Skip][random.usize(..3)],
+                [None, Some(1), Some(2)][random.usize(..3)],
+                random.i64(0..3),
+                run,
+            );
+            Execution {
+                environment: Environment::named(["", "gpu"][random.usize(..2)]),
+                seconds: Some(random.u64(..2)),
+                ..row
+            }
+        }))
+    };
+    for _ in 0..400 {
+        let (a, b, c) = (any(), any(), any());
+        assert_eq!(merged(&a, &b).to_text(), merged(&b, &a).to_text());
+        assert_eq!(
+            merged(&merged(&a, &b), &c).to_text(),
+            merged(&a, &merged(&b, &c)).to_text()
+        );
+        assert_eq!(merged(&a, &a).to_text(), a.to_text());
+    }
+}
+
+#[test]
+fn what_is_not_understood_is_kept_byte_for_byte() {
+    let line = serde_json::to_string(&row(Pass, None, 1, None))
+        .unwrap()
+        .replacen('{', r#"{ "later": [1.50, "é"], "#, 1);
+    let text = format!("{{\"version\": 1, \"note\": \"mine\", \"executions\": [\n{line}\n]}}\n");
+    let mut read = Ledger::from_bytes(text.as_bytes()).unwrap();
+    assert_eq!(merged(&Ledger::empty(), &read).to_text(), text);
+    assert_eq!(
+        Ledger::parse(&text.replace("{ \"later", "{\r\n    \"later"))
+            .unwrap()
+            .to_text(),
+        text.replace("{ \"later", "{\"later")
+    );
+    read.put(World::new().row("ship.py", tally(Pass)));
+    assert!(read.len() == 2 && read.to_text().contains(&format!("[\n{line},\n{{")));
+}
+
+#[test]
+fn an_unreadable_ledger_names_its_cause() {
+    for (text, cause) in [
+        ("", "not a ledger"),
+        ("{\n<<<<<<< HEAD", "conflict markers"),
+        (r#"{"executions": []}"#, "no `version`"),
+        (r#"{"version": 2, "executions": []}"#, "its version is 2"),
+        (r#"{"version": 1}"#, "no `executions`"),
+        (
+            r#"{"version": 1, "executions": [{}]}"#,
+            "execution 1 cannot be read",
+        ),
+    ] {
+        assert!(Ledger::parse(text).unwrap_err().contains(cause), "{text}");
+    }
+    assert!(
+        Ledger::from_bytes(b"\xff")
+            .unwrap_err()
+            .contains("not text")
+    );
+}
+
+#[test]
+fn the_latest_is_of_one_test_in_any_environment() {
+    let later = Execution {
+        environment: Environment::named("gpu"),
+        ..row(Fail, Some(2), 1, None)
+    };
+    let other = Execution {
+        case: Some("one".into()),
+        ..row(Skip, Some(3), 1, None)
+    };
+    let mut ledger = ledger([row(Pass, Some(1), 1, None), later.clone(), other]);
+    assert_eq!(
+        (ledger.latest("./pay.py"), ledger.latest("ship.py")),
+        (Some(&later), None)
+    );
+    ledger.drop_environments(&[Environment::named("gpu")]);
+    assert_eq!(ledger.latest("pay.py").unwrap().outcome, Pass);
+}
+
+#[test]
+fn the_ledger_branch_does_not_bury_a_row_of_the_code_at_hand() {
+    let mut world = World::new();
+    let on_main = |world: &World, outcome| Execution {
+        committed_at: Timestamp::from_second(99).ok(),
+        run: ci("1", 1, "test"),
+        ..world.row("pay.py", tally(outcome))
+    };
+    let wins = |world: &World, ours: &Execution, theirs: &Execution| {
+        ledger([ours.clone()])
+            .with_branch(&ledger([theirs.clone()]), &world.tree().snapshot)
+            .latest("pay.py")
+            == Some(ours)
+    };
+    let (passed, failed) = (on_main(&world, Pass), on_main(&world, Fail));
+    let here = |theirs: &Execution, outcome, later: i64| Execution {
+        outcome,
+        run: None,
+        at: Timestamp::from_second(1000 + later).unwrap(),
+        ..theirs.clone()
+    };
+    assert!(
+        wins(&world, &here(&passed, Fail, 0), &passed)
+            && wins(&world, &here(&failed, Pass, 1), &failed)
+    );
+    assert!(
+        !wins(&world, &here(&failed, Pass, 0), &failed)
+            && !wins(&world, &here(&passed, Skip, 0), &passed)
+    );
+    assert!(
+        !wins(
+            &world,
+            &Execution {
+                run: failed.run.clone(),
+                ..here(&failed, Pass, 1)
+            },
+            &failed
+        ),
+        "shards still combine"
+    );
+    let old = world.row("pay.py", tally(Pass));
+    world.commit("src/a", "new");
+    let ours = world.row("pay.py", tally(Pass));
+    assert!(wins(&world, &ours, &passed) && wins(&world, &ours, &failed));
+    let current = on_main(&world, Pass);
+    assert!(!wins(&world, &old, &current));
+    world.commit("README", "new");
+    assert!(wins(&world, &ours, &passed));
+    assert!(!wins(&world, &ours, &current) && !wins(&world, &old, &passed));
+    let later = |row: &Execution| Execution {
+        at: Timestamp::from_second(2000).unwrap(),
+        ..row.clone()
+    };
+    assert!(
+        wins(&world, &ours, &failed)
+            && wins(&world, &ours, &later(&passed))
+            && !wins(&world, &ours, &later(&failed))
+    );
+    assert!(!wins(
+        &world,
+        &Execution {
+            inputs: Default::default(),
+            ..ours
+        },
+        &passed
+    ));
+}
+
+#[test]
+fn a_stray_file_does_not_hide_the_ledger_branchs_failure() {
+    let outcome_after = |stray: Option<&str>, outcome| {
+        let mut main = World::new();
+        match stray {
+            Some(file) => main.edit(file, "stray"),
+            None => main.commit("README", "other"),
+        }
+        (main.run, main.clock) = (ci("1", 1, "test"), 2000);
+        let world = World::new();
+        let ours = ledger([world.row("pay.py", tally(Outcome::Timeout))]);
+        let merged = ours.with_branch(
+            &ledger([main.row("pay.py", tally(outcome))]),
+            &world.tree().snapshot,
+        );
+        merged.latest("pay.py").unwrap().outcome
+    };
+    assert_eq!(outcome_after(Some("out.log"), Fail), Fail);
+    for (stray, outcome) in [(Some("out.log"), Pass), (Some("src/a"), Fail), (None, Fail)] {
+        assert_eq!(outcome_after(stray, outcome), Outcome::Timeout);
+    }
+}
+
+#[test]
+fn of_two_jobs_side_by_side_a_pass_of_a_part_gives_way() {
+    let job = |id, change: Option<&str>, tally| {
+        let mut world = World::new();
+        change
+            .into_iter()
+            .for_each(|file| world.commit(file, "new"));
+        world.run = ci(id, 1, "test");
+        ledger([world.row("pay.py", tally)])
+    };
+    let stays = |stored: &Ledger, run: &Ledger, is_whole_suite| {
+        let mut merged = stored.clone();
+        merged.merge_run(run, is_whole_suite);
+        merged.to_text() == stored.to_text()
+    };
+    let (full, smoke) = (job("1", None, tally(Fail)), job("2", None, one_test(Pass)));
+    assert!(
+        stays(&full, &smoke, false) && !stays(&smoke, &full, false) && !stays(&full, &smoke, true)
+    );
+    assert!(
+        !stays(&full, &job("2", None, tally(Pass)), false)
+            && !stays(&full, &job("2", None, one_test(Fail)), false)
+    );
+    assert!(!stays(
+        &full,
+        &job("2", Some("pay.py"), one_test(Pass)),
+        false
+    ));
+    assert!(stays(
+        &job("2", Some("README"), one_test(Pass)),
+        &full,
+        false
+    ));
+    assert!(stays(&job("2", None, tally(Pass)), &full, false));
+}
+
+#[test]
+fn every_gates_ledger_is_kept_out_of_the_tree() {
+    let is_one = |file| crate::evidence::is_a_ledger(&path(file), Some(&path("mine.json")));
+    assert_eq!(
+        [
+            "mine.json",
+            "api/.claimgate/a.json",
+            ".claimgate/claims.yaml",
+            "other.json"
+        ]
+        .map(is_one),
+        [true, true, false, false]
+    );
+}
