@@ -13,6 +13,11 @@ use crate::evidence::{
     text::{ForeignText, pattern},
 };
 
+impl Dialect {
+    /// A suite is a test binary, and the name the path of the test.
+    pub const Cargo: Self = Self::new("cargo test output");
+}
+
 pub fn recognises(line: &str) -> bool {
     announced(line).is_some() || Header::of(line).is_some()
 }

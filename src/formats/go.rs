@@ -11,6 +11,11 @@ use super::{
 };
 use crate::evidence::{Outcome, text::ForeignText};
 
+impl Dialect {
+    /// Suite and class are the package, and the name is `Test/subtest`.
+    pub const Go: Self = Self::new("go test -json");
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
 struct Event<'a> {

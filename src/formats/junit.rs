@@ -9,6 +9,21 @@ use super::{
 };
 use crate::evidence::{Outcome, Replays, text::ForeignText};
 
+impl Dialect {
+    /// A producer that the report does not name.
+    pub const Junit: Self = Self::new("JUnit XML");
+    /// The class is the dotted module with its classes.
+    pub const Pytest: Self = Self::new("JUnit XML from pytest");
+    /// The class is the binary id, and the name the path of the test.
+    pub const Nextest: Self = Self::new("JUnit XML from nextest");
+    /// By default both class and name are the titles, joined by spaces.
+    pub const Jest: Self = Self::new("JUnit XML from jest");
+    /// The class is the title, and the name the full title.
+    pub const Mocha: Self = Self::new("JUnit XML from mocha");
+    /// Each `describe` is a suite, and the name is the title.
+    pub const Node: Self = Self::new("JUnit XML from node");
+}
+
 /// An element that is open.
 enum Open {
     Suite(SuiteTotals),

@@ -1,5 +1,8 @@
 //! One reader for each report format. All stream, and the format is recognised from content.
 
+// Dialects are matched like the variants of an enum, and are named like them.
+#![allow(non_upper_case_globals)]
+
 mod cargo;
 pub mod coverage;
 mod go;

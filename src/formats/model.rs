@@ -5,36 +5,19 @@ use std::ops::Range;
 
 use crate::evidence::{Outcome, Replays, Symptom, text::ForeignText};
 
-/// Which program wrote a report, as far as the report says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Dialect {
-    #[default]
-    Junit,
-    Pytest,
-    Nextest,
-    Jest,
-    Mocha,
-    Node,
-    Cargo,
-    Go,
-    Tap,
-    Suite,
-}
+/// Which program wrote a report, as far as the report says. Each format's file declares its own
+/// dialects as constants, and says there what the class, name, file and suites of a case hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dialect(&'static str);
 
 impl Dialect {
+    /// The description is shown to users, and tells this dialect from every other.
+    pub(super) const fn new(description: &'static str) -> Self {
+        Self(description)
+    }
+
     pub fn describe(self) -> &'static str {
-        match self {
-            Self::Junit => "JUnit XML",
-            Self::Pytest => "JUnit XML from pytest",
-            Self::Nextest => "JUnit XML from nextest",
-            Self::Jest => "JUnit XML from jest",
-            Self::Mocha => "JUnit XML from mocha",
-            Self::Node => "JUnit XML from node",
-            Self::Cargo => "cargo test output",
-            Self::Go => "go test -json",
-            Self::Tap => "TAP",
-            Self::Suite => "suite TSV",
-        }
+        self.0
     }
 }
 
@@ -71,12 +54,13 @@ pub struct Suite {
     pub starts_invocation: bool,
 }
 
-/// Consecutive cases with the same suite, class and file.
+/// Consecutive cases with the same suite, class, file and variant.
 #[derive(Clone, Debug)]
 struct Group {
     suite: u32,
     class: Span,
     file: Span,
+    variant: Span,
     first: u32,
 }
 
@@ -106,6 +90,9 @@ pub struct Case<'a> {
     pub class: &'a str,
     pub file: &'a str,
     pub name: &'a str,
+    /// Which of several runs of the same case this is: a Playwright project, a .NET target
+    /// framework, a browser. Empty where the report has only one.
+    pub variant: &'a str,
     pub outcome: Outcome,
     pub role: Role,
     pub flaky: bool,
@@ -120,6 +107,7 @@ impl<'a> Case<'a> {
             class: "",
             file: "",
             name,
+            variant: "",
             outcome,
             role: Role::Test,
             flaky: false,
@@ -205,7 +193,9 @@ impl Report {
         let same = |span: Option<Span>, text: &str| span.filter(|&span| self.text(span) == text);
         let class = same(last.as_ref().map(|group| group.class), case.class);
         let file = same(last.as_ref().map(|group| group.file), case.file);
+        let variant = same(last.as_ref().map(|group| group.variant), case.variant);
         if class.is_none()
+            || variant.is_none()
             || file.is_none()
             || last.is_none_or(|group| group.suite as usize != case.suite)
         {
@@ -213,10 +203,12 @@ impl Report {
                 .or(same(Some(name), case.class))
                 .unwrap_or_else(|| self.keep(case.class));
             let file = file.unwrap_or_else(|| self.keep(case.file));
+            let variant = variant.unwrap_or_else(|| self.keep(case.variant));
             self.groups.push(Group {
                 suite: case.suite as u32,
                 class,
                 file,
+                variant,
                 first: self.cases.len() as u32,
             });
         }
@@ -266,6 +258,7 @@ impl Report {
             class: self.text(group.class),
             file: self.text(group.file),
             name: self.text(stored.name),
+            variant: self.text(group.variant),
             outcome: stored.outcome,
             role: stored.role,
             flaky: stored.flaky,

@@ -6,6 +6,11 @@ use super::{
 };
 use crate::evidence::Outcome;
 
+impl Dialect {
+    /// The name is a script of the suite.
+    pub const Suite: Self = Self::new("suite TSV");
+}
+
 /// Spreadsheets quote and pad cells.
 fn cells(line: &str) -> impl Iterator<Item = &str> {
     line.split('\t')

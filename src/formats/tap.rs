@@ -10,6 +10,11 @@ use crate::evidence::{
     text::{ForeignText, pattern},
 };
 
+impl Dialect {
+    /// A suite is a test with subtests, and the name is the description.
+    pub const Tap: Self = Self::new("TAP");
+}
+
 const MAX_DEPTH: usize = 256;
 
 pub fn recognises(line: &str) -> bool {
