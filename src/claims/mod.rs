@@ -12,6 +12,8 @@ use std::fmt;
 
 use serde::de::DeserializeOwned;
 
+#[cfg(test)]
+pub use self::{claim::Subject, floors::FloorGroup};
 pub use self::{
     claim::{Claim, Claims, GUARANTEED, Terms},
     document::Document,
