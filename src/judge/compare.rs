@@ -60,6 +60,78 @@ pub struct Movements {
     pub passes_with_edited_test: Vec<Movement>,
 }
 
+/// Which list of [`Movements`] a claim is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MovementKind {
+    Withdrawn,
+    EditedTest,
+    InputsNarrowed,
+    TestMoved,
+    Relaxed,
+    Regressed,
+    Recovered,
+    Added,
+    Reworded,
+    Removed,
+    Standing,
+}
+
+/// What a movement means for the gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Concern {
+    /// A guarantee is no longer gated.
+    Withdrawal,
+    /// The gate may ask for less, without failing.
+    Weakening,
+    Routine,
+}
+
+impl MovementKind {
+    pub fn concern(self) -> Concern {
+        match self {
+            Self::Withdrawn => Concern::Withdrawal,
+            Self::EditedTest | Self::InputsNarrowed | Self::TestMoved | Self::Relaxed => {
+                Concern::Weakening
+            }
+            Self::Regressed
+            | Self::Recovered
+            | Self::Added
+            | Self::Reworded
+            | Self::Removed
+            | Self::Standing => Concern::Routine,
+        }
+    }
+}
+
+impl Movements {
+    /// Every claim's movements, those of most concern first.
+    pub fn all(&self) -> impl Iterator<Item = (MovementKind, &Movement)> {
+        let population = &self.population;
+        let lists = [
+            (MovementKind::Withdrawn, &population.withdrawn),
+            (MovementKind::EditedTest, &self.passes_with_edited_test),
+            (MovementKind::InputsNarrowed, &population.inputs_narrowed),
+            (MovementKind::TestMoved, &population.tests_moved),
+            (MovementKind::Relaxed, &population.relaxed),
+            (MovementKind::Regressed, &self.state.regressed),
+            (MovementKind::Recovered, &self.state.recovered),
+            (MovementKind::Added, &population.added),
+            (MovementKind::Reworded, &population.reworded),
+            (MovementKind::Removed, &population.removed),
+            (MovementKind::Standing, &self.standing),
+        ];
+        lists
+            .into_iter()
+            .flat_map(|(kind, list)| list.iter().map(move |movement| (kind, movement)))
+    }
+
+    /// Whether the change withdraws or weakens a guarantee, or edits the evidence.
+    pub fn weakens_the_gate(&self) -> bool {
+        let mut concerns = self.all().map(|(kind, _)| kind.concern());
+        !self.edited_rows.is_empty() || concerns.any(|concern| concern != Concern::Routine)
+    }
+}
+
 /// A judgement set against its base.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "baseline", rename_all = "lowercase")]
@@ -79,6 +151,18 @@ impl Comparison {
             Self::Missing { .. } => None,
             Self::Present { moved, .. } => Some(moved),
         }
+    }
+}
+
+impl EvidenceReport {
+    /// What moved since the base, when there was one to compare with.
+    pub(crate) fn movements(&self) -> Option<&Movements> {
+        self.comparison.as_ref()?.movements()
+    }
+
+    /// Whether a reviewer needs to hear from the gate.
+    pub(crate) fn needs_review(&self) -> bool {
+        !self.findings.is_empty() || self.movements().is_some_and(Movements::weakens_the_gate)
     }
 }
 

@@ -15,11 +15,11 @@ mod tests;
 
 pub use self::{
     card::Card,
-    compare::{Comparison, Movement, Movements, Side, compare},
+    compare::{Comparison, Concern, Movement, MovementKind, Movements, Side, compare},
     judgement::{Evidence, judge},
     lookup::Lookup,
     policy::{FailOn, Policy},
-    proof::{ClaimProof, Excuse, Finding, Kind, ProofState},
+    proof::{ClaimProof, Excuse, Finding, Kind, ProofState, RunProof, TestProof},
     recording::{Provenance, Recording, Selection},
     report::{EvidenceReport, Gate, SubjectProof, Totals},
     run_record::RunRecord,

@@ -2,16 +2,22 @@
 
 use super::{
     escape::{clipped, command_data, command_property, line, lines},
+    linked::LinkedFinding,
     words,
 };
-use crate::judge::EvidenceReport;
+use crate::judge::{EvidenceReport, Finding};
 
 /// GitHub shows this many of each level for a step.
 const SHOWN: usize = 10;
+const LONGEST_TITLE: usize = 255;
+const LONGEST_MESSAGE: usize = 4000;
+/// Five such lines fit in a message.
+const LONGEST_LINE: usize = 780;
 
 pub struct Annotation<'a> {
     pub file: &'a str,
     pub line: u64,
+    /// An error, not a warning.
     pub blocks: bool,
     pub title: String,
     pub message: String,
@@ -19,77 +25,70 @@ pub struct Annotation<'a> {
 
 /// The worst first.
 pub fn all(report: &EvidenceReport) -> Vec<Annotation<'_>> {
-    let claims = report.claims_by_id();
-    let annotations = report.findings.iter().map(|finding| {
-        let claim = finding
-            .claim
-            .as_deref()
-            .and_then(|id| claims.get(id).copied());
-        let message = [
-            claim.map(|claim| format!("{}: {}", claim.id, claim.claim)),
-            Some(words::reason(finding, claim)),
-            finding
-                .remedy
-                .as_ref()
-                .map(|remedy| format!("Fix: {remedy}")),
-            finding
-                .reproduce
-                .as_ref()
-                .map(|command| format!("Run: {command}")),
-            finding
-                .excused
-                .map(|excuse| format!("Only a warning: {}", words::excuse(excuse))),
-        ];
-        let title = format!(
-            "Claimgate: {} {}",
-            finding.kind(),
-            finding.claim.as_deref().unwrap_or_default()
-        );
-        let message = message
-            .into_iter()
-            .flatten()
-            .map(|text| clipped(&text, 780))
-            .collect::<Vec<_>>()
-            .join("\n");
-        Annotation {
-            file: &report.claims_file,
-            line: finding.line,
-            blocks: finding.blocks(),
-            title: clipped(line(&title).trim(), 255),
-            message: lines(&message),
-        }
-    });
-    annotations.collect()
+    let annotate = |linked: LinkedFinding<'_>| Annotation {
+        file: &report.claims_file,
+        line: linked.finding.line,
+        blocks: linked.finding.blocks(),
+        title: title(linked.finding),
+        message: message(linked),
+    };
+    let findings = LinkedFinding::all(report);
+    findings.into_iter().map(annotate).collect()
+}
+
+fn title(finding: &Finding) -> String {
+    let claim = finding.claim.as_deref().unwrap_or_default();
+    let title = line(&format!("Claimgate: {} {claim}", finding.kind()));
+    clipped(title.trim(), LONGEST_TITLE)
+}
+
+fn message(linked: LinkedFinding<'_>) -> String {
+    let finding = linked.finding;
+    let mut parts = Vec::new();
+    if let Some(claim) = linked.claim {
+        parts.push(format!("{}: {}", claim.id, claim.claim));
+    }
+    parts.push(words::reason(linked));
+    if let Some(remedy) = &finding.remedy {
+        parts.push(format!("Fix: {remedy}"));
+    }
+    if let Some(command) = &finding.reproduce {
+        parts.push(format!("Run: {command}"));
+    }
+    if let Some(excuse) = finding.excused {
+        parts.push(format!("Only a warning: {}", words::excuse(excuse)));
+    }
+    for part in &mut parts {
+        *part = clipped(part, LONGEST_LINE);
+    }
+    lines(&parts.join("\n"))
 }
 
 /// Workflow commands for as many annotations as GitHub shows.
 pub fn commands(annotations: &[Annotation<'_>]) -> String {
-    let of_level = |blocks, level: &'static str| {
-        annotations
-            .iter()
-            .filter(move |annotation| annotation.blocks == blocks)
-            .take(SHOWN)
-            .map(move |annotation| {
-                let (file, title) = (
-                    command_property(annotation.file),
-                    command_property(&annotation.title),
-                );
-                format!(
-                    "::{level} file={file},line={},title={title}::{}\n",
-                    annotation.line,
-                    command_data(&annotation.message)
-                )
-            })
-    };
-    of_level(true, "error")
-        .chain(of_level(false, "warning"))
-        .collect()
+    let errors = annotations.iter().filter(|annotation| annotation.blocks);
+    let warnings = annotations.iter().filter(|annotation| !annotation.blocks);
+    let shown = errors.take(SHOWN).chain(warnings.take(SHOWN));
+    shown.map(command).collect()
+}
+
+fn command(annotation: &Annotation<'_>) -> String {
+    format!(
+        "::{} file={},line={},title={}::{}\n",
+        if annotation.blocks {
+            "error"
+        } else {
+            "warning"
+        },
+        command_property(annotation.file),
+        annotation.line,
+        command_property(&annotation.title),
+        command_data(&annotation.message)
+    )
 }
 
 /// A workflow command about the step itself.
 pub fn notice(level: &str, message: &str) -> String {
-    format!(
-        "::{level} title=Claimgate::{}\n",
-        command_data(&clipped(message, 4000))
-    )
+    let message = command_data(&clipped(message, LONGEST_MESSAGE));
+    format!("::{level} title=Claimgate::{message}\n")
 }

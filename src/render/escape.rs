@@ -1,33 +1,25 @@
 //! Keeps users' text from acting as markup or commands on each surface.
 
-use crate::evidence::text::printable;
+use std::fmt;
+
+use crate::evidence::text::{pattern, printable};
+
+/// In bytes.
+const LONGEST_PROSE: usize = 700;
 
 /// At most `limit` bytes, with a mark where it was cut.
 pub fn clipped(text: &str, limit: usize) -> String {
     if text.len() <= limit {
-        text.into()
-    } else {
-        format!(
-            "{}…",
-            &text[..text.floor_char_boundary(limit - '…'.len_utf8())]
-        )
+        return text.into();
     }
+    let end = text.floor_char_boundary(limit - '…'.len_utf8());
+    format!("{}…", &text[..end])
 }
 
 /// One line for a terminal or a CI log. An Actions runner obeys `##[` anywhere in a line, and
 /// `::` at its start.
 pub fn line(text: &str) -> String {
-    let text: String = text
-        .chars()
-        .map(|character| {
-            if character.is_whitespace() {
-                ' '
-            } else {
-                printable(character)
-            }
-        })
-        .collect();
-    let text = text.replace("##[", "## [");
+    let text = without_controls(&text.replace(char::is_whitespace, " ")).replace("##[", "## [");
     if text.trim_start().starts_with("::") {
         text.replacen("::", ": :", 1)
     } else {
@@ -40,76 +32,86 @@ pub fn lines(text: &str) -> String {
     text.lines().map(line).collect::<Vec<_>>().join("\n")
 }
 
+fn without_controls(text: &str) -> String {
+    text.chars().map(printable).collect()
+}
+
+/// Text, or the value of a quoted attribute.
 pub fn html(text: &str) -> String {
-    let text: String = text.chars().map(printable).collect();
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
-        .replace('\'', "&#39;")
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '"' => escaped += "&quot;",
+            '\'' => escaped += "&#39;",
+            _ => escaped.push(printable(character)),
+        }
+    }
+    escaped
+}
+
+/// Applies [`html`] to every value in a template. `askama.toml` names it.
+#[derive(Clone, Copy)]
+pub struct Html;
+
+impl askama::filters::Escaper for Html {
+    fn write_escaped_str<W: fmt::Write>(&self, mut out: W, text: &str) -> fmt::Result {
+        out.write_str(&html(text))
+    }
 }
 
 /// Prose for GitHub's Markdown. GitHub finds mentions, references, addresses and emoji after it
 /// has resolved escapes, so those are split by an invisible joiner.
 pub fn markdown(text: &str) -> String {
     const JOINER: char = '\u{2060}';
-    let characters: Vec<char> = line(&clipped(text, 700)).chars().collect();
+    let text = line(&clipped(text, LONGEST_PROSE));
     let mut escaped = String::new();
-    for (at, &character) in characters.iter().enumerate() {
-        let (before, after) = (
-            at.checked_sub(1).map(|at| characters[at]),
-            characters.get(at + 1).copied(),
-        );
-        let [follows_word, leads_word] =
-            [before, after].map(|side| side.is_some_and(char::is_alphanumeric));
-        let after_word = |word: &str| {
-            escaped
-                .get(escaped.len().saturating_sub(word.len())..)
-                .is_some_and(|end| end.eq_ignore_ascii_case(word))
-        };
+    for (at, character) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
         match character {
             '&' => escaped += "&amp;",
             '<' => escaped += "&lt;",
             '>' => escaped += "&gt;",
-            '_' if follows_word && leads_word => escaped.push('_'),
+            '_' if is_inside_a_word(before, after) => escaped.push('_'),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => {
-                escaped.extend(['\\', character])
+                escaped.extend(['\\', character]);
             }
-            '-' | '+' | '=' if at == 0 => escaped.extend(['\\', character]),
+            '-' | '+' | '=' if before.is_empty() => escaped.extend(['\\', character]),
             '@' | '#' => escaped.extend([JOINER, character, JOINER]),
-            ':' if after == Some('/')
-                || (before != Some(':') && is_emoji(&characters[at + 1..])) =>
-            {
-                escaped.extend([character, JOINER])
+            ':' if after.starts_with('/') || opens_an_emoji(before, after) => {
+                escaped.extend([character, JOINER]);
             }
-            '.' if after_word("www") => escaped.extend([JOINER, character]),
-            '-' if after_word("gh") => escaped.extend([JOINER, character]),
+            '.' if ends_with_in_any_case(before, "www") => escaped.extend([JOINER, character]),
+            '-' if ends_with_in_any_case(before, "gh") => escaped.extend([JOINER, character]),
             _ => escaped.push(character),
         }
     }
     escaped
 }
 
-/// Whether a colon before these characters opens something like `:smile:`.
-fn is_emoji(rest: &[char]) -> bool {
-    let name = rest
-        .iter()
-        .take_while(|character| character.is_ascii_alphanumeric() || "_+-".contains(**character))
-        .count();
-    name > 0 && rest.get(name) == Some(&':')
+fn is_inside_a_word(before: &str, after: &str) -> bool {
+    before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)
+}
+
+fn ends_with_in_any_case(text: &str, word: &str) -> bool {
+    let end = text.get(text.len().saturating_sub(word.len())..);
+    end.is_some_and(|end| end.eq_ignore_ascii_case(word))
+}
+
+/// Whether the colon between these opens something like `:smile:`.
+fn opens_an_emoji(before: &str, after: &str) -> bool {
+    !before.ends_with(':') && pattern!("^[A-Za-z0-9_+-]+:").is_match(after)
 }
 
 /// A code span that can be copied exactly. Nothing in one is markup.
 pub fn code(text: &str) -> String {
-    let text: String = text.chars().map(printable).collect();
-    let fence = "`".repeat(
-        1 + text
-            .split(|character| character != '`')
-            .map(str::len)
-            .max()
-            .unwrap_or_default(),
-    );
-    let padding = if text.contains('`') { " " } else { "" };
+    let text = without_controls(text);
+    let runs_of_backticks = text.split(|character| character != '`');
+    let longest_run = runs_of_backticks.map(str::len).max().unwrap_or_default();
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
@@ -136,9 +138,5 @@ pub fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
 /// A command whose words are quoted already, made safe to print without changing what it runs.
 pub fn shell_line(command: &str) -> String {
     // A quoted word ends and starts again between the two characters.
-    command
-        .chars()
-        .map(printable)
-        .collect::<String>()
-        .replace("##[", "##''[")
+    without_controls(command).replace("##[", "##''[")
 }

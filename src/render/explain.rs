@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use super::{
     escape::line,
-    text,
-    text::{BOLD, labelled, styled},
+    linked::LinkedFinding,
+    text::{self, BOLD, labelled, styled},
     words,
 };
 use crate::{
     evidence::{Execution, text::listed},
-    judge::{Card, ClaimProof, Finding, SubjectProof},
+    judge::{Card, ClaimProof, Finding, SubjectProof, TestProof},
 };
 
 /// A ledger row of the test that was asked about.
@@ -37,97 +37,97 @@ pub struct Explanation<'a> {
     pub executions: Vec<KnownExecution<'a>>,
 }
 
+pub fn text(explanation: &Explanation<'_>) -> String {
+    let mut out = String::new();
+    out.extend(explanation.executions.iter().map(execution));
+    out.extend(explanation.subjects.iter().copied().map(subject));
+    if explanation.claims.is_empty() {
+        out += "No claim names it.\n";
+    }
+    for proof in &explanation.claims {
+        out += &claim(proof);
+        out += &findings_and_cards(explanation, proof);
+    }
+    out.trim_end().to_owned() + "\n"
+}
+
+fn execution(known: &KnownExecution<'_>) -> String {
+    let name = styled(BOLD, &known.execution.key().to_string());
+    format!(
+        "test {name}\n{}\n",
+        ran(known.execution, known.digest_matches)
+    )
+}
+
+fn subject(subject: &SubjectProof) -> String {
+    let (state, id) = (text::state(subject.state, 0), styled(BOLD, &subject.id));
+    let members = labelled("members", &subject.members.join(", "));
+    format!("{state}  {id}\n{members}\n")
+}
+
+fn claim(claim: &ClaimProof) -> String {
+    let mut out = format!(
+        "{}  {}: {} [{}]\n",
+        text::state(claim.state(), 0),
+        styled(BOLD, &claim.id),
+        line(&claim.claim),
+        line(&words::status(claim))
+    );
+    out += &labelled("why", &words::why(claim));
+    if !claim.inputs.is_empty() {
+        out += &labelled("inputs", &listed(&claim.inputs));
+    }
+    out.extend(claim.tests.iter().map(test));
+    out + "\n"
+}
+
+fn test(test: &TestProof) -> String {
+    let state = test.verdict.state.as_str();
+    let mut out = labelled("test", &format!("{} ({state})", test.test));
+    for run in &test.runs {
+        let Some(row) = &run.execution else {
+            let never = format!("never, in the environment {}", run.environment);
+            out += &labelled("ran", &never);
+            continue;
+        };
+        out += &ran(row, run.digest_matches);
+        if let Some(address) = row.run.as_ref().and_then(|run| run.url.as_ref()) {
+            out += &labelled("link", address);
+        }
+    }
+    if let Some(command) = &test.reproduce {
+        out += &labelled("run", command);
+    }
+    out
+}
+
 fn ran(row: &Execution, digest_matches: Option<bool>) -> String {
     let digest = match digest_matches {
         Some(true) => "its digest still matches",
         Some(false) => "its digest no longer matches",
         None => "its file is not at hand",
     };
-    format!(
-        "{} · {} · {digest}",
-        row.outcome.word(),
-        words::occasion(row)
-    )
+    let (outcome, occasion) = (words::outcome(row), words::when_and_where(row));
+    labelled("ran", &format!("{outcome} · {occasion} · {digest}"))
 }
 
-pub fn text(explanation: &Explanation<'_>) -> String {
+fn findings_and_cards(explanation: &Explanation<'_>, proof: &ClaimProof) -> String {
     let mut out = String::new();
-    for known in &explanation.executions {
-        out += &format!(
-            "test {}\n{}\n",
-            styled(BOLD, &known.execution.key().to_string()),
-            labelled("ran", &ran(known.execution, known.digest_matches))
-        );
-    }
-    for subject in &explanation.subjects {
-        out += &format!(
-            "{}  {}\n{}\n",
-            text::state(subject.state, 0),
-            styled(BOLD, &subject.id),
-            labelled("members", &subject.members.join(", "))
-        );
-    }
-    if explanation.claims.is_empty() {
-        out += "No claim names it.\n";
-    }
-    for claim in &explanation.claims {
-        out += &format!(
-            "{}  {}: {} [{}]\n",
-            text::state(claim.state(), 0),
-            styled(BOLD, &claim.id),
-            line(&claim.claim),
-            line(&words::status(claim))
-        );
-        out += &labelled("why", &words::why(claim));
-        if !claim.inputs.is_empty() {
-            out += &labelled("inputs", &listed(&claim.inputs));
-        }
-        for test in &claim.tests {
-            out += &labelled(
-                "test",
-                &format!("{} ({})", test.test, test.verdict.state.as_str()),
-            );
-            for run in &test.runs {
-                let never = || format!("never, in the environment {}", run.environment);
-                out += &labelled(
-                    "ran",
-                    &run.execution
-                        .as_ref()
-                        .map_or_else(never, |row| ran(row, run.digest_matches)),
-                );
-                out.extend(
-                    run.execution
-                        .iter()
-                        .filter_map(|row| Some(labelled("link", row.run.as_ref()?.url.as_ref()?))),
-                );
-            }
-            out.extend(
-                test.reproduce
-                    .iter()
-                    .map(|command| labelled("run", command)),
-            );
-        }
-        out += "\n";
-        for finding in explanation
-            .findings
-            .iter()
-            .filter(|finding| finding.claim.as_ref() == Some(&claim.id))
-        {
-            out += &text::finding(finding, Some(claim), explanation.claims_file);
-        }
-        for card in explanation
-            .cards
-            .iter()
-            .filter(|card| card.claim == claim.id)
-        {
-            out += &format!("evidence card {}\n", line(&card.id));
-            out.extend(
-                words::card(card)
-                    .iter()
-                    .map(|(label, text)| labelled(label, text)),
-            );
-            out += "\n";
+    for &finding in &explanation.findings {
+        if finding.claim.as_ref() == Some(&proof.id) {
+            let claim = Some(proof);
+            out += &text::finding(LinkedFinding { finding, claim }, explanation.claims_file);
         }
     }
-    out.trim_end().to_owned() + "\n"
+    let cards = explanation.cards.iter().copied();
+    out.extend(cards.filter(|card| card.claim == proof.id).map(card));
+    out
+}
+
+fn card(card: &Card) -> String {
+    let mut out = format!("evidence card {}\n", line(&card.id));
+    for line in words::card(card) {
+        out += &labelled(line.label, &line.text);
+    }
+    out + "\n"
 }

@@ -24,24 +24,20 @@ pub struct Links {
 
 impl Links {
     pub fn file(&self, path: &str, line: Option<u64>) -> Option<String> {
-        let stays_inside = !path.split('/').any(|segment| segment == "..");
-        let line = line.map(|line| format!("#L{line}")).unwrap_or_default();
-        (self.commit.is_hex() && stays_inside).then(|| {
-            format!(
-                "{}/blob/{}/{}{line}",
-                self.repository,
-                self.commit,
-                encoded(path)
-            )
+        let leaves_the_repository = path.split('/').any(|segment| segment == "..");
+        if leaves_the_repository || !self.commit.is_hex() {
+            return None;
+        }
+        let address = format!("{}/blob/{}/{}", self.repository, self.commit, encoded(path));
+        Some(match line {
+            Some(line) => format!("{address}#L{line}"),
+            None => address,
         })
     }
 
     pub fn run(&self, run: &RunRef) -> Option<String> {
-        run.id.parse::<u64>().ok().map(|id| {
-            format!(
-                "{}/actions/runs/{id}/attempts/{}",
-                self.repository, run.attempt
-            )
-        })
+        let (repository, attempt) = (&self.repository, run.attempt);
+        let id: u64 = run.id.parse().ok()?;
+        Some(format!("{repository}/actions/runs/{id}/attempts/{attempt}"))
     }
 }

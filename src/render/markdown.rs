@@ -1,82 +1,82 @@
 //! A page for a project's docs.
 
-use super::{escape::markdown, words};
-use crate::judge::{EvidenceReport, ProofState};
+use super::{escape::markdown, linked::LinkedFinding, words};
+use crate::judge::{ClaimProof, EvidenceReport, ProofState, SubjectProof};
+
+pub fn render(report: &EvidenceReport) -> String {
+    let findings = LinkedFinding::all(report).into_iter().map(finding_row);
+    let subjects = report.subjects.iter().map(subject_row);
+    let claims = report.claims.iter().map(claim_row);
+    let one_cell = |text: String| [markdown(&text)];
+    let coverage = words::coverage(report).into_iter().map(one_cell);
+    let notes = words::notes(report).into_iter().map(one_cell);
+
+    let mut page = opening(report);
+    let finding_columns = ["Claim", "Kind", "Why", "What settles it"];
+    page += &table("Findings", finding_columns, findings);
+    page += &table("Subjects", ["State", "Subject", "Members"], subjects);
+    let claim_columns = ["State", "Claim", "Status", "Why", "Last run"];
+    page += &table("Claims", claim_columns, claims);
+    page += &table("Coverage", ["Measure"], coverage);
+    page + &table("Notes", ["Note"], notes)
+}
+
+fn opening(report: &EvidenceReport) -> String {
+    format!(
+        "# Guarantees\n\nAt {}, {}. {}.\n",
+        markdown(report.commit.short()),
+        words::verdict(report),
+        words::totals(&report.totals)
+    )
+}
+
+fn finding_row(linked: LinkedFinding<'_>) -> [String; 4] {
+    let finding = linked.finding;
+    let ways_out = finding.remedy.iter().chain(&finding.reproduce);
+    let ways_out: Vec<String> = ways_out.map(|text| markdown(text)).collect();
+    [
+        markdown(finding.claim.as_deref().unwrap_or_default()),
+        format!("`{}`", finding.kind()),
+        markdown(&words::reason(linked)),
+        ways_out.join("<br>"),
+    ]
+}
+
+fn subject_row(subject: &SubjectProof) -> [String; 3] {
+    [
+        state(subject.state),
+        markdown(&subject.id),
+        markdown(&subject.members.join(", ")),
+    ]
+}
+
+fn claim_row(claim: &ClaimProof) -> [String; 5] {
+    let last_run = claim.execution().map(words::when_and_where);
+    [
+        state(claim.state()),
+        format!("**{}**<br>{}", markdown(&claim.id), markdown(&claim.claim)),
+        markdown(&words::status(claim)),
+        markdown(&words::why(claim)),
+        markdown(&last_run.unwrap_or_default()),
+    ]
+}
 
 fn state(state: ProofState) -> String {
     format!("{} `{}`", words::symbol(state), state.as_str())
 }
 
-fn table(title: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+/// A table under a heading, or nothing when it has no rows.
+fn table<const N: usize>(
+    title: &str,
+    columns: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
     let rows: String = rows
         .map(|cells| format!("| {} |\n", cells.join(" | ")))
         .collect();
     if rows.is_empty() {
-        rows
-    } else {
-        format!(
-            "\n## {title}\n\n| {} |\n|{}\n{rows}",
-            columns.join(" | "),
-            "---|".repeat(columns.len())
-        )
+        return rows;
     }
-}
-
-pub fn render(report: &EvidenceReport) -> String {
-    let claims = report.claims_by_id();
-    let findings = report.findings.iter().map(|finding| {
-        let id = finding.claim.as_deref().unwrap_or_default();
-        let settles = [&finding.remedy, &finding.reproduce]
-            .into_iter()
-            .flatten()
-            .map(|text| markdown(text));
-        let reason = words::reason(finding, claims.get(id).copied());
-        vec![
-            markdown(id),
-            format!("`{}`", finding.kind()),
-            markdown(&reason),
-            settles.collect::<Vec<_>>().join("<br>"),
-        ]
-    });
-    let rows = report.claims.iter().map(|claim| {
-        let promise = format!("**{}**<br>{}", markdown(&claim.id), markdown(&claim.claim));
-        let ran = claim.execution().map(|row| markdown(&words::occasion(row)));
-        vec![
-            state(claim.state()),
-            promise,
-            markdown(&words::status(claim)),
-            markdown(&words::why(claim)),
-            ran.unwrap_or_default(),
-        ]
-    });
-    let subjects = report.subjects.iter().map(|subject| {
-        vec![
-            state(subject.state),
-            markdown(&subject.id),
-            markdown(&subject.members.join(", ")),
-        ]
-    });
-    let single = |lines: Vec<String>| lines.into_iter().map(|line| vec![markdown(&line)]);
-    [
-        format!(
-            "# Guarantees\n\nAt {}, {}. {}.\n",
-            markdown(report.commit.short()),
-            words::verdict(report),
-            words::totals(&report.totals)
-        ),
-        table(
-            "Findings",
-            &["Claim", "Kind", "Why", "What settles it"],
-            findings,
-        ),
-        table("Subjects", &["State", "Subject", "Members"], subjects),
-        table(
-            "Claims",
-            &["State", "Claim", "Status", "Why", "Last run"],
-            rows,
-        ),
-        table("Coverage", &["Measure"], single(words::coverage(report))),
-        table("Notes", &["Note"], single(words::notes(report))),
-    ]
-    .concat()
+    let (columns, rule) = (columns.join(" | "), "---|".repeat(N));
+    format!("\n## {title}\n\n| {columns} |\n|{rule}\n{rows}")
 }

@@ -1,4 +1,7 @@
-//! One file for each surface, each a pure function of the report.
+//! One file or folder for each surface. Each is a pure function of the report, and decides nothing.
+//!
+//! The sentences that surfaces share are in [`words`], as plain text. Each surface passes them
+//! through [`escape`], so that what users wrote stays text.
 
 pub mod annotations;
 pub mod badge;
@@ -6,7 +9,10 @@ pub mod comment;
 pub mod escape;
 pub mod explain;
 pub mod html;
+mod linked;
 pub mod links;
 pub mod markdown;
+#[cfg(test)]
+mod tests;
 pub mod text;
 pub mod words;

@@ -59,9 +59,7 @@ pub fn comment(
         name: &inputs.name,
         text: &text,
     };
-    match comment.publish(
-        inputs.comment == Commenting::Always || render::comment::has_something_to_say(report),
-    ) {
+    match comment.publish(inputs.comment == Commenting::Always || report.needs_review()) {
         Ok(true) => Ok(()),
         Ok(false) => step::say(
             "the pull request has a newer head, so the comment is left to that commit's run",

@@ -1,0 +1,59 @@
+//! The pull request's comment and the job summary: one line of verdict, the findings, and the
+//! rest folded.
+
+mod items;
+mod layout;
+mod sections;
+
+use super::{escape::markdown, links::Links, words};
+use crate::judge::{EvidenceReport, Finding, Kind};
+
+pub struct Context<'a> {
+    /// The gate's `name`.
+    pub name: &'a str,
+    pub links: &'a Links,
+    /// In bytes.
+    pub limit: usize,
+}
+
+pub fn render(report: &EvidenceReport, context: &Context<'_>) -> String {
+    let header = header(report, context.name);
+    let footer = footer(report, context.links);
+    let sections = sections::all(report, context.links);
+    let body = layout::fit(&sections, context.limit, header.len() + footer.len());
+    format!("{header}{body}{footer}")
+}
+
+fn header(report: &EvidenceReport, name: &str) -> String {
+    let mark = if !report.holds() {
+        "❌"
+    } else if report.needs_review() {
+        "⚠️"
+    } else {
+        "✅"
+    };
+    let verdict = words::verdict(report);
+    if name.is_empty() {
+        format!("### {mark} Claimgate: {verdict}\n\n")
+    } else {
+        format!("### {mark} Claimgate ({}): {verdict}\n\n", markdown(name))
+    }
+}
+
+fn footer(report: &EvidenceReport, links: &Links) -> String {
+    let mut footer = String::new();
+    if report.findings.iter().any(waits_for_a_run) {
+        footer += "A run counts once this job reads its report, or `claimgate record` puts it in \
+                   the committed ledger.<br>";
+    }
+    footer += &words::totals(&report.totals);
+    footer += &format!(" · at {}", markdown(report.commit.short()));
+    if let Some(address) = report.run.as_ref().and_then(|run| links.run(run)) {
+        footer += &format!(" · [this run]({address})");
+    }
+    format!("<sub>{footer}</sub>\n")
+}
+
+fn waits_for_a_run(finding: &Finding) -> bool {
+    matches!(finding.cause.kind, Kind::Stale | Kind::NotRun)
+}

@@ -1,0 +1,34 @@
+//! A finding, linked to the claim, test and run that it is about.
+
+use crate::judge::{ClaimProof, EvidenceReport, Finding, RunProof, TestProof};
+
+#[derive(Clone, Copy)]
+pub struct LinkedFinding<'a> {
+    pub finding: &'a Finding,
+    /// A finding about coverage has none.
+    pub claim: Option<&'a ClaimProof>,
+}
+
+impl<'a> LinkedFinding<'a> {
+    /// The report's findings, the worst first.
+    pub fn all(report: &'a EvidenceReport) -> Vec<Self> {
+        let claims = report.claims_by_id();
+        let link = |finding: &'a Finding| {
+            let id = finding.claim.as_deref();
+            let claim = id.and_then(|id| claims.get(id).copied());
+            Self { finding, claim }
+        };
+        report.findings.iter().map(link).collect()
+    }
+
+    pub fn test(&self) -> Option<&'a TestProof> {
+        let blamed = self.finding.cause.test.as_ref()?;
+        self.claim?.tests.iter().find(|test| test.test == *blamed)
+    }
+
+    pub fn run(&self) -> Option<&'a RunProof> {
+        let environment = &self.finding.cause.environment;
+        let runs = &self.test()?.runs;
+        runs.iter().find(|run| run.environment == *environment)
+    }
+}

@@ -1,0 +1,107 @@
+//! The terminal. Colour codes are always written; the printer strips them where they do not belong.
+
+mod findings;
+mod movements;
+mod style;
+
+use self::style::{GREEN, RED, YELLOW, paragraph};
+pub use self::{
+    findings::finding,
+    movements::movements,
+    style::{BOLD, DIM, labelled, state, styled},
+};
+use super::{escape::line, linked::LinkedFinding, words};
+use crate::{
+    evidence::text::listed,
+    judge::{ClaimProof, EvidenceReport},
+};
+
+/// The length of the longest state's name.
+const STATE_WIDTH: usize = 16;
+/// A longer id sticks out of its column, so that it does not push the other rows aside.
+const WIDEST_ID: usize = 40;
+
+/// Findings first, then the totals.
+pub fn check(report: &EvidenceReport) -> String {
+    let mut out = all_findings(report);
+    if let Some(command) = report.rerun.first() {
+        out += &findings::how_a_run_counts(command);
+    }
+    if let Some(comparison) = &report.comparison {
+        out += &movements(comparison, false);
+    }
+    out + &closing(report)
+}
+
+/// Findings, then a row for each claim.
+pub fn show(report: &EvidenceReport) -> String {
+    let id_widths = report.claims.iter().map(|claim| claim.id.chars().count());
+    let id_width = id_widths.filter(|width| *width <= WIDEST_ID).max();
+    let row = |claim| claim_row(claim, id_width.unwrap_or_default());
+    all_findings(report) + &paragraph(report.claims.iter().map(row)) + &closing(report)
+}
+
+fn all_findings(report: &EvidenceReport) -> String {
+    LinkedFinding::all(report)
+        .into_iter()
+        .map(|linked| finding(linked, &report.claims_file))
+        .collect()
+}
+
+fn claim_row(claim: &ClaimProof, id_width: usize) -> String {
+    let state = state(claim.state(), STATE_WIDTH);
+    let id = styled(BOLD, &format!("{:id_width$}", claim.id));
+    let mut row = format!("{state} {id}  {}", line(&claim.claim));
+    if !claim.gated {
+        row += &styled(DIM, &format!(" [{}]", words::status(claim)));
+    }
+    if let Some(detail) = claim.detail() {
+        let under_the_id = " ".repeat(STATE_WIDTH + 3);
+        row += &format!("\n{under_the_id}{}", styled(DIM, detail));
+    }
+    row
+}
+
+/// Subjects, notes, totals and the verdict.
+fn closing(report: &EvidenceReport) -> String {
+    let subjects = report.subjects.iter().map(|subject| {
+        let state = state(subject.state, STATE_WIDTH);
+        format!("{state} {}", line(&subject.id))
+    });
+    let colour = if report.holds() { GREEN } else { RED };
+    format!(
+        "{}{}{}\nclaimgate: {}\n",
+        paragraph(subjects),
+        paragraph(remarks(report)),
+        totals(report),
+        styled(colour, &words::verdict(report))
+    )
+}
+
+fn remarks(report: &EvidenceReport) -> Vec<String> {
+    let mut remarks = Vec::new();
+    for figure in words::coverage(report) {
+        remarks.push(format!("coverage: {}", line(&figure)));
+    }
+    remarks.extend(words::notes(report).iter().map(|text| note(text)));
+    if !report.dirty.is_empty() {
+        remarks.push(note(&format!(
+            "nothing is proven until these changes are committed, ignored or excluded: {}",
+            listed(&report.dirty)
+        )));
+    }
+    remarks
+}
+
+fn note(text: &str) -> String {
+    format!("{} {}", styled(YELLOW, "note:"), line(text))
+}
+
+fn totals(report: &EvidenceReport) -> String {
+    let is_left_to_another_job = |claim: &&ClaimProof| claim.is_guaranteed() && !claim.gated;
+    let totals = words::totals(&report.totals);
+    match report.claims.iter().filter(is_left_to_another_job).count() {
+        0 => totals,
+        count => format!("{totals} ({count} not gated here)"),
+    }
+}
