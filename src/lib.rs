@@ -1,7 +1,8 @@
 //! Claimgate says whether each guarantee of a project has a passing run of *this* code.
 //!
-//! The library offers the evidence model and three calls: [`record`] merges test reports into the
-//! ledger, and [`report`] and [`report_at`] judge the claims. The `claimgate` program does the rest.
+//! The library offers the evidence model and four calls: [`check`] judges the claims with some
+//! test reports, [`record`] merges reports into the ledger, and [`report`] and [`report_at`] judge
+//! the ledger alone. It prints nothing. The `claimgate` program does the rest.
 //!
 //! ```
 //! # let repository = tempfile::tempdir().unwrap();
@@ -25,6 +26,8 @@
 //! assert_eq!(claimgate::report(folder)?.claims[0].state(), ProofState::NotRun);
 //!
 //! write("results.tsv", "pay\tok\n");
+//! assert!(claimgate::check(folder, &["results.tsv"])?.report.holds());
+//!
 //! let ledger = claimgate::record(folder, &["results.tsv"], Origin::Local)?;
 //! assert!(ledger.latest("test/cases/pay.sh").unwrap().outcome.proves());
 //! assert!(claimgate::report(folder)?.holds());
@@ -38,6 +41,7 @@ mod claims;
 mod cli;
 mod evidence;
 mod formats;
+mod gate;
 mod github;
 mod judge;
 mod render;
@@ -48,9 +52,7 @@ use std::{fmt, path::Path};
 
 #[doc(hidden)]
 pub use cli::main;
-use cli::{pipeline::Request, project::Project};
 
-use crate::judge::Policy;
 pub use crate::{
     evidence::{
         CommitId, Digest, Execution, Ledger, Origin, Outcome, RepoPath, RunRef, Runner, TestId,
@@ -58,26 +60,82 @@ pub use crate::{
     },
     judge::{ClaimProof, EvidenceReport, Finding, ProofState},
 };
+use crate::{
+    gate::{Context, Destination, Location, Pipeline, Project, Request},
+    repo::ledger_file::{self, Locked},
+};
 
 /// Why something could not be read, judged or written. The message names the file and the cause.
 #[derive(Debug)]
-pub struct Error(anyhow::Error);
+pub struct Error {
+    cause: anyhow::Error,
+    notes: Vec<String>,
+}
+
+impl Error {
+    fn new(cause: anyhow::Error) -> Self {
+        let notes = Vec::new();
+        Self { cause, notes }
+    }
+
+    /// What had been noticed before the error, such as a file that was passed over.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#}", self.0)
+        write!(f, "{:#}", self.cause)
     }
 }
 
 impl std::error::Error for Error {}
 
+/// The answer of [`check`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Checked {
+    /// The judgement.
+    pub report: EvidenceReport,
+    /// What the `claimgate` program would print as notes, such as a file that was passed over.
+    pub notes: Vec<String>,
+}
+
+/// Does `work` in the repository that holds `folder`, and returns its result with the notes.
 fn in_project<T>(
     folder: &Path,
-    work: impl FnOnce(&Project) -> anyhow::Result<T>,
-) -> Result<T, Error> {
-    Project::open(folder, None, None)
-        .and_then(|project| work(&project))
-        .map_err(Error)
+    work: impl FnOnce(&Pipeline<'_>) -> anyhow::Result<T>,
+) -> Result<(T, Vec<String>), Error> {
+    let location = Location {
+        folder: folder.into(),
+        ..Location::default()
+    };
+    let context = Context::new(jiff::Timestamp::now);
+    let result =
+        Project::open(&location).and_then(|project| work(&Pipeline::offline(&project, &context)));
+    let notes = context.notes.take();
+    match result {
+        Ok(value) => Ok((value, notes)),
+        Err(cause) => Err(Error { cause, notes }),
+    }
+}
+
+fn request_for(reports: &[&str]) -> Request {
+    Request {
+        reports: reports.iter().map(ToString::to_string).collect(),
+        ..Request::default()
+    }
+}
+
+/// Judges the working tree of the repository that holds `folder` with these reports, as
+/// `claimgate check` does, and writes nothing. Each of `reports` is a path, a glob or
+/// `LABEL=GLOB`, relative to `folder`. The [crate's example](crate) shows it in use.
+pub fn check(folder: impl AsRef<Path>, reports: &[&str]) -> Result<Checked, Error> {
+    let (report, notes) = in_project(folder.as_ref(), |pipeline| {
+        Ok(pipeline.check(&request_for(reports))?.report)
+    })?;
+    Ok(Checked { report, notes })
 }
 
 /// Merges reports into the ledger of the repository that holds `folder`, as `claimgate record`
@@ -85,27 +143,51 @@ fn in_project<T>(
 /// to `folder`. The [crate's example](crate) shows it in use.
 pub fn record(folder: impl AsRef<Path>, reports: &[&str], origin: Origin) -> Result<Ledger, Error> {
     let request = Request {
-        reports: reports.iter().map(ToString::to_string).collect(),
         origin: Some(origin),
-        ..Request::default()
+        ..request_for(reports)
     };
-    in_project(folder.as_ref(), |project| {
-        Ok(cli::record::record(project, &request, false, None)?.ledger)
-    })
+    let (recorded, _) = in_project(folder.as_ref(), |pipeline| {
+        pipeline.record(request, Destination::Tracked)?.store()
+    })?;
+    Ok(recorded.ledger)
 }
 
 /// Judges the working tree of the repository that holds `folder`, as `claimgate show` does.
 /// The [crate's example](crate) shows it in use.
 pub fn report(folder: impl AsRef<Path>) -> Result<EvidenceReport, Error> {
-    in_project(folder.as_ref(), |project| {
-        cli::judging::working_tree(project, &Request::default(), Policy::default(), None)
-    })
+    Ok(check(folder, &[])?.report)
 }
 
 /// Judges a commit with its own claims and ledger, as `claimgate show --at` does.
 /// The [crate's example](crate) shows it in use.
 pub fn report_at(folder: impl AsRef<Path>, revision: &str) -> Result<EvidenceReport, Error> {
-    in_project(folder.as_ref(), |project| {
-        cli::judging::revision(project, revision, &Request::default(), &Policy::default())
-    })
+    let (report, _) = in_project(folder.as_ref(), |pipeline| {
+        pipeline.check_commit(revision, &Request::default())
+    })?;
+    Ok(report)
+}
+
+impl Ledger {
+    /// Reads a ledger. A missing file is an empty ledger; an unreadable one is an error.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        ledger_file::load(path.as_ref()).map_err(Error::new)
+    }
+
+    /// Replaces the file, atomically and under a lock. A file that is not a ledger of this
+    /// version is refused and kept.
+    ///
+    /// ```
+    /// use claimgate::Ledger;
+    /// let folder = tempfile::tempdir().unwrap();
+    /// let path = folder.path().join("ledger.json");
+    /// let ledger = Ledger::load("fixtures/formats/v1/ledger.json")?;
+    /// ledger.save(&path)?;
+    /// assert!(Ledger::load(&path)?.executions().eq(ledger.executions()));
+    /// # Ok::<(), claimgate::Error>(())
+    /// ```
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        Locked::open(path.as_ref())
+            .and_then(|locked| locked.store(self))
+            .map_err(Error::new)
+    }
 }

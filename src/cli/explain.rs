@@ -5,43 +5,38 @@ use foldhash::HashSet;
 
 use super::{
     args::{Explain, Format},
-    judging, output,
-    project::{Project, View},
+    output,
+    terminal::with_pipeline,
 };
 use crate::{
     evidence::{
         Ledger, TestRef,
         text::{listed, nearest},
     },
-    judge::{EvidenceReport, Lookup},
+    gate::{Checked, Location},
     render::{
         explain,
         explain::{Explanation, KnownExecution},
     },
 };
 
-pub fn run(project: &Project, args: &Explain) -> Result<()> {
-    judging::with_working_tree(
-        project,
-        &args.judge.request()?,
-        args.judge.policy()?,
-        None,
-        |report, view, ledger| {
-            let explanation = explanation(&args.name, &report, view, ledger)?;
-            match args.output.format {
-                Format::Text => output::coloured(&explain::text(&explanation)),
-                Format::Json => output::json(&explanation),
-            }
-        },
-    )
+pub fn run(location: &Location, args: &Explain) -> Result<()> {
+    let request = args.judge.request()?;
+    let checked = with_pipeline(location, |pipeline| pipeline.check(&request))?;
+    let ledger = checked.ledger();
+    let explanation = explanation(&args.name, &checked, &ledger)?;
+    match args.output.format {
+        Format::Text => output::coloured(&explain::text(&explanation)),
+        Format::Json => output::json(&explanation),
+    }
 }
 
 fn explanation<'a>(
     name: &'a str,
-    report: &'a EvidenceReport,
-    view: &View<'_>,
+    checked: &'a Checked,
     ledger: &'a Ledger,
 ) -> Result<Explanation<'a>> {
+    let Checked { report, head, .. } = checked;
     let mut ids = HashSet::from_iter([name]);
     // Members come before their subjects, so going backwards reaches every level.
     for subject in report.subjects.iter().rev() {
@@ -71,7 +66,7 @@ fn explanation<'a>(
         let is_meant = |test: &TestRef| {
             path.as_ref().is_some_and(|path| {
                 path.source == test.source && (path.case.is_none() || path.case == test.case)
-            }) || view.claims.runners.test_id(&test.source).as_string() == name
+            }) || head.claims.runners.test_id(&test.source).as_string() == name
         };
         kind = "test";
         claims.extend(
@@ -85,8 +80,9 @@ fn explanation<'a>(
                 .executions()
                 .filter(|row| is_meant(&row.key().test) || row.test == name)
                 .map(|execution| KnownExecution {
-                    digest_matches: view
-                        .digest(view.tree, &execution.source)
+                    digest_matches: head
+                        .sources
+                        .digest(&head.tree, &execution.source)
                         .map(|digest| digest == execution.digest),
                     execution,
                 }),

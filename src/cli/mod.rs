@@ -1,31 +1,27 @@
-//! Arguments, and the one pipeline that `check`, `record` and `action` share.
+//! Arguments in, text and an exit code out.
 
 mod action;
 mod args;
-mod attachments;
-mod baseline;
 mod explain;
 mod init;
 mod inspect;
-pub mod judging;
 mod output;
-pub mod pipeline;
-pub mod project;
 mod reading;
-pub mod record;
-mod report_files;
+mod record;
 #[cfg(test)]
 mod schemas;
 mod stamp;
+mod terminal;
 mod upkeep;
 
-use std::{path::Path, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::Result;
-use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
-use project::Project;
 use tracing::level_filters::LevelFilter;
+
+use self::args::{Cli, Command};
+use crate::{gate::Location, github::event, repo};
 
 /// How a command that could do its work ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,8 +38,9 @@ impl Ending {
 
 /// The program's entry point. It is no part of the library's interface.
 pub fn main() -> ExitCode {
+    repo::configure_libgit2();
     let cli = Cli::parse();
-    let debugging = cli.verbose || crate::github::event::variable("RUNNER_DEBUG").is_some();
+    let debugging = cli.verbose || event::variable("RUNNER_DEBUG").is_some();
     let level = if debugging {
         LevelFilter::DEBUG
     } else {
@@ -61,23 +58,24 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<Ending> {
-    let folder = cli.folder.as_deref().unwrap_or(Path::new(""));
-    let project = || Project::open(folder, cli.claims.as_deref(), cli.ledger.as_deref());
+    let location = &Location {
+        folder: cli.folder.unwrap_or_default(),
+        claims: cli.claims,
+        ledger: cli.ledger,
+    };
     match cli.command {
-        Command::Check(args) => return reading::check(&project()?, &args),
+        Command::Check(args) => return reading::check(location, &args),
         Command::Action => return action::run(),
-        Command::Record(args) => record::run(&project()?, &args),
-        Command::Show(args) => reading::show(&project()?, &args),
-        Command::Explain(args) => explain::run(&project()?, &args),
-        Command::Inspect(args) => inspect::run(folder, project(), &args),
-        Command::Diff(args) => reading::diff(&project()?, &args),
-        Command::Plan(args) => reading::plan(&project()?, &args),
-        Command::Stamp(args) => stamp::run(&project()?, &args),
-        Command::Init(args) => init::run(&project()?, &args),
-        Command::Prune => upkeep::prune(&project()?),
-        Command::Merge { ours, theirs, .. } => {
-            upkeep::merge(&folder.join(ours), &folder.join(theirs))
-        }
+        Command::Record(args) => record::run(location, &args),
+        Command::Show(args) => reading::show(location, &args),
+        Command::Explain(args) => explain::run(location, &args),
+        Command::Inspect(args) => inspect::run(location, &args),
+        Command::Diff(args) => reading::diff(location, &args),
+        Command::Plan(args) => reading::plan(location, &args),
+        Command::Stamp(args) => stamp::run(location, &args),
+        Command::Init(args) => init::run(location, &args),
+        Command::Prune => upkeep::prune(location),
+        Command::Merge { ours, theirs, .. } => upkeep::merge(location, &ours, &theirs),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "claimgate", &mut script);

@@ -6,25 +6,32 @@ use foldhash::HashSet;
 use super::{
     Ending,
     args::{Check, Diff, Format, Plan, Show, Surface},
-    judging, output,
-    project::Project,
+    output,
+    terminal::with_pipeline,
 };
 use crate::{
-    judge::{EvidenceReport, Policy},
+    gate::{Base, Location, Request},
+    judge::EvidenceReport,
     render::{badge, escape, html, markdown, text},
 };
 
-pub fn check(project: &Project, args: &Check) -> Result<Ending> {
-    let policy = Policy {
-        fail_on: args.fail_on,
-        ..args.judge.policy()?
-    };
-    let report = judging::working_tree(
-        project,
-        &args.judge.request()?,
-        policy,
-        args.base.as_deref(),
-    )?;
+fn judge(location: &Location, request: &Request) -> Result<EvidenceReport> {
+    with_pipeline(location, |pipeline| Ok(pipeline.check(request)?.report))
+}
+
+fn against(mut request: Request, base: &str) -> Request {
+    request.base = Some(Base::Revision(base.into()));
+    request.policy.judging_a_change = true;
+    request
+}
+
+pub fn check(location: &Location, args: &Check) -> Result<Ending> {
+    let mut request = args.judge.request()?;
+    request.policy.fail_on = args.fail_on;
+    if let Some(base) = &args.base {
+        request = against(request, base);
+    }
+    let report = judge(location, &request)?;
     match args.output.format {
         Format::Text => output::coloured(&text::check(&report)),
         Format::Json => output::json(&report),
@@ -32,19 +39,19 @@ pub fn check(project: &Project, args: &Check) -> Result<Ending> {
     Ok(Ending::of(report.holds()))
 }
 
-pub fn show(project: &Project, args: &Show) -> Result<()> {
-    let (request, policy) = (args.judge.request()?, args.judge.policy()?);
+pub fn show(location: &Location, args: &Show) -> Result<()> {
+    let request = args.judge.request()?;
     let report = match &args.at {
-        Some(revision) => judging::revision(project, revision, &request, &policy),
-        None => judging::working_tree(project, &request, policy, None),
+        Some(revision) => with_pipeline(location, |pipeline| {
+            pipeline.check_commit(revision, &request)
+        }),
+        None => judge(location, &request),
     }?;
-    for status in args.status.iter().filter(|status| {
-        report
-            .claims
-            .iter()
-            .all(|claim| claim.status != status.to_lowercase())
-    }) {
-        output::note(&format!("no claim has the status `{status}`"));
+    for status in &args.status {
+        let wanted = status.to_lowercase();
+        if report.claims.iter().all(|claim| claim.status != wanted) {
+            output::note(&format!("no claim has the status `{status}`"));
+        }
     }
     match args.format {
         // A badge is all totals, which no filter changes.
@@ -80,14 +87,15 @@ fn filtered(mut report: EvidenceReport, args: &Show) -> EvidenceReport {
     report
 }
 
-pub fn diff(project: &Project, args: &Diff) -> Result<()> {
-    judging::commit(project, &args.base).context("the baseline is missing")?;
-    let report = judging::working_tree(
-        project,
-        &args.judge.request()?,
-        args.judge.policy()?,
-        Some(&args.base),
-    )?;
+pub fn diff(location: &Location, args: &Diff) -> Result<()> {
+    let request = against(args.judge.request()?, &args.base);
+    let report = with_pipeline(location, |pipeline| {
+        let checkout = &pipeline.project.checkout;
+        checkout
+            .resolve(&args.base)
+            .context("the baseline is missing")?;
+        Ok(pipeline.check(&request)?.report)
+    })?;
     let comparison = report.comparison.context("the baseline is missing")?;
     match args.output.format {
         Format::Text => {
@@ -97,9 +105,8 @@ pub fn diff(project: &Project, args: &Diff) -> Result<()> {
     }
 }
 
-pub fn plan(project: &Project, args: &Plan) -> Result<()> {
-    let report =
-        judging::working_tree(project, &args.judge.request()?, args.judge.policy()?, None)?;
+pub fn plan(location: &Location, args: &Plan) -> Result<()> {
+    let report = judge(location, &args.judge.request()?)?;
     for finding in report
         .findings
         .iter()

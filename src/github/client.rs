@@ -3,7 +3,10 @@
 //! octocrab adds the base address and the token. Its own retries resend a POST at once, and its
 //! models fail on null users, so requests are made raw and read into small types.
 
-use std::{cell::Cell, time::Duration};
+use std::{
+    sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
+    time::Duration,
+};
 
 use anyhow::{Context, Result, ensure};
 use http::{HeaderMap, Method, StatusCode, header};
@@ -83,8 +86,8 @@ pub struct Client {
     plain: reqwest::Client,
     /// `OWNER/NAME`.
     repository: String,
-    silences: Cell<u32>,
-    waited: Cell<Duration>,
+    silences: AtomicU32,
+    seconds_waited: AtomicU64,
 }
 
 /// Waits a random time that grows with `attempt`, so that racing jobs spread out.
@@ -149,8 +152,8 @@ impl Client {
             api: builder.build_with_reqwest(transport(reqwest::redirect::Policy::none())?)?,
             plain: transport(reqwest::redirect::Policy::limited(5))?,
             repository: required("GITHUB_REPOSITORY")?,
-            silences: Cell::new(0),
-            waited: Cell::default(),
+            silences: AtomicU32::new(0),
+            seconds_waited: AtomicU64::new(0),
             runtime,
         })
     }
@@ -245,17 +248,22 @@ impl Client {
                     message,
                 });
             };
-            // Counted as a few seconds at least, so that a short limit cannot repeat for ever.
-            let waited = self
-                .waited
-                .get()
-                .saturating_add(wait.max(Duration::from_secs(5)));
-            if waited > RATE_LIMIT_WAITS {
-                return Err(ApiError::RateLimited);
-            }
-            self.waited.set(waited);
-            std::thread::sleep(wait);
+            self.sit_out(wait)?;
         }
+    }
+
+    /// Waits for a rate limit to end, unless that would take too long.
+    fn sit_out(&self, wait: Duration) -> Result<(), ApiError> {
+        // Counted as a few seconds at least, so that a short limit cannot repeat for ever.
+        let add = |waited: u64| {
+            let total = waited.saturating_add(wait.as_secs().max(5));
+            (total <= RATE_LIMIT_WAITS.as_secs()).then_some(total)
+        };
+        self.seconds_waited
+            .try_update(Relaxed, Relaxed, add)
+            .map_err(|_| ApiError::RateLimited)?;
+        std::thread::sleep(wait);
+        Ok(())
     }
 
     fn exchange(
@@ -265,7 +273,7 @@ impl Client {
         body: Option<&Value>,
         raw: bool,
     ) -> Result<(StatusCode, Reply), ApiError> {
-        if self.silences.get() >= SILENCES {
+        if self.silences.load(Relaxed) >= SILENCES {
             return Err(ApiError::Silent);
         }
         let text = body.map(Value::to_string).unwrap_or_default();
@@ -287,7 +295,7 @@ impl Client {
         }
         let request = request.body(text).map_err(|error| lost(&error))?;
         let silence = |_| {
-            self.silences.set(self.silences.get() + 1);
+            self.silences.fetch_add(1, Relaxed);
             ApiError::Lost("it timed out".into())
         };
         self.runtime.block_on(async {
@@ -306,7 +314,7 @@ impl Client {
                 .map_err(|error| lost(&*error))?
                 .to_bytes()
                 .into();
-            self.silences.set(0);
+            self.silences.store(0, Relaxed);
             Ok((
                 head.status,
                 Reply {

@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, Once, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use anyhow::{Context, Result, anyhow};
@@ -28,19 +28,15 @@ pub struct Commit {
     tree: Oid,
 }
 
-fn configure_libgit2() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        // The owner check guards against a foreign repository's hooks and filters, which libgit2
-        // never runs, and it would refuse the workspace that a container Action is given.
-        #[expect(
-            unsafe_code,
-            reason = "sets a global flag once, before this crate opens any repository"
-        )]
-        let _ = unsafe { git2::opts::set_verify_owner_validation(false) };
-        // git itself does not hash every object that it reads.
-        git2::opts::strict_hash_verification(false);
-    });
+/// Changes libgit2's settings for the whole process, so only the program may call it, and before
+/// it starts a thread.
+pub fn configure_libgit2() {
+    // The owner check guards against a foreign repository's hooks and filters, which libgit2 never
+    // runs, and it would refuse the workspace that a container Action is given.
+    #[expect(unsafe_code, reason = "no other thread uses libgit2 yet")]
+    let _ = unsafe { git2::opts::set_verify_owner_validation(false) };
+    // git itself does not hash every object that it reads.
+    git2::opts::strict_hash_verification(false);
 }
 
 pub(super) fn blob_id(oid: Oid) -> BlobId {
@@ -50,7 +46,6 @@ pub(super) fn blob_id(oid: Oid) -> BlobId {
 impl Checkout {
     /// The repository that holds `folder`.
     pub fn discover(folder: &Path) -> Result<Self> {
-        configure_libgit2();
         let repository = Repository::discover(folder).map_err(|error| {
             let message = error.message().to_ascii_lowercase();
             let cause = if message.contains("refstorage") {
@@ -125,6 +120,12 @@ impl Checkout {
             subject: String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into(),
             tree: commit.tree_id(),
         })
+    }
+
+    /// The commit that a revision names, or an error that quotes the revision.
+    pub fn resolve(&self, revision: &str) -> Result<Commit> {
+        self.commit(revision)
+            .with_context(|| format!("`{revision}` is not a commit of this clone"))
     }
 
     pub fn has_reference(&self, name: &str) -> bool {

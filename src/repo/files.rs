@@ -60,12 +60,7 @@ pub fn read_if_present(path: &Path) -> io::Result<Option<String>> {
 pub fn resolved(path: &Path) -> PathBuf {
     match (fs::canonicalize(path), path.parent().zip(path.file_name())) {
         (Ok(real), _) => real,
-        (Err(_), Some((folder, name))) => resolved(if folder.as_os_str().is_empty() {
-            Path::new(".")
-        } else {
-            folder
-        })
-        .join(name),
+        (Err(_), Some((folder, name))) => resolved(or_current(folder)).join(name),
         (Err(_), None) => path.into(),
     }
 }
@@ -82,10 +77,17 @@ pub fn is_redirected(path: &Path) -> bool {
         && Handle::from_path(path).is_ok_and(|file| STREAMS.contains(&file))
 }
 
+/// An empty path means the current folder, which the system calls `.`.
+pub fn or_current(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        folder
+    }
+}
+
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+    or_current(path.parent().unwrap_or(Path::new("")))
 }
 
 pub fn create_folder(folder: &Path) -> io::Result<()> {

@@ -8,8 +8,11 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 
-use super::files;
-use crate::{Error, evidence::Ledger};
+use super::{
+    checkout::{Checkout, Commit},
+    files,
+};
+use crate::evidence::{Ledger, RepoPath};
 
 /// `name` says where the text is from.
 pub fn parse(name: &str, text: Option<&str>) -> Result<Ledger> {
@@ -25,6 +28,12 @@ pub fn load(path: &Path) -> Result<Ledger> {
             .context(name.clone())?
             .as_deref(),
     )
+}
+
+/// The ledger at `path` as a commit holds it.
+pub fn at_commit(checkout: &Checkout, commit: &Commit, path: &RepoPath) -> Result<Ledger> {
+    let name = format!("{path} at {}", commit.id.short());
+    parse(&name, checkout.text_at(commit, path)?.as_deref())
 }
 
 /// The right to change a ledger, held until this is dropped.
@@ -65,29 +74,4 @@ fn lock(ledger: &Path) -> io::Result<File> {
     }?;
     lock.lock()?;
     Ok(lock)
-}
-
-impl Ledger {
-    /// Reads a ledger. A missing file is an empty ledger; an unreadable one is an error.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        load(path.as_ref()).map_err(Error)
-    }
-
-    /// Replaces the file, atomically and under a lock. A file that is not a ledger of this
-    /// version is refused and kept.
-    ///
-    /// ```
-    /// use claimgate::Ledger;
-    /// let folder = tempfile::tempdir().unwrap();
-    /// let path = folder.path().join("ledger.json");
-    /// let ledger = Ledger::load("fixtures/formats/v1/ledger.json")?;
-    /// ledger.save(&path)?;
-    /// assert!(Ledger::load(&path)?.executions().eq(ledger.executions()));
-    /// # Ok::<(), claimgate::Error>(())
-    /// ```
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Locked::open(path.as_ref())
-            .and_then(|locked| locked.store(self))
-            .map_err(Error)
-    }
 }

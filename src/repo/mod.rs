@@ -2,10 +2,12 @@
 
 mod checkout;
 pub mod files;
+mod history;
 pub mod ledger_file;
-mod reader;
 mod worktree;
 
-pub use checkout::{Checkout, Commit};
-pub use reader::TreeReader;
-pub use worktree::Status;
+pub use self::{
+    checkout::{Checkout, Commit, configure_libgit2},
+    history::History,
+    worktree::Status,
+};

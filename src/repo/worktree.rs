@@ -14,7 +14,10 @@ use git2::{
     StatusOptions,
 };
 
-use super::{Checkout, checkout::blob_id, files::digest_file};
+use super::{
+    checkout::{Checkout, blob_id},
+    files::digest_file,
+};
 use crate::evidence::{BlobId, Change, Changes, Entry, RepoPath, Snapshot, digest_of};
 
 /// Larger files are hashed as a stream, without line-ending conversion.

@@ -1,15 +1,13 @@
-//! Annotations, the summary, the comment, the check run and write-back.
+//! Annotations, the summary, the comment and the check run.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{
-    Job,
-    inputs::{Commenting, Inputs, WriteMode},
+    inputs::{Commenting, Inputs},
     step,
 };
 use crate::{
     cli::output,
-    evidence::{Environment, LEDGER_BRANCH},
     github::{
         checks,
         checks::CheckRun,
@@ -18,9 +16,8 @@ use crate::{
         comment::Comment,
         event,
         event::{Event, PullRequest},
-        write_back::{COMMIT_SUBJECT, WriteBack, WriteError},
     },
-    judge::{EvidenceReport, Recording},
+    judge::EvidenceReport,
     render,
     render::{annotations, links::Links, text, words},
 };
@@ -98,97 +95,35 @@ pub fn retract(inputs: &Inputs, event: &Event, text: &str) {
     }
 }
 
-impl Job<'_> {
-    pub(super) fn publish(&self, report: &EvidenceReport) -> Result<()> {
-        let annotations = annotations::all(report);
-        output::coloured(&text::check(report))?;
-        output::plain(&annotations::commands(&annotations))?;
-        step::summary(&markdown(self.inputs, report, step::SUMMARY_LIMIT))?;
-        let pull = self.event.payload.pull_request.as_ref();
-        if let Some(pull) = pull {
-            comment(&self.client, self.inputs, pull, report, "")?;
-        }
-        let Some(name) = &self.inputs.check_name else {
-            return Ok(());
-        };
-        let check = CheckRun {
-            name,
-            head: pull.map_or(&report.commit, |pull| &pull.head.sha),
-            holds: report.holds(),
-            title: &words::verdict(report),
-            summary: &markdown(self.inputs, report, checks::SUMMARY_LIMIT),
-            annotations: &annotations,
-        };
-        check.publish(&self.client).or_else(|error| {
-            step::warn(&format!(
-                "the check run was not written in full ({error}); the job needs `checks: write`"
-            ))
-        })
+/// Shows the report on every surface that the inputs ask for.
+pub fn report(
+    client: &Client,
+    inputs: &Inputs,
+    event: &Event,
+    report: &EvidenceReport,
+) -> Result<()> {
+    let annotations = annotations::all(report);
+    output::coloured(&text::check(report))?;
+    output::plain(&annotations::commands(&annotations))?;
+    step::summary(&markdown(inputs, report, step::SUMMARY_LIMIT))?;
+    let pull = event.payload.pull_request.as_ref();
+    if let Some(pull) = pull {
+        comment(client, inputs, pull, report, "")?;
     }
-
-    pub(super) fn write_back(&self, recording: &Recording, retired: &[Environment]) -> Result<()> {
-        let mode = self.inputs.write_back;
-        let Some(default_branch) = self
-            .event
-            .writable_branch()
-            .filter(|_| mode != WriteMode::None)
-        else {
-            return Ok(());
-        };
-        // The checkout may be of a later commit of the branch, but not of some other code.
-        let is_the_branch = event::variable("GITHUB_SHA")
-            .is_none_or(|sha| sha == self.head.id.as_str())
-            || self
-                .project
-                .checkout
-                .default_branch()
-                .is_some_and(|branch| {
-                    branch == default_branch
-                        && self
-                            .project
-                            .checkout
-                            .commit(&format!("refs/remotes/origin/{branch}"))
-                            .is_some_and(|tip| tip.id == self.head.id)
-                });
-        if !is_the_branch {
-            return step::warn(&format!(
-                "the ledger was not written back, because the checkout is not of {default_branch}"
-            ));
-        }
-        let path =
-            self.project.ledger.in_repository.as_ref().context(
-                "the ledger is outside the repository, so it cannot be written back; set `write-back: none`",
-            )?;
-        let follows_a_write_back = self.head.subject == COMMIT_SUBJECT;
-        let write_back = WriteBack {
-            client: &self.client,
-            path,
-            recording,
-            retired,
-            follows_a_write_back,
-            is_a_push: self.event.name == "push",
-        };
-        let mut branch = if mode == WriteMode::Branch {
-            LEDGER_BRANCH
-        } else {
-            &default_branch
-        };
-        let mut result = write_back.to(branch);
-        if mode == WriteMode::Auto && matches!(result, Err(WriteError::Protected(_))) {
-            branch = LEDGER_BRANCH;
-            result = write_back.to(branch);
-        }
-        match result {
-            Ok(true) => step::say(&format!("committed {path} to {branch}")),
-            Ok(false) => step::say(&format!(
-                "{path} on {branch} holds the same or later evidence already"
-            )),
-            Err(error @ WriteError::Forbidden(_)) if mode == WriteMode::Auto => {
-                step::warn(&format!("{path} was not written back: {error}"))
-            }
-            Err(error) => {
-                Err(error).with_context(|| format!("{path} cannot be written back to {branch}"))
-            }
-        }
-    }
+    let Some(name) = &inputs.check_name else {
+        return Ok(());
+    };
+    let check = CheckRun {
+        name,
+        head: pull.map_or(&report.commit, |pull| &pull.head.sha),
+        holds: report.holds(),
+        title: &words::verdict(report),
+        summary: &markdown(inputs, report, checks::SUMMARY_LIMIT),
+        annotations: &annotations,
+    };
+    check.publish(client).or_else(|error| {
+        step::warn(&format!(
+            "the check run was not written in full ({error}); the job needs `checks: write`"
+        ))
+    })
 }

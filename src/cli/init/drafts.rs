@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use crate::{
-    cli::project::View,
     evidence::{RepoPath, Runner, text::pattern},
+    gate::IndexedRevision,
 };
 
 /// More drafts than this are a chore, not a start.
 const MOST: usize = 20;
 
 /// Whether a file is named, or for Rust written, like a test.
-pub fn is_test(view: &View<'_>, file: &RepoPath) -> bool {
+pub fn is_test(revision: &IndexedRevision<'_>, file: &RepoPath) -> bool {
     let named = pattern!(
         r"^test_.|^tests?\.|[._-](test|spec|unittest)s?\.[a-z]+$|Tests?\.(java|kt|php)$|\.bats$"
     )
@@ -23,7 +23,7 @@ pub fn is_test(view: &View<'_>, file: &RepoPath) -> bool {
             .split('/')
             .any(|folder| names.contains(&folder))
     };
-    match view.index.runner(file) {
+    match revision.index.runner(file) {
         _ if in_folder(&[
             "node_modules",
             "vendor",
@@ -36,10 +36,10 @@ pub fn is_test(view: &View<'_>, file: &RepoPath) -> bool {
         }
         Runner::Suite => true,
         Runner::Other => false,
-        Runner::Crate => view.index.declares_tests(file),
+        Runner::Crate => revision.index.declares_tests(file),
         Runner::Js => {
             (named || in_folder(&["test", "tests", "__tests__", "spec"]))
-                && view.index.declares_tests(file)
+                && revision.index.declares_tests(file)
         }
         _ => named,
     }
@@ -61,7 +61,7 @@ fn subject(test: &RepoPath) -> String {
 
 /// The file with the test's name that is nearest to it, or else the project's source folder.
 fn implementation(
-    view: &View<'_>,
+    revision: &IndexedRevision<'_>,
     by_name: &HashMap<String, Vec<&RepoPath>>,
     test: &RepoPath,
 ) -> Option<String> {
@@ -88,7 +88,7 @@ fn implementation(
     {
         return Some(nearest.to_string());
     }
-    let snapshot = &view.tree.snapshot;
+    let snapshot = &revision.tree.snapshot;
     let beside = test
         .folders()
         .flat_map(|folder| {
@@ -128,12 +128,12 @@ pub fn scalar(text: &str) -> String {
 
 /// The entries of `claims:`, one for each of the first few tests.
 pub fn entries(
-    view: &View<'_>,
+    revision: &IndexedRevision<'_>,
     tests: &[RepoPath],
     taken: impl IntoIterator<Item = String>,
 ) -> Vec<String> {
     let mut by_name: HashMap<String, Vec<&RepoPath>> = HashMap::default();
-    for (file, _) in view
+    for (file, _) in revision
         .tree
         .snapshot
         .files()
@@ -161,7 +161,7 @@ pub fn entries(
             }
             id = format!("{stem}-{number}");
         }
-        let implementation = implementation(view, &by_name, test)
+        let implementation = implementation(revision, &by_name, test)
             .map_or("  # the files that keep this promise".into(), |path| format!(" {}", scalar(&path)));
         let text = scalar(&format!("{} behaves as its tests describe", subject(test)));
         format!(

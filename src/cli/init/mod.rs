@@ -10,12 +10,7 @@ use drafts::scalar;
 use foldhash::HashSet;
 use recipes::Recipe;
 
-use super::{
-    args::Init,
-    output, pipeline,
-    pipeline::{Gathered, Request},
-    project::{Project, View},
-};
+use super::{args::Init, output, terminal::with_pipeline};
 use crate::{
     claims::{DEFAULT_CLAIMS, Document},
     evidence::{
@@ -23,6 +18,7 @@ use crate::{
         command::{path_argument, quoted},
         text::{counted, pattern},
     },
+    gate::{IndexedRevision, Loaded, Location, Pipeline, Project, Request},
     render::{escape, words},
     repo::files,
 };
@@ -33,7 +29,13 @@ const SCHEMA: &str = "claims.schema.json";
 const RELEASED_ACTION: Option<&str> = option_env!("CLAIMGATE_ACTION");
 const UNKNOWN_ACTION: &str = "OWNER/claimgate@v1";
 
-pub fn run(project: &Project, args: &Init) -> Result<()> {
+pub fn run(location: &Location, args: &Init) -> Result<()> {
+    output::plain(&with_pipeline(location, |pipeline| init(pipeline, args))?)
+}
+
+/// Says what it did, and what to do next.
+fn init(pipeline: &Pipeline<'_>, args: &Init) -> Result<String> {
+    let project = pipeline.project;
     let action = args
         .action
         .as_deref()
@@ -47,23 +49,19 @@ pub fn run(project: &Project, args: &Init) -> Result<()> {
         reports: args.reports.clone(),
         ..Request::default()
     };
-    let Gathered {
-        basis,
-        ledger_file,
-        reports,
-    } = pipeline::gather(project, &request, || {
+    let Loaded { head, reports } = pipeline.load_with(&request, |project| {
         Ok(project
             .claims_if_present()
             .ok()
             .flatten()
             .unwrap_or_default())
     })?;
-    let view = basis.view();
-    let tests: Vec<RepoPath> = match reports.run(&view, &ledger_file, true)? {
+    let revision = head.indexed();
+    let tests: Vec<RepoPath> = match reports.into_run(&revision, &head.ledger_file, true)? {
         Some(run) => {
             run.unplaced
                 .iter()
-                .for_each(|unplaced| output::note(&words::unplaced(unplaced)));
+                .for_each(|unplaced| pipeline.context.notes.add(words::unplaced(unplaced)));
             // Files that would be green at once come first.
             let mut ran: Vec<_> = run
                 .tallies
@@ -78,24 +76,24 @@ pub fn run(project: &Project, args: &Init) -> Result<()> {
                 .collect();
             // A runner may count a helper script as a passing test.
             ran.retain(|(.., source)| {
-                Runner::of(source) != Runner::Js || view.index.declares_tests(source)
+                Runner::of(source) != Runner::Js || revision.index.declares_tests(source)
             });
             ran.sort();
             ran.dedup_by_key(|(.., source)| *source);
             ran.into_iter().map(|(.., source)| source.clone()).collect()
         }
-        None => view
+        None => revision
             .tree
             .snapshot
             .files()
             .iter()
             .map(|(file, _)| file)
-            .filter(|file| drafts::is_test(&view, file))
+            .filter(|file| drafts::is_test(&revision, file))
             .cloned()
             .collect(),
     };
-    let recipe = recipes::detect(&view, &tests);
-    let mut said = write_claims(project, &view, &tests, !args.reports.is_empty())?;
+    let recipe = recipes::detect(&revision, &tests);
+    let mut said = write_claims(project, &revision, &tests, !args.reports.is_empty())?;
     let runs = recipe.as_ref().map_or(
         "no known test runner was found, so fill in its test step".into(),
         |recipe| format!("it runs {}", recipe.name),
@@ -106,7 +104,7 @@ pub fn run(project: &Project, args: &Init) -> Result<()> {
         &workflow(project, recipe.as_ref(), action),
         &runs,
     )?;
-    output::plain(&(escape::lines(&(said + &next_steps(project, recipe.as_ref(), action))) + "\n"))
+    Ok(escape::lines(&(said + &next_steps(project, recipe.as_ref(), action))) + "\n")
 }
 
 /// Says what it did.
@@ -120,11 +118,11 @@ fn create(path: &Path, name: &str, content: &str, remark: &str) -> Result<String
 
 fn write_claims(
     project: &Project,
-    view: &View<'_>,
+    revision: &IndexedRevision<'_>,
     tests: &[RepoPath],
     from_reports: bool,
 ) -> Result<String> {
-    let claimed: HashSet<&RepoPath> = view
+    let claimed: HashSet<&RepoPath> = revision
         .claims
         .by_test()
         .into_keys()
@@ -136,9 +134,9 @@ fn write_claims(
         .cloned()
         .collect();
     let entries = drafts::entries(
-        view,
+        revision,
         &unclaimed,
-        view.claims.claims.iter().map(|claim| claim.id.clone()),
+        revision.claims.claims.iter().map(|claim| claim.id.clone()),
     );
     let example =
         "  - id: example\n    claim: Say here what the project promises\n    status: planned\n";

@@ -1,8 +1,9 @@
 //! Finds a repository's test runner, and knows the commands that make it write a report.
 
 use crate::{
-    cli::project::View,
     evidence::{RepoPath, Runner, TestRef, command::quoted, text::pattern},
+    gate::IndexedRevision,
+    runners::Sources,
 };
 
 pub struct Recipe {
@@ -45,7 +46,7 @@ const MARKERS: [(Runner, &[&str]); 9] = [
     (Runner::Bats, &[]),
 ];
 
-pub fn detect(view: &View<'_>, tests: &[RepoPath]) -> Option<Recipe> {
+pub fn detect(view: &IndexedRevision<'_>, tests: &[RepoPath]) -> Option<Recipe> {
     let files = || view.tree.snapshot.files().iter().map(|(path, _)| path);
     let candidates = MARKERS.iter().rev().filter_map(|&(runner, markers)| {
         let marker = files()
@@ -133,7 +134,7 @@ pub fn detect(view: &View<'_>, tests: &[RepoPath]) -> Option<Recipe> {
                 recipe("jest", &[install], test, "junit.xml")
             } else if rerun.contains("npx mocha") {
                 let script =
-                    has("package.json").and_then(|file| mocha_script(&view.reader.text(&file)));
+                    has("package.json").and_then(|file| mocha_script(&view.sources.text(&file)));
                 recipe(
                     "mocha",
                     &[install],
@@ -216,7 +217,7 @@ fn mocha_script(manifest: &str) -> Option<String> {
 }
 
 /// pytest, the project itself, and the test dependencies wherever Python projects list them.
-fn python_packages(view: &View<'_>, folder: &str) -> String {
+fn python_packages(view: &IndexedRevision<'_>, folder: &str) -> String {
     let files = view
         .tree
         .snapshot
@@ -231,7 +232,7 @@ fn python_packages(view: &View<'_>, folder: &str) -> String {
     for (file, name) in files {
         match name {
             "setup.py" => is_package = true,
-            "pyproject.toml" => manifest = view.reader.text(file).parse().unwrap_or_default(),
+            "pyproject.toml" => manifest = view.sources.text(file).parse().unwrap_or_default(),
             _ if lists.is_match(name) => words.push(format!("-r {name}")),
             _ => {}
         }

@@ -1,0 +1,82 @@
+//! Decides whether this run's rows are stored on GitHub, and on which branch.
+
+use anyhow::{Context, Result};
+
+use super::{
+    inputs::{Inputs, WriteMode},
+    step,
+};
+use crate::{
+    evidence::LEDGER_BRANCH,
+    gate::{Checked, Project},
+    github::{
+        client::Client,
+        event::{self, Event},
+        write_back::{COMMIT_SUBJECT, WriteBack, WriteError},
+    },
+    repo::{Checkout, Commit},
+};
+
+pub fn run(
+    client: &Client,
+    inputs: &Inputs,
+    event: &Event,
+    project: &Project,
+    checked: &Checked,
+) -> Result<()> {
+    let mode = inputs.write_back;
+    let (Some(recording), Some(default_branch)) = (&checked.recording, event.writable_branch())
+    else {
+        return Ok(());
+    };
+    if mode == WriteMode::None {
+        return Ok(());
+    }
+    let head = project.checkout.head()?;
+    if !is_on_the_branch(&project.checkout, &head, &default_branch) {
+        return step::warn(&format!(
+            "the ledger was not written back, because the checkout is not of {default_branch}"
+        ));
+    }
+    let path = project.ledger.in_repository.as_ref().context(
+        "the ledger is outside the repository, so it cannot be written back; set `write-back: none`",
+    )?;
+    let write_back = WriteBack {
+        client,
+        path,
+        recording,
+        retired: &checked.head.claims.retired,
+        follows_a_write_back: head.subject == COMMIT_SUBJECT,
+        is_a_push: event.name == "push",
+    };
+    let mut branch = match mode {
+        WriteMode::Branch => LEDGER_BRANCH,
+        _ => &default_branch,
+    };
+    let mut result = write_back.to(branch);
+    if mode == WriteMode::Auto && matches!(result, Err(WriteError::Protected(_))) {
+        branch = LEDGER_BRANCH;
+        result = write_back.to(branch);
+    }
+    match result {
+        Ok(true) => step::say(&format!("committed {path} to {branch}")),
+        Ok(false) => step::say(&format!(
+            "{path} on {branch} holds the same or later evidence already"
+        )),
+        Err(error @ WriteError::Forbidden(_)) if mode == WriteMode::Auto => {
+            step::warn(&format!("{path} was not written back: {error}"))
+        }
+        Err(error) => {
+            Err(error).with_context(|| format!("{path} cannot be written back to {branch}"))
+        }
+    }
+}
+
+/// The checkout may be of a later commit of the branch than the event's, but not of other code.
+fn is_on_the_branch(checkout: &Checkout, head: &Commit, branch: &str) -> bool {
+    if event::variable("GITHUB_SHA").is_none_or(|sha| sha == head.id.as_str()) {
+        return true;
+    }
+    let tip = checkout.commit(&format!("refs/remotes/origin/{branch}"));
+    checkout.default_branch().as_deref() == Some(branch) && tip.is_some_and(|tip| tip.id == head.id)
+}

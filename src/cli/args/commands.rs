@@ -1,0 +1,131 @@
+//! Each command's own arguments.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{
+    shared::{JudgeArgs, Output, RunArgs},
+    values::Surface,
+};
+use crate::{
+    evidence::Origin,
+    judge::{FailOn, ProofState},
+};
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub judge: JudgeArgs,
+    /// Which findings make the exit code 1; `new` compares with --base
+    #[arg(long, default_value = "any")]
+    pub fail_on: FailOn,
+    /// Judge the working tree as a change to this commit
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+#[command(mut_arg("reports", |reports| reports.required(true)))]
+pub struct Record {
+    #[command(flatten)]
+    pub run: RunArgs,
+    /// Who records [default: ci inside GitHub Actions, otherwise local]
+    #[arg(long)]
+    pub origin: Option<Origin>,
+    /// Write the local ledger in the git directory, whose failures count and whose passes do not
+    #[arg(long)]
+    pub local: bool,
+    /// Also write the run record to FILE
+    #[arg(long, value_name = "FILE")]
+    pub run_record: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Show {
+    #[command(flatten)]
+    pub judge: JudgeArgs,
+    /// Judge a commit with its own claims and ledger
+    #[arg(long, value_name = "REV", conflicts_with_all = ["reports", "coverage"])]
+    pub at: Option<String>,
+    /// Show only claims in these states; the totals stay whole
+    #[arg(long, value_delimiter = ',')]
+    pub state: Vec<ProofState>,
+    /// Show only claims with these statuses
+    #[arg(long, value_delimiter = ',')]
+    pub status: Vec<String>,
+    /// Show only claims with a finding
+    #[arg(long)]
+    pub findings: bool,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: Surface,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// A claim's id, a subject's id, or a test as FILE or FILE::CASE
+    #[arg(value_name = "CLAIM|TEST|SUBJECT")]
+    pub name: String,
+    #[command(flatten)]
+    pub judge: JudgeArgs,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// Test reports: a path, a glob, or - for standard input
+    #[arg(value_name = "REPORT", required = true)]
+    pub reports: Vec<String>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The commit to compare with
+    pub base: String,
+    #[command(flatten)]
+    pub judge: JudgeArgs,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Plan {
+    #[command(flatten)]
+    pub judge: JudgeArgs,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Stamp {
+    /// Test reports or coverage files: a path, a glob or LABEL=GLOB
+    #[arg(value_name = "REPORT", required = true)]
+    pub reports: Vec<String>,
+    /// The environment that the tests ran in
+    #[arg(long, value_name = "LABEL")]
+    pub environment: Option<String>,
+    /// Untracked files, folders or globs that do not make the tree dirty
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// What ran the tests [default: the versions on PATH of the tools that the reports' files need]
+    #[arg(long, value_name = "TEXT")]
+    pub toolchain: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// Test reports to draft claims from [default: test files are found by their names]
+    #[arg(value_name = "REPORT")]
+    pub reports: Vec<String>,
+    /// Where the workflow gets the Action [default: the release that this program is from]
+    #[arg(long, value_name = "OWNER/REPO@REF")]
+    pub action: Option<String>,
+}

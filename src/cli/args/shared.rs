@@ -1,0 +1,102 @@
+//! Options that several commands and the Action share, and the request that they make.
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::values::{Format, Requirement};
+use crate::{
+    evidence::{Environment, Input, RepoPath},
+    gate::Request,
+    judge::{Policy, Selection},
+};
+
+/// The run in hand.
+#[derive(Args, Default)]
+pub struct RunArgs {
+    /// Test reports: a path, a glob, LABEL=GLOB for an environment, or - for standard input
+    #[arg(value_name = "REPORT")]
+    pub reports: Vec<String>,
+    /// The environment of reports that have no label or stamp
+    #[arg(long, value_name = "LABEL")]
+    pub environment: Option<String>,
+    /// Untracked files, folders or globs that do not make the tree dirty
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// Admit a pattern that matches nothing, or a run with no cases, and record why
+    #[arg(long, value_name = "REASON", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub allow_empty: Option<String>,
+    /// Say that the reports are the whole suite, or a part of it on purpose
+    #[arg(long)]
+    pub selection: Option<Selection>,
+    /// LCOV or Cobertura files, to judge the coverage floors
+    #[arg(long, value_name = "FILE")]
+    pub coverage: Vec<String>,
+}
+
+/// Everything that a judgement takes.
+#[derive(Args, Default)]
+pub struct JudgeArgs {
+    #[command(flatten)]
+    pub run: RunArgs,
+    /// Evidence cards or proof bundles from ordeal
+    #[arg(long, value_name = "FILE")]
+    pub cards: Vec<String>,
+    /// Run records, whose failures can lower a state
+    #[arg(long, value_name = "FILE")]
+    pub runs: Vec<String>,
+    /// Accept only a pass of exactly this tree
+    #[arg(long)]
+    pub require: Option<Requirement>,
+    /// Gate only the claims with such an id or test path
+    #[arg(long, value_name = "GLOB")]
+    pub only: Vec<String>,
+}
+
+pub fn inputs(patterns: &[String], option: &str) -> Result<Vec<Input>> {
+    let input = |pattern: &String| {
+        RepoPath::typed(pattern).map(Input::new).with_context(|| {
+            format!("`{option}`: {pattern} is not relative to the repository's root")
+        })
+    };
+    patterns.iter().map(input).collect()
+}
+
+impl RunArgs {
+    pub fn request(&self) -> Result<Request> {
+        Ok(Request {
+            reports: self.reports.clone(),
+            environment: Environment::from(self.environment.clone()),
+            exclude: inputs(&self.exclude, "exclude")?,
+            allow_empty: self.allow_empty.clone(),
+            selection: self.selection.unwrap_or_default(),
+            coverage: self.coverage.clone(),
+            ..Request::default()
+        })
+    }
+}
+
+impl JudgeArgs {
+    pub fn request(&self) -> Result<Request> {
+        Ok(Request {
+            cards: self.cards.clone(),
+            runs: self.runs.clone(),
+            policy: self.policy()?,
+            ..self.run.request()?
+        })
+    }
+
+    fn policy(&self) -> Result<Policy> {
+        Ok(Policy {
+            require_proven: self.require.is_some(),
+            only: inputs(&self.only, "only")?,
+            ..Policy::default()
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+}

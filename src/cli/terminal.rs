@@ -1,0 +1,66 @@
+//! Runs the pipeline in this process: with its CI run, its clock, a progress bar and printed notes.
+
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output;
+use crate::{
+    gate::{Context, Location, Pipeline, Progress, Project},
+    github::event,
+};
+
+/// Reading less than this is over before a progress bar could be seen.
+const LONG_READ: u64 = 64 << 20;
+
+/// indicatif draws only on a terminal.
+#[derive(Default)]
+struct Bar(OnceLock<ProgressBar>);
+
+impl Progress for Bar {
+    fn start(&self, total_bytes: u64) {
+        let template = "reading reports {wide_bar} {bytes}/{total_bytes}";
+        if total_bytes >= LONG_READ
+            && let Ok(style) = ProgressStyle::with_template(template)
+        {
+            let bar = ProgressBar::new(total_bytes).with_style(style);
+            self.0.get_or_init(|| bar);
+        }
+    }
+
+    fn advance(&self, bytes: u64) {
+        if let Some(bar) = self.0.get() {
+            bar.inc(bytes);
+        }
+    }
+
+    fn finish(&self) {
+        if let Some(bar) = self.0.get() {
+            bar.finish_and_clear();
+        }
+    }
+}
+
+/// Prints the notes that `work` leaves, whether or not it succeeds.
+pub fn with_context<T>(work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+    let context = Context {
+        ci_run: event::current_run(),
+        progress: Box::new(Bar::default()),
+        ..Context::new(jiff::Timestamp::now)
+    };
+    let result = work(&context);
+    for note in context.notes.take() {
+        output::note(&note);
+    }
+    result
+}
+
+/// The same, in the project at `location`.
+pub fn with_pipeline<T>(
+    location: &Location,
+    work: impl FnOnce(&Pipeline<'_>) -> Result<T>,
+) -> Result<T> {
+    let project = Project::open(location)?;
+    with_context(|context| work(&Pipeline::offline(&project, context)))
+}

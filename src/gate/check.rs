@@ -1,0 +1,219 @@
+//! Puts the evidence together, and asks the judge.
+
+use anyhow::{Result, ensure};
+
+use super::{
+    attachments,
+    baseline::Baseline,
+    pipeline::{Loaded, Pipeline},
+    request::{Base, Request},
+    revision::{IndexedRevision, Revision},
+};
+use crate::{
+    claims::Claims,
+    evidence::{Execution, Ledger, Measured, Tree},
+    judge::{
+        Comparison, Evidence, EvidenceReport, Policy, Recording, RunRecord, Side, compare, judge,
+    },
+    repo::ledger_file,
+};
+
+/// The working tree's judgement, with what it rests on.
+pub struct Checked {
+    pub report: EvidenceReport,
+    pub head: Revision,
+    /// The run in hand.
+    pub recording: Option<Recording>,
+    /// The ledger file with the ledger branch, before the run in hand.
+    stored: Ledger,
+    pub(super) branch: Ledger,
+}
+
+impl Checked {
+    /// The ledger with the run in hand recorded.
+    pub fn ledger(&self) -> Ledger {
+        let mut ledger = self.stored.clone();
+        if let Some(recording) = &self.recording {
+            ledger.replace(&recording.rows);
+        }
+        ledger
+    }
+
+    pub fn run_record(&self) -> Option<RunRecord> {
+        Some(RunRecord::new(
+            self.recording.as_ref()?,
+            &self.head.claims,
+            &self.stored,
+            &self.head.tree,
+            self.report.coverage.clone(),
+        ))
+    }
+}
+
+/// What is known about a revision's runs, besides the files that the request names.
+struct Runs<'a> {
+    stored: &'a Ledger,
+    recording: Option<&'a Recording>,
+    coverage: Option<&'a Measured>,
+    /// Rows that can lower a state and never raise one.
+    supplementary: Vec<Execution>,
+}
+
+impl Pipeline<'_> {
+    /// Judges the working tree with the reports in hand, and writes nothing.
+    pub fn check(&self, request: &Request) -> Result<Checked> {
+        let Loaded { head, reports } = self.load(request)?;
+        let indexed = head.indexed();
+        let branch = self.ledger_branch()?;
+        let stored = head.ledger_file.with_branch(&branch, &head.tree.snapshot);
+        let coverage = reports.coverage(self.context, &indexed)?;
+        let recording = self.recording(request, &indexed, reports, &stored)?;
+
+        let mut policy = request.policy.clone();
+        let baseline = (request.base.as_ref())
+            .map(|base| self.baseline(base, &head.tree.commit, &branch, &policy));
+        if let Some(Ok(baseline)) = &baseline {
+            policy.compare_with(&baseline.report);
+        }
+        let runs = Runs {
+            stored: &stored,
+            recording: recording.as_ref(),
+            coverage: coverage.as_ref(),
+            supplementary: Vec::new(),
+        };
+        let mut report = self.judge(request, &policy, &indexed, runs)?;
+        report.comparison = match baseline {
+            Some(Ok(baseline)) => Some(self.comparison(request, &baseline, &head, &report)?),
+            Some(Err(error)) => Some(missing_baseline(&error)),
+            None => None,
+        };
+        drop(indexed);
+        Ok(Checked {
+            report,
+            head,
+            recording,
+            stored,
+            branch,
+        })
+    }
+
+    /// Judges a commit of the clone with its own claims and ledger, and the ledger branch.
+    pub fn check_commit(&self, revision: &str, request: &Request) -> Result<EvidenceReport> {
+        let commit = self.project.checkout.resolve(revision)?;
+        let revision = Revision::of_commit(self.project, &self.remote, &commit.id)?;
+        let supplementary = self.uncommitted_rows()?;
+        let stored = revision
+            .ledger_file
+            .with_branch(&self.ledger_branch()?, &revision.tree.snapshot);
+        let runs = Runs {
+            stored: &stored,
+            recording: None,
+            coverage: None,
+            supplementary,
+        };
+        self.judge(request, &request.policy, &revision.indexed(), runs)
+    }
+
+    fn judge(
+        &self,
+        request: &Request,
+        policy: &Policy,
+        revision: &IndexedRevision<'_>,
+        mut runs: Runs<'_>,
+    ) -> Result<EvidenceReport> {
+        ensure_only_selects_something(policy, revision.claims)?;
+        let witnesses = attachments::witnesses(&self.project.folder, &request.cards)?;
+        let records = attachments::run_records(&self.project.folder, &request.runs)?;
+        let local = ledger_file::load(&self.project.local_ledger())?;
+        let recorded = records.iter().flat_map(|record| &record.executions);
+        runs.supplementary
+            .extend(local.executions().chain(recorded).cloned());
+        let evidence = Evidence {
+            claims: revision.claims,
+            tree: revision.tree,
+            lookup: revision,
+            stored: runs.stored,
+            recording: runs.recording,
+            supplementary: &runs.supplementary,
+            coverage: runs.coverage,
+            witnesses: &witnesses,
+        };
+        let mut report = judge(&evidence, policy);
+        tracing::debug!(
+            claims = report.claims.len(),
+            findings = report.findings.len(),
+            "judged"
+        );
+        if report.coverage.is_none() {
+            show_recorded_coverage(&mut report, &records, revision.tree);
+        }
+        Ok(report)
+    }
+
+    fn comparison(
+        &self,
+        request: &Request,
+        baseline: &Baseline,
+        head: &Revision,
+        report: &EvidenceReport,
+    ) -> Result<Comparison> {
+        let ledger_file = match request.base {
+            // An earlier step of the job may have recorded, which is no edit of the change's.
+            Some(Base::Commit(_)) => &self.committed_ledger()?,
+            _ => &head.ledger_file,
+        };
+        let before = Side {
+            report: &baseline.report,
+            ledger_file: &baseline.revision.ledger_file,
+        };
+        let after = Side {
+            report,
+            ledger_file,
+        };
+        Ok(compare(before, after, &head.tree.snapshot))
+    }
+
+    fn committed_ledger(&self) -> Result<Ledger> {
+        self.project.ledger_at(&self.project.checkout.head()?)
+    }
+
+    /// The rows of the ledger on disk that the checked-out commit does not have.
+    fn uncommitted_rows(&self) -> Result<Vec<Execution>> {
+        let committed = self.committed_ledger()?;
+        let is_new = |row: &&Execution| {
+            let known = committed.get(&row.key());
+            known.is_none_or(|known| **known != **row)
+        };
+        let on_disk = self.project.read_ledger()?;
+        Ok(on_disk.executions().filter(is_new).cloned().collect())
+    }
+}
+
+/// A typo must not switch the gate off.
+fn ensure_only_selects_something(policy: &Policy, claims: &Claims) -> Result<()> {
+    for pattern in &policy.only {
+        let mut claims = claims.claims.iter();
+        ensure!(
+            claims.any(|claim| Policy::selects(pattern, claim)),
+            "`only`: no claim's id or test matches {}",
+            pattern.pattern()
+        );
+    }
+    Ok(())
+}
+
+/// Prefers a measurement of this very tree, and then the latest.
+fn show_recorded_coverage(report: &mut EvidenceReport, records: &[RunRecord], tree: &Tree) {
+    report.coverage = records
+        .iter()
+        .filter_map(|record| Some((record.at, record.coverage.as_ref()?.seen_from(tree))))
+        .max_by_key(|(at, coverage)| (coverage.current, *at))
+        .map(|(_, coverage)| coverage);
+}
+
+fn missing_baseline(error: &anyhow::Error) -> Comparison {
+    let cause = format!("{error:#}");
+    Comparison::Missing {
+        reason: cause.lines().next().unwrap_or_default().into(),
+    }
+}

@@ -1,0 +1,61 @@
+//! What the caller tells the pipeline about its surroundings, and the notes that it gets back.
+
+use std::sync::{Mutex, PoisonError};
+
+use jiff::Timestamp;
+
+use crate::evidence::RunRef;
+
+/// Follows the reading of the reports, which is the one step that can take long.
+pub trait Progress: Sync {
+    fn start(&self, _total_bytes: u64) {}
+    fn advance(&self, _bytes: u64) {}
+    fn finish(&self) {}
+}
+
+struct Unwatched;
+
+impl Progress for Unwatched {}
+
+pub struct Context {
+    /// The CI run that this process is part of.
+    pub ci_run: Option<RunRef>,
+    /// Asked once the reports are read, since the tests behind a pipe may run for hours.
+    pub clock: fn() -> Timestamp,
+    pub progress: Box<dyn Progress>,
+    pub notes: Notes,
+}
+
+impl Context {
+    /// Outside CI, with no progress shown.
+    pub fn new(clock: fn() -> Timestamp) -> Self {
+        Self {
+            ci_run: None,
+            clock,
+            progress: Box::new(Unwatched),
+            notes: Notes::default(),
+        }
+    }
+
+    /// In whole seconds, as the ledger stores it.
+    pub(super) fn now(&self) -> Timestamp {
+        let now = (self.clock)();
+        Timestamp::from_second(now.as_second()).unwrap_or(now)
+    }
+}
+
+/// What the user should know besides the result. The caller holds them, so an error loses none.
+#[derive(Default)]
+pub struct Notes(Mutex<Vec<String>>);
+
+impl Notes {
+    pub fn add(&self, note: String) {
+        let mut notes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        notes.push(note);
+    }
+
+    /// The notes since the last call, oldest first.
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}

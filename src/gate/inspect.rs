@@ -1,0 +1,180 @@
+//! How reports were read, and why each case went where it did.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::{
+    context::Context,
+    given::{self, GivenFile},
+    pipeline::Pipeline,
+    project::{Location, Project},
+    reports::{self, ReadReport},
+    revision::Revision,
+    working_copy::WorkingCopy,
+};
+use crate::{
+    claims::Claims,
+    evidence::{
+        Environment, Ledger, Outcome, RepoPath, Snapshot,
+        text::{ForeignText, listed},
+    },
+    formats::model::Case,
+    runners::{self, Attributed, Candidates, Index, Sources, Target, repeats::resolve},
+};
+
+#[derive(Serialize)]
+pub struct InspectedCase {
+    /// For a placed case, what follows `FILE::` in a claim.
+    pub name: ForeignText,
+    pub outcome: Outcome,
+    pub source: Option<RepoPath>,
+    pub flaky: bool,
+    /// The class or module that the report gives.
+    pub class: Option<ForeignText>,
+    report: String,
+    environment: Option<Environment>,
+    /// How the file was found.
+    pub placed_by: Option<&'static str>,
+    /// The files that an unplaced case may belong to.
+    pub candidates: Candidates,
+    /// The runner option or setting that would place it.
+    pub remedy: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct InspectedReport {
+    pub name: String,
+    pub format: &'static str,
+    /// What its totals admit and no case shows.
+    pub hidden_failure: Option<ForeignText>,
+    /// Its positions in `Inspection::cases`.
+    #[serde(skip)]
+    pub cases: Range<usize>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Inspection {
+    pub reports: Vec<InspectedReport>,
+    pub cases: Vec<InspectedCase>,
+}
+
+struct NoSources;
+
+impl Sources for NoSources {
+    fn text(&self, _: &RepoPath) -> String {
+        String::new()
+    }
+}
+
+/// Needs no claims file, and outside a repository still reads the reports.
+pub fn inspect(location: &Location, context: &Context, patterns: &[String]) -> Result<Inspection> {
+    let files = given::find(&location.folder, patterns)?.all()?;
+    let reports = reports::read(context, &files)?;
+    ensure!(
+        !reports.is_empty(),
+        "{}: there is no test report",
+        listed(patterns)
+    );
+    let project = match Project::open(location) {
+        Ok(project) => project,
+        Err(error) => return Ok(without_a_repository(context, &error, reports)),
+    };
+    let copy = match WorkingCopy::scan(&project) {
+        Ok(copy) => copy,
+        Err(error) => return Ok(without_a_repository(context, &error, reports)),
+    };
+    let claims = if project.claims.is_chosen {
+        project.read_claims()?
+    } else {
+        project.claims_if_present()?.unwrap_or_default()
+    };
+    let tree = copy.tree(copy.changes(files.iter().filter_map(GivenFile::path), &[])?);
+    let remote = Pipeline::offline(&project, context).remote;
+    let head = Revision::new(&project, &remote, tree, claims, Ledger::empty());
+    Ok(Inspection::new(&head.indexed().index, reports))
+}
+
+fn without_a_repository(
+    context: &Context,
+    cause: &anyhow::Error,
+    reports: Vec<ReadReport>,
+) -> Inspection {
+    let note = format!("no case can be placed: {cause:#}");
+    context.notes.add(note);
+    let (files, claims) = (Snapshot::default(), Claims::default());
+    Inspection::new(&Index::new(&files, &NoSources, &claims, ""), reports)
+}
+
+impl Inspection {
+    fn new(index: &Index<'_>, reports: Vec<ReadReport>) -> Self {
+        let mut inspection = Self::default();
+        for ReadReport { file, report } in reports {
+            let attributed = runners::attribute(index, &file.name, report);
+            let first = inspection.cases.len();
+            inspection.add_placed(index, &file, &attributed);
+            inspection.add_unplaced(&file, &attributed);
+            inspection.reports.push(InspectedReport {
+                name: file.name,
+                format: attributed.report.dialect.describe(),
+                hidden_failure: attributed.report.hidden_failure,
+                cases: first..inspection.cases.len(),
+            });
+        }
+        inspection
+    }
+
+    fn add_placed(&mut self, index: &Index<'_>, file: &GivenFile, attributed: &Attributed) {
+        let mut by_source: BTreeMap<&RepoPath, Vec<_>> = BTreeMap::new();
+        for placed in &attributed.placed {
+            for source in placed.placement.target.credited() {
+                let results = by_source.entry(source).or_default();
+                results.push((0, &attributed.report, placed));
+            }
+        }
+        let none = Candidates::default();
+        for (source, placed) in by_source {
+            for result in resolve(index, source, &placed) {
+                self.cases.push(InspectedCase {
+                    name: result.shown(index, source),
+                    source: Some(source.clone()),
+                    placed_by: Some(result.basis),
+                    ..as_reported(file, &result.case, &none)
+                });
+            }
+        }
+    }
+
+    fn add_unplaced(&mut self, file: &GivenFile, attributed: &Attributed) {
+        let none = Candidates::default();
+        for placed in &attributed.placed {
+            let candidates = match &placed.placement.target {
+                Target::OneOf(files) => files,
+                Target::Nowhere => &none,
+                Target::File(_) | Target::Each(_) => continue,
+            };
+            for case in placed.cases(&attributed.report) {
+                self.cases.push(InspectedCase {
+                    remedy: Some(placed.placement.basis),
+                    ..as_reported(file, &case, candidates)
+                });
+            }
+        }
+    }
+}
+
+fn as_reported(file: &GivenFile, case: &Case<'_>, candidates: &Candidates) -> InspectedCase {
+    InspectedCase {
+        name: ForeignText::new(case.name),
+        outcome: case.outcome,
+        source: None,
+        flaky: case.flaky,
+        class: ForeignText::nonempty(case.class),
+        report: file.name.clone(),
+        environment: file.label.clone(),
+        placed_by: None,
+        candidates: candidates.clone(),
+        remedy: None,
+    }
+}

@@ -1,0 +1,38 @@
+//! The one pipeline from a request to a report: read, place, record, judge.
+//!
+//! The command line, the Action and the library all go through [`Pipeline`]. Nothing here prints
+//! or reads the environment: what depends on the surroundings comes in through [`Context`] and
+//! [`Remote`].
+
+mod attachments;
+mod baseline;
+mod check;
+mod context;
+mod given;
+mod inspect;
+mod pipeline;
+mod project;
+mod record;
+mod remote;
+mod reports;
+mod request;
+mod revision;
+mod sources;
+mod stamp;
+mod upkeep;
+mod working_copy;
+
+pub use self::{
+    check::Checked,
+    context::{Context, Progress},
+    inspect::{InspectedCase, Inspection, inspect},
+    pipeline::{Loaded, Pipeline},
+    project::{Location, Project},
+    record::{Destination, Recorded},
+    remote::Remote,
+    request::{Base, Request},
+    revision::IndexedRevision,
+    stamp::StampRequest,
+    upkeep::merge_ledgers,
+    working_copy::OUTPUT_FOLDER,
+};

@@ -1,0 +1,129 @@
+//! The steps that every command shares: load the project and the reports, then make their rows.
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::Result;
+
+use super::{
+    context::Context,
+    given::{self, GivenFile},
+    project::Project,
+    remote::{LastFetched, Remote},
+    reports::{self, Reports},
+    request::Request,
+    revision::{IndexedRevision, Revision},
+    sources::content_is_missing,
+    working_copy::WorkingCopy,
+};
+use crate::{
+    claims::Claims,
+    evidence::{Ledger, Origin, Run},
+    judge::{Provenance, Recording},
+};
+
+/// A project and its surroundings. Each command is a method, in a file of its own.
+pub struct Pipeline<'a> {
+    pub project: &'a Project,
+    pub context: &'a Context,
+    pub remote: Arc<dyn Remote>,
+}
+
+/// The working tree, and the reports that were given for it.
+pub struct Loaded {
+    pub head: Revision,
+    pub reports: Reports,
+}
+
+impl<'a> Pipeline<'a> {
+    /// A pipeline that knows only what the clone has.
+    pub fn offline(project: &'a Project, context: &'a Context) -> Self {
+        Self {
+            project,
+            context,
+            remote: Arc::new(LastFetched(Arc::clone(&project.checkout))),
+        }
+    }
+
+    pub(super) fn load(&self, request: &Request) -> Result<Loaded> {
+        self.load_with(request, Project::read_claims)
+    }
+
+    /// Reads the claims, the checkout, the ledger and the reports, side by side.
+    pub fn load_with(
+        &self,
+        request: &Request,
+        read_claims: fn(&Project) -> Result<Claims>,
+    ) -> Result<Loaded> {
+        let project = self.project;
+        let found = given::find(&project.folder, &request.reports)?;
+        let read_reports = || reports::read(self.context, &found.files);
+        let read_project = || {
+            rayon::join(
+                || WorkingCopy::scan(project),
+                || (read_claims(project), project.read_ledger()),
+            )
+        };
+        let (read, (copy, (claims, ledger_file))) = if found.has_standard_input() {
+            // The tests behind a pipe are still running, and may yet change the tree.
+            (read_reports(), read_project())
+        } else {
+            rayon::join(read_reports, read_project)
+        };
+        let (copy, claims, ledger_file, read) = (copy?, claims?, ledger_file?, read?);
+        let mut reports = Reports::new(&project.folder, request, &found, read)?;
+
+        let attached = [&request.cards[..], &request.runs].concat();
+        let attached = given::find(&project.folder, &attached)?.files;
+        let files = found.files.iter().chain(&attached).chain(reports.files());
+        let outputs = request.outputs.iter().map(AsRef::<Path>::as_ref);
+        let given = files.filter_map(GivenFile::path).chain(outputs);
+        let mut changes = copy.changes(given, &request.exclude)?;
+        for file in reports.files() {
+            copy.excuse_report(&mut changes, file)?;
+        }
+
+        let tree = copy.tree(changes);
+        let head = Revision::new(project, &self.remote, tree, claims, ledger_file);
+        reports.bind(self.context, request, &copy, &head)?;
+        Ok(Loaded { head, reports })
+    }
+
+    /// The ledger branch may hold a failure, so nothing goes on when it cannot be read.
+    pub(super) fn ledger_branch(&self) -> Result<Ledger> {
+        match &self.project.ledger.in_repository {
+            Some(path) => self.remote.ledger_branch(path),
+            None => Ok(Ledger::empty()),
+        }
+    }
+
+    /// The rows that the reports make, set against `stored`. `None` when none were asked for.
+    pub(super) fn recording(
+        &self,
+        request: &Request,
+        head: &IndexedRevision<'_>,
+        reports: Reports,
+        stored: &Ledger,
+    ) -> Result<Option<Recording>> {
+        let Some(run) = reports.into_run(head, stored, request.stores_rows)? else {
+            return Ok(None);
+        };
+        let provenance = Provenance {
+            at: self.context.now(),
+            origin: request.origin.unwrap_or_else(|| self.origin_of(&run)),
+            run: self.context.ci_run.clone(),
+            selection: request.selection,
+        };
+        Recording::new(run, provenance, head.claims, stored, head)
+            .map(Some)
+            .map_err(|path| content_is_missing(&path))
+    }
+
+    fn origin_of(&self, run: &Run) -> Origin {
+        let mut stamps = run.reports.iter().flat_map(|report| &report.stamp);
+        if self.context.ci_run.is_some() || stamps.any(|stamp| stamp.run.is_some()) {
+            Origin::Ci
+        } else {
+            Origin::Local
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Where a project's claims file and ledgers are, and what they hold.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{
+    claims::{self, Claims, DEFAULT_CLAIMS},
+    evidence::{DEFAULT_LEDGER, Ledger, RepoPath, is_a_ledger},
+    repo::{
+        Checkout, Commit, files,
+        ledger_file::{self, Locked},
+    },
+};
+
+/// Where the user says that the project is.
+#[derive(Clone, Default)]
+pub struct Location {
+    /// What relative paths start from; empty for the current folder.
+    pub folder: PathBuf,
+    pub claims: Option<PathBuf>,
+    pub ledger: Option<PathBuf>,
+}
+
+/// The claims file or the ledger, which may be outside the repository.
+pub struct ProjectFile {
+    pub on_disk: PathBuf,
+    pub in_repository: Option<RepoPath>,
+    /// The user named it.
+    pub is_chosen: bool,
+}
+
+impl ProjectFile {
+    pub fn name(&self) -> String {
+        match &self.in_repository {
+            Some(path) => path.to_string(),
+            None => self.on_disk.display().to_string(),
+        }
+    }
+}
+
+pub struct Project {
+    pub checkout: Arc<Checkout>,
+    /// What relative arguments start from.
+    pub folder: PathBuf,
+    pub claims: ProjectFile,
+    pub ledger: ProjectFile,
+}
+
+impl Project {
+    pub fn open(location: &Location) -> Result<Self> {
+        let folder = &location.folder;
+        let start = files::or_current(folder);
+        ensure!(
+            start.is_dir(),
+            "{}: there is no such folder",
+            start.display()
+        );
+        let checkout = Arc::new(Checkout::discover(start)?);
+        let locate = |chosen: Option<&Path>, default: &str| {
+            let on_disk = match chosen {
+                Some(path) => folder.join(path),
+                None => checkout.root.join(default),
+            };
+            ProjectFile {
+                in_repository: checkout.relative(&on_disk),
+                on_disk,
+                is_chosen: chosen.is_some(),
+            }
+        };
+        Ok(Self {
+            claims: locate(location.claims.as_deref(), DEFAULT_CLAIMS),
+            ledger: locate(location.ledger.as_deref(), DEFAULT_LEDGER),
+            folder: folder.clone(),
+            checkout,
+        })
+    }
+
+    /// A file that a sparse checkout leaves out is still the project's.
+    fn text(&self, file: &ProjectFile) -> Result<Option<String>> {
+        let text = files::read_if_present(&file.on_disk).with_context(|| file.name())?;
+        match &file.in_repository {
+            Some(path) if text.is_none() => self.checkout.left_out(path),
+            _ => Ok(text),
+        }
+    }
+
+    pub fn claims_if_present(&self) -> Result<Option<Claims>> {
+        let Some(text) = self.text(&self.claims)? else {
+            return Ok(None);
+        };
+        Ok(Some(claims::parse(&self.claims.name(), &text)?))
+    }
+
+    pub fn read_claims(&self) -> Result<Claims> {
+        self.claims_if_present()?.with_context(|| {
+            format!(
+                "{}: there is no claims file; `claimgate init` writes one",
+                self.claims.name()
+            )
+        })
+    }
+
+    pub(super) fn read_ledger(&self) -> Result<Ledger> {
+        ledger_file::parse(&self.ledger.name(), self.text(&self.ledger)?.as_deref())
+    }
+
+    pub(super) fn lock_ledger(&self) -> Result<Locked> {
+        let mut locked = Locked::open(&self.ledger.on_disk)?;
+        if !self.ledger.on_disk.exists() {
+            locked.current = self.read_ledger()?;
+        }
+        Ok(locked)
+    }
+
+    /// The ledger as a commit holds it.
+    pub(super) fn ledger_at(&self, commit: &Commit) -> Result<Ledger> {
+        match &self.ledger.in_repository {
+            Some(path) => ledger_file::at_commit(&self.checkout, commit, path),
+            None => self.read_ledger(),
+        }
+    }
+
+    /// The ledger of `record --local`, which is never committed.
+    pub(super) fn local_ledger(&self) -> PathBuf {
+        self.checkout.git_folder().join("claimgate/ledger.json")
+    }
+
+    pub(super) fn is_a_ledger(&self, path: &RepoPath) -> bool {
+        is_a_ledger(path, self.ledger.in_repository.as_ref())
+    }
+}

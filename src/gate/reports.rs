@@ -1,0 +1,262 @@
+//! The reports in hand: read, bound to the tree that ran, and placed in files.
+
+use std::{
+    io::{self, Read},
+    path::Path,
+    sync::Arc,
+};
+
+use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
+
+use super::{
+    attachments,
+    context::{Context, Progress},
+    given::{self, Found, GivenFile},
+    request::Request,
+    revision::{IndexedRevision, Revision},
+    working_copy::WorkingCopy,
+};
+use crate::{
+    evidence::{
+        Environment, Ledger, Measured, ReportOrigin, Run, Stamp, Tree,
+        text::{ForeignText, listed},
+    },
+    formats::{self, model::Report},
+    runners::{self, tally},
+};
+
+/// A file and the report that it holds.
+pub struct ReadReport {
+    pub file: GivenFile,
+    pub report: Report,
+}
+
+struct Watched<'a, R> {
+    source: R,
+    progress: &'a dyn Progress,
+}
+
+impl<R: Read> Read for Watched<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.source.read(buffer)?;
+        self.progress.advance(bytes as u64);
+        Ok(bytes)
+    }
+}
+
+/// Reads the files in parallel, and notes those that it passes over.
+pub fn read(context: &Context, files: &[GivenFile]) -> Result<Vec<ReadReport>> {
+    let progress = &*context.progress;
+    let bytes = files.iter().filter_map(GivenFile::size).sum();
+    progress.start(bytes);
+    let results: Vec<_> = files
+        .par_iter()
+        .map(|file| {
+            let source = file.open()?;
+            formats::read(Watched { source, progress })
+        })
+        .collect();
+    progress.finish();
+    let mut reports = Vec::new();
+    for (file, result) in files.iter().cloned().zip(results) {
+        match result {
+            Ok(report) => reports.push(ReadReport { file, report }),
+            Err(error) if file.passes_over(&error) => {
+                let note = format!("{}: passed over, as {error}", file.name);
+                context.notes.add(note);
+            }
+            Err(error) => bail!("{}: {error}", file.name),
+        }
+    }
+    tracing::debug!(reports = reports.len(), bytes, "read the reports");
+    Ok(reports)
+}
+
+/// The reports and coverage files of one run.
+pub struct Reports {
+    read: Vec<ReadReport>,
+    /// One for each of `read`, once they are bound.
+    origins: Vec<ReportOrigin>,
+    /// Set when reports were asked for, even if none was found.
+    asked_for: bool,
+    empty_reason: Option<ForeignText>,
+    coverage: Vec<GivenFile>,
+}
+
+impl Reports {
+    pub(super) fn new(
+        folder: &Path,
+        request: &Request,
+        found: &Found,
+        read: Vec<ReadReport>,
+    ) -> Result<Self> {
+        let empty_reason = reason_for_emptiness(request, found, &read)?;
+        let coverage = given::find(folder, &request.coverage)?;
+        Ok(Self {
+            read,
+            origins: Vec::new(),
+            asked_for: !request.reports.is_empty(),
+            coverage: match empty_reason {
+                Some(_) => coverage.files,
+                None => coverage.all()?,
+            },
+            empty_reason,
+        })
+    }
+
+    /// The files that the run wrote.
+    pub(super) fn files(&self) -> impl Iterator<Item = &GivenFile> {
+        let reports = self.read.iter().map(|read| &read.file);
+        reports.chain(&self.coverage)
+    }
+
+    /// Settles each report's environment and tree: its stamp's, or else the request's and `head`'s.
+    pub(super) fn bind(
+        &mut self,
+        context: &Context,
+        request: &Request,
+        copy: &WorkingCopy<'_>,
+        head: &Revision,
+    ) -> Result<()> {
+        let stamps: Vec<_> = self
+            .read
+            .par_iter()
+            .map(|read| attachments::stamp_of(&read.file, &head.tree.commit))
+            .collect();
+        let mut trees = vec![Arc::clone(&head.tree)];
+        let mut unstamped = Vec::new();
+        for (ReadReport { file, .. }, stamp) in self.read.iter().zip(stamps) {
+            let stamp = stamp?;
+            let tree = match &stamp {
+                Some(stamp) => stamped_tree(&mut trees, copy, stamp),
+                None => {
+                    unstamped.push(file);
+                    Arc::clone(&head.tree)
+                }
+            };
+            self.origins.push(ReportOrigin {
+                name: file.name.clone(),
+                environment: environment(file, stamp.as_ref(), &request.environment)?,
+                tree,
+                stamp,
+            });
+        }
+        if let Some(warning) = age_warning(copy, head, &unstamped) {
+            context.notes.add(warning);
+        }
+        Ok(())
+    }
+
+    pub(super) fn coverage(
+        &self,
+        context: &Context,
+        head: &IndexedRevision<'_>,
+    ) -> Result<Option<Measured>> {
+        attachments::coverage(context, head, &self.coverage)
+    }
+
+    /// What the reports say, if any were asked for. Files that no claim names are left out unless
+    /// `every_file` is set.
+    pub fn into_run(
+        self,
+        head: &IndexedRevision<'_>,
+        stored: &Ledger,
+        every_file: bool,
+    ) -> Result<Option<Run>> {
+        if !self.asked_for {
+            return Ok(None);
+        }
+        let index = &head.index;
+        let attributed: Vec<_> = self
+            .read
+            .into_par_iter()
+            .map(|read| runners::attribute(index, &read.file.name, read.report))
+            .collect();
+        tracing::debug!("placed the cases");
+        // Without every source, a title could seem unique that is not.
+        head.sources.ensure_all_were_read()?;
+        // A claim may name these again, so their failures must not go unrecorded meanwhile.
+        let stored_cases = stored
+            .executions()
+            .filter(|row| row.case.is_some())
+            .map(|row| row.key().test);
+        let claimed = head.claims.by_test().into_keys().cloned();
+        let tests = claimed.chain(stored_cases).collect();
+        let run = tally::run(index, tests, stored, &attributed, self.origins, every_file);
+        tracing::debug!(rows = run.tallies.len(), "tallied the run");
+        Ok(Some(Run {
+            empty_reason: self.empty_reason,
+            ..run
+        }))
+    }
+}
+
+/// The reason for an empty run, when one is needed and given.
+fn reason_for_emptiness(
+    request: &Request,
+    found: &Found,
+    read: &[ReadReport],
+) -> Result<Option<ForeignText>> {
+    let problem = if let Some(pattern) = found.unmatched.first() {
+        format!("{pattern}: no file matches")
+    } else if !request.reports.is_empty() && read.iter().all(|read| read.report.len() == 0) {
+        let names: Vec<_> = found.files.iter().map(|file| &file.name).collect();
+        format!("{}: the run has no test cases", listed(&names))
+    } else {
+        return Ok(None);
+    };
+    let reason = request
+        .allow_empty
+        .as_deref()
+        .and_then(ForeignText::nonempty);
+    ensure!(
+        reason.is_some(),
+        "{problem}; if no tests were meant to run, give the reason with `allow-empty`"
+    );
+    Ok(reason)
+}
+
+fn environment(
+    file: &GivenFile,
+    stamp: Option<&Stamp>,
+    default: &Environment,
+) -> Result<Environment> {
+    let stamped = stamp
+        .map(|stamp| &stamp.environment)
+        .filter(|stamped| !stamped.is_default());
+    if let (Some(label), Some(stamped)) = (&file.label, stamped) {
+        ensure!(
+            label == stamped,
+            "{}: it is labelled `{label}`, and its stamp says `{stamped}`",
+            file.name
+        );
+    }
+    Ok(file.label.as_ref().or(stamped).unwrap_or(default).clone())
+}
+
+/// Reports of one tree share it, and so its fingerprints.
+fn stamped_tree(known: &mut Vec<Arc<Tree>>, copy: &WorkingCopy<'_>, stamp: &Stamp) -> Arc<Tree> {
+    if let Some(tree) = known.iter().find(|tree| tree.changes == stamp.changes) {
+        return Arc::clone(tree);
+    }
+    let tree = Arc::new(copy.tree(stamp.changes.clone()));
+    known.push(Arc::clone(&tree));
+    tree
+}
+
+/// Only a stamp says which code a report is from. File times are too easily changed to refuse on.
+fn age_warning(copy: &WorkingCopy<'_>, head: &Revision, reports: &[&GivenFile]) -> Option<String> {
+    let (oldest, mut newer) = copy.written_after(reports.iter().copied())?;
+    newer.retain(|path| {
+        path.as_str() != head.claims.file && head.tree.snapshot.file(path.as_str()).is_some()
+    });
+    (!newer.is_empty()).then(|| {
+        format!(
+            "{} is older than {}, and is taken as a run of this code all the same; run the tests \
+             again, or `claimgate stamp` reports as they are written",
+            oldest.name,
+            listed(&newer)
+        )
+    })
+}

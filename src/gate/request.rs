@@ -1,0 +1,42 @@
+//! What the user asks for, on the command line, in the Action's inputs or through the library.
+
+use std::path::PathBuf;
+
+use crate::{
+    evidence::{CommitId, Environment, Input, Origin},
+    judge::{Policy, Selection},
+};
+
+#[derive(Clone, Default)]
+pub struct Request {
+    /// Paths, globs, `LABEL=GLOB`, or `-` for standard input.
+    pub reports: Vec<String>,
+    /// For reports that have no label or stamp.
+    pub environment: Environment,
+    /// Untracked files that do not make the tree dirty.
+    pub exclude: Vec<Input>,
+    /// Why the run may be empty.
+    pub allow_empty: Option<String>,
+    pub selection: Selection,
+    pub origin: Option<Origin>,
+    pub coverage: Vec<String>,
+    pub cards: Vec<String>,
+    pub runs: Vec<String>,
+    /// Files that the caller will write.
+    pub outputs: Vec<PathBuf>,
+    /// The run's rows will be stored, so test files that no claim names need one too.
+    pub stores_rows: bool,
+    pub policy: Policy,
+    pub base: Option<Base>,
+}
+
+/// What a change is compared with.
+#[derive(Clone)]
+pub enum Base {
+    /// A revision of the clone, as a person types it. The change is the working tree.
+    Revision(String),
+    /// A commit that the clone may lack. The change is the commit that is checked out.
+    Commit(CommitId),
+    /// The change has no base, for this reason.
+    Missing(String),
+}

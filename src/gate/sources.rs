@@ -1,0 +1,140 @@
+//! The contents of a tree's files, read when they are asked for.
+
+use std::{
+    fs,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use anyhow::{Context, Result, anyhow};
+use foldhash::HashMap;
+
+use super::remote::Remote;
+use crate::{
+    evidence::{BlobId, Digest, Entry, RepoPath, Tree, digest_of},
+    repo::{Checkout, files},
+    runners::Sources,
+};
+
+/// Larger sources are generated, and are not searched for tests.
+const MAX_SOURCE_BYTES: usize = 8 << 20;
+/// Each is one request, and a workflow's token has a thousand an hour.
+const MAX_FETCHED_FILES: usize = 300;
+
+/// A file's content, or why the remote did not give it.
+type Fetched = Result<Vec<u8>, String>;
+
+/// Reads from the working tree, then the clone, then the remote. It may be used from any thread.
+pub struct SourceFiles {
+    checkout: Arc<Checkout>,
+    remote: Arc<dyn Remote>,
+    tree: Arc<Tree>,
+    fetched: Mutex<HashMap<BlobId, Arc<OnceLock<Fetched>>>>,
+    digests: Mutex<HashMap<BlobId, Option<Digest>>>,
+    first_unread: OnceLock<anyhow::Error>,
+}
+
+impl SourceFiles {
+    pub(super) fn new(checkout: Arc<Checkout>, remote: Arc<dyn Remote>, tree: Arc<Tree>) -> Self {
+        Self {
+            checkout,
+            remote,
+            tree,
+            fetched: Mutex::default(),
+            digests: Mutex::default(),
+            first_unread: OnceLock::new(),
+        }
+    }
+
+    /// Gives `read` the content of a file that has this entry in the tree.
+    fn with_content<T>(
+        &self,
+        path: &RepoPath,
+        entry: Entry,
+        read: impl Fn(&[u8]) -> T,
+    ) -> Result<T> {
+        if self.tree.changes.contains_key(path) {
+            return Ok(read(&fs::read(self.checkout.root.join(path.as_str()))?));
+        }
+        if let Some(found) = self.checkout.with_blob(entry.blob, &read) {
+            return Ok(found);
+        }
+        let slot = self.fetch_slot(entry.blob)?;
+        let fetched = slot.get_or_init(|| {
+            let content = self.remote.file(&self.tree.commit, path);
+            content.map_err(|error| format!("{error:#}"))
+        });
+        match fetched {
+            Ok(content) => Ok(read(content)),
+            Err(cause) => Err(anyhow!("{cause}")),
+        }
+    }
+
+    /// Threads that want the same blob wait for one request.
+    fn fetch_slot(&self, blob: BlobId) -> Result<Arc<OnceLock<Fetched>>> {
+        let mut fetched = self.fetched.lock().unwrap_or_else(PoisonError::into_inner);
+        anyhow::ensure!(
+            fetched.len() < MAX_FETCHED_FILES || fetched.contains_key(&blob),
+            "the clone lacks more than the limit of {MAX_FETCHED_FILES} files"
+        );
+        Ok(Arc::clone(fetched.entry(blob).or_default()))
+    }
+
+    /// The text of one of Claimgate's own files, which must be whole and well encoded.
+    pub(super) fn document(&self, path: &RepoPath, entry: Entry) -> Result<String> {
+        let text = self.with_content(path, entry, files::decode);
+        text.and_then(|text| Ok(text?))
+            .with_context(|| format!("{path} at {}", self.tree.commit.short()))
+    }
+
+    /// Fails if a file that was asked for could not be read, and so was taken as empty.
+    pub fn ensure_all_were_read(&self) -> Result<()> {
+        match self.first_unread.get() {
+            Some(error) => Err(anyhow!("{error:#}")),
+            None => Ok(()),
+        }
+    }
+
+    /// The digest of a file of `tree`, which is this tree or a stamp's tree of the same commit.
+    pub fn digest(&self, tree: &Tree, path: &RepoPath) -> Option<Digest> {
+        if let Some(change) = tree.changes.get(path) {
+            return change.digest.clone();
+        }
+        let blob = tree.snapshot.get(path.as_str())?.1.blob;
+        let mut digests = self.digests.lock().unwrap_or_else(PoisonError::into_inner);
+        digests
+            .entry(blob)
+            .or_insert_with(|| self.checkout.with_blob(blob, digest_of))
+            .clone()
+    }
+}
+
+impl Sources for SourceFiles {
+    /// Empty for a link, and for a file that is too large or cannot be read.
+    fn text(&self, path: &RepoPath) -> String {
+        let entry = match self.tree.snapshot.get(path.as_str()) {
+            Some((_, entry)) if matches!(entry.mode, Entry::FILE | Entry::EXECUTABLE) => *entry,
+            _ => return String::new(),
+        };
+        self.with_content(path, entry, source_text)
+            .unwrap_or_else(|cause| {
+                tracing::debug!("{path}: {cause:#}");
+                self.first_unread.get_or_init(|| content_is_missing(path));
+                String::new()
+            })
+    }
+}
+
+fn source_text(content: &[u8]) -> String {
+    if content.len() > MAX_SOURCE_BYTES {
+        String::new()
+    } else {
+        encoding_rs::UTF_8.decode(content).0.into_owned()
+    }
+}
+
+pub(super) fn content_is_missing(path: &RepoPath) -> anyhow::Error {
+    anyhow!(
+        "{path}: its content is needed and is not here, as happens in a sparse or partial clone; \
+         check it out"
+    )
+}

@@ -1,0 +1,125 @@
+//! A test job measures its own checkout, for a gate that runs elsewhere.
+
+use std::{env::consts, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{
+    attachments,
+    given::{self, GivenFile},
+    pipeline::Pipeline,
+    reports::{self, ReadReport},
+    revision::Revision,
+    working_copy::WorkingCopy,
+};
+use crate::{
+    evidence::{
+        Environment, Input, Ledger, Runner, Stamp, StampSchema, Standing, WorkingTree,
+        text::{ForeignText, listed},
+    },
+    repo::files,
+    runners,
+};
+
+pub struct StampRequest<'a> {
+    /// Test reports or coverage files.
+    pub files: &'a [String],
+    /// For files that have no label.
+    pub environment: Environment,
+    pub exclude: Vec<Input>,
+    /// Says what ran the tests, given the runners that the reports are from.
+    pub toolchain: &'a dyn Fn(&[Runner]) -> String,
+}
+
+/// A stamp, and where it belongs.
+pub struct NewStamp {
+    /// The name of the stamped file.
+    pub name: String,
+    pub path: PathBuf,
+    pub stamp: Stamp,
+}
+
+impl Pipeline<'_> {
+    /// Makes a stamp for each report and coverage file, for the caller to write.
+    pub fn stamps(&self, request: &StampRequest<'_>) -> Result<Vec<NewStamp>> {
+        let found = given::find(&self.project.folder, request.files)?;
+        let is_piped = found.has_standard_input();
+        let given = found.all()?;
+        ensure!(
+            !is_piped,
+            "standard input cannot be stamped; save the report to a file"
+        );
+        let (coverage, others): (Vec<_>, Vec<_>) = given.iter().cloned().partition(is_coverage);
+        let read = reports::read(self.context, &others)?;
+        let reports = read.iter().map(|read| read.file.clone());
+        let stamped: Vec<GivenFile> = reports.chain(coverage).collect();
+        ensure!(
+            !stamped.is_empty(),
+            "{}: there is no test report or coverage file",
+            listed(request.files)
+        );
+
+        let copy = WorkingCopy::scan(self.project)?;
+        let given = given.iter().filter_map(GivenFile::path);
+        let mut changes = copy.changes(given, &request.exclude)?;
+        for file in &stamped {
+            copy.excuse_report(&mut changes, file)?;
+        }
+        let claims = self.project.claims_if_present()?.unwrap_or_default();
+        let tree = copy.tree(changes);
+        let head = Revision::new(self.project, &self.remote, tree, claims, Ledger::empty());
+        let standing = Standing {
+            host: ForeignText::nonempty(&format!("{}-{}", consts::OS, consts::ARCH)),
+            toolchain: ForeignText::nonempty(&(request.toolchain)(&runners_of(&head, read))),
+        };
+        stamped
+            .into_iter()
+            .map(|file| self.stamp(file, request, &head, &standing))
+            .collect()
+    }
+
+    fn stamp(
+        &self,
+        file: GivenFile,
+        request: &StampRequest<'_>,
+        head: &Revision,
+        standing: &Standing,
+    ) -> Result<NewStamp> {
+        let (report, path) =
+            (file.path().zip(file.stamp_path())).context("standard input cannot be stamped")?;
+        let stamp = Stamp {
+            schema: StampSchema::V1,
+            commit: head.tree.commit.clone(),
+            working_tree: WorkingTree::of(head.tree.is_clean()),
+            changes: head.tree.changes.clone(),
+            report_digest: files::digest_file(report).context(file.name.clone())?,
+            environment: file.label.unwrap_or_else(|| request.environment.clone()),
+            standing: standing.clone(),
+            run: self.context.ci_run.clone(),
+            at: self.context.now(),
+        };
+        Ok(NewStamp {
+            name: file.name,
+            path,
+            stamp,
+        })
+    }
+}
+
+fn is_coverage(file: &GivenFile) -> bool {
+    attachments::read_coverage(file).is_ok_and(|coverage| coverage.len() > 0)
+}
+
+/// The runners of the files that the reports' cases may be in.
+fn runners_of(head: &Revision, reports: Vec<ReadReport>) -> Vec<Runner> {
+    let index = head.indexed().index;
+    let mut found = Vec::new();
+    for ReadReport { file, report } in reports {
+        for placed in runners::attribute(&index, &file.name, report).placed {
+            let source = placed.placement.target.candidates().first();
+            let runner = source.map(Runner::of);
+            found.extend(runner.filter(|runner| !found.contains(runner)));
+        }
+    }
+    found
+}
