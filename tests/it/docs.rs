@@ -191,7 +191,7 @@ fn every_finding_kind_and_link_leads_somewhere() {
     let schema: Value = serde_json::from_str(&read("docs/schemas/report.schema.json")).unwrap();
     for kind in schema["$defs"]["Kind"]["enum"].as_array().unwrap() {
         assert!(
-            read("docs/findings.md").contains(&format!("| `{}` |", kind.as_str().unwrap())),
+            read("docs/findings.md").contains(&format!("\n## `{}`\n", kind.as_str().unwrap())),
             "{kind}"
         );
     }
