@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::floors::Floors;
+use super::{floors::Floors, max_age::MaxAge, version::Version};
 use crate::evidence::{Environment, Input, RunnerSettings, TestRef};
 
 /// The only status that is gated.
@@ -20,6 +20,12 @@ pub struct Terms {
     pub deferred: bool,
     /// When there are any, each must pass and no other counts.
     pub environments: Vec<Environment>,
+    /// What its tests can depend on counts among its inputs.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reach: bool,
+    /// An older pass is stale.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_age: Option<MaxAge>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,6 +43,10 @@ pub struct Claim {
     /// Sources, implementation, test files and the shared inputs, each once.
     pub inputs: Vec<Input>,
     pub terms: Terms,
+    /// The sentence that makes the promise, on one line.
+    pub quote: Option<String>,
+    pub owner: Option<String>,
+    pub note: Option<String>,
     /// The user's own keys.
     pub fields: BTreeMap<String, serde_json::Value>,
 }
@@ -54,11 +64,22 @@ pub struct Subject {
     pub members: Vec<String>,
 }
 
+/// The guard is on: a change that weakens a guarantee needs an amendment.
+#[derive(Clone, Debug, Default)]
+pub struct Guard {
+    /// Files that are guarded whole.
+    pub also: Vec<Input>,
+}
+
 /// A whole claims file.
 #[derive(Clone, Debug, Default)]
 pub struct Claims {
     /// The file's name, for messages and links.
     pub file: String,
+    pub version: Version,
+    pub guard: Option<Guard>,
+    /// Whether a claim has reach unless it says otherwise.
+    pub reach: bool,
     pub claims: Vec<Claim>,
     /// Each subject comes after the subjects among its members.
     pub subjects: Vec<Subject>,

@@ -1,149 +1,22 @@
 //! The claims file as it is typed. Its JSON Schema is generated from these types.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, de};
-use serde_saphyr::Spanned;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::Mistake;
-
-/// A value with its position.
-#[derive(Debug)]
-pub struct At<T> {
-    pub value: T,
-    pub line: u64,
-    column: u64,
-}
-
-impl<T> At<T> {
-    pub(super) fn mistake(&self, message: impl Into<String>) -> Mistake {
-        Mistake {
-            line: self.line,
-            column: self.column,
-            message: message.into(),
-        }
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for At<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Spanned {
-            value, referenced, ..
-        } = Spanned::deserialize(deserializer)?;
-        Ok(Self {
-            value,
-            line: referenced.line(),
-            column: referenced.column(),
-        })
-    }
-}
-
-impl<T: JsonSchema> JsonSchema for At<T> {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        T::schema_name()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        generator.subschema_for::<T>()
-    }
-}
-
-/// One value or a list. `"-"`, null or absent is none.
-#[derive(Debug, Default)]
-pub struct Values(pub Vec<At<String>>);
-
-enum OneOrMany {
-    One(String),
-    Many(Vec<At<Option<String>>>),
-}
-
-struct OneOrManyVisitor;
-
-impl<'de> de::Visitor<'de> for OneOrManyVisitor {
-    type Value = OneOrMany;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("text or a list of texts (put quotes around a number, or text that holds `: `)")
-    }
-
-    fn visit_unit<E>(self) -> Result<OneOrMany, E> {
-        Ok(OneOrMany::Many(Vec::new()))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<OneOrMany, E> {
-        Ok(OneOrMany::One(text.into()))
-    }
-
-    fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<OneOrMany, A::Error> {
-        Vec::deserialize(de::value::SeqAccessDeserializer::new(items)).map(OneOrMany::Many)
-    }
-}
-
-impl<'de> Deserialize<'de> for OneOrMany {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(OneOrManyVisitor)
-    }
-}
-
-impl<'de> Deserialize<'de> for Values {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let items = match At::deserialize(deserializer)? {
-            At {
-                value: OneOrMany::One(text),
-                line,
-                column,
-            } => vec![At {
-                value: Some(text),
-                line,
-                column,
-            }],
-            At {
-                value: OneOrMany::Many(items),
-                ..
-            } => items,
-        };
-        let trimmed = items.into_iter().filter_map(
-            |At {
-                 value,
-                 line,
-                 column,
-             }| {
-                Some(At {
-                    value: value?.trim().to_owned(),
-                    line,
-                    column,
-                })
-            },
-        );
-        Ok(Self(
-            trimmed
-                .filter(|item| !matches!(item.value.as_str(), "" | "-"))
-                .collect(),
-        ))
-    }
-}
-
-impl JsonSchema for Values {
-    fn schema_name() -> Cow<'static, str> {
-        "Values".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({"type": ["string", "array", "null"], "items": {"type": "string"}})
-    }
-}
+use super::{
+    schema::add_version_2,
+    typed::{At, Values},
+    version::Version,
+};
 
 /// What a project guarantees, and the test behind each guarantee.
 #[derive(Debug, Deserialize, JsonSchema)]
-#[schemars(rename = "Claims")]
+#[schemars(rename = "Claims", transform = add_version_2)]
 pub struct Document {
-    /// Always 1.
-    pub(super) version: At<u64>,
+    /// 2 switches the guard and reach on.
+    pub(super) version: Version,
     pub(super) claims: Vec<At<ClaimEntry>>,
     /// Inputs of every claim, such as lock files and shared fixtures.
     #[serde(default)]
@@ -169,7 +42,7 @@ pub struct ClaimEntry {
     pub claim: String,
     /// guaranteed, advisory, planned, rejected, or one of `statuses`. Only guaranteed is gated.
     pub status: At<String>,
-    /// Where the promise is made. A #fragment is only a link.
+    /// Where the promise is made. In version 2, a #fragment watches only that section.
     #[serde(default)]
     pub source: Values,
     /// The files, folders or globs that keep the promise.

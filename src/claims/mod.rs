@@ -1,12 +1,17 @@
 //! YAML to validated claims, with errors that point at a line and column.
 
+mod additions;
 mod claim;
 mod document;
 mod floors;
 mod keys;
+mod max_age;
+mod schema;
 mod settings;
 mod subjects;
+mod typed;
 mod validate;
+mod version;
 
 use std::fmt;
 
@@ -18,6 +23,7 @@ pub use self::{
     claim::{Claim, Claims, GUARANTEED, Terms},
     document::Document,
     floors::Floors,
+    version::Version,
 };
 
 /// Where the claims are kept unless an option says otherwise.
@@ -85,14 +91,16 @@ fn read(file: &str, text: &str) -> Result<Claims, Mistake> {
     }
     // Keys are read apart from values, because serde loses positions in flattened fields.
     let (keys, document) = rayon::join(|| yaml::<keys::Keys>(text), || yaml::<Document>(text));
-    let (warnings, keys, document) = match (keys, document) {
-        (Ok(keys), document) => (keys.misplaced(file), keys.checked()?, document?),
-        (Err(mistake), document) => return Err(document.err().unwrap_or(mistake)),
+    let keys = match keys {
+        Ok(keys) => keys,
+        Err(mistake) => return Err(document.err().unwrap_or(mistake)),
     };
-    Ok(Claims {
-        warnings,
-        ..validate::claims(file, document, keys)?
-    })
+    let version = match &document {
+        Ok(document) => document.version,
+        Err(_) => yaml::<keys::Versioned>(text)?.version,
+    };
+    keys.check(version)?;
+    validate::claims(file, document?, keys)
 }
 
 fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, Mistake> {
@@ -114,7 +122,6 @@ fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, Mistake> {
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let place = crate::evidence::text::pattern!(r" at line \d+,? column \d+");
         let hints = [
-            ("invalid u64", "the version is the number 1, without quotes"),
             (
                 "expected sequence start",
                 "a list is needed here, with a `- ` before each item, or `[]`",

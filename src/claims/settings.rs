@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{
     Mistake,
-    document::{At, CoverageEntry, RunnersEntry},
+    document::{CoverageEntry, RunnersEntry},
     floors::{FloorGroup, Floors},
-    validate::{inputs, path},
+    typed::{At, inputs, path},
 };
 use crate::evidence::{CommandTemplate, Input, Metric, NameRule, ReportRoot, RunnerSettings, glob};
 
@@ -93,5 +93,6 @@ pub fn runners(entry: RunnersEntry) -> Result<RunnerSettings, Mistake> {
         rules: rules.collect::<Result<_, Mistake>>()?,
         roots: roots.collect::<Result<_, Mistake>>()?,
         repeats_are_retries: entry.repeats_are_retries.unwrap_or_default(),
+        ..RunnerSettings::default()
     })
 }

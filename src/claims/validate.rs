@@ -4,31 +4,26 @@ use foldhash::{HashMap, HashSet};
 
 use super::{
     Mistake,
+    additions::{ClaimAdditions, FileAdditions},
     claim::{Claim, Claims, GUARANTEED, Terms},
-    document::{At, ClaimEntry, Document, Values},
-    keys::Fields,
+    document::{ClaimEntry, Document},
+    keys::{Keys, OtherKeys},
     settings, subjects,
+    typed::{At, Values, inputs, outside},
+    version::Version,
 };
-use crate::evidence::{Environment, Input, RepoPath, TestRef};
+use crate::evidence::{Environment, Input, RepoPath, TestRef, text::on_one_line};
 
 /// Each test's row holds a fingerprint of all the others.
 const MAX_TESTS: usize = 1000;
 
-pub fn claims(file: &str, document: Document, fields: Vec<Fields>) -> Result<Claims, Mistake> {
-    if document.version.value != 1 {
-        return Err(document.version.mistake(format!(
-            "the version is {}, and this Claimgate reads version 1",
-            document.version.value
-        )));
-    }
-    let built_in = [GUARANTEED, "advisory", "planned", "rejected"].map(String::from);
-    let declared = document
-        .statuses
-        .iter()
-        .flatten()
-        .map(|status| status.id.trim().to_lowercase());
+pub fn claims(file: &str, document: Document, mut keys: Keys) -> Result<Claims, Mistake> {
+    let version = document.version;
+    let warnings = keys.warnings(file);
     let mut shared = Shared {
-        statuses: built_in.into_iter().chain(declared).collect(),
+        version,
+        additions: FileAdditions::read(&mut keys.top, version)?,
+        statuses: statuses(&document),
         inputs: inputs(&document.inputs)?,
         retired: document
             .retired_environments
@@ -36,113 +31,74 @@ pub fn claims(file: &str, document: Document, fields: Vec<Fields>) -> Result<Cla
             .iter()
             .map(|label| Environment::named(&label.value))
             .collect(),
-        lines: HashMap::default(),
+        lines_by_id: HashMap::default(),
     };
-    let claims = document
-        .claims
-        .into_iter()
-        .zip(fields)
-        .map(|(entry, fields)| shared.claim(entry, fields));
-    let claims = claims.collect::<Result<Vec<_>, _>>()?;
+    let mut claims = Vec::new();
+    for (entry, other_keys) in document.claims.into_iter().zip(keys.of_claims()) {
+        claims.push(shared.claim(entry.value, other_keys)?);
+    }
+    let coverage = document.coverage.map(settings::floors).transpose()?;
+    let mut runners = document
+        .runners
+        .map(settings::runners)
+        .transpose()?
+        .unwrap_or_default();
+    runners.source_defines_a_run = version >= Version::Two;
     Ok(Claims {
         file: file.into(),
+        version,
+        guard: shared.additions.guard,
+        reach: shared.additions.reach,
         subjects: subjects::ordered(&document.subjects.unwrap_or_default(), &claims)?,
         claims,
         retired: shared.retired,
-        warnings: Vec::new(),
-        coverage: document
-            .coverage
-            .map(settings::floors)
-            .transpose()?
-            .unwrap_or_default(),
-        runners: document
-            .runners
-            .map(settings::runners)
-            .transpose()?
-            .unwrap_or_default(),
+        warnings,
+        coverage: coverage.unwrap_or_default(),
+        runners,
     })
 }
 
-fn outside(typed: &At<String>) -> Mistake {
-    typed.mistake(format!(
-        "`{}` leaves the repository; paths are relative to its root",
-        typed.value
-    ))
-}
-
-pub fn path(typed: &At<String>) -> Result<RepoPath, Mistake> {
-    RepoPath::typed(typed.value.trim()).ok_or_else(|| outside(typed))
-}
-
-pub fn inputs(typed: &Values) -> Result<Vec<Input>, Mistake> {
-    typed
-        .0
+fn statuses(document: &Document) -> Vec<String> {
+    let built_in = [GUARANTEED, "advisory", "planned", "rejected"].map(String::from);
+    let declared = document
+        .statuses
         .iter()
-        .map(|typed| path(typed).map(Input::new))
-        .collect()
+        .flatten()
+        .map(|status| status.id.trim().to_lowercase());
+    built_in.into_iter().chain(declared).collect()
 }
 
 /// What the whole file says about each claim.
 struct Shared {
+    version: Version,
+    additions: FileAdditions,
     statuses: Vec<String>,
     inputs: Vec<Input>,
     retired: Vec<Environment>,
-    /// The ids seen so far.
-    lines: HashMap<String, u64>,
+    lines_by_id: HashMap<String, u64>,
 }
 
 impl Shared {
-    fn claim(&mut self, entry: At<ClaimEntry>, fields: Fields) -> Result<Claim, Mistake> {
-        let entry = entry.value;
-        let id = entry.id.value.trim().to_owned();
-        if id.is_empty() || id.contains(char::is_control) {
-            return Err(entry.id.mistake("an id is one line of text, and not empty"));
-        }
-        if let Some(line) = self.lines.insert(id.clone(), entry.id.line) {
-            return Err(entry
-                .id
-                .mistake(format!("the id `{id}` is already used on line {line}")));
-        }
-        let status = entry.status.value.trim().to_lowercase();
-        if !self.statuses.contains(&status) {
-            let known = self.statuses.join(", ");
-            return Err(entry.status.mistake(format!(
-                "unknown status `{}`; use one of {known}, or declare it under `statuses`",
-                entry.status.value
-            )));
-        }
-        if let Some(excess) = entry.test.0.get(MAX_TESTS) {
-            return Err(excess.mistake(format!(
-                "a claim names at most {MAX_TESTS} tests; split it, and join the parts under `subjects`"
-            )));
-        }
-        let mut tests = entry
-            .test
-            .0
-            .iter()
-            .map(test)
-            .collect::<Result<Vec<_>, _>>()?;
-        let mut seen = HashSet::default();
-        tests.retain(|test| seen.insert(test.clone()));
-
+    fn claim(&mut self, entry: ClaimEntry, mut keys: OtherKeys) -> Result<Claim, Mistake> {
+        let id = self.unique_id(&entry.id)?;
+        let status = self.status(&entry.status)?;
+        let additions = ClaimAdditions::read(&mut keys, self.version, &self.additions)?;
+        let tests = tests(&entry.test)?;
         let implementation = inputs(&entry.implementation)?;
-        let mut all = entry
-            .source
-            .0
-            .iter()
-            .filter_map(|typed| source(typed).transpose())
-            .collect::<Result<Vec<_>, _>>()?;
-        all.extend(implementation.iter().cloned());
-        all.extend(tests.iter().map(|test| Input::new(test.source.clone())));
-        all.extend(self.inputs.iter().cloned());
-        let mut seen = HashSet::default();
-        all.retain(|input| seen.insert(input.pattern().clone()));
-
         Ok(Claim {
             id,
-            text: entry.claim.split_whitespace().collect::<Vec<_>>().join(" "),
+            text: on_one_line(&entry.claim),
             status,
             line: entry.id.line,
+            inputs: self.all_inputs(&entry.source, &implementation, &tests)?,
+            terms: Terms {
+                allow_skips: entry.allow_skips.unwrap_or_default(),
+                require_proven: entry.require.is_some(),
+                deferred: entry.deferred.unwrap_or_default(),
+                environments: self.environments(&entry.environments)?,
+                reach: additions.reach,
+                max_age: additions.max_age,
+            },
             sources: entry
                 .source
                 .0
@@ -151,32 +107,82 @@ impl Shared {
                 .collect(),
             implementation,
             tests,
-            inputs: all,
-            terms: Terms {
-                allow_skips: entry.allow_skips.unwrap_or_default(),
-                require_proven: entry.require.is_some(),
-                deferred: entry.deferred.unwrap_or_default(),
-                environments: entry
-                    .environments
-                    .0
-                    .iter()
-                    .map(|label| self.environment(label))
-                    .collect::<Result<_, _>>()?,
-            },
-            fields,
+            quote: additions.quote.as_deref().map(on_one_line),
+            owner: additions.owner,
+            note: additions.note,
+            fields: keys.into_fields(),
         })
     }
 
-    fn environment(&self, label: &At<String>) -> Result<Environment, Mistake> {
-        Some(Environment::named(&label.value))
-            .filter(|environment| !self.retired.contains(environment))
-            .ok_or_else(|| {
-                label.mistake(format!(
+    fn unique_id(&mut self, typed: &At<String>) -> Result<String, Mistake> {
+        let id = typed.value.trim();
+        if id.is_empty() || id.contains(char::is_control) {
+            return Err(typed.mistake("an id is one line of text, and not empty"));
+        }
+        match self.lines_by_id.insert(id.into(), typed.line) {
+            Some(line) => {
+                Err(typed.mistake(format!("the id `{id}` is already used on line {line}")))
+            }
+            None => Ok(id.into()),
+        }
+    }
+
+    fn status(&self, typed: &At<String>) -> Result<String, Mistake> {
+        let status = typed.value.trim().to_lowercase();
+        if self.statuses.contains(&status) {
+            return Ok(status);
+        }
+        Err(typed.mistake(format!(
+            "unknown status `{}`; use one of {}, or declare it under `statuses`",
+            typed.value,
+            self.statuses.join(", ")
+        )))
+    }
+
+    fn all_inputs(
+        &self,
+        sources: &Values,
+        implementation: &[Input],
+        tests: &[TestRef],
+    ) -> Result<Vec<Input>, Mistake> {
+        let mut all = Vec::new();
+        for typed in &sources.0 {
+            all.extend(source(typed)?);
+        }
+        all.extend_from_slice(implementation);
+        all.extend(tests.iter().map(|test| Input::new(test.source.clone())));
+        all.extend_from_slice(&self.inputs);
+        let mut seen = HashSet::default();
+        all.retain(|input| seen.insert(input.pattern().clone()));
+        Ok(all)
+    }
+
+    fn environments(&self, labels: &Values) -> Result<Vec<Environment>, Mistake> {
+        let mut environments = Vec::new();
+        for label in &labels.0 {
+            let environment = Environment::named(&label.value);
+            if self.retired.contains(&environment) {
+                return Err(label.mistake(format!(
                     "`{}` is required here, and is also in `retired_environments`",
                     label.value
-                ))
-            })
+                )));
+            }
+            environments.push(environment);
+        }
+        Ok(environments)
     }
+}
+
+fn tests(typed: &Values) -> Result<Vec<TestRef>, Mistake> {
+    if let Some(excess) = typed.0.get(MAX_TESTS) {
+        return Err(excess.mistake(format!(
+            "a claim names at most {MAX_TESTS} tests; split it, and join the parts under `subjects`"
+        )));
+    }
+    let mut tests = typed.0.iter().map(test).collect::<Result<Vec<_>, _>>()?;
+    let mut seen = HashSet::default();
+    tests.retain(|test| seen.insert(test.clone()));
+    Ok(tests)
 }
 
 fn test(typed: &At<String>) -> Result<TestRef, Mistake> {
@@ -189,15 +195,13 @@ fn test(typed: &At<String>) -> Result<TestRef, Mistake> {
 
 /// A web address and a `#fragment` are only links.
 fn source(typed: &At<String>) -> Result<Option<Input>, Mistake> {
-    let file = typed
-        .value
-        .rsplit_once('#')
-        .filter(|(_, fragment)| !fragment.contains('/'))
-        .map_or(&*typed.value, |(file, _)| file);
+    let file = match typed.value.rsplit_once('#') {
+        Some((file, fragment)) if !fragment.contains('/') => file,
+        _ => &typed.value,
+    };
     if file.is_empty() || file.starts_with("https://") || file.starts_with("http://") {
         return Ok(None);
     }
-    RepoPath::typed(file)
-        .map(|path| Some(Input::new(path)))
-        .ok_or_else(|| outside(typed))
+    let path = RepoPath::typed(file).ok_or_else(|| outside(typed))?;
+    Ok(Some(Input::new(path)))
 }

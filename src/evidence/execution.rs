@@ -156,6 +156,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 pub struct CaseCounts {
     /// Tests in a complete run. Parametrised instances count once.
     pub tests: usize,
+    /// Their parametrised instances and subtests, where those are more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instances: Option<usize>,
     #[serde(skip_serializing_if = "is_default")]
     pub passed: usize,
     #[serde(skip_serializing_if = "is_default")]

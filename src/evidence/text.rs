@@ -116,3 +116,8 @@ pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Ve
     ranked.dedup();
     ranked.into_iter().take(3).map(|(.., name)| name).collect()
 }
+
+/// The text with each run of white space as one space.
+pub fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -179,6 +179,15 @@ pub struct ClaimProof {
     /// A case passed only on a retry.
     pub(crate) flaky: bool,
     pub(crate) source: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) implementation: Vec<RepoPath>,
+    /// The sentence that makes the promise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) quote: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) owner: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) note: Option<String>,
     pub(crate) inputs: Vec<RepoPath>,
     pub(crate) terms: Terms,
     /// The test that decided comes first.

@@ -99,6 +99,7 @@ impl FileRun<'_> {
                     .collect()
             })
             .collect();
+        let instances = tests.len();
         tests.sort_unstable();
         tests.dedup();
         let outermost = chosen
@@ -117,6 +118,7 @@ impl FileRun<'_> {
             .reduce(|sum, millis| sum + millis),
             counts: CaseCounts {
                 tests: tests.len(),
+                instances: (instances > tests.len()).then_some(instances),
                 passed: with(Outcome::proves).count(),
                 failed: with(Outcome::is_failure).count(),
                 skipped: skips().count(),
@@ -139,6 +141,7 @@ impl FileRun<'_> {
             filtered,
             skips_unlisted: skips().any(|result| result.case.role == Role::Whole),
             last_failure_omitted: failed.and_then(|failed| self.omits(failed, chosen)),
+            without_result: Vec::new(),
             reports: self.reports.clone(),
         })
     }

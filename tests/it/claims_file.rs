@@ -33,8 +33,8 @@ fn a_mistake_is_refused_at_its_line_and_column() {
             ":7:28: `../pay.py` leaves the repository",
         ),
         (
-            clean.replace("version: 1", "version: 2"),
-            ":1:10: the version is 2",
+            clean.replace("version: 1", "version: 3"),
+            ":1:10: the version is 3",
         ),
         (shop_claims("", "status: advisory"), ":9:5: duplicate"),
         (shop_claims("", "require: prooven"), ":9:"),

@@ -167,6 +167,14 @@ impl Judge<'_> {
             line: claim.line,
             flaky,
             source: claim.sources.clone(),
+            implementation: claim
+                .implementation
+                .iter()
+                .map(|input| input.pattern().clone())
+                .collect(),
+            quote: claim.quote.clone(),
+            owner: claim.owner.clone(),
+            note: claim.note.clone(),
             inputs: claim
                 .inputs
                 .iter()

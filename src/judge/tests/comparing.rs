@@ -43,6 +43,7 @@ fn an_unrelated_commit_moves_nothing() {
             deferred: true,
             require_proven: true,
             environments: vec![Environment::default()],
+            ..Default::default()
         };
         world
     };

@@ -94,6 +94,7 @@ pub fn tally(outcome: Outcome) -> Tally {
     let two = |applies: bool| 2 * usize::from(applies);
     let counts = CaseCounts {
         tests: 2,
+        instances: None,
         passed: two(outcome.proves()),
         failed: two(outcome.is_failure()),
         skipped: two(outcome == Outcome::Skip),
@@ -117,6 +118,7 @@ pub fn tally(outcome: Outcome) -> Tally {
         filtered: false,
         skips_unlisted: false,
         last_failure_omitted: None,
+        without_result: Vec::new(),
         reports: vec![0],
     }
 }
@@ -124,6 +126,7 @@ pub fn tally(outcome: Outcome) -> Tally {
 pub fn partly_skipped() -> Tally {
     let counts = CaseCounts {
         tests: 3,
+        instances: None,
         passed: 2,
         failed: 0,
         skipped: 1,
