@@ -55,7 +55,7 @@ fn note_what_proves_nothing(recording: &Recording) {
         ));
     }
     let mut rows = recording.rows.executions();
-    if let Some(dirty) = rows.find_map(|row| row.dirty.as_ref()) {
+    if let Some(dirty) = rows.find_map(|row| row.code.dirty.as_ref()) {
         output::note(&format!(
             "the run had uncommitted changes, so it cannot prove a claim: {}",
             some_of(&dirty.paths, dirty.count)

@@ -1,11 +1,15 @@
 //! Values. Nothing here touches a file, the clock, git, the network or the environment.
 
 pub mod command;
+mod counts;
 mod coverage;
+mod environment;
 mod execution;
+mod failure;
 mod ids;
 mod input;
 mod ledger;
+mod origin;
 mod outcome;
 mod path;
 mod run;
@@ -14,20 +18,24 @@ mod snapshot;
 mod stamp;
 mod test_id;
 mod test_ref;
+mod tested_code;
 pub mod text;
 mod witness;
 
 #[cfg(test)]
 pub use self::ledger::LedgerSchema;
 pub use self::{
+    counts::CaseCounts,
     coverage::{Measured, Metric, Ratio},
-    execution::{
-        CaseCounts, DirtyPaths, Environment, Execution, Failure, Origin, Replays, RowKey, RunRef,
-        Standing, Symptom, WorkingTree,
-    },
+    environment::{Environment, RowKey},
+    execution::{Details, Execution},
+    failure::{Doubt, Failure, Replays, Symptom},
     ids::{BlobId, CommitId, Digest, Fingerprint, digest_of},
     input::{GLOB_CHARACTERS, Input, glob},
-    ledger::{DEFAULT_LEDGER, LEDGER_BRANCH, Ledger, is_a_ledger, shard_precedence},
+    ledger::{
+        DEFAULT_LEDGER, LEDGER_BRANCH, Ledger, gives_way, is_a_ledger, is_later, stays_as_a_shard,
+    },
+    origin::{Origin, RunRef, Standing},
     outcome::Outcome,
     path::{RepoPath, is_absolute},
     run::{Observed, Omitted, OutcomeCounts, ReportOrigin, Run, Tally, Unplaced},
@@ -36,5 +44,6 @@ pub use self::{
     stamp::{STAMP_SUFFIX, Stamp, StampSchema},
     test_id::{Runner, TestId},
     test_ref::TestRef,
+    tested_code::{DirtyPaths, TestedCode, WorkingTree},
     witness::Witness,
 };

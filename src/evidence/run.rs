@@ -9,7 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    execution::{CaseCounts, Environment, Replays, RowKey, Symptom},
+    counts::CaseCounts,
+    environment::{Environment, RowKey},
+    failure::{Replays, Symptom},
     outcome::Outcome,
     path::RepoPath,
     snapshot::Tree,

@@ -5,9 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    execution::{Environment, RunRef, Standing, WorkingTree},
+    environment::Environment,
     ids::{CommitId, Digest},
+    origin::{RunRef, Standing},
     snapshot::Changes,
+    tested_code::WorkingTree,
 };
 
 /// Follows the report's name.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     evidence::{Environment, LEDGER_BRANCH, Ledger, RepoPath, text::pattern},
-    judge::{Recording, Selection},
+    judge::Recording,
     render::links::encoded,
 };
 
@@ -99,10 +99,7 @@ impl WriteBack<'_> {
             .map_or(Ok(Ledger::empty()), Ledger::from_bytes)
             .map_err(WriteError::Unreadable)?;
         let mut merged = remote.clone();
-        merged.merge_run(
-            &self.recording.rows,
-            self.recording.provenance.selection == Selection::Complete,
-        );
+        merged.merge(&self.recording.rows);
         merged.drop_environments(self.retired);
         let is_news = merged.executions().any(|row| {
             remote.get(&row.key()).is_none_or(|stored| {
@@ -115,7 +112,8 @@ impl WriteBack<'_> {
                 **stored != *row && !repeats
             })
         });
-        Ok((is_news || merged.len() < remote.len()).then(|| merged.to_text()))
+        let has_new_doubt = !self.follows_a_write_back && !merged.doubts().eq(remote.doubts());
+        Ok((is_news || has_new_doubt || merged.len() < remote.len()).then(|| merged.to_text()))
     }
 
     fn swap(&self, branch: &str, old: Option<&[u8]>, new: &str) -> Result<(), ApiError> {

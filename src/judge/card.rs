@@ -137,7 +137,11 @@ fn card(proof: &ClaimProof, finding: Option<&Finding>, all: &[Witness]) -> Optio
     });
     // An edited test matters more to a reviewer than a plain repair.
     let failed = rows().filter_map(|(test, row)| {
-        Some((Control::of(row.failure.as_ref()?).test_edited, test, row))
+        Some((
+            Control::of(row.details.failure.as_ref()?).test_edited,
+            test,
+            row,
+        ))
     });
     let failed = failed
         .max_by_key(|(edited, ..)| *edited)
@@ -149,7 +153,7 @@ fn card(proof: &ClaimProof, finding: Option<&Finding>, all: &[Witness]) -> Optio
         .or(failed)
         .or(proof.tests.first().map(|test| (test, test.execution())));
     let (test, row) = (about.map(|(test, _)| test), about.and_then(|(_, row)| row));
-    let failure = row.and_then(|row| row.failure.as_deref());
+    let failure = row.and_then(|row| row.details.failure.as_deref());
     let name = test.map(|test| test.test.to_string()).unwrap_or_default();
     let id = Fingerprint::finish(Sha256::new_with_prefix(format!("{}\0{name}", proof.id)));
     Some(Card {
@@ -191,7 +195,7 @@ fn statement(test: Option<&TestProof>, row: Option<&Execution>) -> String {
         Outcome::Timeout => "timed out",
         Outcome::Error => "could not be run",
     };
-    let tree = if row.working_tree == WorkingTree::Dirty {
+    let tree = if row.code.working_tree == WorkingTree::Dirty {
         ", with uncommitted changes"
     } else {
         ""
@@ -200,7 +204,7 @@ fn statement(test: Option<&TestProof>, row: Option<&Execution>) -> String {
 }
 
 fn limits(state: ProofState, row: Option<&Execution>) -> Vec<String> {
-    let failure = row.and_then(|row| row.failure.as_deref());
+    let failure = row.and_then(|row| row.details.failure.as_deref());
     let outcome = row.map(|row| row.outcome);
     let failed = outcome.is_some_and(Outcome::is_failure);
     let limits = [

@@ -123,12 +123,11 @@ fn without_inputs<S: serde::Serializer>(
     row: &Option<Arc<Execution>>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    row.as_deref()
-        .map(|row| Execution {
-            inputs: Arc::default(),
-            ..row.clone()
-        })
-        .serialize(serializer)
+    let mut row = row.as_deref().cloned();
+    if let Some(row) = &mut row {
+        row.code.inputs = Arc::default();
+    }
+    row.serialize(serializer)
 }
 
 /// What is known about one of a claim's tests.

@@ -1,6 +1,6 @@
-//! Random histories, judged by the binary and by an oracle that remembers whole trees.
+//! Random histories, judged by the binary and by an oracle that remembers whole trees and every run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::support::*;
 
@@ -20,130 +20,338 @@ const GUARANTEES: [(&str, &str, &[&str]); 2] = [
     (PAY, "shop", &["shop/a.py", "shop/deep/b.py"]),
     (SHIP, "lib/*.py", &["lib/c.py"]),
 ];
+const ENVIRONMENTS: [&str; 2] = ["linux", "gpu"];
+const STRONGEST_FIRST: [&str; 4] = ["proven", "inputs_unchanged", "stale", "not_run"];
 
-/// What a test last did, and on what.
 #[derive(Clone)]
-struct Memory {
+struct Run {
+    /// Grows with each run, and commit dates never go back.
+    number: usize,
+    test: &'static str,
+    environment: &'static str,
+    /// Empty for a pass.
     verdict: &'static str,
+    /// Only one of the file's two tests ran.
+    is_partial: bool,
     files: Files,
     was_clean: bool,
+    /// The files that an earlier run in this checkout failed on, with no pass since.
+    failed_on: Option<Files>,
 }
 
-#[derive(Clone, Default)]
+impl Run {
+    fn gives_way_to(&self, earlier: &Self) -> bool {
+        let is_same_test = self.files[self.test] == earlier.files[self.test];
+        let failed_here = earlier.verdict == "failure" && earlier.files == self.files;
+        (self.is_partial && is_same_test) || (self.verdict == "skipped" && failed_here)
+    }
+
+    fn has_the_inputs_of(&self, files: &Files) -> bool {
+        let (.., inputs) = GUARANTEES
+            .iter()
+            .find(|(test, ..)| *test == self.test)
+            .unwrap();
+        inputs
+            .iter()
+            .chain([&self.test])
+            .all(|file| self.files.get(file) == files.get(file))
+    }
+
+    /// 2 for a run of these very files, 1 for one of their inputs.
+    fn closeness(&self, files: &Files) -> u8 {
+        let is_stray_bad_news = !self.was_clean && !self.verdict.is_empty();
+        match self.has_the_inputs_of(files) {
+            true if self.files == *files || is_stray_bad_news => 2,
+            has_inputs => has_inputs.into(),
+        }
+    }
+
+    fn is_closer_than(&self, other: &Self, files: &Files) -> bool {
+        let hides_bad_news = !other.verdict.is_empty() && other.number > self.number;
+        self.closeness(files) > other.closeness(files)
+            && (self.closeness(files) == 2 || !hides_bad_news)
+    }
+}
+
+/// Goes through the runs of one test and environment, oldest first.
+fn counted<'a>(
+    runs: impl IntoIterator<Item = &'a Run>,
+    test: &str,
+    environment: &str,
+) -> Option<&'a Run> {
+    let mut runs = Vec::from_iter(
+        runs.into_iter()
+            .filter(|run| (run.test, run.environment) == (test, environment)),
+    );
+    runs.sort_by_key(|run| run.number);
+    runs.into_iter().reduce(|earlier, run| {
+        if run.gives_way_to(earlier) {
+            earlier
+        } else {
+            run
+        }
+    })
+}
+
+#[derive(Default)]
 struct Oracle {
     working: Files,
     committed: Files,
-    runs: BTreeMap<&'static str, Memory>,
+    ledger: Vec<Run>,
+    branch: Vec<Run>,
 }
 
 impl Oracle {
-    fn state(&self, test: &str, inputs: &[&str]) -> &'static str {
-        let Some(run) = self
-            .runs
-            .get(test)
-            .filter(|_| self.working.contains_key(test))
-        else {
-            return if self.working.contains_key(test) {
-                "not_run"
-            } else {
-                "unrunnable"
-            };
-        };
+    fn seen(&self, test: &str, environment: &str) -> Option<&Run> {
+        match [&self.ledger, &self.branch].map(|runs| counted(runs, test, environment)) {
+            [Some(ours), Some(theirs)] if ours.is_closer_than(theirs, &self.working) => Some(ours),
+            [Some(ours), Some(theirs)] if theirs.is_closer_than(ours, &self.working) => {
+                Some(theirs)
+            }
+            _ => counted(self.ledger.iter().chain(&self.branch), test, environment),
+        }
+    }
+
+    fn record(&mut self, mut run: Run) {
+        if run.is_partial {
+            return;
+        }
+        if let Some(previous) = self
+            .seen(run.test, run.environment)
+            .filter(|_| run.verdict == "skipped")
+        {
+            let failed_on = (previous.verdict == "failure").then(|| previous.files.clone());
+            run.failed_on = failed_on.or(previous.failed_on.clone());
+        }
+        self.ledger
+            .retain(|old| (old.test, old.environment) != (run.test, run.environment));
+        self.ledger.push(run);
+    }
+
+    fn state_in(&self, run: &Run) -> &'static str {
         match run.verdict {
             "skipped" => "not_run",
-            "failure" => "failing",
-            _ if inputs
-                .iter()
-                .chain([&test])
-                .any(|file| run.files.get(file) != self.working.get(file)) =>
-            {
-                "stale"
-            }
+            _ if !run.has_the_inputs_of(&self.working) => "stale",
             _ if run.was_clean && self.working == self.committed && run.files == self.working => {
                 "proven"
             }
             _ => "inputs_unchanged",
         }
     }
+
+    fn state(&self, test: &str) -> &'static str {
+        let runs = Vec::from_iter(
+            ENVIRONMENTS
+                .iter()
+                .filter_map(|environment| self.seen(test, environment)),
+        );
+        if !self.working.contains_key(test) {
+            "unrunnable"
+        } else if runs.iter().any(|run| run.verdict == "failure") {
+            "failing"
+        } else if runs
+            .iter()
+            .any(|run| run.failed_on.as_ref() == Some(&self.working))
+        {
+            "not_run"
+        } else {
+            let is_reached = |state: &&str| runs.iter().any(|run| self.state_in(run) == *state);
+            STRONGEST_FIRST
+                .into_iter()
+                .find(is_reached)
+                .unwrap_or("not_run")
+        }
+    }
 }
 
-fn restore(repo: &Repo, files: &Files) {
-    for file in FILES {
-        match files.get(file) {
-            Some(version) => repo.write(file, format!("def test_it(): {version}\n")),
-            None => drop(std::fs::remove_file(repo.path.join(file))),
+/// A repository and the oracle, taken through the same steps.
+struct History {
+    random: fastrand::Rng,
+    repo: Repo,
+    oracle: Oracle,
+    commits: Vec<Files>,
+    /// The text of the ledger branch.
+    branch: String,
+    runs: usize,
+}
+
+impl History {
+    fn new(seed: u64) -> Self {
+        let entries = GUARANTEES.map(|(test, kept_by, _)| {
+            format!("  - {{id: {test}, claim: It works, status: guaranteed, test: {test}, implementation: {kept_by}}}\n")
+        });
+        let working: Files = FILES.map(|file| (file, 0)).into();
+        let history = Self {
+            random: fastrand::Rng::with_seed(seed),
+            repo: Repo::new(&[(
+                CLAIMS,
+                &format!("version: 1\nclaims:\n{}", entries.concat()),
+            )]),
+            commits: vec![working.clone()],
+            oracle: Oracle {
+                working,
+                ..Oracle::default()
+            },
+            branch: r#"{"version": 1, "executions": []}"#.into(),
+            runs: 0,
+        };
+        history.write_files();
+        history
+    }
+
+    fn any<T: Clone>(&mut self, items: &[T]) -> T {
+        items[self.random.usize(..items.len())].clone()
+    }
+
+    fn write_files(&self) {
+        for file in FILES {
+            match self.oracle.working.get(file) {
+                Some(version) => self.repo.write(
+                    file,
+                    format!("def test_a(): {version}\ndef test_b(): pass\n"),
+                ),
+                None => drop(std::fs::remove_file(self.repo.path.join(file))),
+            }
         }
+    }
+
+    fn edit(&mut self) {
+        let file = self.any(&FILES);
+        match self.random.u8(..6) {
+            0 => drop(self.oracle.working.remove(file)),
+            1 | 2 => self.oracle.working = self.any(&self.commits.clone()),
+            _ => drop(self.oracle.working.insert(file, self.random.u8(..2))),
+        }
+        self.write_files();
+    }
+
+    fn commit(&mut self) {
+        self.repo.commit(&[]);
+        self.oracle.committed = self.oracle.working.clone();
+        self.commits.push(self.oracle.working.clone());
+        if self.random.bool() {
+            let squashed = self
+                .repo
+                .git(&["commit-tree", "HEAD^{tree}", "-m", "squashed"]);
+            self.repo.git(&["reset", "-q", "--soft", &squashed]);
+        }
+        if self.random.bool() {
+            self.repo = self.repo.shallow_clone();
+            self.publish_branch();
+        }
+    }
+
+    /// Any run of a file that is there. Only a whole run of the same content shows one to be partial.
+    fn any_run(
+        &mut self,
+        known: impl for<'a> Fn(&'a Oracle, &str, &str) -> Option<&'a Run>,
+    ) -> Option<Run> {
+        let (test, environment) = (self.any(&[PAY, PAY, SHIP]), self.any(&ENVIRONMENTS));
+        let verdict = self.any(&["", "", "", "", "failure", "skipped"]);
+        let version = *self.oracle.working.get(test)?;
+        let is_known = known(&self.oracle, test, environment)
+            .is_some_and(|run| run.files[test] == version && !run.is_partial);
+        self.runs += 1;
+        Some(Run {
+            number: self.runs,
+            test,
+            environment,
+            verdict,
+            is_partial: verdict.is_empty() && is_known && self.random.bool(),
+            files: self.oracle.working.clone(),
+            was_clean: self.oracle.working == self.oracle.committed,
+            failed_on: None,
+        })
+    }
+
+    fn record(&self, run: &Run, options: &[&str]) {
+        let names = if run.is_partial {
+            &["test_a"][..]
+        } else {
+            &["test_a", "test_b"]
+        };
+        let cases = Vec::from_iter(names.iter().map(|name| case(run.test, name, run.verdict)));
+        let report = self.repo.outside("report.xml", junit(&cases));
+        let mut command = self
+            .repo
+            .command(&["record", &report, "--environment", run.environment]);
+        command
+            .args(options)
+            .env("GITHUB_ACTIONS", "true")
+            .env("GITHUB_RUN_ID", run.number.to_string());
+        Ran::from(command.output().unwrap()).exits(0);
+    }
+
+    /// Records a run with no sight of any ledger, and merges it into `ledger`, whose text is returned.
+    fn merged_from_elsewhere(&self, run: &Run, ledger: &str) -> String {
+        let theirs = self
+            .repo
+            .outside("theirs.json", r#"{"version": 1, "executions": []}"#);
+        self.record(run, &["--ledger", &theirs]);
+        let ours = self.repo.outside("ours.json", ledger);
+        self.repo.run(&["merge", &ours, &ours, &theirs]).exits(0);
+        std::fs::read_to_string(ours).unwrap()
+    }
+
+    fn publish_branch(&self) {
+        let stream = format!(
+            "commit refs/remotes/origin/claimgate/ledger\ncommitter t <t@example.com> 0 +0000\ndata 0\n\
+             M 644 inline {LEDGER}\ndata {}\n{}\n",
+            self.branch.len(),
+            self.branch
+        );
+        let stream = std::fs::File::open(self.repo.outside("stream", stream)).unwrap();
+        let mut git = isolated("git", &self.repo.path);
+        git.args(["fast-import", "--quiet", "--force"])
+            .stdin(stream);
+        assert!(git.status().unwrap().success());
+    }
+
+    fn step(&mut self) -> Option<()> {
+        match self.random.u8(..12) {
+            0..=2 => self.edit(),
+            3..=5 => self.commit(),
+            6..=8 => {
+                let run =
+                    self.any_run(|oracle, test, environment| oracle.seen(test, environment))?;
+                self.record(&run, &[]);
+                self.oracle.record(run);
+            }
+            9 => {
+                let ours = std::fs::read_to_string(self.repo.path.join(LEDGER)).ok()?;
+                let run = self.any_run(|oracle, test, environment| {
+                    counted(&oracle.ledger, test, environment)
+                })?;
+                self.repo
+                    .write(LEDGER, self.merged_from_elsewhere(&run, &ours));
+                self.oracle.ledger.push(run);
+            }
+            _ => {
+                let run = self.any_run(|oracle, test, environment| {
+                    counted(&oracle.branch, test, environment)
+                })?;
+                self.branch = self.merged_from_elsewhere(&run, &self.branch);
+                self.publish_branch();
+                self.oracle.branch.push(run);
+            }
+        }
+        Some(())
     }
 }
 
 #[test]
 fn the_judgement_agrees_with_a_naive_oracle() {
     let seeds = std::env::var("CLAIMGATE_SEEDS").map_or(6, |count| count.parse().unwrap());
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     for seed in 0..seeds {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let entries = GUARANTEES.map(|(test, kept_by, _)| {
-            format!(
-                "  - {{id: {test}, claim: It works, status: guaranteed, test: {test}, implementation: {kept_by}}}\n"
-            )
-        });
-        let mut repo = Repo::new(&[(
-            CLAIMS,
-            &format!("version: 1\nclaims:\n{}", entries.concat()),
-        )]);
-        let mut oracle = Oracle {
-            working: FILES.map(|file| (file, 0)).into(),
-            ..Oracle::default()
-        };
-        let mut history = vec![oracle.working.clone()];
-        restore(&repo, &oracle.working);
+        let mut history = History::new(seed);
         for step in 0..50 {
-            let action = random.u8(..12);
-            match action {
-                0 | 1 => drop(
-                    oracle
-                        .working
-                        .insert(FILES[random.usize(..FILES.len())], random.u8(..2)),
-                ),
-                2 => drop(oracle.working.remove(FILES[random.usize(..FILES.len())])),
-                3 => oracle.working = history[random.usize(..history.len())].clone(),
-                4..=7 => {
-                    let (test, verdict) = (
-                        [PAY, SHIP][random.usize(..2)],
-                        ["", "", "", "", "failure", "skipped"][random.usize(..6)],
-                    );
-                    repo.record(&junit(&[case(test, "test_it", verdict)]));
-                    let memory = Memory {
-                        verdict,
-                        files: oracle.working.clone(),
-                        was_clean: oracle.working == oracle.committed,
-                    };
-                    oracle
-                        .runs
-                        .extend(oracle.working.contains_key(test).then_some((test, memory)));
-                }
-                _ => {
-                    repo.commit(&[]);
-                    oracle.committed = oracle.working.clone();
-                    history.push(oracle.working.clone());
-                }
-            }
-            match action {
-                0..=3 => restore(&repo, &oracle.working),
-                10 => drop(repo.git(&[
-                    "reset",
-                    "-q",
-                    "--soft",
-                    &repo.git(&["commit-tree", "HEAD^{tree}", "-m", "squashed"]),
-                ])),
-                11 => repo = repo.shallow_clone(),
-                _ => {}
-            }
-            let expected = GUARANTEES.map(|(test, _, inputs)| oracle.state(test, inputs));
+            history.step();
+            let expected = GUARANTEES.map(|(test, ..)| history.oracle.state(test));
             assert_eq!(
-                repo.check(&[]).states(),
+                history.repo.check(&[]).states(),
                 expected,
-                "seed {seed}, step {step}, action {action}"
+                "seed {seed}, step {step}"
             );
             seen.extend(expected);
         }

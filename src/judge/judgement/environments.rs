@@ -1,10 +1,9 @@
 //! The state of one test, from what each environment says about it.
 
-use std::collections::BTreeSet;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use super::{
     Judge,
-    problems::PLACE_IT,
     row::{declines, some_skipped},
 };
 use crate::{
@@ -34,66 +33,31 @@ impl Judge<'_> {
             .file(test.source.as_str())
             .is_none()
         {
-            let detail = format!("{} is not a file of the tree", test.source);
-            let problem = Problem::new(Kind::Unrunnable, &detail)
-                .with_remedy("restore the test, or correct `test` in the claims file");
-            problems.push(problem.about(test, &Environment::default()));
-            let verdict = Verdict::because(ProofState::Unrunnable, detail);
-            return TestProof {
-                test: test.clone(),
-                verdict,
-                reproduce: None,
-                runs: Vec::new(),
-            };
+            return unrunnable(test, problems);
         }
-        let keys = self
-            .environments(claim, test)
-            .into_iter()
-            .map(|environment| RowKey {
-                test: test.clone(),
-                environment,
-            });
-        let mut runs: Vec<RunProof> = keys.map(|key| self.run(claim, &key)).collect();
+        let mut runs = self.runs(claim, test);
         let all_must_hold = !claim.terms.environments.is_empty();
-        let vetoes = |run: &RunProof| {
-            run.verdict.state == ProofState::Failing || self.newly_declined(claim, test, run)
-        };
-        if all_must_hold {
-            runs.sort_by_key(|run| std::cmp::Reverse(run.verdict.state.severity()));
-        } else {
-            runs.sort_by_key(|run| (!vetoes(run), run.verdict.state, !run.in_hand));
-        }
         let reproduce = self
             .evidence
             .lookup
             .reproduce(test)
             .map(|command| command.to_string());
-        let mut found = Vec::new();
         for (position, run) in runs.iter_mut().enumerate() {
-            if position == 0 || all_must_hold || vetoes(run) {
-                let suspected = self.lower(claim, test, run);
-                let problem = self.problem(claim, test, run).map(|problem| Problem {
-                    from_run: problem.from_run || suspected,
-                    ..problem
-                });
-                found.extend(
-                    problem
-                        .into_iter()
-                        .chain(self.stray_failure(run))
-                        .map(|problem| problem.about(test, &run.environment)),
-                );
-            }
-            found.extend(
-                self.dropped(claim, test, run)
-                    .map(|problem| problem.about(test, &run.environment)),
-            );
+            let decides = position == 0 || all_must_hold || self.vetoes(claim, test, run);
+            let mut found = if decides {
+                self.problems(claim, test, run)
+            } else {
+                Vec::new()
+            };
+            found.extend(self.dropped(claim, test, run));
+            problems.extend(found.into_iter().map(|problem| Problem {
+                reproduce: reproduce.clone(),
+                ..problem.about(test, &run.environment)
+            }));
         }
-        problems.extend(found.into_iter().map(|problem| Problem {
-            reproduce: reproduce.clone(),
-            ..problem
-        }));
         if all_must_hold {
-            runs.sort_by_key(|run| std::cmp::Reverse(run.verdict.state.severity()));
+            // A doubt may have lowered one of them.
+            worst_first(&mut runs);
         }
         let verdict = runs
             .first()
@@ -106,7 +70,46 @@ impl Judge<'_> {
         }
     }
 
-    fn counts(&self, claim: &Claim, environment: &Environment) -> bool {
+    /// What each environment says. The one that decides comes first.
+    fn runs(&self, claim: &Claim, test: &TestRef) -> Vec<RunProof> {
+        let mut runs = Vec::new();
+        for environment in self.environments(claim, test) {
+            runs.push(self.run(
+                claim,
+                &RowKey {
+                    test: test.clone(),
+                    environment,
+                },
+            ));
+        }
+        if claim.terms.environments.is_empty() {
+            runs.sort_by_key(|run| {
+                (
+                    !self.vetoes(claim, test, run),
+                    run.verdict.state,
+                    !run.in_hand,
+                )
+            });
+        } else {
+            worst_first(&mut runs);
+        }
+        runs
+    }
+
+    /// Whether no other environment's pass makes up for this run.
+    fn vetoes(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> bool {
+        let Some(row) = &run.execution else {
+            return false;
+        };
+        let passed_before = self
+            .stored(test, run)
+            .is_some_and(|stored| stored.outcome.proves() && !declines(claim, stored));
+        row.outcome.is_failure()
+            || self.failed_on_this_tree(row)
+            || (passed_before && declines(claim, row))
+    }
+
+    pub(super) fn counts(&self, claim: &Claim, environment: &Environment) -> bool {
         let required = &claim.terms.environments;
         !self.evidence.claims.retired.contains(environment)
             && (required.is_empty() || required.contains(environment))
@@ -224,71 +227,21 @@ impl Judge<'_> {
             })
             .map(|row| &**row)
     }
+}
 
-    /// A skip in hand that replaces a pass of its own environment.
-    fn newly_declined(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> bool {
-        run.execution
-            .as_ref()
-            .is_some_and(|row| declines(claim, row))
-            && self
-                .stored(test, run)
-                .is_some_and(|stored| stored.outcome.proves() && !declines(claim, stored))
-    }
+fn worst_first(runs: &mut [RunProof]) {
+    runs.sort_by_key(|run| Reverse(run.verdict.state.severity()));
+}
 
-    /// Withholds support because of an ambiguous failure, or a later one in supplementary
-    /// evidence. Says whether the run in hand was the cause.
-    fn lower(&self, claim: &Claim, test: &TestRef, run: &mut RunProof) -> bool {
-        let suspects = self
-            .evidence
-            .recording
-            .and_then(|recording| recording.run.suspects.get(&test.source));
-        if let Some((_, name)) = suspects
-            .into_iter()
-            .flatten()
-            .find(|(environment, _)| self.counts(claim, environment))
-        {
-            let detail = format!("the failure of {name} may belong to this file; {PLACE_IT}");
-            let withheld_pass = self.evidence.recording.and_then(|recording| {
-                recording.run.tallies.get(&RowKey {
-                    test: test.clone(),
-                    environment: run.environment.clone(),
-                })
-            });
-            if run.verdict.state.supports() || (run.execution.is_none() && withheld_pass.is_some())
-            {
-                run.verdict = Verdict::because(ProofState::Stale, detail);
-            }
-            return true;
-        }
-        let Some(pass) = run
-            .execution
-            .as_deref()
-            .filter(|_| run.verdict.state.supports() && !run.in_hand)
-        else {
-            return false;
-        };
-        let later = self
-            .doubts
-            .get(test)
-            .into_iter()
-            .flatten()
-            .filter(|failure| {
-                // A failure that its own environment has passed since is settled.
-                let own = self
-                    .evidence
-                    .stored
-                    .get(&failure.key())
-                    .map_or(pass, |row| row);
-                self.counts(claim, &failure.environment)
-                    && (failure.at, failure.committed_at) >= (own.at, own.committed_at)
-            });
-        if let Some(failure) = later.max_by_key(|failure| failure.at) {
-            let detail = format!(
-                "it failed later, at {}, in a run that the ledger does not hold",
-                failure.commit.short()
-            );
-            run.verdict = Verdict::because(ProofState::Stale, detail);
-        }
-        false
+fn unrunnable(test: &TestRef, problems: &mut Vec<Problem>) -> TestProof {
+    let detail = format!("{} is not a file of the tree", test.source);
+    let problem = Problem::new(Kind::Unrunnable, &detail)
+        .with_remedy("restore the test, or correct `test` in the claims file");
+    problems.push(problem.about(test, &Environment::default()));
+    TestProof {
+        test: test.clone(),
+        verdict: Verdict::because(ProofState::Unrunnable, detail),
+        reproduce: None,
+        runs: Vec::new(),
     }
 }

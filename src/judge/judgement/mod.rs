@@ -1,5 +1,6 @@
 //! The judgement. One pure function decides every state, and every surface renders its answer.
 
+mod doubts;
 mod environments;
 mod problems;
 mod row;
@@ -44,7 +45,7 @@ struct Judge<'a> {
     policy: &'a Policy,
     /// The environments that the reports in hand come from.
     reported: BTreeSet<&'a Environment>,
-    /// Supplementary failures on a clean tree.
+    /// Recorded doubts, and supplementary failures on a clean tree.
     doubts: HashMap<TestRef, Vec<&'a Execution>>,
 }
 
@@ -55,12 +56,7 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
         recording,
         ..
     } = *evidence;
-    let mut doubts: HashMap<_, Vec<_>> = HashMap::default();
-    for row in evidence.supplementary {
-        if row.outcome.is_failure() && row.working_tree == WorkingTree::Clean {
-            doubts.entry(row.key().test).or_default().push(row);
-        }
-    }
+    let doubts = doubts(evidence);
     let reported = recording
         .map(|recording| recording.run.environments())
         .unwrap_or_default();
@@ -153,7 +149,7 @@ impl Judge<'_> {
         let flaky = tests
             .iter()
             .flat_map(TestProof::executions)
-            .any(|row| row.flaky);
+            .any(|row| row.details.flaky);
         let proof = ClaimProof {
             id: claim.id.clone(),
             claim: claim.text.clone(),
@@ -213,6 +209,17 @@ impl Judge<'_> {
         });
         problems.collect()
     }
+}
+
+fn doubts<'a>(evidence: &Evidence<'a>) -> HashMap<TestRef, Vec<&'a Execution>> {
+    let is_a_clean_failure =
+        |row: &&Execution| row.outcome.is_failure() && row.code.working_tree == WorkingTree::Clean;
+    let supplementary = evidence.supplementary.iter().filter(is_a_clean_failure);
+    let mut by_test: HashMap<_, Vec<_>> = HashMap::default();
+    for row in evidence.stored.doubts().chain(supplementary) {
+        by_test.entry(row.key().test).or_default().push(row);
+    }
+    by_test
 }
 
 fn subjects(claims: &Claims, proofs: &[ClaimProof]) -> Vec<SubjectProof> {

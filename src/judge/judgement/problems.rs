@@ -10,12 +10,26 @@ use crate::{
     },
 };
 
-pub(super) const PLACE_IT: &str =
-    "`claimgate inspect REPORT` names the runner option or setting that places it";
-
 impl Judge<'_> {
+    /// What is wrong with a run that has a say in the test's state. A doubt lowers its verdict.
+    pub(super) fn problems(
+        &self,
+        claim: &Claim,
+        test: &TestRef,
+        run: &mut RunProof,
+    ) -> Vec<Problem> {
+        if let Some(verdict) = self.lowered(claim, test, run) {
+            run.verdict = verdict;
+        }
+        let of_state = self.problem(claim, test, run);
+        of_state
+            .into_iter()
+            .chain(self.unplaced_failure(claim, test, run))
+            .collect()
+    }
+
     /// The problem that a run's state is, if it is one.
-    pub(super) fn problem(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> Option<Problem> {
+    fn problem(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> Option<Problem> {
         let key = RowKey {
             test: test.clone(),
             environment: run.environment.clone(),
@@ -40,10 +54,15 @@ impl Judge<'_> {
                 Problem::new(Kind::Stale, told(format!("{key} has no pass of this code")))
             }
             (ProofState::Failing, _) => Problem {
-                quote: row.and_then(|row| row.failure.as_ref()?.symptom.message.clone()),
+                quote: row.and_then(|row| row.details.failure.as_ref()?.symptom.message.clone()),
                 ..Problem::new(Kind::Failing, told(format!("{key} does not pass")))
             },
-            (_, Some(row)) => declined(claim, row),
+            (_, Some(row)) if row.outcome.proves() && self.failed_on_this_tree(row) => {
+    Problem::new(Kind::Declined, told(format!("{key} is not repaired"))).with_remedy("make what failed pass")
+}
+(_, Some(row)) if row.outcome.proves() && !row.details.without_result.is_empty() => Problem::new(Kind::NotRun, told(format!("{key} ran in part")))
+    .with_remedy("run all of it, name only the cases that run with FILE::CASE, or set `allow_skips: true`"),
+(_, Some(row)) => declined(claim, row),
             (_, None) if partial.is_some() => Problem::new(
                 Kind::NotRun,
                 told(format!("{key} ran in part")),
@@ -69,7 +88,7 @@ impl Judge<'_> {
             .or(problem.remedy)
             .or(needs_its_label);
         Some(Problem {
-            from_run: run.in_hand,
+            from_run: run.in_hand || self.suspected_failure(claim, test).is_some(),
             remedy,
             ..problem
         })
@@ -85,21 +104,6 @@ impl Judge<'_> {
             "if the case was renamed, correct `test` in the claims file; the nearest are: {}",
             listed(&names)
         ))
-    }
-
-    pub(super) fn stray_failure(&self, run: &RunProof) -> Option<Problem> {
-        let stray = self
-            .evidence
-            .recording?
-            .run
-            .stray_failures
-            .get(&run.environment)?;
-        (run.verdict.state.supports() && !run.in_hand).then(|| {
-            let reason = "the claim rests on an earlier run, and this run has a failure that belongs to no known file";
-            let problem =
-                Problem::new(Kind::UnplacedFailure, reason).with_remedy(&format!("fix that failure; or {PLACE_IT}"));
-            Problem { quote: Some(stray.clone()), from_run: true, ..problem }
-        })
     }
 
     pub(super) fn dropped(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> Option<Problem> {
@@ -147,7 +151,7 @@ fn declined(claim: &Claim, row: &Execution) -> Problem {
         "the claim guarantees a behaviour whose test declined to run",
     );
     Problem {
-        quote: row.skip_reason.clone(),
+        quote: row.details.skip_reason.clone(),
         ..problem.with_remedy(remedy)
     }
 }

@@ -19,9 +19,9 @@ impl Judge<'_> {
         row: &Execution,
         digest_matches: Option<bool>,
     ) -> Verdict {
-        match (row.outcome, &row.cases) {
+        match (row.outcome, &row.details.cases) {
             (Outcome::Skip, _) => Verdict {
-                skip_reason: row.skip_reason.clone(),
+                skip_reason: row.details.skip_reason.clone(),
                 ..Verdict::because(ProofState::NotRun, "the test declined to run")
             },
             (Outcome::Fail, _) => Verdict::because(ProofState::Failing, "failed"),
@@ -29,16 +29,33 @@ impl Judge<'_> {
             (Outcome::Error, _) => {
                 Verdict::because(ProofState::Failing, "the harness could not run it")
             }
-            (Outcome::Pass, Some(cases)) if declines(claim, row) => {
-                some_skipped(cases, row.skip_reason.clone())
+            (Outcome::Pass, Some(cases)) if declines(claim, row) && cases.skipped > 0 => {
+                some_skipped(cases, row.details.skip_reason.clone())
             }
+            (Outcome::Pass, _) if declines(claim, row) => {
+                let names = listed(&row.details.without_result);
+                Verdict::because(
+                    ProofState::NotRun,
+                    format!("its source defines tests that have no result: {names}"),
+                )
+            }
+            (Outcome::Pass, _) if self.failed_on_this_tree(row) => Verdict::because(
+                ProofState::NotRun,
+                "what failed on this tree has not passed since",
+            ),
             (Outcome::Pass, _) => self.pass(claim, row, digest_matches),
         }
     }
 
+    /// A failure of this very tree is repaired only by a pass of what failed.
+    pub(super) fn failed_on_this_tree(&self, row: &Execution) -> bool {
+        row.failed_tree()
+            .is_some_and(|tree| tree == self.evidence.tree.snapshot.fingerprint())
+    }
+
     fn pass(&self, claim: &Claim, row: &Execution, digest_matches: Option<bool>) -> Verdict {
         let Some(changed) = self.changed_inputs(claim, row, digest_matches) else {
-            let obstacle = if row.dirty.is_some() {
+            let obstacle = if row.code.dirty.is_some() {
                 "on a dirty tree"
             } else {
                 "which is not in this clone"
@@ -50,7 +67,7 @@ impl Judge<'_> {
             return Verdict::because(ProofState::Stale, detail);
         };
         if !changed.is_empty() {
-            let dirty = row.dirty.as_ref().map(|dirty| {
+            let dirty = row.code.dirty.as_ref().map(|dirty| {
                 format!(
                     ", with uncommitted changes to {}",
                     some_of(&dirty.paths, dirty.count)
@@ -83,11 +100,11 @@ impl Judge<'_> {
         let snapshot = &self.evidence.tree.snapshot;
         let mut changed =
             Vec::from_iter((digest_matches == Some(false)).then(|| row.source.clone()));
-        if row.tree.as_ref() == Some(snapshot.fingerprint()) {
+        if row.code.is_exactly(snapshot) {
             return Some(changed);
         }
         for input in &claim.inputs {
-            match row.inputs.get(input.pattern()) {
+            match row.code.inputs.get(input.pattern()) {
                 Some(then) if *then == snapshot.fingerprint_of(input) => {}
                 Some(_) => {
                     let files = self
@@ -97,7 +114,7 @@ impl Judge<'_> {
                 }
                 None if *input.pattern() == row.source
                     && digest_matches.is_some()
-                    && row.tree.is_some() => {}
+                    && row.code.tree.is_some() => {}
                 None => changed.extend(self.changed_under(row, input)?),
             }
         }
@@ -108,7 +125,7 @@ impl Judge<'_> {
 
     /// An input's files that differ from the row's commit. That commit is not what a dirty run ran.
     fn changed_under(&self, row: &Execution, input: &Input) -> Option<Vec<RepoPath>> {
-        if row.dirty.is_some() {
+        if row.code.dirty.is_some() {
             return None;
         }
         let all = self.evidence.lookup.changed_since(&row.commit)?;
@@ -142,7 +159,7 @@ impl Judge<'_> {
     /// Why a pass with unchanged inputs is not proof, if it is not.
     fn short_of_proof(&self, row: &Execution) -> Option<String> {
         let tree = self.evidence.tree;
-        let same_tree = || match &row.tree {
+        let same_tree = || match &row.code.tree {
             Some(then) => then == tree.snapshot.fingerprint(),
             None => self
                 .evidence
@@ -150,7 +167,7 @@ impl Judge<'_> {
                 .changed_since(&row.commit)
                 .is_some_and(|changed| changed.is_empty()),
         };
-        Some(match (row.working_tree, &row.dirty) {
+        Some(match (row.code.working_tree, &row.code.dirty) {
             (WorkingTree::Dirty, Some(dirty)) => {
                 format!(
                     "it ran with uncommitted changes: {}",
@@ -175,10 +192,10 @@ impl Judge<'_> {
     }
 }
 
-/// Whether a skip withholds this row's support from the claim.
+/// Whether a skip, or a test without a result, withholds this row's support from the claim.
 pub(super) fn declines(claim: &Claim, row: &Execution) -> bool {
-    row.outcome == Outcome::Skip
-        || (row.outcome.proves() && row.skipped() > 0 && !claim.terms.allow_skips)
+    let has_gaps = row.skipped() > 0 || !row.details.without_result.is_empty();
+    row.outcome == Outcome::Skip || (row.outcome.proves() && has_gaps && !claim.terms.allow_skips)
 }
 
 pub(super) fn some_skipped(cases: &CaseCounts, skip_reason: Option<ForeignText>) -> Verdict {

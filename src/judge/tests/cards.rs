@@ -106,7 +106,7 @@ fn an_edited_test_is_pointed_out_until_it_is_edited_again() {
 fn a_failure_without_details_is_remembered_too() {
     let mut world = failed();
     world.ledger.put(Execution {
-        failure: None,
+        details: Default::default(),
         ..world.stored("pay.py")
     });
     world.record("pay.py", tally(Pass));

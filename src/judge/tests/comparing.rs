@@ -255,9 +255,12 @@ fn a_skip_in_place_of_a_failure_relaxes_a_guarantee_that_holds_elsewhere() {
         world.record("ship.py", tally(Pass));
         world.record("pay.py@mac", tally(Fail));
         details(
-            &moved(world, |world| world.record("pay.py@mac", tally(outcome)))
-                .population
-                .relaxed,
+            &moved(world, |world| {
+                world.commit("README", "new");
+                world.record("pay.py@mac", tally(outcome));
+            })
+            .population
+            .relaxed,
         )
         .concat()
     };

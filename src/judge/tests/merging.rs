@@ -7,17 +7,19 @@ use crate::evidence::{
     Environment, Execution, Ledger, Outcome,
     Outcome::{Fail, Pass, Skip},
 };
+use crate::judge::Selection::{Complete, Unstated};
 
 /// A row of a commit made at `committed`, recorded at `at`, by a run's id and attempt.
 fn row(outcome: Outcome, committed: Option<i64>, at: i64, run: Option<(&str, u32)>) -> Execution {
     let time = |second| Timestamp::from_second(second).unwrap();
     let run = run.and_then(|(id, attempt)| ci(id, attempt, "test"));
-    Execution {
-        committed_at: committed.map(time),
+    let mut row = Execution {
         at: time(at),
         run,
         ..World::new().row("pay.py", tally(outcome))
-    }
+    };
+    row.code.committed_at = committed.map(time);
+    row
 }
 
 fn ledger(rows: impl IntoIterator<Item = Execution>) -> Ledger {
@@ -53,8 +55,12 @@ fn later_code_wins_and_then_the_later_run() {
         ),
         (row(Fail, Some(1), 1, None), row(Pass, Some(1), 2, None)),
         (
-            row(Fail, Some(1), 9, None),
+            row(Fail, Some(1), 1, None),
+            row(Pass, Some(1), 9, Some(("1", 1))),
+        ),
+        (
             row(Pass, Some(1), 1, Some(("1", 1))),
+            row(Fail, Some(1), 9, None),
         ),
         (
             row(Pass, Some(1), 9, Some(("9", 1))),
@@ -72,6 +78,19 @@ fn later_code_wins_and_then_the_later_run() {
     }
 }
 
+/// The row with any size, content and environment, and now and then as a doubt.
+fn varied(mut row: Execution, random: &mut fastrand::Rng) -> Execution {
+    row.environment = Environment::named(["", "", "", "gpu"][random.usize(..4)]);
+    row.digest = crate::evidence::digest_of(&[random.u8(..2)]);
+    row.details.cases.as_mut().unwrap().tests = random.usize(1..4);
+    row.details.complete = random.u8(..6) == 0;
+    if random.u8(..8) == 0 {
+        (row.outcome, row.details) = (Outcome::Error, Default::default());
+        row.details.doubt = text("test_x").map(crate::evidence::Doubt::Ambiguous);
+    }
+    row
+}
+
 #[test]
 fn merging_is_commutative_associative_and_idempotent() {
     let mut random = fastrand::Rng::with_seed(2);
@@ -84,21 +103,23 @@ fn merging_is_commutative_associative_and_idempotent() {
                 random.i64(0..3),
                 run,
             );
-            Execution {
-                environment: Environment::named(["", "gpu"][random.usize(..2)]),
-                seconds: Some(random.u64(..2)),
-                ..row
-            }
+            varied(row, &mut random)
         }))
     };
-    for _ in 0..400 {
+    for _ in 0..1500 {
         let (a, b, c) = (any(), any(), any());
         assert_eq!(merged(&a, &b).to_text(), merged(&b, &a).to_text());
         assert_eq!(
             merged(&merged(&a, &b), &c).to_text(),
             merged(&a, &merged(&b, &c)).to_text()
         );
-        assert_eq!(merged(&a, &a).to_text(), a.to_text());
+        let all = merged(&merged(&a, &b), &c);
+        assert_eq!(merged(&all, &all).to_text(), all.to_text());
+        assert_eq!(merged(&all, &b).to_text(), all.to_text());
+        assert_eq!(
+            Ledger::parse(&all.to_text()).unwrap().to_text(),
+            all.to_text()
+        );
     }
 }
 
@@ -164,69 +185,42 @@ fn the_latest_is_of_one_test_in_any_environment() {
 #[test]
 fn the_ledger_branch_does_not_bury_a_row_of_the_code_at_hand() {
     let mut world = World::new();
-    let on_main = |world: &World, outcome| Execution {
-        committed_at: Timestamp::from_second(99).ok(),
-        run: ci("1", 1, "test"),
-        ..world.row("pay.py", tally(outcome))
+    let on_main = |world: &World, outcome| {
+        let mut row = Execution {
+            run: ci("1", 1, "test"),
+            ..world.row("pay.py", tally(outcome))
+        };
+        row.code.committed_at = Timestamp::from_second(99).ok();
+        row
     };
     let wins = |world: &World, ours: &Execution, theirs: &Execution| {
-        ledger([ours.clone()])
-            .with_branch(&ledger([theirs.clone()]), &world.tree().snapshot)
-            .latest("pay.py")
-            == Some(ours)
+        let branch = ledger([theirs.clone()]);
+        let seen = ledger([ours.clone()]).with_branch(&branch, &world.tree().snapshot);
+        seen.latest("pay.py") == Some(ours)
     };
     let (passed, failed) = (on_main(&world, Pass), on_main(&world, Fail));
-    let here = |theirs: &Execution, outcome, later: i64| Execution {
+    let local = |theirs: &Execution, outcome, later: i64| Execution {
         outcome,
         run: None,
         at: Timestamp::from_second(1000 + later).unwrap(),
         ..theirs.clone()
     };
-    assert!(
-        wins(&world, &here(&passed, Fail, 0), &passed)
-            && wins(&world, &here(&failed, Pass, 1), &failed)
-    );
-    assert!(
-        !wins(&world, &here(&failed, Pass, 0), &failed)
-            && !wins(&world, &here(&passed, Skip, 0), &passed)
-    );
-    assert!(
-        !wins(
-            &world,
-            &Execution {
-                run: failed.run.clone(),
-                ..here(&failed, Pass, 1)
-            },
-            &failed
-        ),
-        "shards still combine"
-    );
-    let old = world.row("pay.py", tally(Pass));
+    assert!(wins(&world, &local(&passed, Fail, 0), &passed));
+    assert!(wins(&world, &local(&failed, Pass, 1), &failed));
+    assert!(!wins(&world, &local(&failed, Pass, 0), &failed));
+    assert!(!wins(&world, &local(&passed, Skip, 0), &passed));
+
+    let of_other_code = world.row("pay.py", tally(Pass));
     world.commit("src/a", "new");
     let ours = world.row("pay.py", tally(Pass));
-    assert!(wins(&world, &ours, &passed) && wins(&world, &ours, &failed));
     let current = on_main(&world, Pass);
-    assert!(!wins(&world, &old, &current));
+    assert!(wins(&world, &ours, &passed) && wins(&world, &ours, &failed));
+    assert!(!wins(&world, &of_other_code, &current));
+
+    // Now `ours` has only the same inputs.
     world.commit("README", "new");
-    assert!(wins(&world, &ours, &passed));
-    assert!(!wins(&world, &ours, &current) && !wins(&world, &old, &passed));
-    let later = |row: &Execution| Execution {
-        at: Timestamp::from_second(2000).unwrap(),
-        ..row.clone()
-    };
-    assert!(
-        wins(&world, &ours, &failed)
-            && wins(&world, &ours, &later(&passed))
-            && !wins(&world, &ours, &later(&failed))
-    );
-    assert!(!wins(
-        &world,
-        &Execution {
-            inputs: Default::default(),
-            ..ours
-        },
-        &passed
-    ));
+    assert!(wins(&world, &ours, &passed) && !wins(&world, &ours, &failed));
+    assert!(!wins(&world, &ours, &current) && !wins(&world, &of_other_code, &passed));
 }
 
 #[test]
@@ -253,39 +247,50 @@ fn a_stray_file_does_not_hide_the_ledger_branchs_failure() {
 }
 
 #[test]
-fn of_two_jobs_side_by_side_a_pass_of_a_part_gives_way() {
-    let job = |id, change: Option<&str>, tally| {
+fn a_run_that_shows_less_gives_way() {
+    let job = |id, change: Option<&str>, selection, tally| {
         let mut world = World::new();
         change
             .into_iter()
             .for_each(|file| world.commit(file, "new"));
-        world.run = ci(id, 1, "test");
+        (world.run, world.selection) = (ci(id, 1, "test"), selection);
         ledger([world.row("pay.py", tally)])
     };
-    let stays = |stored: &Ledger, run: &Ledger, is_whole_suite| {
-        let mut merged = stored.clone();
-        merged.merge_run(run, is_whole_suite);
-        merged.to_text() == stored.to_text()
+    let wins = |later: &Ledger, earlier: &Ledger| {
+        merged(earlier, later).latest("pay.py") == later.latest("pay.py")
     };
-    let (full, smoke) = (job("1", None, tally(Fail)), job("2", None, one_test(Pass)));
-    assert!(
-        stays(&full, &smoke, false) && !stays(&smoke, &full, false) && !stays(&full, &smoke, true)
+    let later = |change, tally| job("2", change, Unstated, tally);
+    for outcome in [Fail, Pass] {
+        let full = job("1", None, Unstated, tally(outcome));
+        assert!(!wins(&later(None, one_test(Pass)), &full));
+        assert!(!wins(&later(Some("README"), one_test(Pass)), &full));
+        assert!(wins(&later(Some("pay.py"), one_test(Pass)), &full));
+        assert!(wins(&job("2", None, Complete, one_test(Pass)), &full));
+        assert!(
+            wins(&later(None, tally(Pass)), &full) && wins(&later(None, one_test(Fail)), &full)
+        );
+        assert_eq!(wins(&later(None, tally(Skip)), &full), outcome == Pass);
+        assert!(wins(&later(Some("README"), tally(Skip)), &full));
+    }
+    let mut five_instances = tally(Fail);
+    five_instances.counts.instances = Some(5);
+    let failed = job("1", None, Unstated, five_instances);
+    assert!(!wins(&later(None, tally(Pass)), &failed));
+    assert!(wins(&later(Some("src/a"), tally(Pass)), &failed));
+}
+
+#[test]
+fn a_ledger_does_not_grow_with_its_history() {
+    let mut all = Ledger::empty();
+    for commit in 0..30 {
+        let outcome = [Fail, Skip, Pass][commit % 3];
+        all.merge(&ledger([row(outcome, Some(commit as i64), 1, None)]));
+    }
+    assert_eq!(
+        all.to_text().matches("\"source\"").count(),
+        2,
+        "the last pass and the last failure"
     );
-    assert!(
-        !stays(&full, &job("2", None, tally(Pass)), false)
-            && !stays(&full, &job("2", None, one_test(Fail)), false)
-    );
-    assert!(!stays(
-        &full,
-        &job("2", Some("pay.py"), one_test(Pass)),
-        false
-    ));
-    assert!(stays(
-        &job("2", Some("README"), one_test(Pass)),
-        &full,
-        false
-    ));
-    assert!(stays(&job("2", None, tally(Pass)), &full, false));
 }
 
 #[test]

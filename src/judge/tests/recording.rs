@@ -29,7 +29,11 @@ fn a_row_carries_its_provenance() {
         ("pytest:pay.py", "pytest", Some(2), Some("run pay.py"))
     );
     assert_eq!(
-        (row.working_tree, &row.dirty, row.inputs.len()),
+        (
+            row.code.working_tree,
+            &row.code.dirty,
+            row.code.inputs.len()
+        ),
         (WorkingTree::Clean, &None, 2)
     );
     assert_eq!(
@@ -344,7 +348,7 @@ fn a_commit_dated_in_the_future_counts_as_made_now() {
     let mut world = World::new();
     world.clock = 0;
     assert_eq!(
-        world.row("pay.py", tally(Pass)).committed_at,
+        world.row("pay.py", tally(Pass)).code.committed_at,
         Some(jiff::Timestamp::UNIX_EPOCH)
     );
 }
@@ -371,6 +375,8 @@ fn a_pass_without_the_test_that_failed_is_partial() {
             .unwrap()
             .contains("one, which failed last, did not run")
     );
+    assert_eq!(world.check(&without(Omitted::Instance)).state(), Failing);
+    world.commit("src/a", "other data");
     let report = world.check(&without(Omitted::Instance));
     assert_eq!(
         (
@@ -395,4 +401,72 @@ fn the_report_does_not_repeat_a_rows_inputs() {
     let report = serde_json::to_value(World::proven().judge()).unwrap();
     let execution = &report["claims"][0]["tests"][0]["runs"][0]["execution"];
     assert!(execution["tree"].is_string() && execution.get("inputs").is_none());
+}
+
+#[test]
+fn a_failure_of_this_tree_is_repaired_only_by_a_pass_of_what_failed() {
+    let mut world = World::new();
+    world.claim().terms.allow_skips = true;
+    world.record("pay.py@linux", tally(Pass));
+    world.record("pay.py", tally(Fail));
+    let mut skips_it = partly_skipped();
+    skips_it.counts.skipped_names = vec![ForeignText::new("one")];
+    let leaves_it_out = Tally {
+        last_failure_omitted: Some(Omitted::Instance),
+        ..tally(Pass)
+    };
+    world.selection = Selection::Complete;
+    for dodge in [tally(Skip), skips_it, leaves_it_out] {
+        world.record("pay.py", dodge);
+        assert_eq!(
+            (world.judge().state(), world.judge().holds()),
+            (NotRun, false)
+        );
+    }
+    world.record("pay.py", partly_skipped());
+    assert_eq!(world.judge().state(), Proven);
+}
+
+#[test]
+fn a_doubt_survives_recording_until_the_test_passes_again() {
+    let name = || (Environment::default(), ForeignText::new("test_x"));
+    for (is_ambiguous, kind) in [(true, "stale"), (false, "unplaced_failure")] {
+        let mut world = World::proven();
+        world.clock += 10;
+        let mut run = world.ran(&[("ship.py", tally(Pass))]);
+        if is_ambiguous {
+            run.suspects = [(path("pay.py"), [name()].into())].into();
+        } else {
+            run.stray_failures = [name()].into();
+        }
+        assert_eq!(world.judge_with(Some(run.clone())).kinds(), [kind]);
+        world.ledger.replace(&world.recording(run).rows);
+        world.ledger = crate::evidence::Ledger::parse(&world.ledger.to_text()).unwrap();
+        assert_eq!(world.judge().kinds(), [kind]);
+        world.record("pay.py", tally(Pass));
+        assert!(world.judge().holds() && world.ledger.doubts().next().is_none());
+    }
+}
+
+#[test]
+fn a_test_that_the_source_defines_needs_a_result() {
+    let mut world = World::new();
+    let ran = [(
+        "pay.py",
+        Tally {
+            without_result: vec![ForeignText::new("three")],
+            ..tally(Pass)
+        },
+    )];
+    let report = world.check(&ran);
+    assert_eq!(
+        report.said(),
+        (
+            NotRun,
+            "its source defines tests that have no result: three"
+        )
+    );
+    assert_eq!(report.kinds(), ["not_run"]);
+    world.claim().terms.allow_skips = true;
+    assert_eq!(world.check(&ran).state(), Proven);
 }

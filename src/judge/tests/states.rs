@@ -167,12 +167,10 @@ fn only_a_clean_run_of_this_clean_tree_is_proof() {
 }
 
 fn without_fingerprints(world: &mut World, working_tree: WorkingTree) {
-    world.ledger.put(Execution {
-        tree: None,
-        inputs: Default::default(),
-        working_tree,
-        ..world.stored("pay.py")
-    });
+    let mut row = world.stored("pay.py");
+    (row.code.tree, row.code.inputs) = (None, Default::default());
+    row.code.working_tree = working_tree;
+    world.ledger.put(row);
 }
 
 #[test]
@@ -293,7 +291,12 @@ fn a_new_skip_is_not_covered_by_another_environment() {
     world.record("pay.py", partly_skipped());
     assert_eq!(world.check(&[("pay.py", tally(Skip))]).state(), Proven);
     world.record("pay.py", tally(Fail));
-    assert_eq!(world.check(&[("pay.py", tally(Skip))]).state(), Proven);
+    assert_eq!(world.check(&[("pay.py", tally(Skip))]).state(), NotRun);
+    world.commit("README", "new");
+    assert_eq!(
+        world.check(&[("pay.py", tally(Skip))]).state(),
+        InputsUnchanged
+    );
 }
 
 #[test]
@@ -357,14 +360,9 @@ fn supplementary_evidence_lowers_only_for_a_later_clean_failure() {
         world.row("pay.py", tally(Skip)),
         world.row("pay.py@old", tally(Fail)),
     );
-    world.supplementary = vec![
-        earlier,
-        skip,
-        Execution {
-            working_tree: WorkingTree::Dirty,
-            ..later.clone()
-        },
-    ];
+    let mut dirty = later.clone();
+    dirty.code.working_tree = WorkingTree::Dirty;
+    world.supplementary = vec![earlier, skip, dirty];
     assert_eq!(world.judge().state(), Proven);
     world.supplementary = vec![later];
     assert_eq!(

@@ -1,0 +1,163 @@
+//! An execution as ledgers, run records and the JSON report hold it. Fields are only ever added.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Details, Execution};
+use crate::evidence::{
+    counts::CaseCounts,
+    environment::Environment,
+    failure::{Doubt, Failure},
+    ids::{CommitId, Digest, Fingerprint},
+    origin::{Origin, RunRef, Standing},
+    outcome::Outcome,
+    path::RepoPath,
+    tested_code::{DirtyPaths, TestedCode, WorkingTree},
+    text::ForeignText,
+};
+
+/// One run of one test file, or of one case that a claim names, in one environment.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Row {
+    /// The test's identity. Rows are joined on `source`, not on this.
+    test: String,
+    runner: String,
+    /// The test's file.
+    source: RepoPath,
+    /// The case, as a claim names it. Absent for the whole file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    case: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    environment: Environment,
+    outcome: Outcome,
+    /// How long it took, in whole seconds. Null when the report does not say.
+    #[serde(default)]
+    seconds: Option<u64>,
+    /// The commit that ran.
+    commit: CommitId,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    committed_at: Option<Timestamp>,
+    working_tree: WorkingTree,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    dirty: Option<DirtyPaths>,
+    /// The digest of the test's file as git stores it.
+    digest: Digest,
+    /// When it was recorded, in RFC 3339 UTC.
+    #[schemars(with = "String")]
+    at: Timestamp,
+    origin: Origin,
+    /// How to rerun it. For people only: Claimgate never offers a command from a ledger.
+    #[serde(default)]
+    command: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    run: Option<RunRef>,
+    /// The gate's job, when `run` comes from another job's stamp.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    gate_job: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    standing: Standing,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cases: Option<CaseCounts>,
+    /// The user said that this is the whole test, however few cases it has now.
+    #[serde(default, skip_serializing_if = "is_default")]
+    complete: bool,
+    /// The first few tests that the source defines and the run has no result for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    without_result: Vec<ForeignText>,
+    /// A case passed only on a retry.
+    #[serde(default, skip_serializing_if = "is_default")]
+    flaky: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    skip_reason: Option<ForeignText>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    failure: Option<Box<Failure>>,
+    /// Set when this is no result of the test's own, but a failure that may be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    doubt: Option<Doubt>,
+    /// The fingerprint of the whole tree without the ledger.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tree: Option<Fingerprint>,
+    /// A fingerprint for each input of the claims naming this test; null where it matched no file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    inputs: Arc<BTreeMap<RepoPath, Option<Fingerprint>>>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl From<Row> for Execution {
+    fn from(row: Row) -> Self {
+        Self {
+            test: row.test,
+            runner: row.runner,
+            source: row.source,
+            case: row.case,
+            environment: row.environment,
+            outcome: row.outcome,
+            seconds: row.seconds,
+            commit: row.commit,
+            digest: row.digest,
+            at: row.at,
+            origin: row.origin,
+            command: row.command,
+            run: row.run,
+            gate_job: row.gate_job,
+            standing: row.standing,
+            code: TestedCode {
+                committed_at: row.committed_at,
+                working_tree: row.working_tree,
+                dirty: row.dirty,
+                tree: row.tree,
+                inputs: row.inputs,
+            },
+            details: Details {
+                cases: row.cases,
+                complete: row.complete,
+                without_result: row.without_result,
+                flaky: row.flaky,
+                skip_reason: row.skip_reason,
+                failure: row.failure,
+                doubt: row.doubt,
+            },
+        }
+    }
+}
+
+impl From<Execution> for Row {
+    fn from(execution: Execution) -> Self {
+        Self {
+            test: execution.test,
+            runner: execution.runner,
+            source: execution.source,
+            case: execution.case,
+            environment: execution.environment,
+            outcome: execution.outcome,
+            seconds: execution.seconds,
+            commit: execution.commit,
+            committed_at: execution.code.committed_at,
+            working_tree: execution.code.working_tree,
+            dirty: execution.code.dirty,
+            digest: execution.digest,
+            at: execution.at,
+            origin: execution.origin,
+            command: execution.command,
+            run: execution.run,
+            gate_job: execution.gate_job,
+            standing: execution.standing,
+            cases: execution.details.cases,
+            complete: execution.details.complete,
+            without_result: execution.details.without_result,
+            flaky: execution.details.flaky,
+            skip_reason: execution.details.skip_reason,
+            failure: execution.details.failure,
+            doubt: execution.details.doubt,
+            tree: execution.code.tree,
+            inputs: execution.code.inputs,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What a row remembers of a failure.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ids::{CommitId, Digest, Fingerprint},
+    text::ForeignText,
+};
+
+/// What identifies a failure, as far as its report says.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(default)]
+pub struct Symptom {
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<ForeignText>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<ForeignText>,
+    /// The innermost source location, as `file:line`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<ForeignText>,
+}
+
+/// How often a failing case was tried in one run.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+pub struct Replays {
+    pub attempts: usize,
+    /// The attempts that had the same type, message and last source location.
+    pub matched: usize,
+}
+
+/// A test's last failure. It stays on the row after the test passes again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Failure {
+    /// The case that failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub case: Option<ForeignText>,
+    #[serde(flatten)]
+    pub symptom: Symptom,
+    /// The test file's digest when it failed.
+    pub digest: Digest,
+    pub commit: CommitId,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replays: Option<Replays>,
+    /// The unchanged test failed again after the claim's inputs changed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub survived_a_change: bool,
+    /// The test file's digest when it next passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repaired_with: Option<Digest>,
+    /// The tree that it failed on, once a run that did not repair it has taken its row.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<Fingerprint>,
+}
+
+/// A failure that was credited to no file, and that may have been this test's.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    /// The test's file is among a few that the failure of this name fits.
+    Ambiguous(ForeignText),
+    /// Nothing says which file the failure of this name belongs to.
+    Unplaced(ForeignText),
+}

@@ -1,0 +1,39 @@
+//! One line of a ledger.
+
+use std::{ops::Deref, sync::Arc};
+
+use crate::evidence::execution::Execution;
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub execution: Arc<Execution>,
+    /// The line as it was read, so that its bytes and unknown fields survive a rewrite.
+    pub stored: Option<Arc<str>>,
+}
+
+impl Line {
+    pub fn new(execution: Execution) -> Self {
+        Self {
+            execution: Arc::new(execution),
+            stored: None,
+        }
+    }
+
+    pub fn text(&self) -> Arc<str> {
+        // Serialising cannot fail: every map key is a string.
+        let written = || {
+            serde_json::to_string(&self.execution)
+                .unwrap_or_default()
+                .into()
+        };
+        self.stored.clone().unwrap_or_else(written)
+    }
+}
+
+impl Deref for Line {
+    type Target = Execution;
+
+    fn deref(&self) -> &Execution {
+        &self.execution
+    }
+}

@@ -1,0 +1,149 @@
+//! The ledger: for each test and environment, the run that counts.
+
+mod line;
+mod precedence;
+mod text;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+pub use self::precedence::{gives_way, is_later, stays_as_a_shard};
+#[cfg(test)]
+pub use self::text::LedgerSchema;
+use self::{line::Line, precedence::Runs};
+use super::{
+    environment::{Environment, RowKey},
+    execution::Execution,
+    path::RepoPath,
+    snapshot::Snapshot,
+    test_ref::TestRef,
+};
+
+/// Where the ledger is kept unless an option says otherwise.
+pub const DEFAULT_LEDGER: &str = ".claimgate/ledger.json";
+/// Holds the ledger when the default branch is protected.
+pub const LEDGER_BRANCH: &str = "claimgate/ledger";
+
+/// Whether a file is the `chosen` ledger or another gate's. Ledgers are no part of any tree.
+pub fn is_a_ledger(path: &RepoPath, chosen: Option<&RepoPath>) -> bool {
+    Some(path) == chosen
+        || (path.extension() == "json" && path.folder().rsplit('/').next() == Some(".claimgate"))
+}
+
+/// The latest execution of every test file, and of every case that a claim names.
+///
+/// ```
+/// use claimgate::Ledger;
+/// let stored = Ledger::load("fixtures/formats/v1/ledger.json")?;
+/// let mut ledger = Ledger::empty();
+/// assert!(ledger.latest("tests/test_ship.py").is_none());
+/// ledger.merge(&stored);
+/// assert_eq!(ledger.latest("tests/test_ship.py"), stored.latest("tests/test_ship.py"));
+/// # Ok::<(), claimgate::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    runs: BTreeMap<RowKey, Runs>,
+    /// Top-level keys that this version does not know, with their JSON.
+    unknown: BTreeMap<String, String>,
+}
+
+impl Ledger {
+    /// A ledger with no executions.
+    pub fn empty() -> Self {
+        Self::default()
+    }
+
+    /// Takes in `other`. For each test the later evidence stays, whichever side it came from.
+    pub fn merge(&mut self, other: &Self) {
+        self.combine(other, Runs::merged);
+    }
+
+    /// A checkout's ledger with the ledger branch merged in, as it bears on the code in `snapshot`.
+    pub(crate) fn with_branch(&self, branch: &Self, snapshot: &Snapshot) -> Self {
+        let mut merged = self.clone();
+        merged.combine(branch, |ours, theirs| ours.closest_to(snapshot, theirs));
+        merged
+    }
+
+    /// Stores every row of `run` whatever the dates of the rows that they replace.
+    pub(crate) fn replace(&mut self, run: &Self) {
+        self.combine(run, Runs::replaced_by);
+    }
+
+    /// `rule` decides for each key that both ledgers have.
+    fn combine(&mut self, other: &Self, rule: impl Fn(&Runs, &Runs) -> Runs) {
+        for (key, theirs) in &other.runs {
+            let combined = match self.runs.get(key) {
+                Some(ours) => rule(ours, theirs),
+                None => theirs.clone(),
+            };
+            self.runs.insert(key.clone(), combined);
+        }
+        for (key, value) in &other.unknown {
+            let ours = self.unknown.entry(key.clone()).or_default();
+            *ours = value.max(ours).clone();
+        }
+    }
+
+    /// The latest execution, in any environment, of `FILE` or `FILE::CASE`.
+    pub fn latest(&self, test: &str) -> Option<&Execution> {
+        let test = TestRef::parse(test)?;
+        let rows = self.of_test(&test).map(Arc::as_ref);
+        rows.reduce(|latest, row| if is_later(row, latest) { row } else { latest })
+    }
+
+    /// Every execution, sorted by file, case and environment.
+    pub fn executions(&self) -> impl Iterator<Item = &Execution> {
+        self.runs
+            .values()
+            .filter_map(Runs::counted)
+            .map(Arc::as_ref)
+    }
+
+    /// Failures that were credited to no file, each under a test that it may belong to.
+    pub(crate) fn doubts(&self) -> impl Iterator<Item = &Execution> {
+        self.runs.values().flat_map(Runs::doubts)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.executions().count()
+    }
+
+    pub(crate) fn get(&self, key: &RowKey) -> Option<&Arc<Execution>> {
+        self.runs.get(key)?.counted()
+    }
+
+    /// A test's rows, one for each environment.
+    pub(crate) fn of_test(
+        &self,
+        test: &TestRef,
+    ) -> impl Iterator<Item = &Arc<Execution>> + use<'_> {
+        let first = RowKey {
+            test: test.clone(),
+            environment: Environment::default(),
+        };
+        let from_first = self.runs.range(&first..);
+        let of_test = from_first.take_while(move |(key, _)| key.test == first.test);
+        of_test.filter_map(|(_, runs)| runs.counted())
+    }
+
+    /// Stores an execution whatever the dates of the row that it replaces.
+    pub(crate) fn put(&mut self, execution: Execution) {
+        let runs = self.runs.entry(execution.key()).or_default();
+        *runs = runs.replaced_by(&Runs::of(vec![Line::new(execution)]));
+    }
+
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(&Execution) -> bool) {
+        self.runs.retain(|_, runs| {
+            let kept: Vec<Line> = runs.lines().filter(|line| keep(line)).cloned().collect();
+            *runs = Runs::of(kept);
+            runs.lines().next().is_some()
+        });
+    }
+
+    pub(crate) fn drop_environments(&mut self, retired: &[Environment]) {
+        if !retired.is_empty() {
+            self.retain(|row| !retired.contains(&row.environment));
+        }
+    }
+}

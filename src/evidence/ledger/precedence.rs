@@ -1,0 +1,216 @@
+//! Which run of a test counts. Nothing else in Claimgate decides this.
+//!
+//! The later run counts: that of the later commit, and on one commit the later CI run and attempt,
+//! or the later time where one is not from CI. Between shards of one attempt a failure wins, then
+//! a pass. But a run that shows less gives way: a pass of fewer tests of the same file, and a run
+//! that skips or leaves out what failed on the same tree. Between a checkout and the ledger
+//! branch, a run of the very code at hand comes before all that.
+
+use std::{
+    cmp::{Ordering, Reverse},
+    sync::Arc,
+};
+
+use super::line::Line;
+use crate::evidence::{execution::Execution, outcome::Outcome, snapshot::Snapshot};
+
+/// The one meaning of "later".
+pub fn is_later(run: &Execution, other: &Execution) -> bool {
+    chronology(run, other).is_gt()
+}
+
+/// A total order among runs from CI, and among the others. It is not transitive across the two.
+fn chronology(run: &Execution, other: &Execution) -> Ordering {
+    let on_one_commit = match (&run.run, &other.run) {
+        (Some(ours), Some(theirs)) => ours.order().cmp(&theirs.order()),
+        _ => run.at.cmp(&other.at),
+    };
+    (run.code.committed_at.cmp(&other.code.committed_at))
+        .then(on_one_commit)
+        .then_with(|| shard_rank(run).cmp(&shard_rank(other)))
+        .then(run.at.cmp(&other.at))
+}
+
+/// A failure, then a pass, then the result that shows more.
+fn shard_rank(run: &Execution) -> impl Ord + use<> {
+    (run.outcome.weight(), tests(run), Reverse(run.skipped()))
+}
+
+fn tests(run: &Execution) -> Option<usize> {
+    Some(run.details.cases.as_ref()?.tests)
+}
+
+fn instances(run: &Execution) -> Option<usize> {
+    Some(run.details.cases.as_ref()?.all_instances())
+}
+
+/// Whether `run` shows too little to take the place of `earlier`.
+pub fn gives_way(run: &Execution, earlier: &Execution) -> bool {
+    let has_fewer = |count: fn(&Execution) -> Option<usize>| {
+        let counts = count(run).zip(count(earlier));
+        !run.details.complete && counts.is_some_and(|(now, then)| now < then)
+    };
+    let failed_here = earlier.outcome.is_failure()
+        && run.code.tree.is_some()
+        && run.code.tree == earlier.code.tree;
+    match run.outcome {
+        Outcome::Pass if failed_here => {
+            has_fewer(tests) || has_fewer(instances) || run.skipped() > earlier.skipped()
+        }
+        Outcome::Pass => run.digest == earlier.digest && has_fewer(tests),
+        Outcome::Skip => failed_here,
+        Outcome::Fail | Outcome::Timeout | Outcome::Error => false,
+    }
+}
+
+/// In a checkout the run in hand is the later one, unless `stored` is a shard that outranks it.
+pub fn stays_as_a_shard(stored: &Execution, in_hand: &Execution) -> bool {
+    stored.is_from(in_hand.run.as_ref()) && shard_rank(stored) > shard_rank(in_hand)
+}
+
+/// What a ledger keeps for one test in one environment.
+#[derive(Clone, Debug, Default)]
+pub struct Runs {
+    pub counted: Option<Line>,
+    /// Doubts, and runs that a later merge may need.
+    pub others: Vec<Line>,
+}
+
+impl Runs {
+    /// The result depends on the set of `lines` alone, not on their order.
+    pub fn of(lines: Vec<Line>) -> Self {
+        let mut others = oldest_first(without_superseded(lines));
+        let runs = others
+            .iter()
+            .enumerate()
+            .filter(|(_, line)| !is_a_doubt(line));
+        let counted = runs.reduce(|earlier, run| {
+            if gives_way(run.1, earlier.1) {
+                earlier
+            } else {
+                run
+            }
+        });
+        let position = counted.map(|(position, _)| position);
+        let counted = position.map(|position| others.remove(position));
+        others.shrink_to_fit();
+        Self { counted, others }
+    }
+
+    pub fn merged(&self, other: &Self) -> Self {
+        Self::of(self.lines().chain(other.lines()).cloned().collect())
+    }
+
+    /// What recording leaves. A doubt alone takes no run's place.
+    pub fn replaced_by(&self, recorded: &Self) -> Self {
+        match recorded.counted {
+            Some(_) => recorded.clone(),
+            None => self.merged(recorded),
+        }
+    }
+
+    /// The ledger branch follows the default branch, so its later dates must not bury what was
+    /// recorded for the code in `snapshot`.
+    pub fn closest_to(&self, snapshot: &Snapshot, other: &Self) -> Self {
+        match (self.counted(), other.counted()) {
+            (Some(ours), Some(theirs)) if is_closer(ours, theirs, snapshot) => self.clone(),
+            (Some(ours), Some(theirs)) if is_closer(theirs, ours, snapshot) => other.clone(),
+            _ => self.merged(other),
+        }
+    }
+
+    pub fn counted(&self) -> Option<&Arc<Execution>> {
+        self.counted.as_ref().map(|line| &line.execution)
+    }
+
+    pub fn doubts(&self) -> impl Iterator<Item = &Execution> {
+        self.others
+            .iter()
+            .filter(|line| is_a_doubt(line))
+            .map(|line| &**line)
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.counted.iter().chain(&self.others)
+    }
+}
+
+fn is_a_doubt(line: &Line) -> bool {
+    line.details.doubt.is_some()
+}
+
+/// Text breaks the last ties, so that every merge picks the same line.
+fn line_order(one: &Line, other: &Line) -> Ordering {
+    chronology(one, other).then_with(|| one.text().cmp(&other.text()))
+}
+
+/// "Gives way" is no order, so a merge cannot keep just the winner. It drops a line only for a
+/// later one of its kind that shows as much. That relation is transitive, which makes merging
+/// commutative, associative and idempotent.
+fn supersedes(line: &Line, old: &Line) -> bool {
+    let is_comparable =
+        line.run.is_some() == old.run.is_some() || line.code.committed_at != old.code.committed_at;
+    let is_of_its_kind = match old.outcome {
+        _ if is_a_doubt(old) => is_a_doubt(line) || line.outcome.proves(),
+        _ if is_a_doubt(line) => false,
+        Outcome::Skip => true,
+        Outcome::Pass => line.outcome.proves(),
+        Outcome::Fail | Outcome::Timeout | Outcome::Error => line.outcome.is_failure(),
+    };
+    is_comparable && is_of_its_kind && tests(line) >= tests(old) && line_order(line, old).is_ge()
+}
+
+fn without_superseded(lines: Vec<Line>) -> Vec<Line> {
+    let mut kept: Vec<Line> = Vec::new();
+    for line in lines {
+        if !kept.iter().any(|later| supersedes(later, &line)) {
+            kept.retain(|old| !supersedes(&line, old));
+            kept.push(line);
+        }
+    }
+    kept
+}
+
+/// Sorts the runs from CI and the others apart, then interleaves them.
+fn oldest_first(mut lines: Vec<Line>) -> Vec<Line> {
+    let mut from_ci: Vec<Line> = lines.extract_if(.., |line| line.run.is_some()).collect();
+    from_ci.sort_by(line_order);
+    lines.sort_by(line_order);
+    let mut from_ci = from_ci.into_iter().peekable();
+    let mut sorted = Vec::new();
+    for line in lines {
+        sorted.extend(std::iter::from_fn(|| {
+            from_ci.next_if(|ci| !is_later(ci, &line))
+        }));
+        sorted.push(line);
+    }
+    sorted.extend(from_ci);
+    sorted
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Closeness {
+    OtherCode,
+    SameInputs,
+    SameTree,
+}
+
+fn closeness(run: &Execution, snapshot: &Snapshot) -> Closeness {
+    if run.code.is_exactly(snapshot) {
+        Closeness::SameTree
+    } else if !run.code.has_the_inputs_of(snapshot) {
+        Closeness::OtherCode
+    } else if run.code.dirty.is_some() && !run.outcome.proves() {
+        // A stray file in CI must not hide bad news about these inputs.
+        Closeness::SameTree
+    } else {
+        Closeness::SameInputs
+    }
+}
+
+/// Only a run of the very tree outranks a later failure or skip.
+fn is_closer(run: &Execution, other: &Execution, snapshot: &Snapshot) -> bool {
+    let ours = closeness(run, snapshot);
+    let hides_bad_news = !other.outcome.proves() && is_later(other, run);
+    ours > closeness(other, snapshot) && (ours == Closeness::SameTree || !hides_bad_news)
+}

@@ -1,0 +1,145 @@
+//! The ledger as text: valid JSON, sorted, one execution a line.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Ledger, line::Line, precedence::Runs};
+use crate::evidence::environment::RowKey;
+
+const VERSION: u64 = 1;
+const EXECUTIONS: &str = "executions";
+/// Release 1.0 carries this list along as a key that it does not know.
+const OTHER_RUNS: &str = "other_runs";
+
+/// The latest execution of every test file, and of every case that a claim names.
+#[cfg(test)]
+#[derive(schemars::JsonSchema)]
+#[schemars(rename = "Ledger")]
+#[expect(
+    dead_code,
+    reason = "describes what `Ledger::to_text` writes, for the schema"
+)]
+pub struct LedgerSchema {
+    #[schemars(range(min = 1, max = 1))]
+    version: u64,
+    /// For each test and environment, the run that counts.
+    executions: Vec<crate::evidence::Execution>,
+    /// Runs that a later merge may need, and failures that could not be placed.
+    other_runs: Option<Vec<crate::evidence::Execution>>,
+}
+
+impl Ledger {
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        match encoding_rs::UTF_8.decode(bytes) {
+            (text, _, false) => Self::parse(&text),
+            _ => Err("it is not a ledger: it is not text".into()),
+        }
+    }
+
+    /// Reads a ledger's text. The error is a cause, to follow the file's name.
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        let mut document: BTreeMap<String, &RawValue> =
+            serde_json::from_str(text).map_err(|error| why_unreadable(text, &error))?;
+        let version = document
+            .remove("version")
+            .ok_or("it is not a ledger: it has no `version`")?;
+        if u64::deserialize(version).ok() != Some(VERSION) {
+            return Err(format!(
+                "its version is {version}, and this Claimgate reads version {VERSION}"
+            ));
+        }
+        let executions = document
+            .remove(EXECUTIONS)
+            .ok_or("it is not a ledger: it has no `executions`")?;
+        let mut lines = read_lines(EXECUTIONS, executions)?;
+        if let Some(others) = document.remove(OTHER_RUNS) {
+            lines.extend(read_lines(OTHER_RUNS, others)?);
+        }
+        // A textual merge can leave two executions for one key.
+        let mut by_key: BTreeMap<RowKey, Vec<Line>> = BTreeMap::new();
+        for line in lines {
+            by_key.entry(line.key()).or_default().push(line);
+        }
+        Ok(Self {
+            runs: by_key
+                .into_iter()
+                .map(|(key, lines)| (key, Runs::of(lines)))
+                .collect(),
+            unknown: document
+                .into_iter()
+                .map(|(key, raw)| (key, on_one_line(raw)))
+                .collect(),
+        })
+    }
+
+    pub(crate) fn to_text(&self) -> String {
+        let mut text = format!("{{\"version\": {VERSION}, ");
+        for (key, value) in &self.unknown {
+            text += &format!("{}: {value}, ", serde_json::Value::from(key.as_str()));
+        }
+        write_lines(
+            &mut text,
+            EXECUTIONS,
+            self.runs.values().flat_map(|runs| &runs.counted),
+        );
+        let mut others = self.runs.values().flat_map(|runs| &runs.others).peekable();
+        if others.peek().is_some() {
+            text += ", ";
+            write_lines(&mut text, OTHER_RUNS, others);
+        }
+        text + "}\n"
+    }
+}
+
+fn why_unreadable(text: &str, error: &serde_json::Error) -> String {
+    if text.lines().any(|line| line.starts_with("<<<<<<<")) {
+        "it holds merge conflict markers; keep either side, or set up `claimgate merge` as its merge driver".into()
+    } else {
+        format!("it is not a ledger: {error}")
+    }
+}
+
+fn read_lines(name: &str, list: &RawValue) -> Result<Vec<Line>, String> {
+    /// A long list of wrong rows is refused at its first batch.
+    const BATCH: usize = 4096;
+    let rows: Vec<&RawValue> =
+        serde_json::from_str(list.get()).map_err(|_| format!("its `{name}` is not a list"))?;
+    let mut lines = Vec::new();
+    for batch in rows.chunks(BATCH) {
+        for line in batch
+            .par_iter()
+            .map(|row| read_line(row))
+            .collect::<Vec<_>>()
+        {
+            let number = lines.len() + 1;
+            lines.push(line.map_err(|error| {
+                format!("execution {number} cannot be read in `{name}`: {error}")
+            })?);
+        }
+    }
+    Ok(lines)
+}
+
+fn read_line(row: &RawValue) -> serde_json::Result<Line> {
+    Ok(Line {
+        execution: serde_json::from_str(row.get())?,
+        stored: Some(on_one_line(row).into()),
+    })
+}
+
+fn write_lines<'a>(text: &mut String, name: &str, lines: impl Iterator<Item = &'a Line>) {
+    *text += &format!("\"{name}\": [");
+    for (index, line) in lines.enumerate() {
+        *text += if index == 0 { "\n" } else { ",\n" };
+        *text += &line.text();
+    }
+    *text += "\n]";
+}
+
+/// JSON strings hold no raw line breaks, so this changes no value.
+fn on_one_line(raw: &RawValue) -> String {
+    raw.get().lines().map(str::trim).collect()
+}

@@ -1,0 +1,57 @@
+//! The code that a test ran on, told by content.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{ids::Fingerprint, input::Input, path::RepoPath, snapshot::Snapshot};
+
+/// Whether the files that ran were exactly the commit's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum WorkingTree {
+    Clean,
+    Dirty,
+    Unknown,
+}
+
+impl WorkingTree {
+    pub fn of(is_clean: bool) -> Self {
+        if is_clean { Self::Clean } else { Self::Dirty }
+    }
+}
+
+/// The paths that made a tree dirty.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct DirtyPaths {
+    pub count: usize,
+    /// The first few.
+    pub paths: Vec<RepoPath>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TestedCode {
+    pub committed_at: Option<Timestamp>,
+    pub working_tree: WorkingTree,
+    pub dirty: Option<DirtyPaths>,
+    /// The fingerprint of the whole tree without the ledger.
+    pub tree: Option<Fingerprint>,
+    /// A fingerprint for each input of the claims naming the test; `None` where it matched no file.
+    pub inputs: Arc<BTreeMap<RepoPath, Option<Fingerprint>>>,
+}
+
+impl TestedCode {
+    pub fn is_exactly(&self, snapshot: &Snapshot) -> bool {
+        self.tree.as_ref() == Some(snapshot.fingerprint())
+    }
+
+    /// False when no input was recorded.
+    pub fn has_the_inputs_of(&self, snapshot: &Snapshot) -> bool {
+        let is_unchanged = |(pattern, then): (&RepoPath, &Option<Fingerprint>)| {
+            *then == snapshot.fingerprint_of(&Input::new(pattern.clone()))
+        };
+        !self.inputs.is_empty() && self.inputs.iter().all(is_unchanged)
+    }
+}

@@ -1,0 +1,108 @@
+//! Failures that are not a test's own row, and still take its support away.
+
+use super::Judge;
+use crate::{
+    claims::Claim,
+    evidence::{Doubt, Execution, RowKey, TestRef, is_later, text::ForeignText},
+    judge::{
+        policy::Problem,
+        proof::{Kind, ProofState, RunProof, Verdict},
+    },
+};
+
+const PLACE_IT: &str =
+    "`claimgate inspect REPORT` names the runner option or setting that places it";
+
+impl Judge<'_> {
+    /// The failure in the reports in hand that fits the test's file, among others.
+    pub(super) fn suspected_failure(&self, claim: &Claim, test: &TestRef) -> Option<&ForeignText> {
+        let by_environment = self.evidence.recording?.run.suspects.get(&test.source)?;
+        let mut counted = by_environment
+            .iter()
+            .filter(|(environment, _)| self.counts(claim, environment));
+        counted.next().map(|(_, name)| name)
+    }
+
+    /// The `stale` verdict that a run is lowered to, if there is one.
+    pub(super) fn lowered(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> Option<Verdict> {
+        let detail = if let Some(name) = self.suspected_failure(claim, test) {
+            let key = RowKey {
+                test: test.clone(),
+                environment: run.environment.clone(),
+            };
+            let is_withheld =
+                run.execution.is_none() && self.evidence.recording?.run.tallies.contains_key(&key);
+            (run.verdict.state.supports() || is_withheld).then(|| may_belong_here(name))?
+        } else {
+            self.later_failures(claim, test, run).find_map(|failure| {
+                match &failure.details.doubt {
+                    Some(Doubt::Ambiguous(name)) => Some(may_belong_here(name)),
+                    Some(Doubt::Unplaced(_)) => None,
+                    None => Some(format!(
+                        "it failed later, at {}, in a run that the ledger does not hold",
+                        failure.commit.short()
+                    )),
+                }
+            })?
+        };
+        Some(Verdict::because(ProofState::Stale, detail))
+    }
+
+    /// A stored pass does not vouch for a test while a later run has a failure of no known file.
+    pub(super) fn unplaced_failure(
+        &self,
+        claim: &Claim,
+        test: &TestRef,
+        run: &RunProof,
+    ) -> Option<Problem> {
+        if run.in_hand || !run.verdict.state.supports() {
+            return None;
+        }
+        let in_hand = self
+            .evidence
+            .recording
+            .and_then(|recording| recording.run.stray_failures.get(&run.environment));
+        let recorded = self.later_failures(claim, test, run).find_map(|failure| {
+            match &failure.details.doubt {
+                Some(Doubt::Unplaced(name)) if failure.environment == run.environment => Some(name),
+                _ => None,
+            }
+        });
+        let (which, remedy) = match in_hand {
+            Some(_) => ("this run", format!("fix that failure; or {PLACE_IT}")),
+            None => ("a later one", "run the test again".into()),
+        };
+        let reason = format!(
+            "the claim rests on an earlier run, and {which} has a failure that belongs to no known file"
+        );
+        Some(Problem {
+            quote: Some(in_hand.or(recorded)?.clone()),
+            from_run: in_hand.is_some(),
+            ..Problem::new(Kind::UnplacedFailure, reason).with_remedy(&remedy)
+        })
+    }
+
+    /// The recorded doubts and supplementary failures that came after a supporting stored pass.
+    fn later_failures(
+        &self,
+        claim: &Claim,
+        test: &TestRef,
+        run: &RunProof,
+    ) -> impl Iterator<Item = &Execution> {
+        let pass = run
+            .execution
+            .as_deref()
+            .filter(|_| run.verdict.state.supports() && !run.in_hand);
+        let failures = self.doubts.get(test).into_iter().flatten().copied();
+        failures.filter(move |failure| {
+            // A failure that its own environment has passed since is settled.
+            let own = self.evidence.stored.get(&failure.key()).map(|row| &**row);
+            pass.is_some_and(|pass| !is_later(own.unwrap_or(pass), failure))
+                && self.counts(claim, &failure.environment)
+        })
+    }
+}
+
+fn may_belong_here(failure: &ForeignText) -> String {
+    format!("the failure of {failure} may belong to this file; {PLACE_IT}")
+}

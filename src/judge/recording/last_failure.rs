@@ -1,0 +1,66 @@
+//! Carries a test's last failure forward, so that a later pass can be set against it.
+
+use crate::evidence::{Execution, Failure, Symptom, Tally};
+
+/// `row` with what `previous`, the row that it replaces, knew of the last failure.
+pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) -> Execution {
+    let Some(mut last) = last_failure(previous) else {
+        return row;
+    };
+    let is_same_test = last.digest == row.digest;
+    if let Some(failure) = &mut row.details.failure {
+        let inputs_changed = last.survived_a_change || previous.code.inputs != row.code.inputs;
+        failure.survived_a_change = last.repaired_with.is_none() && is_same_test && inputs_changed;
+        return row;
+    }
+    let is_left_out = is_same_test && tally.last_failure_omitted.is_some();
+    let passed_it = row.outcome.proves() && !is_left_out && !skips(&row, &last, previous);
+    if passed_it && (last.repaired_with.is_none() || is_same_test) {
+        last.repaired_with = Some(row.digest.clone());
+    }
+    last.tree = previous
+        .failed_tree()
+        .filter(|_| last.repaired_with.is_none())
+        .cloned();
+    // Once the repaired test is edited again, the old failure says nothing about it.
+    let is_outdated = last
+        .repaired_with
+        .as_ref()
+        .is_some_and(|digest| *digest != row.digest);
+    row.details.failure = (!is_outdated).then(|| Box::new(last));
+    row
+}
+
+/// A row without details of its failure still says which test failed, and where.
+fn last_failure(row: &Execution) -> Option<Failure> {
+    let bare = || Failure {
+        case: None,
+        symptom: Symptom::default(),
+        digest: row.digest.clone(),
+        commit: row.commit.clone(),
+        replays: None,
+        survived_a_change: false,
+        repaired_with: None,
+        tree: None,
+    };
+    let known = row.details.failure.as_deref().cloned();
+    known.or_else(|| row.outcome.is_failure().then(bare))
+}
+
+/// Whether `row` may have skipped the case that failed. Only its first few skips are named.
+fn skips(row: &Execution, failure: &Failure, previous: &Execution) -> bool {
+    let Some(cases) = &row.details.cases else {
+        return false;
+    };
+    let is_named = failure
+        .case
+        .as_ref()
+        .is_some_and(|case| cases.skipped_names.contains(case));
+    // A row that left the failure open had that skip among its own.
+    let usual_skips = if previous.outcome.is_failure() {
+        previous.skipped()
+    } else {
+        previous.skipped().saturating_sub(1)
+    };
+    is_named || (cases.skipped > cases.skipped_names.len() && cases.skipped > usual_skips)
+}

@@ -1,0 +1,195 @@
+//! Writes down a result with the code that it ran on, and where.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::{Provenance, Selection};
+use crate::{
+    claims::{Claim, Claims},
+    evidence::{
+        Details, DirtyPaths, Doubt, Execution, Failure, Outcome, RepoPath, RowKey, Run, RunRef,
+        Stamp, Standing, Tally, TestRef, TestedCode, Tree, WorkingTree, text::LISTED,
+    },
+    judge::lookup::Lookup,
+};
+
+pub struct RowMaker<'a> {
+    run: &'a Run,
+    provenance: &'a Provenance,
+    claims: &'a Claims,
+    claims_by_test: BTreeMap<&'a TestRef, Vec<&'a Claim>>,
+    lookup: &'a dyn Lookup,
+    /// What each set of reports ran on, by their positions in the run.
+    trees: BTreeMap<Vec<usize>, Arc<Tree>>,
+}
+
+impl<'a> RowMaker<'a> {
+    pub fn new(
+        run: &'a Run,
+        provenance: &'a Provenance,
+        claims: &'a Claims,
+        lookup: &'a dyn Lookup,
+    ) -> Self {
+        Self {
+            run,
+            provenance,
+            claims,
+            claims_by_test: claims.by_test(),
+            lookup,
+            trees: BTreeMap::new(),
+        }
+    }
+
+    pub fn is_claimed(&self, test: &TestRef) -> bool {
+        self.claims_by_test.contains_key(test)
+    }
+
+    /// The error is a test file whose content is not at hand.
+    pub fn result(&mut self, key: &RowKey, tally: &Tally) -> Result<Execution, RepoPath> {
+        let mut row = self.bare(key, tally.outcome, &tally.reports)?;
+        let failure = tally.failure.clone().map(|observed| Failure {
+            case: observed.case,
+            symptom: observed.symptom,
+            digest: row.digest.clone(),
+            commit: row.commit.clone(),
+            replays: observed.replays,
+            survived_a_change: false,
+            repaired_with: None,
+            tree: None,
+        });
+        row.seconds = tally.millis.map(|millis| (millis + 500) / 1000);
+        row.details = Details {
+            cases: Some(tally.counts.clone()),
+            complete: self.provenance.selection == Selection::Complete,
+            without_result: tally.without_result.iter().take(LISTED).cloned().collect(),
+            flaky: tally.flaky,
+            skip_reason: tally.skip_reason.clone(),
+            failure: failure.map(Box::new),
+            doubt: None,
+        };
+        Ok(row)
+    }
+
+    pub fn doubt(&mut self, key: &RowKey, doubt: Doubt) -> Result<Execution, RepoPath> {
+        let reports = &self.run.reports;
+        let of_environment =
+            (0..reports.len()).filter(|&report| reports[report].environment == key.environment);
+        let mut row = self.bare(key, Outcome::Error, &Vec::from_iter(of_environment))?;
+        row.details.doubt = Some(doubt);
+        row.code.inputs = Arc::default();
+        Ok(row)
+    }
+
+    /// A row with no details.
+    fn bare(
+        &mut self,
+        key: &RowKey,
+        outcome: Outcome,
+        reports: &[usize],
+    ) -> Result<Execution, RepoPath> {
+        let source = &key.test.source;
+        let tree = self.tree(reports).ok_or_else(|| source.clone())?;
+        let digest = self
+            .lookup
+            .digest(&tree, source)
+            .ok_or_else(|| source.clone())?;
+        let stamps: Vec<Option<&Stamp>> = reports
+            .iter()
+            .map(|&report| self.run.reports[report].stamp.as_ref())
+            .collect();
+        let run = self.ci_run(&stamps);
+        let id = self.claims.runners.test_id(source);
+        Ok(Execution {
+            test: id.as_string(),
+            runner: id.runner().as_str().into(),
+            source: source.clone(),
+            case: key.test.case.clone(),
+            environment: key.environment.clone(),
+            outcome,
+            seconds: None,
+            commit: tree.commit.clone(),
+            digest,
+            at: self.provenance.at,
+            origin: self.provenance.origin,
+            command: self
+                .lookup
+                .reproduce(&key.test)
+                .map(|command| command.to_string()),
+            gate_job: self.gate_job(run),
+            run: run.cloned(),
+            standing: standing(&stamps),
+            code: self.code(&key.test, &tree),
+            details: Details::default(),
+        })
+    }
+
+    fn tree(&mut self, reports: &[usize]) -> Option<Arc<Tree>> {
+        if let Some(known) = self.trees.get(reports) {
+            return Some(Arc::clone(known));
+        }
+        let trees = reports
+            .iter()
+            .map(|&report| Arc::clone(&self.run.reports[report].tree));
+        let tree = trees.reduce(|one, other| {
+            if one.changes == other.changes {
+                one
+            } else {
+                Arc::new(one.blend(&other))
+            }
+        })?;
+        self.trees.insert(reports.to_vec(), Arc::clone(&tree));
+        Some(tree)
+    }
+
+    fn code(&self, test: &TestRef, tree: &Tree) -> TestedCode {
+        let claims = self.claims_by_test.get(test).into_iter().flatten();
+        let inputs = claims
+            .flat_map(|claim| &claim.inputs)
+            .map(|input| (input.pattern().clone(), tree.snapshot.fingerprint_of(input)));
+        let dirty = (!tree.is_clean()).then(|| DirtyPaths {
+            count: tree.changes.len(),
+            paths: tree.changes.keys().take(LISTED).cloned().collect(),
+        });
+        TestedCode {
+            // A date in the future would outrank every later commit until then.
+            committed_at: tree.committed_at.map(|date| date.min(self.provenance.at)),
+            working_tree: WorkingTree::of(tree.is_clean()),
+            dirty,
+            tree: Some(tree.snapshot.fingerprint().clone()),
+            inputs: Arc::new(inputs.collect()),
+        }
+    }
+
+    /// The run that the stamps name, or else the one that records.
+    fn ci_run(&self, stamps: &[Option<&'a Stamp>]) -> Option<&'a RunRef> {
+        let stamped = stamps
+            .iter()
+            .flatten()
+            .filter_map(|stamp| stamp.run.as_ref());
+        stamped
+            .max_by_key(|run| (run.order(), &run.job))
+            .or(self.provenance.run.as_ref())
+    }
+
+    /// The job that records, when another job ran the test.
+    fn gate_job(&self, run: Option<&RunRef>) -> Option<String> {
+        let gate = self.provenance.run.as_ref()?.job.as_ref()?;
+        let tester = run.and_then(|run| run.job.as_ref());
+        (tester != Some(gate)).then(|| gate.clone())
+    }
+}
+
+fn standing(stamps: &[Option<&Stamp>]) -> Standing {
+    Standing {
+        host: agreed(stamps.iter().map(|&stamp| stamp?.standing.host.clone())),
+        toolchain: agreed(
+            stamps
+                .iter()
+                .map(|&stamp| stamp?.standing.toolchain.clone()),
+        ),
+    }
+}
+
+/// The value on which every shard agrees.
+fn agreed<T: PartialEq>(values: impl Iterator<Item = Option<T>>) -> Option<T> {
+    values.reduce(|one, other| one.filter(|one| Some(one) == other.as_ref()))?
+}
