@@ -44,6 +44,7 @@ mod formats;
 mod gate;
 mod github;
 mod judge;
+mod languages;
 mod render;
 mod repo;
 mod runners;

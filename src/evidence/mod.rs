@@ -6,6 +6,7 @@ mod coverage;
 mod environment;
 mod execution;
 mod failure;
+mod guarded;
 mod ids;
 mod input;
 mod ledger;
@@ -30,6 +31,7 @@ pub use self::{
     environment::{Environment, RowKey},
     execution::{Details, Execution},
     failure::{Doubt, Failure, Replays, Symptom},
+    guarded::{GuardedCase, Piece},
     ids::{BlobId, CommitId, Digest, Fingerprint, digest_of},
     input::{GLOB_CHARACTERS, Input, glob},
     ledger::{

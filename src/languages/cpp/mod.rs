@@ -1,0 +1,30 @@
+//! C and C++, with gtest, Catch2, doctest and Boost.Test.
+
+mod macros;
+mod outline;
+
+use super::{
+    Language, Outline,
+    syntax::{Grammar, Syntax},
+};
+use crate::evidence::RepoPath;
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_cpp::LANGUAGE.into());
+
+pub struct Cpp;
+
+impl Language for Cpp {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["c", "cc", "cpp", "cxx", "cu", "h", "hh", "hpp", "hxx"]
+    }
+
+    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+        let syntax = GRAMMAR.parse_as(text, &macros::masked(text))?;
+        // A macro may well end its own statement.
+        Some(syntax.forgiving(";"))
+    }
+
+    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
+        outline::read(syntax)
+    }
+}

@@ -1,0 +1,27 @@
+//! C#, with xUnit, NUnit and MSTest.
+
+mod outline;
+
+use super::{
+    Language, Outline,
+    syntax::{Grammar, Syntax},
+};
+use crate::evidence::RepoPath;
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into());
+
+pub struct CSharp;
+
+impl Language for CSharp {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["cs"]
+    }
+
+    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+        GRAMMAR.parse(text)
+    }
+
+    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
+        outline::read(syntax)
+    }
+}

@@ -1,0 +1,27 @@
+//! Go.
+
+mod outline;
+
+use super::{
+    Language, Outline,
+    syntax::{Grammar, Syntax},
+};
+use crate::evidence::RepoPath;
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into());
+
+pub struct Go;
+
+impl Language for Go {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["go"]
+    }
+
+    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+        GRAMMAR.parse(text)
+    }
+
+    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
+        outline::read(syntax)
+    }
+}

@@ -1,0 +1,5 @@
+; Any call may define a test, under a name that the file chooses.
+(call_expression) @call
+
+; What follows one in a `describe` is not always defined.
+(return_statement) @return

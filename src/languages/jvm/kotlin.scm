@@ -1,0 +1,3 @@
+(package_header) @package
+[(class_declaration) (object_declaration)] @group
+(function_declaration) @test

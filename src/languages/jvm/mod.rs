@@ -1,0 +1,43 @@
+//! Java and Kotlin, with JUnit and TestNG.
+
+mod outline;
+
+use super::{
+    Language, Outline,
+    syntax::{Grammar, Syntax},
+};
+use crate::evidence::RepoPath;
+
+static JAVA: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
+static KOTLIN: Grammar = Grammar::new(|| tree_sitter_kotlin_ng::LANGUAGE.into());
+
+pub struct Java;
+pub struct Kotlin;
+
+impl Language for Java {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["java"]
+    }
+
+    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+        JAVA.parse(text)
+    }
+
+    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
+        outline::read(syntax, include_str!("java.scm"))
+    }
+}
+
+impl Language for Kotlin {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["kt"]
+    }
+
+    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+        KOTLIN.parse(text)
+    }
+
+    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
+        outline::read(syntax, include_str!("kotlin.scm"))
+    }
+}

@@ -1,0 +1,27 @@
+//! PHP, with PHPUnit and Pest.
+
+mod outline;
+
+use super::{
+    Language, Outline,
+    syntax::{Grammar, Syntax},
+};
+use crate::evidence::RepoPath;
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_php::LANGUAGE_PHP.into());
+
+pub struct Php;
+
+impl Language for Php {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["php"]
+    }
+
+    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+        GRAMMAR.parse(text)
+    }
+
+    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
+        outline::read(syntax)
+    }
+}

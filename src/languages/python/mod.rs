@@ -1,0 +1,27 @@
+//! Python, with pytest and unittest.
+
+mod outline;
+
+use super::{
+    Language, Outline,
+    syntax::{Grammar, Syntax},
+};
+use crate::evidence::RepoPath;
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into());
+
+pub struct Python;
+
+impl Language for Python {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["py"]
+    }
+
+    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+        GRAMMAR.parse(text)
+    }
+
+    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
+        outline::read(syntax)
+    }
+}

@@ -1,0 +1,27 @@
+//! Ruby, with RSpec and minitest.
+
+mod outline;
+
+use super::{
+    Language, Outline,
+    syntax::{Grammar, Syntax},
+};
+use crate::evidence::RepoPath;
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into());
+
+pub struct Ruby;
+
+impl Language for Ruby {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["rb"]
+    }
+
+    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+        GRAMMAR.parse(text)
+    }
+
+    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
+        outline::read(syntax)
+    }
+}

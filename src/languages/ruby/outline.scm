@@ -1,0 +1,3 @@
+(class) @group
+(method) @test
+(call) @call

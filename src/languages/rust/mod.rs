@@ -1,0 +1,28 @@
+//! Rust.
+
+mod attributes;
+mod outline;
+
+use super::{
+    Language, Outline,
+    syntax::{Grammar, Syntax},
+};
+use crate::evidence::RepoPath;
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into());
+
+pub struct Rust;
+
+impl Language for Rust {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["rs"]
+    }
+
+    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+        GRAMMAR.parse(text)
+    }
+
+    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
+        outline::read(syntax)
+    }
+}

@@ -1,0 +1,2 @@
+; Keywords, not items, since the input of a macro holds only tokens.
+["fn" "mod"] @keyword
