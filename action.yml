@@ -11,6 +11,8 @@ inputs:
     description: The claims file, if it is not docs/CLAIMS.yaml at the repository's root.
   ledger:
     description: The ledger, if it is not .claimgate/ledger.json at the repository's root.
+  ledger-branch:
+    description: The branch that holds the ledger in place of the default branch, if it is not claimgate/ledger.
   working-directory:
     description: The folder that the other paths start from, if it is not the workspace.
   environment:

@@ -113,8 +113,12 @@ fn in_project<T>(
         ..Location::default()
     };
     let context = Context::new(jiff::Timestamp::now);
-    let result =
-        Project::open(&location).and_then(|project| work(&Pipeline::offline(&project, &context)));
+    let result = Project::open(&location).and_then(|project| {
+        work(&Pipeline {
+            project: &project,
+            context: &context,
+        })
+    });
     let notes = context.notes.take();
     match result {
         Ok(value) => Ok((value, notes)),

@@ -62,6 +62,7 @@ fn run(cli: Cli) -> Result<Ending> {
         folder: cli.folder.unwrap_or_default(),
         claims: cli.claims,
         ledger: cli.ledger,
+        ledger_branch: cli.ledger_branch,
     };
     match cli.command {
         Command::Check(args) => return reading::check(location, &args),

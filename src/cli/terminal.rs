@@ -61,6 +61,16 @@ pub fn with_pipeline<T>(
     location: &Location,
     work: impl FnOnce(&Pipeline<'_>) -> Result<T>,
 ) -> Result<T> {
-    let project = Project::open(location)?;
-    with_context(|context| work(&Pipeline::offline(&project, context)))
+    let project = &Project::open(location)?;
+    // The usual ledger branch may well not exist, but one that was named is meant to.
+    if let Some(branch) = &location.ledger_branch
+        && !project
+            .checkout
+            .has_reference(&format!("refs/remotes/origin/{branch}"))
+    {
+        output::note(&format!(
+            "this clone has no branch origin/{branch}, so its ledger is not read"
+        ));
+    }
+    with_context(|context| work(&Pipeline { project, context }))
 }

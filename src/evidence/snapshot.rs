@@ -83,11 +83,6 @@ impl Snapshot {
         }
     }
 
-    /// Leaves out some files, before any question has been asked.
-    pub fn remove(&mut self, is_removed: impl Fn(&RepoPath) -> bool) {
-        self.files.retain(|(path, _)| !is_removed(path));
-    }
-
     /// Makes an input that names a link name its target too. `text` reads a link.
     pub fn follow_links(&mut self, text: impl Fn(&RepoPath, Entry) -> Option<String>) {
         let links = self

@@ -23,7 +23,7 @@ fn from_json<T: DeserializeOwned>(text: &str, what: &str) -> Result<T> {
         .with_context(|| format!("it is not a {what} that this Claimgate reads"))
 }
 
-fn read_stamp(path: &Path) -> Result<Option<Stamp>> {
+pub fn read_stamp(path: &Path) -> Result<Option<Stamp>> {
     let text = files::read_if_present(path)?;
     text.map(|text| from_json(&text, "stamp")).transpose()
 }

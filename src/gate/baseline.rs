@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{pipeline::Pipeline, request::Base, revision::Revision};
 use crate::{
+    claims::Version,
     evidence::{CommitId, Execution, Ledger},
     judge::{Evidence, EvidenceReport, Policy, judge},
 };
@@ -15,20 +16,17 @@ pub struct Baseline {
 }
 
 impl Pipeline<'_> {
-    /// Judges the base of a change whose commit is `head`.
+    /// Judges the base of the change that `head` is.
     pub(super) fn baseline(
         &self,
         base: &Base,
-        head: &CommitId,
+        head: &Revision,
         branch: &Ledger,
         policy: &Policy,
     ) -> Result<Baseline> {
-        let commit = match base {
-            Base::Revision(revision) => self.project.checkout.resolve(revision)?.id,
-            Base::Commit(commit) => commit.clone(),
-            Base::Missing(reason) => bail!("{reason}"),
-        };
-        let revision = Revision::of_commit(self.project, &self.remote, &commit)?;
+        let commit = self.base_commit(base, head)?;
+        let revision = Revision::of_commit(self.project, &commit)?;
+        let head = &head.tree.commit;
 
         // An earlier attempt may have put the change's rows on the ledger branch, and those must
         // not make its own failures look old.
@@ -43,6 +41,37 @@ impl Pipeline<'_> {
         };
         let report = judge_stored(&revision, &branch, &policy);
         Ok(Baseline { revision, report })
+    }
+
+    pub(super) fn base_commit(&self, base: &Base, head: &Revision) -> Result<CommitId> {
+        match base {
+            Base::Revision(revision) => {
+                let named = self.project.checkout.resolve(revision)?.id;
+                match head.claims.version {
+                    Version::One => Ok(named),
+                    Version::Two => self.branch_point(&named, &head.tree.commit),
+                }
+            }
+            Base::Commit(commit) => Ok(commit.clone()),
+            Base::BranchPoint { base, head } => self.branch_point(base, head),
+            Base::Missing(reason) => bail!("{reason}"),
+        }
+    }
+
+    fn branch_point(&self, base: &CommitId, head: &CommitId) -> Result<CommitId> {
+        let checkout = &self.project.checkout;
+        // A commit names its parents even where a shallow clone lacks them.
+        let parents = checkout.commit(head.as_str()).map(|commit| commit.parents);
+        if base == head || parents.unwrap_or_default().contains(base) {
+            return Ok(base.clone());
+        }
+        // A history that is cut short can show an older meeting than the latest.
+        if !checkout.is_shallow()
+            && let Some(found) = checkout.merge_base(base, head)
+        {
+            return Ok(found);
+        }
+        self.project.remote.merge_base(base, head)
     }
 
     /// Any attempt of it.

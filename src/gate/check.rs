@@ -67,11 +67,12 @@ impl Pipeline<'_> {
         let branch = self.ledger_branch()?;
         let stored = head.ledger_file.with_branch(&branch, &head.tree.snapshot);
         let coverage = reports.coverage(self.context, &indexed)?;
+        let age_warning = reports.age_warning.clone();
         let recording = self.recording(request, &indexed, reports, &stored)?;
 
         let mut policy = request.policy.clone();
-        let baseline = (request.base.as_ref())
-            .map(|base| self.baseline(base, &head.tree.commit, &branch, &policy));
+        let baseline =
+            (request.base.as_ref()).map(|base| self.baseline(base, &head, &branch, &policy));
         if let Some(Ok(baseline)) = &baseline {
             policy.compare_with(&baseline.report);
         }
@@ -82,6 +83,7 @@ impl Pipeline<'_> {
             supplementary: Vec::new(),
         };
         let mut report = self.judge(request, &policy, &indexed, runs)?;
+        report.warnings.splice(..0, age_warning);
         report.comparison = match baseline {
             Some(Ok(baseline)) => Some(self.comparison(request, &baseline, &head, &report)?),
             Some(Err(error)) => Some(missing_baseline(&error)),
@@ -100,7 +102,7 @@ impl Pipeline<'_> {
     /// Judges a commit of the clone with its own claims and ledger, and the ledger branch.
     pub fn check_commit(&self, revision: &str, request: &Request) -> Result<EvidenceReport> {
         let commit = self.project.checkout.resolve(revision)?;
-        let revision = Revision::of_commit(self.project, &self.remote, &commit.id)?;
+        let revision = Revision::of_commit(self.project, &commit.id)?;
         let supplementary = self.uncommitted_rows()?;
         let stored = revision
             .ledger_file
@@ -158,9 +160,9 @@ impl Pipeline<'_> {
         report: &EvidenceReport,
     ) -> Result<Comparison> {
         let ledger_file = match request.base {
+            Some(Base::Revision(_)) => &head.ledger_file,
             // An earlier step of the job may have recorded, which is no edit of the change's.
-            Some(Base::Commit(_)) => &self.committed_ledger()?,
-            _ => &head.ledger_file,
+            _ => &self.committed_ledger()?,
         };
         let before = Side {
             report: &baseline.report,

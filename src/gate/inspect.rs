@@ -8,7 +8,6 @@ use serde::Serialize;
 use super::{
     context::Context,
     given::{self, GivenFile},
-    pipeline::Pipeline,
     project::{Location, Project},
     reports::{self, ReadReport},
     revision::Revision,
@@ -90,9 +89,8 @@ pub fn inspect(location: &Location, context: &Context, patterns: &[String]) -> R
     } else {
         project.claims_if_present()?.unwrap_or_default()
     };
-    let tree = copy.tree(copy.changes(files.iter().filter_map(GivenFile::path), &[])?);
-    let remote = Pipeline::offline(&project, context).remote;
-    let head = Revision::new(&project, &remote, tree, claims, Ledger::empty());
+    let changes = copy.changes(&claims, files.iter().filter_map(GivenFile::path), &[])?;
+    let head = Revision::new(&project, copy.tree(changes), claims, Ledger::empty());
     Ok(Inspection::new(&head.indexed().index, reports))
 }
 

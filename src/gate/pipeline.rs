@@ -1,14 +1,13 @@
 //! The steps that every command shares: load the project and the reports, then make their rows.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::{
     context::Context,
     given::{self, GivenFile},
     project::Project,
-    remote::{LastFetched, Remote},
     reports::{self, Reports},
     request::Request,
     revision::{IndexedRevision, Revision},
@@ -25,7 +24,6 @@ use crate::{
 pub struct Pipeline<'a> {
     pub project: &'a Project,
     pub context: &'a Context,
-    pub remote: Arc<dyn Remote>,
 }
 
 /// The working tree, and the reports that were given for it.
@@ -34,16 +32,7 @@ pub struct Loaded {
     pub reports: Reports,
 }
 
-impl<'a> Pipeline<'a> {
-    /// A pipeline that knows only what the clone has.
-    pub fn offline(project: &'a Project, context: &'a Context) -> Self {
-        Self {
-            project,
-            context,
-            remote: Arc::new(LastFetched(Arc::clone(&project.checkout))),
-        }
-    }
-
+impl Pipeline<'_> {
     pub(super) fn load(&self, request: &Request) -> Result<Loaded> {
         self.load_with(request, Project::read_claims)
     }
@@ -77,23 +66,28 @@ impl<'a> Pipeline<'a> {
         let files = found.files.iter().chain(&attached).chain(reports.files());
         let outputs = request.outputs.iter().map(AsRef::<Path>::as_ref);
         let given = files.filter_map(GivenFile::path).chain(outputs);
-        let mut changes = copy.changes(given, &request.exclude)?;
+        let mut changes = copy.changes(&claims, given, &request.exclude)?;
         for file in reports.files() {
             copy.excuse_report(&mut changes, file)?;
         }
 
         let tree = copy.tree(changes);
-        let head = Revision::new(project, &self.remote, tree, claims, ledger_file);
-        reports.bind(self.context, request, &copy, &head)?;
+        let head = Revision::new(project, tree, claims, ledger_file);
+        reports.bind(request, &copy, &head)?;
+        if let Some(warning) = &reports.age_warning {
+            self.context.notes.add(warning.clone());
+        }
         Ok(Loaded { head, reports })
     }
 
     /// The ledger branch may hold a failure, so nothing goes on when it cannot be read.
     pub(super) fn ledger_branch(&self) -> Result<Ledger> {
-        match &self.project.ledger.in_repository {
-            Some(path) => self.remote.ledger_branch(path),
-            None => Ok(Ledger::empty()),
-        }
+        let project = self.project;
+        let Some(path) = &project.ledger.in_repository else {
+            return Ok(Ledger::empty());
+        };
+        let ledger = project.remote.ledger_on(&project.ledger_branch, path)?;
+        Ok(ledger.unwrap_or_default())
     }
 
     /// The rows that the reports make, set against `stored`. `None` when none were asked for.
@@ -107,6 +101,9 @@ impl<'a> Pipeline<'a> {
         let Some(run) = reports.into_run(head, stored, request.stores_rows)? else {
             return Ok(None);
         };
+        for key in run.tallies.keys() {
+            head.sources.fetch_digest(&key.test.source)?;
+        }
         let provenance = Provenance {
             at: self.context.now(),
             origin: request.origin.unwrap_or_else(|| self.origin_of(&run)),
@@ -115,7 +112,7 @@ impl<'a> Pipeline<'a> {
         };
         Recording::new(run, provenance, head.claims, stored, head)
             .map(Some)
-            .map_err(|path| content_is_missing(&path))
+            .map_err(|path| anyhow!(content_is_missing(&path)))
     }
 
     fn origin_of(&self, run: &Run) -> Origin {

@@ -7,11 +7,12 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
+use super::remote::{self, LastFetched, Remote};
 use crate::{
     claims::{self, Claims, DEFAULT_CLAIMS},
-    evidence::{DEFAULT_LEDGER, Ledger, RepoPath, is_a_ledger},
+    evidence::{BlobId, DEFAULT_LEDGER, LEDGER_BRANCH, Ledger, RepoPath, is_a_ledger},
     repo::{
-        Checkout, Commit, files,
+        Checkout, Commit, files, is_a_branch_name,
         ledger_file::{self, Locked},
     },
 };
@@ -23,6 +24,7 @@ pub struct Location {
     pub folder: PathBuf,
     pub claims: Option<PathBuf>,
     pub ledger: Option<PathBuf>,
+    pub ledger_branch: Option<String>,
 }
 
 /// The claims file or the ledger, which may be outside the repository.
@@ -44,10 +46,14 @@ impl ProjectFile {
 
 pub struct Project {
     pub checkout: Arc<Checkout>,
+    /// What the clone last fetched, unless the caller puts a better one here.
+    pub remote: Arc<dyn Remote>,
     /// What relative arguments start from.
     pub folder: PathBuf,
     pub claims: ProjectFile,
     pub ledger: ProjectFile,
+    /// The branch that holds the ledger in place of the default branch.
+    pub ledger_branch: String,
 }
 
 impl Project {
@@ -58,6 +64,11 @@ impl Project {
             start.is_dir(),
             "{}: there is no such folder",
             start.display()
+        );
+        let ledger_branch = location.ledger_branch.as_deref().unwrap_or(LEDGER_BRANCH);
+        ensure!(
+            is_a_branch_name(ledger_branch),
+            "`ledger-branch`: `{ledger_branch}` cannot be the name of a branch"
         );
         let checkout = Arc::new(Checkout::discover(start)?);
         let locate = |chosen: Option<&Path>, default: &str| {
@@ -74,18 +85,31 @@ impl Project {
         Ok(Self {
             claims: locate(location.claims.as_deref(), DEFAULT_CLAIMS),
             ledger: locate(location.ledger.as_deref(), DEFAULT_LEDGER),
+            ledger_branch: ledger_branch.into(),
             folder: folder.clone(),
+            remote: Arc::new(LastFetched(Arc::clone(&checkout))),
             checkout,
         })
     }
 
     /// A file that a sparse checkout leaves out is still the project's.
     fn text(&self, file: &ProjectFile) -> Result<Option<String>> {
-        let text = files::read_if_present(&file.on_disk).with_context(|| file.name())?;
-        match &file.in_repository {
-            Some(path) if text.is_none() => self.checkout.left_out(path),
-            _ => Ok(text),
+        if let Some(text) = files::read_if_present(&file.on_disk).with_context(|| file.name())? {
+            return Ok(Some(text));
         }
+        let path = file.in_repository.as_ref();
+        let blob = path.and_then(|path| self.checkout.left_out(path));
+        self.committed_text(&file.name(), blob)
+    }
+
+    /// The text of a committed claims file or ledger. `name` is for messages.
+    pub(super) fn committed_text(
+        &self,
+        name: &str,
+        blob: Option<BlobId>,
+    ) -> Result<Option<String>> {
+        let text = blob.map(|blob| remote::document(&self.checkout, &*self.remote, blob));
+        text.transpose().with_context(|| name.to_owned())
     }
 
     pub fn claims_if_present(&self) -> Result<Option<Claims>> {
@@ -118,10 +142,12 @@ impl Project {
 
     /// The ledger as a commit holds it.
     pub(super) fn ledger_at(&self, commit: &Commit) -> Result<Ledger> {
-        match &self.ledger.in_repository {
-            Some(path) => ledger_file::at_commit(&self.checkout, commit, path),
-            None => self.read_ledger(),
-        }
+        let Some(path) = &self.ledger.in_repository else {
+            return self.read_ledger();
+        };
+        let name = format!("{path} at {}", commit.id.short());
+        let text = self.committed_text(&name, self.checkout.blob_at(commit, path)?)?;
+        ledger_file::parse(&name, text.as_deref())
     }
 
     /// The ledger of `record --local`, which is never committed.

@@ -5,44 +5,78 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use crate::{
-    evidence::{CommitId, LEDGER_BRANCH, Ledger, RepoPath, Snapshot},
-    repo::{Checkout, ledger_file},
+    evidence::{BlobId, CommitId, Ledger, RepoPath, Snapshot},
+    repo::{Checkout, files, ledger_file},
 };
 
-/// The repository that the clone was made from. Commits and files are asked for only when the
-/// clone lacks them, and from any thread.
+/// The repository that the clone was made from. Apart from the ledger branch, it is asked only
+/// for what the clone lacks, and from any thread.
 pub trait Remote: Send + Sync {
-    /// The ledger at `path` on the ledger branch; empty when there is none.
-    fn ledger_branch(&self, path: &RepoPath) -> Result<Ledger>;
+    /// The ledger at `path` on a branch; `None` when either is not there.
+    fn ledger_on(&self, branch: &str, path: &RepoPath) -> Result<Option<Ledger>>;
     /// The files of a commit.
     fn snapshot(&self, commit: &CommitId) -> Result<Snapshot>;
-    /// The content of one of those files.
-    fn file(&self, commit: &CommitId, path: &RepoPath) -> Result<Vec<u8>>;
+    /// The content of a file.
+    fn blob(&self, id: BlobId) -> Result<Vec<u8>>;
+    /// The commit at which the histories of `base` and `head` part.
+    fn merge_base(&self, base: &CommitId, head: &CommitId) -> Result<CommitId>;
 }
 
 /// The remote as the clone last fetched it, for callers that use no network.
 pub struct LastFetched(pub Arc<Checkout>);
 
+impl LastFetched {
+    fn ledger_at(&self, reference: &str, path: &RepoPath) -> Result<Option<Ledger>> {
+        let tip = self.0.commit(reference).context("its commit is missing")?;
+        let Some(blob) = self.0.blob_at(&tip, path)? else {
+            return Ok(None);
+        };
+        let name = format!("{path} at {}", tip.id.short());
+        let text = document(&self.0, self, blob).context(name.clone())?;
+        ledger_file::parse(&name, Some(&text)).map(Some)
+    }
+}
+
 impl Remote for LastFetched {
-    fn ledger_branch(&self, path: &RepoPath) -> Result<Ledger> {
-        let checkout = &self.0;
-        let reference = format!("refs/remotes/origin/{LEDGER_BRANCH}");
-        if !checkout.has_reference(&reference) {
-            return Ok(Ledger::empty());
+    fn ledger_on(&self, branch: &str, path: &RepoPath) -> Result<Option<Ledger>> {
+        let reference = format!("refs/remotes/origin/{branch}");
+        if !self.0.has_reference(&reference) {
+            return Ok(None);
         }
-        checkout
-            .commit(&reference)
-            .context("its commit is missing")
-            .and_then(|tip| ledger_file::at_commit(checkout, &tip, path))
-            .with_context(|| format!("the branch origin/{LEDGER_BRANCH} cannot be read"))
+        self.ledger_at(&reference, path)
+            .with_context(|| format!("the branch origin/{branch} cannot be read"))
     }
 
     fn snapshot(&self, commit: &CommitId) -> Result<Snapshot> {
-        let checkout = &self.0;
-        checkout.snapshot(&checkout.resolve(commit.as_str())?)
+        self.0.snapshot(&self.0.resolve(commit.as_str())?)
     }
 
-    fn file(&self, _: &CommitId, _: &RepoPath) -> Result<Vec<u8>> {
-        bail!("this partial clone lacks its content")
+    fn blob(&self, id: BlobId) -> Result<Vec<u8>> {
+        let id = String::from(id);
+        bail!("this partial clone lacks its content; `git cat-file -s {id}` fetches it")
     }
+
+    fn merge_base(&self, base: &CommitId, head: &CommitId) -> Result<CommitId> {
+        self.0.merge_base(base, head).with_context(|| {
+            format!(
+                "this clone does not show where {} and {} branched; fetch more of their history, \
+                 as `git fetch --unshallow` does",
+                base.short(),
+                head.short()
+            )
+        })
+    }
+}
+
+/// The text of a committed claims file or ledger, from the clone or else from the remote.
+pub fn document(checkout: &Checkout, remote: &dyn Remote, blob: BlobId) -> Result<String> {
+    // The size comes first, so that an oversized file is refused without being unpacked.
+    if let Some(size) = checkout.blob_size(blob) {
+        files::ensure_within_limit(size)?;
+    }
+    let content = match checkout.with_blob(blob, <[u8]>::to_vec) {
+        Some(content) => content,
+        None => remote.blob(blob)?,
+    };
+    Ok(files::decode(content)?)
 }

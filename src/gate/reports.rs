@@ -82,6 +82,8 @@ pub struct Reports {
     asked_for: bool,
     empty_reason: Option<ForeignText>,
     coverage: Vec<GivenFile>,
+    /// Set when a report seems older than the code.
+    pub(super) age_warning: Option<String>,
 }
 
 impl Reports {
@@ -102,6 +104,7 @@ impl Reports {
                 None => coverage.all()?,
             },
             empty_reason,
+            age_warning: None,
         })
     }
 
@@ -114,7 +117,6 @@ impl Reports {
     /// Settles each report's environment and tree: its stamp's, or else the request's and `head`'s.
     pub(super) fn bind(
         &mut self,
-        context: &Context,
         request: &Request,
         copy: &WorkingCopy<'_>,
         head: &Revision,
@@ -142,9 +144,8 @@ impl Reports {
                 stamp,
             });
         }
-        if let Some(warning) = age_warning(copy, head, &unstamped) {
-            context.notes.add(warning);
-        }
+        // Only a stamp says which code a report is from.
+        self.age_warning = copy.age_warning(&head.claims, &unstamped);
         Ok(())
     }
 
@@ -243,20 +244,4 @@ fn stamped_tree(known: &mut Vec<Arc<Tree>>, copy: &WorkingCopy<'_>, stamp: &Stam
     let tree = Arc::new(copy.tree(stamp.changes.clone()));
     known.push(Arc::clone(&tree));
     tree
-}
-
-/// Only a stamp says which code a report is from. File times are too easily changed to refuse on.
-fn age_warning(copy: &WorkingCopy<'_>, head: &Revision, reports: &[&GivenFile]) -> Option<String> {
-    let (oldest, mut newer) = copy.written_after(reports.iter().copied())?;
-    newer.retain(|path| {
-        path.as_str() != head.claims.file && head.tree.snapshot.file(path.as_str()).is_some()
-    });
-    (!newer.is_empty()).then(|| {
-        format!(
-            "{} is older than {}, and is taken as a run of this code all the same; run the tests \
-             again, or `claimgate stamp` reports as they are written",
-            oldest.name,
-            listed(&newer)
-        )
-    })
 }

@@ -33,10 +33,13 @@ pub struct Request {
 /// What a change is compared with.
 #[derive(Clone)]
 pub enum Base {
-    /// A revision of the clone, as a person types it. The change is the working tree.
+    /// A revision of the clone, as a person types it. The change is the working tree. With
+    /// version 2 of the claims file, the base is where the two branched.
     Revision(String),
     /// A commit that the clone may lack. The change is the commit that is checked out.
     Commit(CommitId),
+    /// Where the branch `head` left the branch whose tip is `base`.
+    BranchPoint { base: CommitId, head: CommitId },
     /// The change has no base, for this reason.
     Missing(String),
 }

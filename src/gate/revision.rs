@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::{project::Project, remote::Remote, sources::SourceFiles};
+use super::{project::Project, sources::SourceFiles};
 use crate::{
     claims::{self, Claims},
     evidence::{
-        Changes, CommitId, Digest, Ledger, RepoPath, Snapshot, TestRef, Tree, command::Command,
+        BlobId, Changes, CommitId, Digest, Ledger, RepoPath, Snapshot, TestRef, Tree,
+        command::Command,
     },
     judge::Lookup,
     repo::{History, ledger_file},
@@ -28,19 +29,13 @@ pub struct Revision {
 }
 
 impl Revision {
-    pub(super) fn new(
-        project: &Project,
-        remote: &Arc<dyn Remote>,
-        tree: Tree,
-        claims: Claims,
-        ledger_file: Ledger,
-    ) -> Self {
+    pub(super) fn new(project: &Project, tree: Tree, claims: Claims, ledger_file: Ledger) -> Self {
         let (checkout, tree) = (&project.checkout, Arc::new(tree));
         let root = checkout.root.to_string_lossy();
         let ledger = project.ledger.in_repository.clone();
         Self {
             claims,
-            sources: SourceFiles::new(Arc::clone(checkout), Arc::clone(remote), Arc::clone(&tree)),
+            sources: SourceFiles::new(project, Arc::clone(&tree)),
             ledger_file,
             history: History::new(Arc::clone(checkout), Arc::clone(&tree), ledger),
             root: root.trim_start_matches(r"\\?\").to_owned(),
@@ -49,49 +44,23 @@ impl Revision {
     }
 
     /// A commit with its own claims and ledger. What the clone lacks comes from the remote.
-    pub(super) fn of_commit(
-        project: &Project,
-        remote: &Arc<dyn Remote>,
-        commit: &CommitId,
-    ) -> Result<Self> {
+    pub(super) fn of_commit(project: &Project, commit: &CommitId) -> Result<Self> {
         let checkout = &project.checkout;
         // A partial clone can have the commit and lack its tree.
         let cloned = checkout.commit(commit.as_str());
         let files = match cloned.and_then(|commit| checkout.snapshot(&commit).ok()) {
             Some(files) => files,
-            None => remote.snapshot(commit)?,
+            None => project.remote.snapshot(commit)?,
         };
-        let tree = tree_of(project, commit, &files, Changes::new());
-        let mut revision = Self::new(project, remote, tree, Claims::default(), Ledger::empty());
-        revision.claims = revision.committed_claims(project, &files)?;
-        revision.ledger_file = revision.committed_ledger(project, &files)?;
-        Ok(revision)
-    }
-
-    fn committed_claims(&self, project: &Project, files: &Snapshot) -> Result<Claims> {
-        let Some(path) = &project.claims.in_repository else {
-            return project.read_claims();
+        let tree = Tree {
+            commit: commit.clone(),
+            committed_at: None,
+            snapshot: judged_files(project, &files),
+            changes: Changes::new(),
         };
-        let commit = self.tree.commit.short();
-        let text = self
-            .committed_text(files, path)?
-            .with_context(|| format!("{path} at {commit}: there is no claims file"))?;
-        claims::parse(path.as_str(), &text).with_context(|| format!("at {commit}"))
-    }
-
-    fn committed_ledger(&self, project: &Project, files: &Snapshot) -> Result<Ledger> {
-        let Some(path) = &project.ledger.in_repository else {
-            return project.read_ledger();
-        };
-        let name = format!("{path} at {}", self.tree.commit.short());
-        ledger_file::parse(&name, self.committed_text(files, path)?.as_deref())
-    }
-
-    fn committed_text(&self, files: &Snapshot, path: &RepoPath) -> Result<Option<String>> {
-        files
-            .get(path.as_str())
-            .map(|(_, entry)| self.sources.document(path, *entry))
-            .transpose()
+        let claims = committed_claims(project, commit, &files)?;
+        let ledger_file = committed_ledger(project, commit, &files)?;
+        Ok(Self::new(project, tree, claims, ledger_file))
     }
 
     /// Starts with an empty index, so keep the result for as long as there are questions.
@@ -133,21 +102,35 @@ impl Lookup for IndexedRevision<'_> {
     }
 }
 
-/// A commit's files with `changes` made, and without the ledgers.
-pub(super) fn tree_of(
-    project: &Project,
-    commit: &CommitId,
-    committed: &Snapshot,
-    mut changes: Changes,
-) -> Tree {
-    changes.retain(|path, _| !project.is_a_ledger(path));
-    let mut snapshot = committed.with(&changes);
-    snapshot.remove(|path| project.is_a_ledger(path));
+/// A commit's files without the ledgers, and with its links followed.
+pub(super) fn judged_files(project: &Project, committed: &Snapshot) -> Snapshot {
+    let mut files = committed.files().to_vec();
+    files.retain(|(path, _)| !project.is_a_ledger(path));
+    let mut snapshot = Snapshot::new(files);
     snapshot.follow_links(|path, entry| project.checkout.link_text(path, entry));
-    Tree {
-        commit: commit.clone(),
-        committed_at: None,
-        snapshot,
-        changes,
-    }
+    snapshot
+}
+
+fn committed_claims(project: &Project, commit: &CommitId, files: &Snapshot) -> Result<Claims> {
+    let Some(path) = &project.claims.in_repository else {
+        return project.read_claims();
+    };
+    let name = format!("{path} at {}", commit.short());
+    let text = project
+        .committed_text(&name, blob_of(files, path))?
+        .with_context(|| format!("{name}: there is no claims file"))?;
+    claims::parse(path.as_str(), &text).with_context(|| format!("at {}", commit.short()))
+}
+
+fn committed_ledger(project: &Project, commit: &CommitId, files: &Snapshot) -> Result<Ledger> {
+    let Some(path) = &project.ledger.in_repository else {
+        return project.read_ledger();
+    };
+    let name = format!("{path} at {}", commit.short());
+    let text = project.committed_text(&name, blob_of(files, path))?;
+    ledger_file::parse(&name, text.as_deref())
+}
+
+fn blob_of(files: &Snapshot, path: &RepoPath) -> Option<BlobId> {
+    files.get(path.as_str()).map(|(_, entry)| entry.blob)
 }

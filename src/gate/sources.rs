@@ -2,16 +2,16 @@
 
 use std::{
     fs,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use foldhash::HashMap;
 
-use super::remote::Remote;
+use super::{project::Project, remote::Remote};
 use crate::{
     evidence::{BlobId, Digest, Entry, RepoPath, Tree, digest_of},
-    repo::{Checkout, files},
+    repo::Checkout,
     runners::Sources,
 };
 
@@ -29,15 +29,15 @@ pub struct SourceFiles {
     remote: Arc<dyn Remote>,
     tree: Arc<Tree>,
     fetched: Mutex<HashMap<BlobId, Arc<OnceLock<Fetched>>>>,
-    digests: Mutex<HashMap<BlobId, Option<Digest>>>,
+    digests: Mutex<HashMap<BlobId, Digest>>,
     first_unread: OnceLock<anyhow::Error>,
 }
 
 impl SourceFiles {
-    pub(super) fn new(checkout: Arc<Checkout>, remote: Arc<dyn Remote>, tree: Arc<Tree>) -> Self {
+    pub(super) fn new(project: &Project, tree: Arc<Tree>) -> Self {
         Self {
-            checkout,
-            remote,
+            checkout: Arc::clone(&project.checkout),
+            remote: Arc::clone(&project.remote),
             tree,
             fetched: Mutex::default(),
             digests: Mutex::default(),
@@ -53,14 +53,14 @@ impl SourceFiles {
         read: impl Fn(&[u8]) -> T,
     ) -> Result<T> {
         if self.tree.changes.contains_key(path) {
-            return Ok(read(&fs::read(self.checkout.root.join(path.as_str()))?));
+            return Ok(read(&fs::read(self.checkout.on_disk(path))?));
         }
         if let Some(found) = self.checkout.with_blob(entry.blob, &read) {
             return Ok(found);
         }
         let slot = self.fetch_slot(entry.blob)?;
         let fetched = slot.get_or_init(|| {
-            let content = self.remote.file(&self.tree.commit, path);
+            let content = self.remote.blob(entry.blob);
             content.map_err(|error| format!("{error:#}"))
         });
         match fetched {
@@ -72,18 +72,11 @@ impl SourceFiles {
     /// Threads that want the same blob wait for one request.
     fn fetch_slot(&self, blob: BlobId) -> Result<Arc<OnceLock<Fetched>>> {
         let mut fetched = self.fetched.lock().unwrap_or_else(PoisonError::into_inner);
-        anyhow::ensure!(
+        ensure!(
             fetched.len() < MAX_FETCHED_FILES || fetched.contains_key(&blob),
             "the clone lacks more than the limit of {MAX_FETCHED_FILES} files"
         );
         Ok(Arc::clone(fetched.entry(blob).or_default()))
-    }
-
-    /// The text of one of Claimgate's own files, which must be whole and well encoded.
-    pub(super) fn document(&self, path: &RepoPath, entry: Entry) -> Result<String> {
-        let text = self.with_content(path, entry, files::decode);
-        text.and_then(|text| Ok(text?))
-            .with_context(|| format!("{path} at {}", self.tree.commit.short()))
     }
 
     /// Fails if a file that was asked for could not be read, and so was taken as empty.
@@ -95,16 +88,34 @@ impl SourceFiles {
     }
 
     /// The digest of a file of `tree`, which is this tree or a stamp's tree of the same commit.
+    /// The remote is not asked, since a stored row can be judged by its fingerprints alone.
     pub fn digest(&self, tree: &Tree, path: &RepoPath) -> Option<Digest> {
         if let Some(change) = tree.changes.get(path) {
             return change.digest.clone();
         }
         let blob = tree.snapshot.get(path.as_str())?.1.blob;
-        let mut digests = self.digests.lock().unwrap_or_else(PoisonError::into_inner);
-        digests
-            .entry(blob)
-            .or_insert_with(|| self.checkout.with_blob(blob, digest_of))
-            .clone()
+        if let Some(known) = self.digests().get(&blob) {
+            return Some(known.clone());
+        }
+        let digest = self.checkout.with_blob(blob, digest_of)?;
+        self.digests().insert(blob, digest.clone());
+        Some(digest)
+    }
+
+    /// Makes `digest` know a file that the clone may lack, as a new row needs.
+    pub(super) fn fetch_digest(&self, path: &RepoPath) -> Result<()> {
+        if self.digest(&self.tree, path).is_none()
+            && let Some((_, entry)) = self.tree.snapshot.get(path.as_str())
+        {
+            let digest = self.with_content(path, *entry, digest_of);
+            let digest = digest.with_context(|| content_is_missing(path))?;
+            self.digests().insert(entry.blob, digest);
+        }
+        Ok(())
+    }
+
+    fn digests(&self) -> MutexGuard<'_, HashMap<BlobId, Digest>> {
+        self.digests.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -117,8 +128,8 @@ impl Sources for SourceFiles {
         };
         self.with_content(path, entry, source_text)
             .unwrap_or_else(|cause| {
-                tracing::debug!("{path}: {cause:#}");
-                self.first_unread.get_or_init(|| content_is_missing(path));
+                self.first_unread
+                    .get_or_init(|| cause.context(content_is_missing(path)));
                 String::new()
             })
     }
@@ -132,8 +143,8 @@ fn source_text(content: &[u8]) -> String {
     }
 }
 
-pub(super) fn content_is_missing(path: &RepoPath) -> anyhow::Error {
-    anyhow!(
+pub(super) fn content_is_missing(path: &RepoPath) -> String {
+    format!(
         "{path}: its content is needed and is not here, as happens in a sparse or partial clone; \
          check it out"
     )

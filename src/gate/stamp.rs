@@ -1,6 +1,9 @@
 //! A test job measures its own checkout, for a gate that runs elsewhere.
 
-use std::{env::consts, path::PathBuf};
+use std::{
+    env::consts,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 
@@ -61,13 +64,16 @@ impl Pipeline<'_> {
 
         let copy = WorkingCopy::scan(self.project)?;
         let given = given.iter().filter_map(GivenFile::path);
-        let mut changes = copy.changes(given, &request.exclude)?;
+        let claims = self.project.claims_if_present()?.unwrap_or_default();
+        let mut changes = copy.changes(&claims, given, &request.exclude)?;
         for file in &stamped {
             copy.excuse_report(&mut changes, file)?;
         }
-        let claims = self.project.claims_if_present()?.unwrap_or_default();
+        if let Some(warning) = copy.age_warning(&claims, &Vec::from_iter(&stamped)) {
+            self.context.notes.add(warning);
+        }
         let tree = copy.tree(changes);
-        let head = Revision::new(self.project, &self.remote, tree, claims, Ledger::empty());
+        let head = Revision::new(self.project, tree, claims, Ledger::empty());
         let standing = Standing {
             host: ForeignText::nonempty(&format!("{}-{}", consts::OS, consts::ARCH)),
             toolchain: ForeignText::nonempty(&(request.toolchain)(&runners_of(&head, read))),
@@ -93,17 +99,41 @@ impl Pipeline<'_> {
             working_tree: WorkingTree::of(head.tree.is_clean()),
             changes: head.tree.changes.clone(),
             report_digest: files::digest_file(report).context(file.name.clone())?,
-            environment: file.label.unwrap_or_else(|| request.environment.clone()),
+            environment: file
+                .label
+                .clone()
+                .unwrap_or_else(|| request.environment.clone()),
             standing: standing.clone(),
             run: self.context.ci_run.clone(),
             at: self.context.now(),
         };
+        ensure_not_moved(&file, &path, &stamp)?;
         Ok(NewStamp {
             name: file.name,
             path,
             stamp,
         })
     }
+}
+
+/// A report that has not been written since it was stamped is still a run of that commit.
+fn ensure_not_moved(file: &GivenFile, stamp_path: &Path, new: &Stamp) -> Result<()> {
+    // A stamp that cannot be read says nothing, and stamping again is how it is mended.
+    let Ok(Some(old)) = attachments::read_stamp(stamp_path) else {
+        return Ok(());
+    };
+    let stamped_at = stamp_path.metadata()?.modified().ok();
+    let was_written_again =
+        old.report_digest != new.report_digest || file.written_at() > stamped_at;
+    ensure!(
+        was_written_again || old.commit == new.commit,
+        "{}: it was stamped at commit {} and has not been written since, so it is no run of {}; \
+         run the tests again",
+        file.name,
+        old.commit.short(),
+        new.commit.short()
+    );
+    Ok(())
 }
 
 fn is_coverage(file: &GivenFile) -> bool {

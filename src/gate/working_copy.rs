@@ -4,35 +4,44 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use foldhash::HashSet;
+use rayon::prelude::*;
 
-use super::{given::GivenFile, project::Project, revision::tree_of};
+use super::{given::GivenFile, project::Project, revision::judged_files};
 use crate::{
-    evidence::{Changes, Input, RepoPath, STAMP_SUFFIX, Snapshot, Tree},
-    repo::{Commit, Status, files},
+    claims::Claims,
+    evidence::{Changes, Input, RepoPath, STAMP_SUFFIX, Snapshot, Tree, text::listed},
+    repo::{self, Commit, Status, files},
 };
 
 /// Holds the Action's JSON report. It is not hidden, since upload-artifact skips hidden files.
 pub const OUTPUT_FOLDER: &str = "claimgate-report";
+/// Past either of these, an untracked file is read only when a claim names it.
+const FEW_UNTRACKED_FILES: usize = 1000;
+const SMALL_UNTRACKED_BYTES: u64 = 1 << 20;
 
 /// The checkout before any file has been hashed.
 pub struct WorkingCopy<'a> {
     project: &'a Project,
-    pub head: Commit,
-    committed: Snapshot,
+    head: Commit,
     status: Status,
+    /// The commit's files as they are judged.
+    clean: Snapshot,
 }
 
 impl<'a> WorkingCopy<'a> {
     pub fn scan(project: &'a Project) -> Result<Self> {
-        let checkout = &project.checkout;
-        let head = checkout.head()?;
-        let committed = checkout.snapshot(&head)?;
-        let status = checkout.status()?;
-        tracing::debug!(files = committed.files().len(), "read the checkout");
+        let head = project.checkout.head()?;
+        let status = project.checkout.status(Some(&head))?;
+        tracing::debug!(
+            files = status.committed.files().len(),
+            suspects = status.suspects.len(),
+            untracked = status.untracked.len(),
+            "read the checkout"
+        );
         Ok(Self {
             project,
             head,
-            committed,
+            clean: judged_files(project, &status.committed),
             status,
         })
     }
@@ -41,6 +50,7 @@ impl<'a> WorkingCopy<'a> {
     /// one of `given`, matches `exclude`, or is Claimgate's own.
     pub fn changes<'p>(
         &self,
+        claims: &Claims,
         given: impl IntoIterator<Item = &'p Path>,
         exclude: &[Input],
     ) -> Result<Changes> {
@@ -54,20 +64,51 @@ impl<'a> WorkingCopy<'a> {
                 || exclude.iter().any(|input| input.matches(path))
                 || self.is_our_own(path)
         };
-        checkout.changes(&self.status, &self.committed, |path, is_tracked| {
-            self.project.is_a_ledger(path) || (!is_tracked && is_excused(path))
-        })
+        let untracked = self.status.untracked.par_iter();
+        let untracked: Vec<_> = untracked.filter(|path| !is_excused(path)).collect();
+        let mut changes = self.stand_ins(&untracked);
+        let to_read = self.status.suspects.iter().chain(untracked);
+        let to_read: Vec<_> = to_read
+            .filter(|path| !changes.contains_key(*path) && !self.project.is_a_ledger(path))
+            .collect();
+        let unread: HashSet<RepoPath> = changes.keys().cloned().collect();
+        changes.extend(checkout.changes(&to_read, &self.status.committed)?);
+        if !unread.is_empty() {
+            let claimed = claimed_files(claims, &self.tree(changes.clone()).snapshot);
+            let wanted: Vec<_> = unread.intersection(&claimed).collect();
+            changes.extend(checkout.changes(&wanted, &self.status.committed)?);
+        }
+        Ok(changes)
+    }
+
+    /// A stand-in for each untracked file that may be part of a build or a download.
+    fn stand_ins(&self, untracked: &[&RepoPath]) -> Changes {
+        let are_many = untracked.len() > FEW_UNTRACKED_FILES;
+        let stand_in = |path: &&RepoPath| {
+            let file = self
+                .project
+                .checkout
+                .on_disk(path)
+                .symlink_metadata()
+                .ok()?;
+            let is_costly = file.is_file() && (are_many || file.len() > SMALL_UNTRACKED_BYTES);
+            (is_costly && !self.project.is_a_ledger(path))
+                .then(|| ((*path).clone(), repo::stand_in(&file)))
+        };
+        untracked.par_iter().filter_map(stand_in).collect()
     }
 
     fn is_our_own(&self, path: &RepoPath) -> bool {
-        let root = &self.project.checkout.root;
+        let on_disk = self.project.checkout.on_disk(path);
+        let mut stamp = on_disk.clone().into_os_string();
+        stamp.push(STAMP_SUFFIX);
         let mut folders = path.folder().split('/');
         path.name().starts_with(files::TEMPORARY_PREFIX)
             || path.name().ends_with(STAMP_SUFFIX)
             || folders.any(|folder| matches!(folder, OUTPUT_FOLDER | ".claimgate"))
             // A file with a stamp is a report, even when this command was not given it.
-            || root.join(format!("{path}{STAMP_SUFFIX}")).exists()
-            || files::is_redirected(&root.join(path.as_str()))
+            || Path::new(&stamp).exists()
+            || files::is_redirected(&on_disk)
     }
 
     /// A tracked report that the run rewrote does not make the tree dirty. One that it did not
@@ -78,7 +119,7 @@ impl<'a> WorkingCopy<'a> {
             return Ok(());
         };
         let now = changes.remove(&path).and_then(|change| change.entry);
-        let Some((_, committed)) = self.committed.get(path.as_str()) else {
+        let Some((_, committed)) = self.status.committed.get(path.as_str()) else {
             return Ok(());
         };
         ensure!(
@@ -91,22 +132,57 @@ impl<'a> WorkingCopy<'a> {
     }
 
     /// The checked-out commit with `changes` made.
-    pub fn tree(&self, changes: Changes) -> Tree {
+    pub fn tree(&self, mut changes: Changes) -> Tree {
+        changes.retain(|path, _| !self.project.is_a_ledger(path));
+        let mut snapshot = self.clean.with(&changes);
+        snapshot.follow_links(|path, entry| self.project.checkout.link_text(path, entry));
         Tree {
+            commit: self.head.id.clone(),
             committed_at: self.head.committed_at,
-            ..tree_of(self.project, &self.head.id, &self.committed, changes)
+            snapshot,
+            changes,
         }
     }
 
-    /// The oldest of `reports`, with the tracked files that were written after it.
-    pub fn written_after<'r>(
-        &self,
-        reports: impl Iterator<Item = &'r GivenFile>,
-    ) -> Option<(&'r GivenFile, Vec<RepoPath>)> {
-        let (written, oldest) = reports
-            .filter_map(|report| Some((report.written_at()?, report)))
-            .min_by_key(|(written, report)| (*written, &report.name))?;
-        let newer = self.project.checkout.written_after(&self.status, written);
-        Some((oldest, newer))
+    /// Says so when tracked files were written after one of `reports`. File times are too easily
+    /// changed to refuse on.
+    pub fn age_warning(&self, claims: &Claims, reports: &[&GivenFile]) -> Option<String> {
+        let dated = reports
+            .iter()
+            .filter_map(|it| Some((it.written_at()?, &it.name)));
+        let (report_written, oldest) = dated.min()?;
+        let checkout = &self.project.checkout;
+        let given: HashSet<_> = (reports.iter())
+            .filter_map(|report| checkout.relative(report.path()?))
+            .collect();
+        let is_code = |path: &RepoPath| {
+            path.as_str() != claims.file
+                && !given.contains(path)
+                && !self.project.is_a_ledger(path)
+                && !checkout.on_disk(path).is_dir()
+        };
+        let mut newer: Vec<_> = (self.status.written.iter())
+            .filter(|(path, written)| *written > report_written && is_code(path))
+            .map(|(path, _)| path)
+            .collect();
+        newer.sort();
+        (!newer.is_empty()).then(|| {
+            format!(
+                "{oldest} is older than {}, and is taken as a run of this code all the same; run \
+                 the tests again, or `claimgate stamp` reports as they are written",
+                listed(&newer)
+            )
+        })
     }
+}
+
+/// The files that the claims' inputs name.
+fn claimed_files(claims: &Claims, files: &Snapshot) -> HashSet<RepoPath> {
+    let mut patterns = HashSet::default();
+    let inputs = claims.claims.iter().flat_map(|claim| &claim.inputs);
+    inputs
+        .filter(|input| patterns.insert(input.pattern()))
+        .flat_map(|input| files.matching(input))
+        .map(|(path, _)| path.clone())
+        .collect()
 }

@@ -25,6 +25,27 @@ pub fn file(
     }
 }
 
+pub fn blob(client: &Client, id: BlobId) -> Result<Vec<u8>, ApiError> {
+    let route = client.route(&format!("git/blobs/{}", String::from(id)));
+    Ok(client.get_raw(&route)?.body)
+}
+
+#[derive(Deserialize)]
+struct Object {
+    sha: CommitId,
+}
+
+/// The commit at which the histories of `base` and `head` part.
+pub fn merge_base(client: &Client, base: &CommitId, head: &CommitId) -> Result<CommitId, ApiError> {
+    #[derive(Deserialize)]
+    struct Comparison {
+        merge_base_commit: Object,
+    }
+    let (base, head) = (encoded(base.as_str()), encoded(head.as_str()));
+    let route = client.route(&format!("compare/{base}...{head}?per_page=1"));
+    Ok(client.get::<Comparison>(&route)?.merge_base_commit.sha)
+}
+
 #[derive(Deserialize)]
 struct Listing {
     tree: Vec<Listed>,

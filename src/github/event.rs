@@ -61,7 +61,8 @@ pub struct Payload {
     pub pull_request: Option<PullRequest>,
     pub merge_group: Option<MergeGroup>,
     pub workflow_run: Option<WorkflowRun>,
-    before: Option<CommitId>,
+    /// The tip before a push; all zeros for a new branch.
+    pub before: Option<CommitId>,
     deleted: Option<bool>,
 }
 
@@ -85,42 +86,6 @@ impl Event {
 
     pub fn is_a_change(&self) -> bool {
         self.payload.pull_request.is_some() || self.payload.merge_group.is_some()
-    }
-
-    /// The commit that a change starts from, given the checkout's parents. `None` for events that
-    /// are no change; an error for a change that has no base.
-    pub fn base(&self, parents: &[CommitId]) -> Option<Result<CommitId, String>> {
-        match (&self.payload, parents) {
-            // The event's own base can be older than the one that was merged.
-            (
-                Payload {
-                    pull_request: Some(pull),
-                    ..
-                },
-                [first, second],
-            ) if *second == pull.head.sha => Some(Ok(first.clone())),
-            (
-                Payload {
-                    pull_request: Some(pull),
-                    ..
-                },
-                _,
-            ) => Some(Ok(pull.base.sha.clone())),
-            (
-                Payload {
-                    merge_group: Some(group),
-                    ..
-                },
-                _,
-            ) => Some(Ok(group.base_sha.clone())),
-            (Payload { before, .. }, _) if self.name == "push" => {
-                let existing = before
-                    .clone()
-                    .filter(|before| before.as_str().bytes().any(|digit| digit != b'0'));
-                Some(existing.ok_or_else(|| "the push has no commit before it".into()))
-            }
-            _ => None,
-        }
     }
 
     /// The default branch, when this run may write the ledger back to it.

@@ -6,11 +6,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
-use git2::{ErrorCode, ObjectType, Oid, Repository};
+use git2::{ErrorClass, ErrorCode, Oid, Repository};
 use jiff::Timestamp;
 
 use super::files;
-use crate::evidence::{BlobId, CommitId, Entry, RepoPath, Snapshot};
+use crate::evidence::{BlobId, CommitId, Entry, RepoPath};
 
 pub struct Checkout {
     repository: Mutex<Repository>,
@@ -25,7 +25,7 @@ pub struct Commit {
     /// As the commit lists them, even where a shallow clone lacks them.
     pub parents: Vec<CommitId>,
     pub subject: String,
-    tree: Oid,
+    pub(super) tree: Oid,
 }
 
 /// Changes libgit2's settings for the whole process, so only the program may call it, and before
@@ -35,6 +35,9 @@ pub fn configure_libgit2() {
     // runs, and it would refuse the workspace that a container Action is given.
     #[expect(unsafe_code, reason = "no other thread uses libgit2 yet")]
     let _ = unsafe { git2::opts::set_verify_owner_validation(false) };
+    // Older versions of git mark a partial clone so. It only means that blobs may be missing.
+    #[expect(unsafe_code, reason = "no other thread uses libgit2 yet")]
+    let _ = unsafe { git2::opts::set_extensions(&["partialclone"]) };
     // git itself does not hash every object that it reads.
     git2::opts::strict_hash_verification(false);
 }
@@ -47,19 +50,8 @@ impl Checkout {
     /// The repository that holds `folder`.
     pub fn discover(folder: &Path) -> Result<Self> {
         let repository = Repository::discover(folder).map_err(|error| {
-            let message = error.message().to_ascii_lowercase();
-            let cause = if message.contains("refstorage") {
-                "it keeps its references in a reftable, which Claimgate cannot read; run `git refs migrate \
-                 --ref-format=files`"
-                    .into()
-            } else if message.contains("sha256") {
-                "it uses SHA-256 object ids, which Claimgate cannot read".into()
-            } else if error.code() == ErrorCode::NotFound {
-                "it is not in a git repository".into()
-            } else {
-                format!("its git repository cannot be read: {}", error.message())
-            };
-            anyhow!("{}: {cause}", files::resolved(folder).display())
+            let folder = files::resolved(folder);
+            anyhow!("{}: {}", folder.display(), why_unopened(&error))
         })?;
         let root = repository
             .workdir()
@@ -89,6 +81,10 @@ impl Checkout {
                 .ok()?
                 .to_str()?,
         )
+    }
+
+    pub fn on_disk(&self, path: &RepoPath) -> PathBuf {
+        self.root.join(native(path.to_git()))
     }
 
     pub fn head(&self) -> Result<Commit> {
@@ -135,91 +131,31 @@ impl Checkout {
     /// The remote's default branch, or else the current one.
     pub fn default_branch(&self) -> Option<String> {
         let repository = self.repository();
-        [
-            ("refs/remotes/origin/HEAD", "refs/remotes/origin/"),
-            ("HEAD", "refs/heads/"),
-        ]
-        .into_iter()
-        .find_map(|(name, prefix)| {
-            Some(
-                repository
-                    .find_reference(name)
-                    .ok()?
-                    .symbolic_target()
-                    .ok()??
-                    .strip_prefix(prefix)?
-                    .to_owned(),
-            )
-        })
+        let target_of = |name: &str, prefix: &str| {
+            let reference = repository.find_reference(name).ok()?;
+            let target = reference.symbolic_target().ok()??;
+            target.strip_prefix(prefix).map(String::from)
+        };
+        target_of("refs/remotes/origin/HEAD", "refs/remotes/origin/")
+            .or_else(|| target_of("HEAD", "refs/heads/"))
     }
 
-    pub fn snapshot(&self, commit: &Commit) -> Result<Snapshot> {
-        let mut files = Vec::new();
-        let mut collect =
-            |path, _, entry: Option<Entry>| files.extend(entry.map(|entry| (path, entry)));
-        self.differences(None, Some(commit), &mut collect).with_context(|| {
-            format!(
-                "the tree of commit {} cannot be read; a clone made with `--filter=tree:0` lacks it",
-                commit.id.short()
-            )
-        })?;
-        Ok(Snapshot::new(files))
+    /// Where two commits branched, as far as this clone's history shows.
+    pub fn merge_base(&self, one: &CommitId, other: &CommitId) -> Option<CommitId> {
+        let [one, other] = [one, other].map(|id| Oid::from_str(id.as_str()).ok());
+        let found = self.repository().merge_base(one?, other?);
+        found.ok().map(CommitId::new)
     }
 
-    /// Visits each file that differs between two commits, passing over folders that do not.
-    pub(super) fn differences(
-        &self,
-        old: Option<&Commit>,
-        new: Option<&Commit>,
-        visit: &mut dyn FnMut(RepoPath, Option<Entry>, Option<Entry>),
-    ) -> Result<(), git2::Error> {
-        let repository = self.repository();
-        let mut folders = vec![(
-            String::new(),
-            [old, new].map(|commit| commit.map(|commit| commit.tree)),
-        )];
-        while let Some((folder, ids)) = folders.pop() {
-            let [old, new] = ids.map(|id| id.map(|id| repository.find_tree(id)).transpose());
-            let (old, new) = (old?, new?);
-            let in_new = new.iter().flatten().map(|entry| {
-                [
-                    old.as_ref()
-                        .and_then(|old| old.get_name_bytes(entry.name_bytes())),
-                    Some(entry),
-                ]
-            });
-            let only_old = old.iter().flatten().filter(|entry| {
-                new.as_ref()
-                    .is_none_or(|new| new.get_name_bytes(entry.name_bytes()).is_none())
-            });
-            for pair in in_new.chain(only_old.map(|entry| [Some(entry), None])) {
-                let Some(named) = pair.iter().flatten().next() else {
-                    continue;
-                };
-                let path = folder.clone() + &String::from_utf8_lossy(named.name_bytes());
-                let of_kind = |is_folder| {
-                    pair.each_ref().map(|entry| {
-                        entry
-                            .as_ref()
-                            .filter(|entry| (entry.kind() == Some(ObjectType::Tree)) == is_folder)
-                    })
-                };
-                let [before, after] = of_kind(false).map(|entry| {
-                    entry.map(|entry| Entry {
-                        blob: blob_id(entry.id()),
-                        mode: entry.filemode() as u32,
-                    })
-                });
-                if before != after {
-                    visit(RepoPath::new(&path), before, after);
-                }
-                let inner = of_kind(true).map(|entry| entry.map(git2::TreeEntry::id));
-                if inner[0] != inner[1] {
-                    folders.push((path + "/", inner));
-                }
-            }
-        }
-        Ok(())
+    pub fn is_shallow(&self) -> bool {
+        self.repository().is_shallow()
+    }
+
+    /// `None` when a partial clone lacks the blob.
+    pub fn blob_size(&self, id: BlobId) -> Option<u64> {
+        let id = Oid::from_bytes(&id.0).ok()?;
+        let (size, _) = self.repository().odb().ok()?.read_header(id).ok()?;
+        Some(size as u64)
     }
 
     /// `None` when a partial clone lacks the blob.
@@ -235,34 +171,54 @@ impl Checkout {
             String::from_utf8_lossy(text).into_owned()
         });
         stored.or_else(|| {
-            Some(
-                std::fs::read_link(self.root.join(path.as_str()))
-                    .ok()?
-                    .to_str()?
-                    .into(),
-            )
+            let target = std::fs::read_link(self.on_disk(path)).ok()?;
+            Some(target.to_str()?.into())
         })
     }
 
-    /// A file's text at a commit; `None` when the commit has no such file.
-    pub fn text_at(&self, commit: &Commit, path: &RepoPath) -> Result<Option<String>> {
+    /// A file's blob at a commit; `None` when the commit has no such file.
+    pub fn blob_at(&self, commit: &Commit, path: &RepoPath) -> Result<Option<BlobId>> {
         let name = || format!("{path} at {}", commit.id.short());
-        let entry = self.repository().find_tree(commit.tree).and_then(|tree| {
-            tree.get_path(Path::new(path.as_str()))
-                .map(|entry| entry.id())
-        });
-        let id = match entry {
+        let repository = self.repository();
+        let tree = repository.find_tree(commit.tree).with_context(name)?;
+        match tree.get_path(Path::new(path.as_str())) {
+            Ok(entry) => Ok(Some(blob_id(entry.id()))),
+            // A tree that the clone lacks is not found either, but by the object database.
             Err(error)
-                if error.code() == ErrorCode::NotFound
-                    && error.class() == git2::ErrorClass::Tree =>
+                if error.code() == ErrorCode::NotFound && error.class() == ErrorClass::Tree =>
             {
-                return Ok(None);
+                Ok(None)
             }
-            other => other.with_context(name)?,
-        };
-        let text = self
-            .with_blob(blob_id(id), files::decode)
-            .context("this partial clone lacks its content");
-        text.and_then(|text| Ok(Some(text?))).with_context(name)
+            Err(error) => Err(error).with_context(name),
+        }
     }
+}
+
+fn why_unopened(error: &git2::Error) -> String {
+    let message = error.message().to_ascii_lowercase();
+    if message.contains("refstorage") {
+        "it keeps its references in a reftable, which Claimgate cannot read; run `git refs migrate \
+         --ref-format=files`"
+            .into()
+    } else if message.contains("sha256") {
+        "it uses SHA-256 object ids, which Claimgate cannot read".into()
+    } else if error.code() == ErrorCode::NotFound {
+        "it is not in a git repository".into()
+    } else {
+        format!("its git repository cannot be read: {}", error.message())
+    }
+}
+
+pub fn is_a_branch_name(name: &str) -> bool {
+    !name.contains('\0') && git2::Reference::is_valid_name(&format!("refs/heads/{name}"))
+}
+
+#[cfg(unix)]
+fn native(path: Vec<u8>) -> PathBuf {
+    <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(path).into()
+}
+
+#[cfg(not(unix))]
+fn native(path: Vec<u8>) -> PathBuf {
+    String::from_utf8_lossy(&path).into_owned().into()
 }

@@ -49,7 +49,7 @@ impl History {
         let (old, new) = (self.find(commit)?, self.find(&self.tree.commit)?);
         let mut before = BTreeMap::new();
         self.checkout
-            .differences(Some(&old), Some(&new), &mut |path, entry, _| {
+            .differences(Some(&old), &new, &mut |path, entry, _| {
                 before.insert(path, entry);
             })
             .ok()?;

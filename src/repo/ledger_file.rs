@@ -8,11 +8,8 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{
-    checkout::{Checkout, Commit},
-    files,
-};
-use crate::evidence::{Ledger, RepoPath};
+use super::files;
+use crate::evidence::Ledger;
 
 /// `name` says where the text is from.
 pub fn parse(name: &str, text: Option<&str>) -> Result<Ledger> {
@@ -28,12 +25,6 @@ pub fn load(path: &Path) -> Result<Ledger> {
             .context(name.clone())?
             .as_deref(),
     )
-}
-
-/// The ledger at `path` as a commit holds it.
-pub fn at_commit(checkout: &Checkout, commit: &Commit, path: &RepoPath) -> Result<Ledger> {
-    let name = format!("{path} at {}", commit.id.short());
-    parse(&name, checkout.text_at(commit, path)?.as_deref())
 }
 
 /// The right to change a ledger, held until this is dropped.
@@ -57,6 +48,7 @@ impl Locked {
     }
 
     pub fn store(self, ledger: &Ledger) -> Result<()> {
+        files::remove_leftovers(&self.path);
         files::replace(&self.path, &ledger.to_text())
             .with_context(|| format!("{}: cannot write it", self.path.display()))
     }

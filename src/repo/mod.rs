@@ -4,10 +4,13 @@ mod checkout;
 pub mod files;
 mod history;
 pub mod ledger_file;
-mod worktree;
+mod measure;
+mod status;
+mod trees;
 
 pub use self::{
-    checkout::{Checkout, Commit, configure_libgit2},
+    checkout::{Checkout, Commit, configure_libgit2, is_a_branch_name},
     history::History,
-    worktree::Status,
+    measure::stand_in,
+    status::Status,
 };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use crate::{
-    evidence::{CommitId, LEDGER_BRANCH, Ledger, RepoPath, Snapshot},
+    evidence::{BlobId, CommitId, Ledger, RepoPath, Snapshot},
     gate::Remote,
     github::{client::Client, contents},
 };
@@ -13,20 +13,17 @@ use crate::{
 pub struct Api(pub Arc<Client>);
 
 impl Api {
-    fn ledger(&self, branch: &str, path: &RepoPath) -> Result<Ledger> {
-        match contents::file(&self.0, branch, path)? {
-            Some(bytes) => Ledger::from_bytes(&bytes).map_err(anyhow::Error::msg),
-            None => Ok(Ledger::empty()),
-        }
+    fn ledger(&self, branch: &str, path: &RepoPath) -> Result<Option<Ledger>> {
+        let bytes = contents::file(&self.0, branch, path)?;
+        let ledger = bytes.map(|bytes| Ledger::from_bytes(&bytes));
+        ledger.transpose().map_err(anyhow::Error::msg)
     }
 }
 
 impl Remote for Api {
-    fn ledger_branch(&self, path: &RepoPath) -> Result<Ledger> {
-        self.ledger(LEDGER_BRANCH, path).with_context(|| {
-            format!(
-                "{path} on the branch {LEDGER_BRANCH} cannot be read, and it may hold a failure"
-            )
+    fn ledger_on(&self, branch: &str, path: &RepoPath) -> Result<Option<Ledger>> {
+        self.ledger(branch, path).with_context(|| {
+            format!("{path} on the branch {branch} cannot be read, and it may hold a failure")
         })
     }
 
@@ -35,7 +32,14 @@ impl Remote for Api {
             .with_context(|| format!("commit {} cannot be read", commit.short()))
     }
 
-    fn file(&self, commit: &CommitId, path: &RepoPath) -> Result<Vec<u8>> {
-        contents::file(&self.0, commit.as_str(), path)?.context("it cannot be fetched")
+    fn blob(&self, id: BlobId) -> Result<Vec<u8>> {
+        contents::blob(&self.0, id).context("it cannot be fetched")
+    }
+
+    fn merge_base(&self, base: &CommitId, head: &CommitId) -> Result<CommitId> {
+        contents::merge_base(&self.0, base, head).with_context(|| {
+            let (base, head) = (base.short(), head.short());
+            format!("it is not known where {base} and {head} branched")
+        })
     }
 }

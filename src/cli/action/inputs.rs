@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 
+use super::host_paths;
 use crate::{
     cli::args::{JudgeArgs, RunArgs},
     github::event::variable,
@@ -32,6 +33,7 @@ pub struct Inputs {
     pub judge: JudgeArgs,
     pub claims: Option<PathBuf>,
     pub ledger: Option<PathBuf>,
+    pub ledger_branch: Option<String>,
     pub working_directory: PathBuf,
     pub name: String,
     pub fail_on: FailOn,
@@ -45,29 +47,12 @@ fn text(name: &str) -> Option<String> {
     variable(&format!("INPUT_{}", name.to_uppercase())).map(|value| value.trim().to_owned())
 }
 
-/// The runner rewrites the host's workspace only at the very start of an input, so other lines
-/// and labelled ones still name it.
 fn lines(name: &str) -> Vec<String> {
-    let host = variable("GITHUB_REPOSITORY").and_then(|repository| {
-        Some(format!(
-            "/home/runner/work/{0}/{0}/",
-            repository.split_once('/')?.1
-        ))
-    });
-    let mounted = host
-        .filter(|host| !std::path::Path::new(host).exists())
-        .zip(variable("GITHUB_WORKSPACE"));
-    let visible = |line: &str| {
-        mounted.as_ref().map_or(line.into(), |(host, workspace)| {
-            line.replacen(host, &format!("{workspace}/"), 1)
-        })
-    };
-    text(name)
-        .unwrap_or_default()
-        .lines()
+    let text = text(name).unwrap_or_default();
+    text.lines()
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        .map(visible)
+        .map(host_paths::as_seen_here)
         .collect()
 }
 
@@ -107,6 +92,7 @@ impl Inputs {
             },
             claims: text("claims").map(PathBuf::from),
             ledger: text("ledger").map(PathBuf::from),
+            ledger_branch: text("ledger-branch"),
             working_directory: text("working-directory").unwrap_or_default().into(),
             name: text("name").unwrap_or_default(),
             fail_on: choice("fail-on")?.unwrap_or_default(),

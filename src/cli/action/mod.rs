@@ -1,7 +1,9 @@
 //! `action`: the pipeline, then every surface that GitHub has. The exit code is the required check.
 
 mod api;
+mod base;
 mod fork;
+mod host_paths;
 mod inputs;
 mod outputs;
 mod publish;
@@ -15,7 +17,7 @@ use anyhow::{Result, bail};
 use self::{api::Api, inputs::Inputs};
 use super::{Ending, output, terminal::with_context};
 use crate::{
-    gate::{Base, Location, Pipeline, Project, Request},
+    gate::{Location, Pipeline, Project, Request},
     github::{
         client::{ApiError, Client},
         event::{self, Event},
@@ -66,21 +68,24 @@ fn stopped(error: &anyhow::Error) -> String {
 /// Says whether the gate holds.
 fn gate(inputs: &Inputs, event: &Event) -> Result<bool> {
     let workspace = PathBuf::from(event::required("GITHUB_WORKSPACE")?);
-    let project = Project::open(&Location {
+    let mut project = Project::open(&Location {
         folder: workspace.join(&inputs.working_directory),
         claims: inputs.claims.clone(),
         ledger: inputs.ledger.clone(),
+        ledger_branch: inputs.ledger_branch.clone(),
     })?;
     let client = Arc::new(Client::new(&inputs.token)?);
+    project.remote = Arc::new(Api(Arc::clone(&client)));
     let head = project.checkout.head()?;
     let request = request(inputs, event, &head)?;
     let checked = with_context(|context| {
         let pipeline = Pipeline {
             project: &project,
             context,
-            remote: Arc::new(Api(Arc::clone(&client))),
         };
-        let mut checked = pipeline.check(&request)?;
+        let mut checked = pipeline
+            .check(&request)
+            .map_err(|error| host_paths::explain(error, &request))?;
         checked.report.run.clone_from(&context.ci_run);
         pipeline.store(&checked)?;
         Ok(checked)
@@ -96,9 +101,6 @@ fn request(inputs: &Inputs, event: &Event, head: &Commit) -> Result<Request> {
     request.stores_rows = true;
     request.policy.fail_on = inputs.fail_on;
     request.policy.judging_a_change = event.is_a_change();
-    request.base = event.base(&head.parents).map(|base| match base {
-        Ok(commit) => Base::Commit(commit),
-        Err(reason) => Base::Missing(reason),
-    });
+    request.base = base::of(event, head);
     Ok(request)
 }

@@ -7,7 +7,6 @@ use super::{
     step,
 };
 use crate::{
-    evidence::LEDGER_BRANCH,
     gate::{Checked, Project},
     github::{
         client::Client,
@@ -50,12 +49,12 @@ pub fn run(
         is_a_push: event.name == "push",
     };
     let mut branch = match mode {
-        WriteMode::Branch => LEDGER_BRANCH,
+        WriteMode::Branch => &project.ledger_branch,
         _ => &default_branch,
     };
     let mut result = write_back.to(branch);
     if mode == WriteMode::Auto && matches!(result, Err(WriteError::Protected(_))) {
-        branch = LEDGER_BRANCH;
+        branch = &project.ledger_branch;
         result = write_back.to(branch);
     }
     match result {

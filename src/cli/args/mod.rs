@@ -46,6 +46,14 @@ pub struct Cli {
         help_heading = "Global options"
     )]
     pub ledger: Option<PathBuf>,
+    /// The branch of origin whose ledger is merged in [default: claimgate/ledger]
+    #[arg(
+        long,
+        value_name = "BRANCH",
+        global = true,
+        help_heading = "Global options"
+    )]
+    pub ledger_branch: Option<String>,
     /// Trace each step on standard error
     #[arg(short, long, global = true, help_heading = "Global options")]
     pub verbose: bool,

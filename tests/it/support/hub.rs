@@ -291,6 +291,16 @@ impl State {
                     self.trees[body["sha"].as_str()?.parse::<usize>().ok()?].clone(),
                 ),
             },
+            ("GET", ["git", "blobs", id]) => (
+                200,
+                String::new(),
+                self.git(&["cat-file", "blob", id])?.into(),
+            ),
+            ("GET", ["compare", range]) => {
+                let (base, head) = range.split_once("...")?;
+                let found = self.git(&["merge-base", base, head])?;
+                reply(json!({"merge_base_commit": {"sha": found.trim()}}))
+            }
             ("GET", ["git", "trees", commit]) => {
                 let entry = |line: &str| {
                     Value::from_iter(
