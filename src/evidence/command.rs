@@ -25,6 +25,17 @@ pub fn path_argument(path: &str) -> String {
     }
 }
 
+/// How to make a command write a report. `COMMAND` stands for the command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ReportHint {
+    /// This prints the report.
+    Printed(&'static str),
+    Saved {
+        command: &'static str,
+        file: &'static str,
+    },
+}
+
 /// A command line. Commands that differ only in `targets` can run as one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Command {
@@ -37,6 +48,7 @@ pub struct Command {
     /// Set when the targets make up one word, with this between them.
     separator: Option<&'static str>,
     targets: Vec<String>,
+    pub report_hint: Option<ReportHint>,
 }
 
 impl Command {
@@ -61,6 +73,13 @@ impl Command {
     pub fn of_project(self, project: &str) -> Self {
         Self {
             project: project.into(),
+            ..self
+        }
+    }
+
+    pub fn with_report_hint(self, report_hint: Option<ReportHint>) -> Self {
+        Self {
+            report_hint,
             ..self
         }
     }

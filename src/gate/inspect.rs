@@ -1,6 +1,6 @@
 //! How reports were read, and why each case went where it did.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -20,7 +20,8 @@ use crate::{
         text::{ForeignText, listed},
     },
     formats::model::Case,
-    runners::{self, Attributed, Candidates, Index, Sources, Target, repeats::resolve},
+    languages::Sources,
+    runners::{self, Attributed, Candidates, Index, Target, resolve},
 };
 
 #[derive(Serialize)]
@@ -124,16 +125,9 @@ impl Inspection {
     }
 
     fn add_placed(&mut self, index: &Index<'_>, file: &GivenFile, attributed: &Attributed) {
-        let mut by_source: BTreeMap<&RepoPath, Vec<_>> = BTreeMap::new();
-        for placed in &attributed.placed {
-            for source in placed.placement.target.credited() {
-                let results = by_source.entry(source).or_default();
-                results.push((0, &attributed.report, placed));
-            }
-        }
         let none = Candidates::default();
-        for (source, placed) in by_source {
-            for result in resolve(index, source, &placed) {
+        for (source, results) in resolve(index, attributed) {
+            for result in results {
                 self.cases.push(InspectedCase {
                     name: result.shown(index, source),
                     source: Some(source.clone()),

@@ -10,9 +10,11 @@ use foldhash::HashMap;
 
 use super::{project::Project, remote::Remote};
 use crate::{
-    evidence::{BlobId, Digest, Entry, RepoPath, Tree, digest_of},
+    claims::Claims,
+    evidence::{BlobId, Digest, Entry, RepoPath, RunnerSettings, Tree, digest_of},
+    languages::Sources,
     repo::Checkout,
-    runners::Sources,
+    runners::ClaimsFile,
 };
 
 /// Larger sources are generated, and are not searched for tests.
@@ -132,6 +134,17 @@ impl Sources for SourceFiles {
                     .get_or_init(|| cause.context(content_is_missing(path)));
                 String::new()
             })
+    }
+}
+
+impl ClaimsFile for Claims {
+    fn runner_settings(&self) -> &RunnerSettings {
+        &self.runners
+    }
+
+    fn test_files(&self) -> impl Iterator<Item = &RepoPath> {
+        let tests = self.claims.iter().flat_map(|claim| &claim.tests);
+        tests.map(|test| &test.source)
     }
 }
 

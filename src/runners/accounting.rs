@@ -5,105 +5,68 @@ use std::{
     sync::Arc,
 };
 
-use foldhash::HashMap;
-
-use super::{Attributed, Index, Target};
-use crate::evidence::{
-    Environment, Outcome, ReportOrigin, Run, Unplaced,
-    text::{ForeignText, LISTED},
+use super::{
+    index::Index,
+    kit::Target,
+    placed::{Attributed, Placed},
 };
-
-#[derive(Default)]
-struct Uncredited {
-    cases: usize,
-    failures: usize,
-    /// Failures sort first.
-    names: BTreeSet<(bool, ForeignText)>,
-}
+use crate::{
+    evidence::{
+        Environment, ReportOrigin, Run, Unplaced,
+        text::{ForeignText, LISTED},
+    },
+    formats::model::{Case, Report},
+};
 
 /// Adds a report's totals, and what could not be credited, to the run.
 pub fn account(run: &mut Run, index: &Index<'_>, attributed: &Attributed, origin: &ReportOrigin) {
-    let Attributed { report, placed } = attributed;
-    let mut totals: HashMap<(&str, Outcome), usize> = HashMap::default();
-    let mut unplaced: BTreeMap<&str, Uncredited> = BTreeMap::new();
-    let mut strays: BTreeSet<ForeignText> = report.hidden_failure.iter().cloned().collect();
-    let mut doubts = Vec::new();
-    for placed in placed {
-        let target = &placed.placement.target;
-        let runner = target
-            .credited()
-            .first()
-            .map_or("unknown", |file| index.runner(file).as_str());
-        let outcomes: Vec<Outcome> = report.outcomes(placed.positions.clone()).collect();
-        for same in outcomes.chunk_by(|one, other| one == other) {
-            *totals.entry((runner, same[0])).or_default() += same.len();
-        }
-        if !target.credited().is_empty() {
+    let report = &attributed.report;
+    let mut by_remedy: BTreeMap<&str, Uncredited> = BTreeMap::new();
+    let mut strays = BTreeSet::from_iter(report.hidden_failure.clone());
+    let mut doubts = BTreeMap::new();
+    for placed in &attributed.placed {
+        count_outcomes(run, index, report, placed);
+        if placed.placement.is_credited() {
             continue;
         }
-        let Uncredited {
-            cases,
-            failures,
-            names,
-        } = unplaced.entry(placed.placement.basis).or_default();
+        let uncredited = by_remedy.entry(placed.placement.basis).or_default();
         for case in placed.cases(report) {
-            let failed = case.outcome.is_failure();
-            *cases += 1;
-            *failures += usize::from(failed);
-            if names.len() < LISTED || failed {
-                names.insert((!failed, case.shown()));
-            }
-            match target {
-                Target::OneOf(files) if failed => doubts.push((files, case.shown())),
-                _ => strays.extend(failed.then(|| case.shown())),
+            uncredited.add(&case);
+            match &placed.placement.target {
+                _ if !case.outcome.is_failure() => {}
+                Target::OneOf(files) => {
+                    doubts
+                        .entry(Arc::as_ptr(files))
+                        .or_insert((files, case.shown()));
+                }
+                _ => drop(strays.insert(case.shown())),
             }
         }
     }
-    // Failures that share their candidates are one doubt.
-    doubts
-        .sort_by(|one, other| (Arc::as_ptr(one.0), &one.1).cmp(&(Arc::as_ptr(other.0), &other.1)));
-    doubts.dedup_by(|later, first| Arc::ptr_eq(later.0, first.0));
-    for (files, name) in doubts {
+    for (files, name) in doubts.into_values() {
         for file in files.iter() {
-            keep_first(
-                run.suspects.entry(file.clone()).or_default(),
-                &origin.environment,
-                name.clone(),
-            );
+            let names = run.suspects.entry(file.clone()).or_default();
+            keep_first(names, &origin.environment, name.clone());
         }
-    }
-    for ((runner, outcome), count) in totals {
-        *run.by_runner
-            .entry(runner.into())
-            .or_default()
-            .entry(outcome.word().into())
-            .or_default() += count;
     }
     if let Some(stray) = strays.pop_first() {
         keep_first(&mut run.stray_failures, &origin.environment, stray);
     }
-    run.unplaced.extend(unplaced.into_iter().map(
-        |(
-            remedy,
-            Uncredited {
-                cases,
-                failures,
-                names,
-            },
-        )| {
-            Unplaced {
-                report: origin.name.clone(),
-                cases,
-                failures,
-                names: names
-                    .into_iter()
-                    .take(LISTED)
-                    .map(|(_, name)| name)
-                    .collect(),
-                remedy: remedy.into(),
-            }
-        },
-    ));
+    for (remedy, uncredited) in by_remedy {
+        run.unplaced.push(uncredited.listed(&origin.name, remedy));
+    }
+}
+
+fn count_outcomes(run: &mut Run, index: &Index<'_>, report: &Report, placed: &Placed) {
+    // Run records count by the identity that the ledger gives a path.
+    let identity = |file| index.repository.settings.test_id(file).runner().as_str();
+    let credited = placed.placement.target.credited().first();
+    let runner = credited.map_or("unknown", identity);
+    let counts = run.by_runner.entry(runner.into()).or_default();
+    let outcomes = Vec::from_iter(report.outcomes(placed.positions.clone()));
+    for same in outcomes.chunk_by(|one, other| one == other) {
+        *counts.entry(same[0].word().into()).or_default() += same.len();
+    }
 }
 
 /// Keeps the name that sorts first, so that the order of reports does not matter.
@@ -114,5 +77,36 @@ fn keep_first(
 ) {
     if names.get(environment).is_none_or(|kept| name < *kept) {
         names.insert(environment.clone(), name);
+    }
+}
+
+#[derive(Default)]
+struct Uncredited {
+    cases: usize,
+    failures: usize,
+    failed: BTreeSet<ForeignText>,
+    others: BTreeSet<ForeignText>,
+}
+
+impl Uncredited {
+    fn add(&mut self, case: &Case<'_>) {
+        self.cases += 1;
+        if case.outcome.is_failure() {
+            self.failures += 1;
+            self.failed.insert(case.shown());
+        } else if self.others.len() < LISTED {
+            self.others.insert(case.shown());
+        }
+    }
+
+    fn listed(self, report: &str, remedy: &str) -> Unplaced {
+        let names = self.failed.into_iter().chain(self.others);
+        Unplaced {
+            report: report.into(),
+            cases: self.cases,
+            failures: self.failures,
+            names: names.take(LISTED).collect(),
+            remedy: remedy.into(),
+        }
     }
 }

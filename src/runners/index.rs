@@ -1,158 +1,107 @@
-//! What is known about the repository. Each part is built once, when first needed.
+//! The repository together with the runners: which of them has a file, and what it says about it.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
-
-use super::{cpp, go, jvm, rust, suffix::SuffixIndex, titles};
+use super::{
+    kit::{
+        ByClass, CaseName, Declared, Naming, Ownership, PlacedCase, Repository, Runner, Style,
+        Toolchain, paths::Paths,
+    },
+    known::RUNNERS,
+};
 use crate::{
-    claims::Claims,
-    evidence::{RepoPath, Runner, RunnerSettings, Snapshot},
+    evidence::{RepoPath, RunnerSettings, Snapshot},
+    languages::{Codebase, Sources},
 };
 
-/// The text of the snapshot's files. Nothing else is ever opened on a report's word.
-pub trait Sources: Sync {
-    /// Empty for a file that is too large or cannot be read.
-    fn text(&self, path: &RepoPath) -> String;
-}
+/// What the runners need to know of the claims file.
+pub trait ClaimsFile {
+    fn runner_settings(&self) -> &RunnerSettings;
 
-/// Values computed once for each key.
-pub(super) struct Memo<V>(Mutex<HashMap<Box<str>, Arc<V>>>);
-
-impl<V> Default for Memo<V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<V> Memo<V> {
-    pub fn get(&self, key: &str, compute: impl FnOnce() -> V) -> Arc<V> {
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(value) = known().get(key) {
-            return Arc::clone(value);
-        }
-        let value = Arc::new(compute());
-        known().insert(key.into(), Arc::clone(&value));
-        value
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Caches {
-    pub paths: OnceLock<SuffixIndex>,
-    pub modules: OnceLock<SuffixIndex>,
-    pub declared: Memo<Vec<String>>,
-    pub manifests: Memo<String>,
-    pub titles: titles::Cache,
-    pub rust: rust::Cache,
-    pub go: go::Cache,
-    pub jvm: jvm::Cache,
-    pub cpp: cpp::Cache,
+    /// The files that claims name as tests, whatever their paths look like.
+    fn test_files(&self) -> impl Iterator<Item = &RepoPath>;
 }
 
 pub struct Index<'a> {
-    pub(super) snapshot: &'a Snapshot,
-    sources: &'a dyn Sources,
-    claims: &'a Claims,
-    /// The checkout's absolute path, with forward slashes and one at its end.
-    pub(super) checkout: String,
-    pub(super) caches: Caches,
+    pub(super) repository: Repository<'a>,
+}
+
+/// The runner that is surest of a file.
+#[derive(Clone, Copy)]
+pub(super) struct Owner {
+    /// Its position in the list of runners.
+    pub position: usize,
+    pub ownership: Ownership,
 }
 
 impl<'a> Index<'a> {
+    /// `checkout` is the absolute path of the repository on this machine.
     pub fn new(
         snapshot: &'a Snapshot,
         sources: &'a dyn Sources,
-        claims: &'a Claims,
+        claims: &'a impl ClaimsFile,
         checkout: &str,
     ) -> Self {
-        let checkout = format!("{}/", checkout.replace('\\', "/").trim_end_matches('/'));
-        Self {
-            snapshot,
-            sources,
-            claims,
-            checkout,
-            caches: Caches::default(),
-        }
+        let (settings, claimed) = (claims.runner_settings(), claims.test_files());
+        let repository = Repository::new(snapshot, sources, settings, claimed, checkout);
+        Self { repository }
     }
 
-    pub fn settings(&self) -> &'a RunnerSettings {
-        &self.claims.runners
+    /// The sources, with what has been parsed so far.
+    pub fn codebase(&self) -> &Codebase<'a> {
+        &self.repository.codebase
     }
 
-    pub fn runner(&self, file: &RepoPath) -> Runner {
-        self.settings().test_id(file).runner()
-    }
-
-    pub(super) fn text(&self, file: &RepoPath) -> String {
-        self.sources.text(file)
-    }
-
-    pub(super) fn files(&self) -> impl Iterator<Item = &'a RepoPath> + use<'a> {
-        self.snapshot.files().iter().map(|(path, _)| path)
-    }
-
-    pub(super) fn files_of(&self, runner: Runner) -> impl Iterator<Item = &'a RepoPath> + use<'a> {
-        self.files().filter(move |file| Runner::of(file) == runner)
-    }
-
-    pub(super) fn files_named(
+    pub fn resolve_paths<'p>(
         &self,
-        name: &'static str,
-    ) -> impl Iterator<Item = &'a RepoPath> + use<'a> {
-        self.files().filter(move |file| file.name() == name)
+        report: &str,
+        paths: impl Iterator<Item = &'p str>,
+    ) -> Arc<Paths> {
+        Paths::resolve(&self.repository, report, paths)
     }
 
-    /// A runner's files that a claim names, or whose path says that they hold tests.
-    pub(super) fn test_files(&self, runner: Runner) -> Vec<&'a RepoPath> {
-        let claimed: HashSet<_> = self
-            .claims
-            .claims
-            .iter()
-            .flat_map(|claim| &claim.tests)
-            .map(|test| &test.source)
-            .collect();
-        let is_test = |file: &&RepoPath| {
-            let path = file.as_str().to_ascii_lowercase();
-            claimed.contains(file)
-                || (["test", "spec", "e2e", ".cy.", ".bats"]
-                    .iter()
-                    .any(|word| path.contains(word))
-                    && !path.contains("node_modules/"))
-        };
-        self.files_of(runner).filter(is_test).collect()
+    /// What to ask for the version of the language that a test is written in.
+    pub fn toolchain(&self, file: &RepoPath) -> Option<Toolchain> {
+        self.runner(file)?.toolchain()
     }
 
-    pub(super) fn file_in(&self, folder: &str, relative: &str) -> Option<&'a RepoPath> {
-        self.snapshot
-            .file(RepoPath::joined(folder, relative)?.as_str())
+    pub(super) fn owner(&self, file: &RepoPath) -> Option<Owner> {
+        *self.repository.per_file(file, surest_runner)
     }
 
-    /// The files of these names in the folders above `file`, nearest first.
-    pub(super) fn above(&self, file: &RepoPath, names: &[&str]) -> Vec<&'a RepoPath> {
-        file.folders()
-            .flat_map(|folder| {
-                names
-                    .iter()
-                    .filter_map(move |name| self.file_in(folder, name))
-            })
-            .collect()
+    pub(super) fn runner(&self, file: &RepoPath) -> Option<&'static dyn Runner> {
+        self.owner(file).map(|owner| RUNNERS[owner.position])
     }
 
-    /// The folder of the nearest such file, or the root.
-    pub(super) fn project_of(&self, file: &RepoPath, names: &[&str]) -> &'a str {
-        self.above(file, names)
-            .first()
-            .map_or("", |manifest| manifest.folder())
+    pub(super) fn naming(&self, file: &RepoPath) -> &'static dyn Naming {
+        self.runner(file).map_or(&ByClass, Runner::naming)
     }
 
-    /// The folder that the settings give for a report's paths.
-    pub(super) fn root_for(&self, report: &str) -> Option<&'a str> {
-        let report = report.replace('\\', "/");
-        self.settings()
-            .roots
-            .iter()
-            .find(|root| root.reports.is_match(&report))
-            .map(|root| root.root.as_str())
+    pub(super) fn style(&self, file: &RepoPath) -> Style {
+        self.naming(file).style()
     }
+
+    pub(super) fn declared(&self, file: &RepoPath) -> Arc<Vec<Declared>> {
+        self.naming(file).declared(&self.repository, file)
+    }
+
+    pub(super) fn name<'r>(&self, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+        self.naming(placed.file).name(&self.repository, placed)
+    }
+
+    /// A claim's case, spelled as this file's cases are named.
+    pub(super) fn selector(&self, file: &RepoPath, case: &str) -> String {
+        self.naming(file).selector(&self.repository, file, case)
+    }
+}
+
+fn surest_runner(repository: &Repository<'_>, file: &RepoPath) -> Option<Owner> {
+    let owners = RUNNERS.iter().enumerate().filter_map(|(position, runner)| {
+        Some(Owner {
+            position,
+            ownership: runner.owns(repository, file)?,
+        })
+    });
+    // Of equals, `max_by_key` takes the last.
+    owners.rev().max_by_key(|owner| owner.ownership)
 }

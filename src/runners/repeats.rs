@@ -1,11 +1,15 @@
-//! Combines the repeats of a case: retries, shards, and tests that share a name.
+//! Combines the repeats of a case: retries, shards, variants, and tests that share a name.
 
-use std::{collections::BTreeSet, sync::LazyLock};
+use std::{collections::BTreeMap, sync::LazyLock};
 
-use super::{Index, Placed, Target, names::Part};
+use super::{
+    index::Index,
+    kit::{CaseName, Part, PlacedCase},
+    placed::{Attributed, Share},
+};
 use crate::{
     evidence::{Outcome, Replays, RepoPath, Symptom, text::ForeignText},
-    formats::model::{Case, Dialect, Note, Report, Role},
+    formats::model::{Case, Dialect, Note, Role},
 };
 
 static NOT_A_PASS: LazyLock<Note> = LazyLock::new(|| {
@@ -21,176 +25,235 @@ static NOT_A_PASS: LazyLock<Note> = LazyLock::new(|| {
     }
 });
 
+const ONE_ATTEMPT: Replays = Replays {
+    attempts: 1,
+    matched: 1,
+};
+
 /// One case of one file, with its repeats combined.
+#[derive(Clone)]
 pub struct Resolved<'a> {
     pub case: Case<'a>,
     pub parts: Vec<Part<'a>>,
+    /// How its file was found.
     pub basis: &'static str,
-    report: usize,
     pub replays: Option<Replays>,
     /// It has subtests, which are counted in its place.
     pub is_parent: bool,
+    /// It may lie in other groups than `parts` show.
+    pub is_uncertain: bool,
+    /// The position of its report in the run.
+    pub(super) report: usize,
+    /// Its report shows a failed attempt as a bare case, so a repeated pass is a flaky one.
+    hides_attempts: bool,
 }
 
-impl Resolved<'_> {
-    pub fn shown(&self, index: &Index<'_>, file: &RepoPath) -> ForeignText {
-        let shown = index.style(file).show(&self.parts);
-        if shown.is_empty() {
-            ForeignText::new("(the whole file)")
-        } else {
-            ForeignText::new(&shown)
+/// The cases of one report, file by file.
+pub fn resolve<'a>(
+    index: &Index<'_>,
+    attributed: &'a Attributed,
+) -> BTreeMap<&'a RepoPath, Vec<Resolved<'a>>> {
+    let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for placed in &attributed.placed {
+        for file in placed.placement.target.credited() {
+            by_file.entry(file).or_default().push(Share {
+                position: 0,
+                report: &attributed.report,
+                placed,
+            });
+        }
+    }
+    let files = by_file.into_iter();
+    files
+        .map(|(file, shares)| (file, combine(index, named(index, file, &shares))))
+        .collect()
+}
+
+/// Each case of these shares, named as the file's runner names it.
+pub(super) fn named<'a>(
+    index: &Index<'_>,
+    file: &RepoPath,
+    shares: &[Share<'a>],
+) -> Vec<Resolved<'a>> {
+    let naming = index.naming(file);
+    let mut results = Vec::new();
+    for share in shares {
+        let placement = &share.placed.placement;
+        for case in share.placed.cases(share.report) {
+            // A doubtful skip may be this file's, and so withholds like one of its own.
+            if !placement.is_credited() && case.outcome != Outcome::Skip {
+                continue;
+            }
+            let placed = PlacedCase {
+                file,
+                report: share.report,
+                case,
+                placement,
+            };
+            let mut name = naming.name(&index.repository, &placed);
+            let is_nameless = name.parts.last().is_some_and(|own| own.instance.is_empty());
+            if case.name.is_empty() && is_nameless && !case.outcome.proves() {
+                name = CaseName::whole_file();
+            }
+            results.push(Resolved::new(share, case, name));
+        }
+    }
+    results
+}
+
+/// Each case once, sorted by name.
+pub(super) fn combine<'a>(index: &Index<'_>, mut results: Vec<Resolved<'a>>) -> Vec<Resolved<'a>> {
+    let retries = index.repository.settings.repeats_are_retries;
+    results.sort_by(|one, other| one.order().cmp(&other.order()));
+    merge(
+        &mut results,
+        Resolved::is_of_the_same_suite,
+        |first, later| {
+            first.case.flaky |= first.hides_attempts && first.case.outcome.proves();
+            decides_within_a_suite(first, later, retries)
+        },
+    );
+    merge(
+        &mut results,
+        Resolved::is_of_the_same_variant,
+        |first, other| other.rank(retries) > first.rank(retries),
+    );
+    // A pass in one browser is no retry of a failure in another.
+    merge(&mut results, Resolved::is_the_same_case, |first, other| {
+        other.rank(false) > first.rank(false)
+    });
+    mark_parents(&mut results);
+    drop_skips_of_other_shards(&mut results);
+    results
+}
+
+/// Merges neighbours that are repeats. `later_decides` says whose outcome stands.
+fn merge<'a>(
+    results: &mut Vec<Resolved<'a>>,
+    are_repeats: fn(&Resolved<'a>, &Resolved<'a>) -> bool,
+    later_decides: impl Fn(&mut Resolved<'a>, &Resolved<'a>) -> bool,
+) {
+    results.dedup_by(|later, first| {
+        let is_a_repeat = are_repeats(first, later);
+        if is_a_repeat {
+            if later_decides(first, later) {
+                std::mem::swap(first, later);
+            }
+            first.absorb(later);
+        }
+        is_a_repeat
+    });
+}
+
+/// In one suite a pass and a skip are two tests of one name, and neither is a pass. But where
+/// repeats are retries, a pass decides over what came before it: TestNG shows a failed attempt as
+/// a skip.
+fn decides_within_a_suite(first: &mut Resolved<'_>, later: &Resolved<'_>, retries: bool) -> bool {
+    let (before, after) = (first.case.outcome, later.case.outcome);
+    if retries && after.proves() && !before.proves() {
+        first.case.flaky = true;
+        return true;
+    }
+    let weight = |outcome: Outcome| (outcome.is_failure(), outcome == Outcome::Skip);
+    weight(after) > weight(before)
+}
+
+fn mark_parents(results: &mut [Resolved<'_>]) {
+    for position in 1..results.len() {
+        let (outer, inner) = (&results[position - 1], &results[position]);
+        let encloses =
+            inner.parts.len() > outer.parts.len() && inner.parts.starts_with(&outer.parts);
+        results[position - 1].is_parent |= encloses && outer.case.role == Role::Test;
+    }
+}
+
+/// A module that one shard skipped whole has run when another shard has its cases.
+fn drop_skips_of_other_shards(results: &mut Vec<Resolved<'_>>) {
+    let is_skipped_whole =
+        |result: &Resolved<'_>| result.parts.is_empty() && result.case.outcome == Outcome::Skip;
+    let ran_elsewhere = |skip: &Resolved<'_>| {
+        let mut others = results.iter().filter(|other| other.report != skip.report);
+        others.any(|other| other.case.outcome.proves())
+    };
+    let mut skips = results.iter().filter(|result| is_skipped_whole(result));
+    if skips.any(ran_elsewhere) {
+        results.retain(|result| !is_skipped_whole(result));
+    }
+}
+
+impl<'a> Resolved<'a> {
+    fn new(share: &Share<'a>, mut case: Case<'a>, name: CaseName<'a>) -> Self {
+        let replays = case.note.and_then(|note| note.replays);
+        if name.role != Role::Test {
+            case.role = name.role;
+        }
+        if name.not_a_pass && case.outcome.proves() {
+            case.outcome = Outcome::Skip;
+            case.note = Some(&*NOT_A_PASS);
+        }
+        Self {
+            case,
+            parts: name.parts,
+            basis: share.placed.placement.basis,
+            replays,
+            is_parent: case.role == Role::Group,
+            is_uncertain: name.is_uncertain,
+            report: share.position,
+            hides_attempts: share.report.dialect == Dialect::Pytest,
         }
     }
 
-    fn repeats(&self, other: &Self) -> bool {
+    pub fn shown(&self, index: &Index<'_>, file: &RepoPath) -> ForeignText {
+        let shown = ForeignText::nonempty(&index.style(file).show(&self.parts));
+        shown.unwrap_or_else(|| ForeignText::new("(the whole file)"))
+    }
+
+    /// Brings repeats together. A stable sort keeps those of one suite in the order they ran.
+    fn order(&self) -> impl Ord + use<'_, 'a> {
+        let Case {
+            role,
+            variant,
+            suite,
+            ..
+        } = self.case;
+        (&self.parts, role as u8, variant, self.report, suite)
+    }
+
+    /// The order of reports must not matter, so even equal outcomes are ranked.
+    fn rank(&self, a_pass_wins: bool) -> impl Ord + use<'a> {
+        let case = self.case;
+        let symptom = case.note.map(|note| &note.symptom);
+        let wins = a_pass_wins && case.outcome.proves();
+        (wins, case.outcome.weight(), symptom, case.millis)
+    }
+
+    fn is_the_same_case(&self, other: &Self) -> bool {
         self.parts == other.parts && self.case.role == other.case.role
     }
 
-    /// Takes in a repeat of this case.
-    fn absorb(&mut self, other: &mut Self, other_decides: bool) {
-        let one = Replays {
-            attempts: 1,
-            matched: 1,
-        };
-        let failures = [&*self, &*other].map(|side| {
-            side.case
-                .outcome
-                .is_failure()
-                .then(|| side.replays.unwrap_or(one))
-        });
-        let same =
-            self.case.note.map(|note| &note.symptom) == other.case.note.map(|note| &note.symptom);
-        let flaky = self.case.flaky || other.case.flaky || failures.iter().any(Option::is_some);
-        if other_decides {
-            std::mem::swap(self, other);
-        }
-        if let [Some(first), Some(second)] = failures {
-            let matched = if same {
-                first.matched + second.matched
-            } else {
-                self.replays.unwrap_or(one).matched
-            };
-            self.replays = Some(Replays {
-                attempts: first.attempts + second.attempts,
-                matched,
-            });
-        }
-        self.case.flaky = flaky && self.case.outcome.proves();
+    fn is_of_the_same_variant(&self, other: &Self) -> bool {
+        self.is_the_same_case(other) && self.case.variant == other.case.variant
     }
-}
 
-/// A file's cases in these reports, each once, sorted by name.
-pub fn resolve<'a>(
-    index: &Index<'_>,
-    file: &RepoPath,
-    placed: &[(usize, &'a Report, &'a Placed)],
-) -> Vec<Resolved<'a>> {
-    let namer = index.namer(file);
-    let mut results = Vec::new();
-    for &(position, report, placed) in placed {
-        for case in placed.cases(report) {
-            // A doubtful skip may be this file's, and so withholds like one of its own.
-            if matches!(placed.placement.target, Target::OneOf(_)) && case.outcome != Outcome::Skip
-            {
-                continue;
+    fn is_of_the_same_suite(&self, other: &Self) -> bool {
+        (self.report, self.case.suite) == (other.report, other.case.suite)
+            && self.is_of_the_same_variant(other)
+    }
+
+    /// Takes in a repeat whose outcome does not stand.
+    fn absorb(&mut self, other: &Self) {
+        let (own, others) = (self.case, other.case);
+        if own.outcome.is_failure() && others.outcome.is_failure() {
+            let mut replays = self.replays.unwrap_or(ONE_ATTEMPT);
+            let more = other.replays.unwrap_or(ONE_ATTEMPT);
+            replays.attempts += more.attempts;
+            if own.note.map(|note| &note.symptom) == others.note.map(|note| &note.symptom) {
+                replays.matched += more.matched;
             }
-            let name = namer.name(report, &case, &placed.placement);
-            let role = if name.role == Role::Test {
-                case.role
-            } else {
-                name.role
-            };
-            let outcome = if name.not_a_pass && case.outcome.proves() {
-                Outcome::Skip
-            } else {
-                case.outcome
-            };
-            let note = if outcome == case.outcome {
-                case.note
-            } else {
-                Some(&*NOT_A_PASS)
-            };
-            results.push(Resolved {
-                case: Case {
-                    role,
-                    outcome,
-                    note,
-                    ..case
-                },
-                parts: name.parts,
-                basis: placed.placement.basis,
-                report: position,
-                replays: case.note.and_then(|note| note.replays),
-                is_parent: role == Role::Group,
-            });
+            self.replays = Some(replays);
         }
+        let has_failed = own.flaky || others.flaky || others.outcome.is_failure();
+        self.case.flaky = has_failed && own.outcome.proves();
+        self.is_uncertain |= other.is_uncertain;
     }
-    results.sort_by(|a, b| {
-        (&a.parts, a.case.role as u8, a.report, a.case.suite).cmp(&(
-            &b.parts,
-            b.case.role as u8,
-            b.report,
-            b.case.suite,
-        ))
-    });
-    let retries = index.settings().repeats_are_retries;
-    let from_pytest: BTreeSet<usize> = placed
-        .iter()
-        .filter(|(_, report, _)| report.dialect == Dialect::Pytest)
-        .map(|(position, ..)| *position)
-        .collect();
-    results.dedup_by(|later, first| {
-        let repeats = first.repeats(later)
-            && (first.report, first.case.suite) == (later.report, later.case.suite);
-        if repeats {
-            // In one suite a pass and a skip are two tests of one name, or a failed attempt
-            // that pytest shows as a bare case. Neither is a pass.
-            let weight = |outcome: Outcome| (outcome.is_failure(), outcome == Outcome::Skip);
-            let is_retry =
-                retries && first.case.outcome.is_failure() && later.case.outcome.proves();
-            first.case.flaky |= from_pytest.contains(&first.report) && first.case.outcome.proves();
-            first.absorb(
-                later,
-                is_retry || weight(later.case.outcome) > weight(first.case.outcome),
-            );
-        }
-        repeats
-    });
-    results.dedup_by(|other, first| {
-        let repeats = first.repeats(other);
-        if repeats {
-            // The order of reports must not matter, so even equal outcomes are ranked.
-            let rank = |case: &Case<'a>| {
-                (
-                    retries && case.outcome.proves(),
-                    case.outcome.weight(),
-                    case.note.map(|note| &note.symptom),
-                    case.millis,
-                )
-            };
-            first.absorb(other, rank(&other.case) > rank(&first.case));
-        }
-        repeats
-    });
-    for position in 1..results.len() {
-        let (outer, inner) = (&results[position - 1], &results[position]);
-        results[position - 1].is_parent |= outer.case.role == Role::Test
-            && inner.parts.len() > outer.parts.len()
-            && inner.parts.starts_with(&outer.parts);
-    }
-    // A module that one shard skipped whole has run when another shard has its cases.
-    if results.iter().any(|result| result.case.outcome.proves()) {
-        let skipped_whole =
-            |result: &Resolved<'_>| result.parts.is_empty() && result.case.outcome == Outcome::Skip;
-        let elsewhere = |skip: &Resolved<'_>| {
-            results
-                .iter()
-                .any(|other| other.report != skip.report && other.case.outcome.proves())
-        };
-        let superseded = results
-            .iter()
-            .any(|result| skipped_whole(result) && elsewhere(result));
-        results.retain(|result| !(superseded && skipped_whole(result)));
-    }
-    results
 }

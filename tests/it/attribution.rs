@@ -511,7 +511,7 @@ fn leaving_out_the_case_that_failed_repairs_nothing() {
             python,
             "t",
             ["test_a", "test_b[1]", "test_b[2]"],
-            ("proven", "pending"),
+            ("failing", "pending"),
         ),
         (
             "p_test.go",

@@ -40,7 +40,7 @@ fn each_runner_is_found_and_gets_a_valid_workflow() {
         ("pytest", "pytest --junitxml"),
         ("cargo-test", "cargo test"),
         ("gotestsum", "go test -json"),
-        ("jest", "jest-junit"),
+        ("jest", "jest --json"),
         ("vitest", "vitest run"),
         ("mocha", "--reporter xunit"),
         ("node20-tap", "node --test"),

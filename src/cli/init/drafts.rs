@@ -12,39 +12,6 @@ use crate::{
 /// More drafts than this are a chore, not a start.
 const MOST: usize = 20;
 
-/// Whether a file is named, or for Rust written, like a test.
-pub fn is_test(revision: &IndexedRevision<'_>, file: &RepoPath) -> bool {
-    let named = pattern!(
-        r"^test_.|^tests?\.|[._-](test|spec|unittest)s?\.[a-z]+$|Tests?\.(java|kt|php)$|\.bats$"
-    )
-    .is_match(file.name());
-    let in_folder = |names: &[&str]| {
-        file.folder()
-            .split('/')
-            .any(|folder| names.contains(&folder))
-    };
-    match revision.index.runner(file) {
-        _ if in_folder(&[
-            "node_modules",
-            "vendor",
-            "third_party",
-            "fixtures",
-            "testdata",
-        ]) =>
-        {
-            false
-        }
-        Runner::Suite => true,
-        Runner::Other => false,
-        Runner::Crate => revision.index.declares_tests(file),
-        Runner::Js => {
-            (named || in_folder(&["test", "tests", "__tests__", "spec"]))
-                && revision.index.declares_tests(file)
-        }
-        _ => named,
-    }
-}
-
 /// `refund` for `test_refund.py`, `refund.test.ts` and `RefundTest.java`.
 fn subject(test: &RepoPath) -> String {
     let stem =

@@ -1,26 +1,25 @@
 //! `init`: a starter claims file and a workflow. Nothing is overwritten.
 
 mod drafts;
-mod recipes;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use drafts::scalar;
 use foldhash::HashSet;
-use recipes::Recipe;
 
 use super::{args::Init, output, terminal::with_pipeline};
 use crate::{
     claims::{DEFAULT_CLAIMS, Document},
     evidence::{
-        RepoPath, Runner,
+        RepoPath,
         command::{path_argument, quoted},
         text::{counted, pattern},
     },
     gate::{IndexedRevision, Loaded, Location, Pipeline, Project, Request},
     render::{escape, words},
     repo::files,
+    runners::Recipe,
 };
 
 const WORKFLOW: &str = ".github/workflows/claimgate.yml";
@@ -75,9 +74,7 @@ fn init(pipeline: &Pipeline<'_>, args: &Init) -> Result<String> {
                 })
                 .collect();
             // A runner may count a helper script as a passing test.
-            ran.retain(|(.., source)| {
-                Runner::of(source) != Runner::Js || revision.index.declares_tests(source)
-            });
+            ran.retain(|(.., source)| !revision.index.is_a_helper(source));
             ran.sort();
             ran.dedup_by_key(|(.., source)| *source);
             ran.into_iter().map(|(.., source)| source.clone()).collect()
@@ -88,11 +85,11 @@ fn init(pipeline: &Pipeline<'_>, args: &Init) -> Result<String> {
             .files()
             .iter()
             .map(|(file, _)| file)
-            .filter(|file| drafts::is_test(&revision, file))
+            .filter(|file| revision.index.is_test(file))
             .cloned()
             .collect(),
     };
-    let recipe = recipes::detect(&revision, &tests);
+    let recipe = revision.index.recipe(&tests);
     let mut said = write_claims(project, &revision, &tests, !args.reports.is_empty())?;
     let runs = recipe.as_ref().map_or(
         "no known test runner was found, so fill in its test step".into(),

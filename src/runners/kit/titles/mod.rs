@@ -1,0 +1,16 @@
+//! Runners that name tests by title. The sources say where a joined name splits, and, when a
+//! report gives no file, which file holds it.
+
+mod filter;
+mod index;
+mod naming;
+mod pattern;
+mod spelling;
+
+pub use self::{
+    filter::Filter,
+    index::{Namesakes, TitleIndex},
+    naming::ByTitle,
+    pattern::{Strength, fits},
+    spelling::{Hook, joined, repeats_groups_after_a_prefix, spellings},
+};

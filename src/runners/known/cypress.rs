@@ -1,0 +1,141 @@
+//! Cypress. It writes a report for each spec, and names the spec only on an empty first suite.
+
+use super::javascript::{self, Framework, MANIFESTS, NODE, TITLES};
+use crate::{
+    evidence::{
+        RepoPath,
+        command::{Command, ReportHint},
+        text::pattern,
+    },
+    formats::model::Case,
+    runners::kit::{Naming, Ownership, Placement, Reading, Recipe, Repository, Runner, Toolchain},
+};
+
+const FRAMEWORK: Framework = Framework {
+    imports: &[],
+    packages: &["cypress"],
+    configurations: &["cypress.config."],
+    script: &["cypress"],
+};
+
+pub struct Cypress;
+
+impl Runner for Cypress {
+    fn owns(&self, repository: &Repository<'_>, file: &RepoPath) -> Option<Ownership> {
+        let ownership = FRAMEWORK.owns(repository, file)?;
+        let is_a_spec = pattern!(r"\.cy\.[a-z]+$|(^|/)cypress/").is_match(file.as_str());
+        Some(if is_a_spec {
+            Ownership::Certain
+        } else {
+            ownership.min(Ownership::Possible)
+        })
+    }
+
+    fn rerun(
+        &self,
+        repository: &Repository<'_>,
+        file: &RepoPath,
+        _case: Option<&str>,
+    ) -> Option<Command> {
+        let run = FRAMEWORK.invocation(repository, file);
+        let is_end_to_end = pattern!(r"(^|/)(e2e|integration)/").is_match(file.as_str());
+        let configuration = FRAMEWORK
+            .configuration(&run.package)
+            .map(|file| repository.text(file));
+        let has_components = configuration.is_some_and(|text| text.contains("component"));
+        let kind = if has_components && !is_end_to_end {
+            " --component"
+        } else {
+            ""
+        };
+        // Without a plugin it cannot choose a title.
+        let program = run.manager.exec(&format!("cypress run{kind} --spec="));
+        Some(run.command(program).listing(run.file.clone(), ","))
+    }
+
+    fn wrote(&self, reading: &Reading<'_>, case: &Case<'_>) -> bool {
+        reading.stated_file(case).is_empty() && spec_of(reading, case).is_some()
+    }
+
+    fn place(&self, reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
+        let spec = spec_of(reading, case).filter(|_| self.wrote(reading, case))?;
+        let found = reading.place_by_path(spec, "the `file` of its report's first suite");
+        Some(found.unwrap_or(Placement::nowhere(REMEDY)))
+    }
+
+    fn manifests(&self) -> &'static [&'static str] {
+        MANIFESTS
+    }
+
+    fn recipe(&self, repository: &Repository<'_>, folder: &str) -> Option<Recipe> {
+        let command =
+            "cypress run --reporter junit --reporter-options 'mochaFile=cypress-[hash].xml'";
+        Some(Framework::recipe(
+            repository,
+            folder,
+            "Cypress",
+            command,
+            "cypress-*.xml",
+        ))
+    }
+
+    fn report_hint(&self) -> Option<ReportHint> {
+        Some(ReportHint::Saved {
+            command: "COMMAND --reporter junit --reporter-options 'mochaFile=cypress-[hash].xml'",
+            file: "cypress-*.xml",
+        })
+    }
+
+    fn naming(&self) -> &dyn Naming {
+        TITLES
+    }
+
+    fn is_test(&self, repository: &Repository<'_>, file: &RepoPath) -> bool {
+        javascript::is_test(repository, file)
+    }
+
+    fn toolchain(&self) -> Option<Toolchain> {
+        Some(NODE)
+    }
+}
+
+const REMEDY: &str = "its spec is not in the repository; set `runners.roots` in the claims file";
+
+/// The file of the latest root suite before a case, since reports may have been merged.
+fn spec_of<'a>(reading: &Reading<'a>, case: &Case<'_>) -> Option<&'a str> {
+    let roots = reading.once(root_suites);
+    let latest = roots[..roots.partition_point(|&root| root <= case.suite)].last()?;
+    let file = reading.report.text(reading.report.suites[*latest].file);
+    (!file.is_empty()).then_some(file)
+}
+
+fn root_suites(reading: &Reading<'_>) -> Vec<usize> {
+    let suites = 0..reading.report.suites.len();
+    suites
+        .filter(|&suite| reading.report.suite_name(suite) == "Root Suite")
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::runners::testing::Project;
+
+    #[test]
+    fn each_suite_belongs_to_the_spec_before_it() {
+        let project = Project::new(&[
+            ("a.cy.js", "describe('cart', () => { it('adds', f) })"),
+            ("b.cy.js", "describe('cart', () => { it('adds', f) })"),
+        ]);
+        let spec = |file, verdict| {
+            let case =
+                format!(r#"<testcase classname="adds" name="cart adds">{verdict}</testcase>"#);
+            format!(r#"<testsuite name="Root Suite" file="{file}"/><testsuite>{case}</testsuite>"#)
+        };
+        let specs = spec("a.cy.js", "") + &spec("b.cy.js", "<failure/>");
+        let results = project.read(&format!("<testsuites>{specs}</testsuites>"));
+        assert_eq!(
+            results,
+            ["a.cy.js::cart > adds pass", "b.cy.js::cart > adds fail"]
+        );
+    }
+}
