@@ -5,6 +5,7 @@ mod args;
 mod explain;
 mod init;
 mod inspect;
+mod json;
 mod output;
 mod reading;
 mod record;

@@ -9,10 +9,15 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 use crate::render::escape;
 
 fn write(mut stream: impl Write, text: &str) -> Result<()> {
-    match stream
-        .write_all(text.as_bytes())
-        .and_then(|()| stream.flush())
-    {
+    written(
+        stream
+            .write_all(text.as_bytes())
+            .and_then(|()| stream.flush()),
+    )
+}
+
+fn written(result: io::Result<()>) -> Result<()> {
+    match result {
         // The reader has seen enough, as `head` does. The exit code still tells the verdict.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other.context("standard output cannot be written"),
@@ -32,7 +37,7 @@ pub fn coloured(text: &str) -> Result<()> {
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
-    plain(&escape::json(value)?)
+    written(super::json::write(io::stdout().lock(), value))
 }
 
 fn message(label: &str, text: &str) {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::{
     args::{Format, Record},
-    output,
+    json, output,
     terminal::with_pipeline,
 };
 use crate::{
@@ -12,7 +12,6 @@ use crate::{
     gate::{Destination, Location, Recorded, Request},
     judge::Recording,
     render::{escape, words},
-    repo::files,
 };
 
 pub fn run(location: &Location, args: &Record) -> Result<()> {
@@ -31,7 +30,7 @@ pub fn run(location: &Location, args: &Record) -> Result<()> {
         let pending = pipeline.record(request, destination)?;
         // First, so that a command that fails has recorded nothing.
         if let Some(path) = &run_record {
-            files::replace(path, &escape::json(&pending.recorded.run_record)?)
+            json::save(path, &pending.recorded.run_record)
                 .with_context(|| format!("{}: cannot write it", path.display()))?;
         }
         Ok((pending.store()?, place))

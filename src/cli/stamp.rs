@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{
     args::{Stamp, inputs},
-    output,
+    json, output,
     terminal::with_pipeline,
 };
 use crate::{
@@ -28,7 +28,7 @@ pub fn run(location: &Location, args: &Stamp) -> Result<()> {
     };
     let stamps = with_pipeline(location, |pipeline| pipeline.stamps(&request))?;
     for new in &stamps {
-        files::replace(&new.path, &escape::json(&new.stamp)?)
+        json::save(&new.path, &new.stamp)
             .with_context(|| format!("{}: cannot write it", new.path.display()))?;
         let (name, commit) = (escape::line(&new.name), new.stamp.commit.short());
         output::plain(&format!("stamped {name} at {commit}\n"))?;

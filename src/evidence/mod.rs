@@ -9,6 +9,7 @@ mod failure;
 mod guarded;
 mod ids;
 mod input;
+mod json_size;
 mod ledger;
 mod origin;
 mod outcome;
@@ -34,6 +35,7 @@ pub use self::{
     guarded::{GuardedCase, Piece},
     ids::{BlobId, CommitId, Digest, Fingerprint, digest_of},
     input::{GLOB_CHARACTERS, Input, glob},
+    json_size::ensure_few_values,
     ledger::{
         DEFAULT_LEDGER, LEDGER_BRANCH, Ledger, gives_way, is_a_ledger, is_later, stays_as_a_shard,
     },

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Error, Result, bail, ensure};
 use foldhash::HashSet;
 use serde::de::DeserializeOwned;
 
@@ -12,13 +12,19 @@ use super::{
     revision::IndexedRevision,
 };
 use crate::{
-    evidence::{CommitId, Measured, Stamp, Witness, text::listed},
+    evidence::{CommitId, Measured, Stamp, Witness, ensure_few_values, text::listed},
     formats::{coverage, ordeal},
     judge::RunRecord,
     repo::files,
 };
 
+/// In a stamp or a run record.
+const MAX_VALUES: usize = 4_000_000;
+/// Cards are read as untyped JSON, which takes far more memory.
+const MAX_CARD_VALUES: usize = 500_000;
+
 fn from_json<T: DeserializeOwned>(text: &str, what: &str) -> Result<T> {
+    ensure_few_values(text.as_bytes(), MAX_VALUES).map_err(Error::msg)?;
     serde_json::from_str(text)
         .with_context(|| format!("it is not a {what} that this Claimgate reads"))
 }
@@ -100,7 +106,10 @@ fn parse_each<T>(
 }
 
 pub fn witnesses(folder: &Path, patterns: &[String]) -> Result<Vec<Witness>> {
-    let parse = |text: &str| ordeal::read(text).map_err(|cause| anyhow!(cause));
+    let parse = |text: &str| {
+        ensure_few_values(text.as_bytes(), MAX_CARD_VALUES).map_err(Error::msg)?;
+        ordeal::read(text).map_err(Error::msg)
+    };
     let mut witnesses = parse_each(folder, patterns, parse)?.concat();
     // A scan and its proof bundles hold the same cards.
     let mut seen = HashSet::default();

@@ -24,6 +24,8 @@ pub struct Checked {
     pub head: Revision,
     /// The run in hand.
     pub recording: Option<Recording>,
+    /// A report seems older than the code, as one of the report's warnings says.
+    pub has_an_old_report: bool,
     /// The ledger file with the ledger branch, before the run in hand.
     stored: Ledger,
     pub(super) branch: Ledger,
@@ -83,6 +85,7 @@ impl Pipeline<'_> {
             supplementary: Vec::new(),
         };
         let mut report = self.judge(request, &policy, &indexed, runs)?;
+        let has_an_old_report = age_warning.is_some();
         report.warnings.splice(..0, age_warning);
         report.comparison = match baseline {
             Some(Ok(baseline)) => Some(self.comparison(request, &baseline, &head, &report)?),
@@ -94,6 +97,7 @@ impl Pipeline<'_> {
             report,
             head,
             recording,
+            has_an_old_report,
             stored,
             branch,
         })

@@ -2,16 +2,19 @@
 
 use std::io::{Cursor, Read};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
 use super::{
     client::{Client, MAX_BODY},
     event::{PullRequest, WorkflowRun},
 };
-use crate::{judge::EvidenceReport, render::links::encoded};
+use crate::{evidence::ensure_few_values, judge::EvidenceReport, render::links::encoded};
 
 const ARTIFACT: &str = "claimgate-report";
+/// The report of 20,000 claims has fewer.
+const MAX_VALUES: usize = 2_000_000;
+const MAX_FILES: usize = 10_000;
 
 #[derive(Deserialize)]
 struct Listing {
@@ -52,31 +55,8 @@ pub fn report(
     name: &str,
     file_name: &str,
 ) -> Result<EvidenceReport> {
-    let mut found = None;
-    // Several gates of one run cannot share an artifact.
-    for wanted in (!name.is_empty())
-        .then(|| format!("{ARTIFACT}-{name}"))
-        .into_iter()
-        .chain([ARTIFACT.into()])
-    {
-        if found.is_none() {
-            let listing: Listing = client.get(&client.route(&format!(
-                "actions/runs/{}/artifacts?per_page=100&name={}",
-                run.id,
-                encoded(&wanted)
-            )))?;
-            found = listing
-                .artifacts
-                .into_iter()
-                .filter(|artifact| artifact.name == wanted && !artifact.expired)
-                .max_by_key(|artifact| artifact.id);
-        }
-    }
-    let artifact = found.with_context(|| {
-        format!("the run has no artifact named `{ARTIFACT}`; upload the gate's `report` output under that name")
-    })?;
-    let too_large = || format!("the artifact is above the limit of {} MiB", MAX_BODY >> 20);
-    ensure!(artifact.size_in_bytes <= MAX_BODY as u64, too_large());
+    let artifact = find(client, run, name)?;
+    ensure_within_limit(artifact.size_in_bytes)?;
     let reply = client.get_raw(&client.route(&format!("actions/artifacts/{}/zip", artifact.id)))?;
     let mut bytes = match reply.headers.get(http::header::LOCATION) {
         Some(address) => client.download(address.to_str()?)?,
@@ -84,14 +64,64 @@ pub fn report(
     };
     // A single file can be uploaded without being zipped.
     if bytes.starts_with(b"PK") {
-        let mut archive = zip::ZipArchive::new(Cursor::new(std::mem::take(&mut bytes)))?;
-        let position = archive
-            .index_for_name(file_name)
-            .or((archive.len() == 1).then_some(0));
-        let file = archive
-            .by_index(position.with_context(|| format!("the artifact holds no {file_name}"))?)?;
-        file.take(MAX_BODY as u64 + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() <= MAX_BODY, too_large());
+        bytes = unzip(&bytes, file_name)?;
     }
+    ensure_few_values(&bytes, MAX_VALUES)
+        .map_err(|cause| anyhow!("the artifact's report: {cause}"))?;
     serde_json::from_slice(&bytes).context("the artifact is not a Claimgate report")
+}
+
+/// Several gates of one run cannot share an artifact, so a named gate may have its own.
+fn find(client: &Client, run: &WorkflowRun, gate: &str) -> Result<Artifact> {
+    let own = (!gate.is_empty()).then(|| format!("{ARTIFACT}-{gate}"));
+    for name in own.into_iter().chain([ARTIFACT.into()]) {
+        let route = format!(
+            "actions/runs/{}/artifacts?per_page=100&name={}",
+            run.id,
+            encoded(&name)
+        );
+        let listing: Listing = client.get(&client.route(&route))?;
+        let usable = listing
+            .artifacts
+            .into_iter()
+            .filter(|it| it.name == name && !it.expired);
+        if let Some(latest) = usable.max_by_key(|artifact| artifact.id) {
+            return Ok(latest);
+        }
+    }
+    bail!(
+        "the run has no artifact named `{ARTIFACT}`; upload the gate's `report` output under that \
+         name"
+    )
+}
+
+fn ensure_within_limit(bytes: u64) -> Result<()> {
+    ensure!(
+        bytes <= MAX_BODY as u64,
+        "the artifact is above the limit of {} MiB",
+        MAX_BODY >> 20
+    );
+    Ok(())
+}
+
+/// The file of that name, or the only one.
+fn unzip(zip: &[u8], file_name: &str) -> Result<Vec<u8>> {
+    // Opening an archive lists all its files, each of which starts with these bytes.
+    let files = memchr::memmem::find_iter(zip, b"PK\x01\x02").count();
+    ensure!(
+        files <= MAX_FILES,
+        "the artifact is above the limit of {MAX_FILES} files"
+    );
+    let mut archive = zip::ZipArchive::new(Cursor::new(zip))?;
+    let position = archive
+        .index_for_name(file_name)
+        .or((archive.len() == 1).then_some(0))
+        .with_context(|| format!("the artifact holds no {file_name}"))?;
+    let mut bytes = Vec::new();
+    archive
+        .by_index(position)?
+        .take(MAX_BODY as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    ensure_within_limit(bytes.len() as u64)?;
+    Ok(bytes)
 }

@@ -30,9 +30,10 @@ pub fn blob(client: &Client, id: BlobId) -> Result<Vec<u8>, ApiError> {
     Ok(client.get_raw(&route)?.body)
 }
 
+/// A commit or a tree, as the API refers to one.
 #[derive(Deserialize)]
-struct Object {
-    sha: CommitId,
+pub(super) struct Object {
+    pub sha: CommitId,
 }
 
 /// The commit at which the histories of `base` and `head` part.

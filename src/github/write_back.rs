@@ -2,93 +2,162 @@
 
 use std::time::{Duration, Instant};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use http::Method;
-use serde::Deserialize;
-use serde_json::{Value, json};
-
 use super::{
+    branch::Branch,
     client::{ApiError, Client, pause},
     contents,
 };
 use crate::{
-    evidence::{Environment, LEDGER_BRANCH, Ledger, RepoPath, text::pattern},
-    judge::Recording,
-    render::links::encoded,
+    claims::Version,
+    evidence::{CommitId, Environment, Execution, Ledger, RepoPath},
 };
 
-/// `[skip ci]` keeps a commit made with an App's token from starting the workflow again.
-pub const COMMIT_SUBJECT: &str = "Record test evidence [skip ci]";
+const SUBJECT: &str = "Record test evidence";
 /// How long races are run again.
 const DEADLINE: Duration = Duration::from_secs(180);
-/// Writes in a row that fail while no other job's succeeds.
-const FRUITLESS: u32 = 8;
+/// Writes in a row that are lost while no other job's succeeds.
+const MOST_LOST: u32 = 8;
+/// Refusals in a row while the branch stands still. Two would do if reads were never behind.
+const MOST_REFUSED: u32 = 3;
 
 #[derive(Debug, thiserror::Error)]
 pub enum WriteError {
     #[error("the branch is protected ({0})")]
     Protected(ApiError),
-    #[error("the token may not write; give the job `contents: write` ({0})")]
+    #[error(
+        "the token may not write; give the job `contents: write`, or lift what has the branch \
+         protected ({0})"
+    )]
     Forbidden(ApiError),
+    #[error(
+        "the branch `{0}` is in the way, since git cannot have a branch whose name continues \
+         another's; rename it, or set `ledger-branch` to another name"
+    )]
+    InTheWay(String),
+    #[error(
+        "the branch cannot be created, because of a rule or of a branch whose name continues its \
+         name; set `ledger-branch` to another name ({0})"
+    )]
+    NotCreated(ApiError),
     #[error("the remote ledger is kept as it is, because {0}")]
     Unreadable(String),
     #[error(transparent)]
     Api(#[from] ApiError),
 }
 
+/// `[skip ci]` also stops the workflows of a tag on the commit, so version 2 does without it.
+pub fn commit_subject(version: Version) -> String {
+    match version {
+        Version::One => format!("{SUBJECT} [skip ci]"),
+        Version::Two => SUBJECT.into(),
+    }
+}
+
+/// How the commit that ran came about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    /// Somebody's change.
+    Change,
+    /// A write-back, run by a schedule or by hand.
+    WriteBack,
+    /// A write-back whose push started this run, as an App's token does.
+    WriteBackItself,
+}
+
+impl Cause {
+    pub fn of(subject: &str, is_started_by_its_push: bool) -> Self {
+        let versions = [Version::One, Version::Two];
+        if !versions
+            .map(commit_subject)
+            .iter()
+            .any(|ours| ours == subject)
+        {
+            Self::Change
+        } else if is_started_by_its_push {
+            Self::WriteBackItself
+        } else {
+            Self::WriteBack
+        }
+    }
+
+    /// Whether `row` is worth a commit that puts it in place of `stored`.
+    fn is_news(self, stored: &Execution, row: &Execution) -> bool {
+        if self == Self::WriteBackItself {
+            // Each of these can happen only once to a row, so a flaky test starts no loop.
+            let are_clean = stored.code.dirty.is_none() && row.code.dirty.is_none();
+            return (row.outcome.is_failure() && !stored.outcome.is_failure())
+                || (are_clean && stored.code.tree != row.code.tree);
+        }
+        // A later commit's row is stored, or a slower job of an earlier one could bury it.
+        let is_the_same_code = stored.commit == row.commit || self == Self::WriteBack;
+        // So is a repeated failure, which a later shard could bury.
+        let repeats = is_the_same_code && !row.outcome.is_failure() && stored.says_the_same(row);
+        stored != row && !repeats
+    }
+}
+
 pub struct WriteBack<'a> {
     pub client: &'a Client,
     pub path: &'a RepoPath,
-    pub recording: &'a Recording,
+    pub rows: &'a Ledger,
     pub retired: &'a [Environment],
-    /// The commit that ran is itself a write-back.
-    pub follows_a_write_back: bool,
-    pub is_a_push: bool,
+    pub subject: &'a str,
+    pub cause: Cause,
+}
+
+/// How many times in a row the same thing was seen.
+struct Streak<T> {
+    last: Option<T>,
+    length: u32,
+}
+
+impl<T: PartialEq> Streak<T> {
+    const NEW: Self = Self {
+        last: None,
+        length: 0,
+    };
+
+    fn see(&mut self, value: T) -> u32 {
+        let goes_on = self.last.as_ref() == Some(&value);
+        self.length = if goes_on { self.length + 1 } else { 1 };
+        self.last = Some(value);
+        self.length
+    }
 }
 
 impl WriteBack<'_> {
-    /// Says whether a commit was made.
-    pub fn to(&self, branch: &str) -> Result<bool, WriteError> {
-        let start = Instant::now();
-        let (mut last_seen, mut fruitless, mut attempt) = (None, 0, 0);
+    /// Says whether a commit was made. A branch that is not there is created if `may_create`.
+    pub fn to(&self, name: &str, may_create: bool) -> Result<bool, WriteError> {
+        let branch = Branch {
+            client: self.client,
+            name,
+        };
+        let (start, mut attempt) = (Instant::now(), 0);
+        let (mut tips, mut ledgers) = (Streak::NEW, Streak::NEW);
         loop {
-            let remote = contents::file(self.client, branch, self.path)?;
+            let remote = contents::file(self.client, name, self.path)?;
             let Some(merged) = self.merged(remote.as_deref())? else {
                 // After a lost reply this finds the rows stored.
                 return Ok(attempt > 0);
             };
-            let Err(error) = self.swap(branch, remote.as_deref(), &merged) else {
+            let written = if may_create && remote.is_none() && branch.tip()?.is_none() {
+                branch.create(self.path, &merged, self.subject)
+            } else {
+                branch.replace(self.path, remote.as_deref(), &merged, self.subject)
+            };
+            let Err(error) = written else {
                 return Ok(true);
             };
-            // Protection and a lost race share their status codes, so the message decides.
-            let protection = pattern!(
-                r"(?i)status check|protected|rule violation|pull request|approving review|authori[sz]ed to push|signature|locked|read-only|merge queue"
-            );
-            match &error {
-                ApiError::Refused {
-                    status: 403 | 409 | 422,
-                    message,
-                } if protection.is_match(message.as_str()) => {
-                    return Err(WriteError::Protected(error));
-                }
-                ApiError::Refused {
-                    status: 403 | 404, ..
-                } => return Err(WriteError::Forbidden(error)),
-                ApiError::Refused {
-                    status: 409 | 422, ..
-                } => {}
-                _ if error.is_transient() => {}
+            let error = match error.status() {
+                Some(403 | 404) => return Err(WriteError::Forbidden(error)),
+                Some(409 | 422) => lost_race(&branch, &mut tips, error)?,
+                _ if error.is_transient() && ledgers.see(remote) < MOST_LOST => error,
                 _ => return Err(error.into()),
-            }
-            fruitless = if last_seen.as_ref() == Some(&remote) {
-                fruitless + 1
-            } else {
-                1
             };
-            if fruitless >= FRUITLESS || start.elapsed() > DEADLINE {
+            if start.elapsed() > DEADLINE {
                 return Err(error.into());
             }
-            (last_seen, attempt) = (Some(remote), attempt + 1);
+            attempt += 1;
             pause(attempt);
         }
     }
@@ -99,71 +168,34 @@ impl WriteBack<'_> {
             .map_or(Ok(Ledger::empty()), Ledger::from_bytes)
             .map_err(WriteError::Unreadable)?;
         let mut merged = remote.clone();
-        merged.merge(&self.recording.rows);
+        merged.merge(self.rows);
         merged.drop_environments(self.retired);
-        let is_news = merged.executions().any(|row| {
-            remote.get(&row.key()).is_none_or(|stored| {
-                // A later commit's row is stored, or a slower job of an earlier one could bury it.
-                let same_code = stored.commit == row.commit || self.follows_a_write_back;
-                // So is a repeated failure, which a later shard could bury, unless that would loop.
-                let may_wait =
-                    !row.outcome.is_failure() || (self.follows_a_write_back && self.is_a_push);
-                let repeats = same_code && may_wait && stored.says_the_same(row);
-                **stored != *row && !repeats
-            })
+        let has_news = merged.executions().any(|row| {
+            let stored = remote.get(&row.key());
+            stored.is_none_or(|stored| self.cause.is_news(stored, row))
         });
-        let has_new_doubt = !self.follows_a_write_back && !merged.doubts().eq(remote.doubts());
-        Ok((is_news || has_new_doubt || merged.len() < remote.len()).then(|| merged.to_text()))
+        let has_new_doubt = self.cause == Cause::Change && !merged.doubts().eq(remote.doubts());
+        Ok((has_news || has_new_doubt || merged.len() < remote.len()).then(|| merged.to_text()))
     }
+}
 
-    fn swap(&self, branch: &str, old: Option<&[u8]>, new: &str) -> Result<(), ApiError> {
-        let client = self.client;
-        if old.is_none() && branch == LEDGER_BRANCH {
-            match client.get::<Value>(&client.route(&format!("git/ref/heads/{branch}"))) {
-                Err(error) if error.status() == Some(404) => return self.create_ledger_branch(new),
-                other => other?,
-            };
-        }
-        // With no author named, GitHub signs the commit.
-        let mut body = json!({"message": COMMIT_SUBJECT, "branch": branch, "content": BASE64_STANDARD.encode(new)});
-        if let Some(old) = old {
-            let blob = git2::Oid::hash_object(git2::ObjectType::Blob, old)
-                .map_err(|error| ApiError::Lost(error.to_string()))?;
-            body["sha"] = blob.to_string().into();
-        }
-        client
-            .write_once(
-                Method::PUT,
-                &client.route(&format!("contents/{}", encoded(self.path.as_str()))),
-                &body,
-            )
-            .map(drop)
+/// Gives `refusal` back if another job may have written first. A rule and a lost race share their
+/// status codes, and GitHub has many words for its rules. But only a race moves the branch.
+fn lost_race(
+    branch: &Branch<'_>,
+    tips: &mut Streak<Option<CommitId>>,
+    refusal: ApiError,
+) -> Result<ApiError, WriteError> {
+    let tip = branch.tip()?;
+    let exists = tip.is_some();
+    if !exists && let Some(other) = branch.in_the_way()? {
+        return Err(WriteError::InTheWay(other.into()));
     }
-
-    /// The branch holds nothing else, and so no workflow that a push to it could start.
-    fn create_ledger_branch(&self, ledger: &str) -> Result<(), ApiError> {
-        #[derive(Deserialize)]
-        struct Made {
-            sha: String,
-        }
-        let post = |route: &str, body: Value| {
-            self.client
-                .write_once(Method::POST, &self.client.route(route), &body)
-        };
-        let tree: Made = post(
-            "git/trees",
-            json!({"tree": [{"path": self.path, "mode": "100644", "type": "blob", "content": ledger}]}),
-        )?
-        .json()?;
-        let commit: Made = post(
-            "git/commits",
-            json!({"message": COMMIT_SUBJECT, "tree": tree.sha, "parents": []}),
-        )?
-        .json()?;
-        post(
-            "git/refs",
-            json!({"ref": format!("refs/heads/{LEDGER_BRANCH}"), "sha": commit.sha}),
-        )
-        .map(drop)
+    if tips.see(tip) < MOST_REFUSED {
+        Ok(refusal)
+    } else if exists {
+        Err(WriteError::Protected(refusal))
+    } else {
+        Err(WriteError::NotCreated(refusal))
     }
 }

@@ -290,6 +290,8 @@ fn a_fork_gets_its_verdict_and_then_its_comment() {
     let report = job.checkout.read(&job.outputs()["report"]);
     follow_up(&report, &repo.head());
     follow_up(&report.replace(&head, &repo.head()), &head).says("another commit");
+    let paths = format!(r#"{{"dirty": [{}""]}}"#, r#""","#.repeat(2_000_000));
+    follow_up(&paths, &head).says("limit of 2000000 JSON values");
     follow_up("{}", &head).says("not a Claimgate report");
     assert!(hub.comments().is_empty());
 

@@ -9,6 +9,7 @@ mod action;
 mod attribution;
 mod browser;
 mod changes;
+mod checkouts;
 mod claims_file;
 mod commands;
 mod corpus;

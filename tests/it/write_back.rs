@@ -80,7 +80,7 @@ fn nothing_is_committed_when_nothing_changed() {
 fn protection_moves_the_ledger_to_its_branch() {
     for refusal in [
         "Required status check \"test\" is expected.",
-        "Repository rule violations found",
+        "Missing successful active production deployment.",
     ] {
         let repo = Repo::shop();
         let hub = Hub::new(&repo.path);

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::{inputs::Inputs, publish, step};
-use crate::github::{artifacts, client::Client, event::Event};
+use crate::github::{artifacts, client::Client, comment::LIMIT, event::Event};
 
 const FOOTNOTE: &str =
     "\n<sub>Posted from the report that the pull request's own run uploaded.</sub>\n";
@@ -40,7 +40,8 @@ fn try_to_comment(inputs: &Inputs, event: &Event) -> Result<()> {
     );
     judged_by.id = run.id.to_string();
     judged_by.attempt = run.run_attempt.unwrap_or(judged_by.attempt);
+    let text = publish::markdown(inputs, &report, LIMIT) + FOOTNOTE;
     pulls
         .iter()
-        .try_for_each(|pull| publish::comment(&client, inputs, pull, &report, FOOTNOTE))
+        .try_for_each(|pull| publish::comment(&client, inputs, pull, &text, report.needs_review()))
 }

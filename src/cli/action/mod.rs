@@ -91,7 +91,7 @@ fn gate(inputs: &Inputs, event: &Event) -> Result<bool> {
         Ok(checked)
     })?;
     outputs::write(&workspace, inputs, &checked)?;
-    publish::report(&client, inputs, event, &checked.report)?;
+    publish::report(&client, inputs, event, &checked)?;
     write_back::run(&client, inputs, event, &project, &checked)?;
     Ok(checked.report.holds())
 }

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::{inputs::Inputs, step};
 use crate::{
+    cli::json,
     gate::{Checked, OUTPUT_FOLDER},
-    render::escape,
     repo::files,
 };
 
@@ -31,15 +31,14 @@ fn write_files(folder: &Path, inputs: &Inputs, checked: &Checked) -> Result<()> 
         !folder.is_symlink(),
         "{OUTPUT_FOLDER}: it is a link, and the report is written only inside the workspace"
     );
-    let write = |name: &str, text: &str| {
-        files::replace(&folder.join(name), text)
-            .with_context(|| format!("{OUTPUT_FOLDER}/{name}: cannot write it"))
-    };
+    let unwritable = |name: &str| format!("{OUTPUT_FOLDER}/{name}: cannot write it");
     // Later steps that look for changes should find none here.
-    write(".gitignore", "*\n")?;
-    write(&inputs.file_name("report"), &escape::json(&checked.report)?)?;
+    files::replace(&folder.join(".gitignore"), "*\n").context(unwritable(".gitignore"))?;
+    let name = inputs.file_name("report");
+    json::save(&folder.join(&name), &checked.report).context(unwritable(&name))?;
     if let Some(record) = checked.run_record() {
-        write(&inputs.file_name("run"), &escape::json(&record)?)?;
+        let name = inputs.file_name("run");
+        json::save(&folder.join(&name), &record).context(unwritable(&name))?;
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     cli::output,
+    gate::Checked,
     github::{
         checks,
         checks::CheckRun,
@@ -22,7 +23,7 @@ use crate::{
     render::{annotations, links::Links, text, words},
 };
 
-fn markdown(inputs: &Inputs, report: &EvidenceReport, limit: usize) -> String {
+pub fn markdown(inputs: &Inputs, report: &EvidenceReport, limit: usize) -> String {
     let links = Links {
         repository: event::repository_url().unwrap_or_default(),
         commit: report.commit.clone(),
@@ -37,26 +38,26 @@ fn markdown(inputs: &Inputs, report: &EvidenceReport, limit: usize) -> String {
     )
 }
 
-/// Failing to comment is a warning, and never changes the verdict.
+/// Failing to comment is a warning, and never changes the verdict. Without `has_news`, only a
+/// comment that is there already is brought up to date.
 pub fn comment(
     client: &Client,
     inputs: &Inputs,
     pull: &PullRequest,
-    report: &EvidenceReport,
-    footnote: &str,
+    text: &str,
+    has_news: bool,
 ) -> Result<()> {
     if inputs.comment == Commenting::Never {
         return Ok(());
     }
-    let text = markdown(inputs, report, comment::LIMIT) + footnote;
     let comment = Comment {
         client,
         pull: pull.number,
         head: &pull.head.sha,
         name: &inputs.name,
-        text: &text,
+        text,
     };
-    match comment.publish(inputs.comment == Commenting::Always || report.needs_review()) {
+    match comment.publish(inputs.comment == Commenting::Always || has_news) {
         Ok(true) => Ok(()),
         Ok(false) => step::say(
             "the pull request has a newer head, so the comment is left to that commit's run",
@@ -96,19 +97,22 @@ pub fn retract(inputs: &Inputs, event: &Event, text: &str) {
 }
 
 /// Shows the report on every surface that the inputs ask for.
-pub fn report(
-    client: &Client,
-    inputs: &Inputs,
-    event: &Event,
-    report: &EvidenceReport,
-) -> Result<()> {
+pub fn report(client: &Client, inputs: &Inputs, event: &Event, checked: &Checked) -> Result<()> {
+    let report = &checked.report;
     let annotations = annotations::all(report);
     output::coloured(&text::check(report))?;
     output::plain(&annotations::commands(&annotations))?;
     step::summary(&markdown(inputs, report, step::SUMMARY_LIMIT))?;
     let pull = event.payload.pull_request.as_ref();
     if let Some(pull) = pull {
-        comment(client, inputs, pull, report, "")?;
+        let has_news = report.needs_review() || checked.has_an_old_report;
+        comment(
+            client,
+            inputs,
+            pull,
+            &markdown(inputs, report, comment::LIMIT),
+            has_news,
+        )?;
     }
     let Some(name) = &inputs.check_name else {
         return Ok(());

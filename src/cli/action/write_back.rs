@@ -11,7 +11,7 @@ use crate::{
     github::{
         client::Client,
         event::{self, Event},
-        write_back::{COMMIT_SUBJECT, WriteBack, WriteError},
+        write_back::{Cause, WriteBack, WriteError, commit_subject},
     },
     repo::{Checkout, Commit},
 };
@@ -40,23 +40,32 @@ pub fn run(
     let path = project.ledger.in_repository.as_ref().context(
         "the ledger is outside the repository, so it cannot be written back; set `write-back: none`",
     )?;
+    let is_a_first_attempt = checked
+        .report
+        .run
+        .as_ref()
+        .is_none_or(|run| run.attempt == 1);
     let write_back = WriteBack {
         client,
         path,
-        recording,
+        rows: &recording.rows,
         retired: &checked.head.claims.retired,
-        follows_a_write_back: head.subject == COMMIT_SUBJECT,
-        is_a_push: event.name == "push",
+        subject: &commit_subject(checked.head.claims.version),
+        cause: Cause::of(&head.subject, event.name == "push" && is_a_first_attempt),
     };
-    let mut branch = match mode {
-        WriteMode::Branch => &project.ledger_branch,
-        _ => &default_branch,
+    let to = |branch| (branch, write_back.to(branch, branch != default_branch));
+    let (branch, result) = match mode {
+        WriteMode::Branch => to(project.ledger_branch.as_str()),
+        _ => match to(&default_branch) {
+            // Only the other branch's answer tells a rule from a token that may not write at all.
+            (_, Err(WriteError::Protected(_) | WriteError::Forbidden(_)))
+                if mode == WriteMode::Auto =>
+            {
+                to(&project.ledger_branch)
+            }
+            outcome => outcome,
+        },
     };
-    let mut result = write_back.to(branch);
-    if mode == WriteMode::Auto && matches!(result, Err(WriteError::Protected(_))) {
-        branch = &project.ledger_branch;
-        result = write_back.to(branch);
-    }
     match result {
         Ok(true) => step::say(&format!("committed {path} to {branch}")),
         Ok(false) => step::say(&format!(

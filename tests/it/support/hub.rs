@@ -48,9 +48,13 @@ pub struct State {
     /// The ledger on each branch that has one.
     pub ledgers: BTreeMap<String, String>,
     pub commits: usize,
+    /// The number of the last commit to each branch.
+    pub tips: BTreeMap<String, usize>,
     trees: Vec<String>,
     /// What a write to main is refused with.
     pub protection: Option<&'static str>,
+    /// How many more writes find that another commit has just moved the branch.
+    pub lost_races: usize,
     pub read_only: bool,
     pub author: &'static str,
     pub pull: Value,
@@ -248,6 +252,11 @@ impl State {
             }
             ("PUT", ["contents", ..]) => {
                 let branch = body["branch"].as_str()?;
+                if self.lost_races > 0 {
+                    self.lost_races -= 1;
+                    *self.tips.entry(branch.into()).or_default() += 1;
+                    return Some(refusal(409, "main is at one commit but expected another"));
+                }
                 let stored = self.ledgers.get(branch).map(|old| {
                     git2::Oid::hash_object(git2::ObjectType::Blob, old.as_bytes())
                         .unwrap()
@@ -273,10 +282,12 @@ impl State {
                     ),
                 }
             }
-            ("GET", ["git", "ref", "heads", branch @ ..]) => self
-                .ledgers
-                .contains_key(&branch.join("/"))
-                .then(|| reply(json!({})))?,
+            ("GET", ["git", "ref", "heads", branch @ ..]) => {
+                let branch = branch.join("/");
+                let exists = branch == "main" || self.ledgers.contains_key(&branch);
+                let tip = self.tips.get(&branch).copied().unwrap_or_default();
+                exists.then(|| reply(json!({"object": {"sha": tip.to_string()}})))?
+            }
             ("POST", ["git", "trees"]) => {
                 self.trees.push(body["tree"][0]["content"].as_str()?.into());
                 reply(json!({"sha": (self.trees.len() - 1).to_string()}))
@@ -285,6 +296,13 @@ impl State {
             ("POST", ["git", "refs"]) => match body["ref"].as_str()?.strip_prefix("refs/heads/")? {
                 branch if self.ledgers.contains_key(branch) => {
                     refusal(422, "Reference already exists")
+                }
+                branch
+                    if branch
+                        .split_once('/')
+                        .is_some_and(|(start, _)| self.ledgers.contains_key(start)) =>
+                {
+                    refusal(422, "Reference update failed")
                 }
                 branch => self.commit(
                     branch,
@@ -319,6 +337,7 @@ impl State {
 
     fn commit(&mut self, branch: &str, ledger: String) -> Reply {
         self.commits += 1;
+        self.tips.insert(branch.into(), self.commits);
         self.ledgers.insert(branch.into(), ledger);
         reply(json!({}))
     }

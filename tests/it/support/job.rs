@@ -12,6 +12,8 @@ use super::{Hub, Ran, Repo, hub::TOKEN};
 
 pub struct Job {
     pub checkout: Repo,
+    /// An earlier checkout, which is kept for the files beside it.
+    pub replaced: Option<Repo>,
     pub variables: BTreeMap<&'static str, String>,
 }
 
@@ -45,6 +47,7 @@ impl Job {
         ];
         Self {
             checkout,
+            replaced: None,
             variables: variables.into(),
         }
     }

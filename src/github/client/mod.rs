@@ -3,6 +3,10 @@
 //! octocrab adds the base address and the token. Its own retries resend a POST at once, and its
 //! models fail on null users, so requests are made raw and read into small types.
 
+mod error;
+mod rate_limit;
+mod transport;
+
 use std::{
     sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
     time::Duration,
@@ -12,11 +16,14 @@ use anyhow::{Context, Result, ensure};
 use http::{HeaderMap, Method, StatusCode, header};
 use http_body_util::{BodyExt, Limited};
 use octocrab::Octocrab;
+use reqwest::redirect::Policy;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::timeout;
 
-use super::event::{required, variable};
+pub use self::error::ApiError;
+use self::error::{cut_short, lost};
+use super::event::required;
 use crate::evidence::text::ForeignText;
 
 /// How long the server may take to start answering. GitHub ends a request after ten seconds.
@@ -31,42 +38,6 @@ const RATE_LIMIT_WAITS: Duration = Duration::from_secs(130);
 const ATTEMPTS: u32 = 7;
 /// GitHub serves no larger file.
 pub const MAX_BODY: usize = 100 << 20;
-
-#[derive(Debug, thiserror::Error)]
-pub enum ApiError {
-    #[error("GitHub answered {status}: {message}")]
-    Refused { status: u16, message: ForeignText },
-    #[error("GitHub's rate limit lasts longer than this step waits")]
-    RateLimited,
-    #[error("GitHub does not answer")]
-    Silent,
-    /// The request may or may not have been carried out.
-    #[error("the request to GitHub failed: {0}")]
-    Lost(String),
-}
-
-impl ApiError {
-    pub fn status(&self) -> Option<u16> {
-        if let Self::Refused { status, .. } = self {
-            Some(*status)
-        } else {
-            None
-        }
-    }
-
-    /// Whether trying again may help. A write that ends so may have happened.
-    pub fn is_transient(&self) -> bool {
-        matches!(self, Self::Lost(_) | Self::Refused { status: 500.., .. })
-    }
-}
-
-fn lost(error: &dyn std::error::Error) -> ApiError {
-    // Outer errors hold addresses, which may be signed, and backtraces.
-    let cause = std::iter::successors(Some(error), |error| error.source())
-        .last()
-        .unwrap_or(error);
-    ApiError::Lost(ForeignText::new(&cause.to_string()).to_string())
-}
 
 pub struct Reply {
     pub headers: HeaderMap,
@@ -109,48 +80,17 @@ impl Client {
             "the input `token` is empty; leave it out to use the workflow's"
         );
         let base = required("GITHUB_API_URL")?;
-        // Fails only when a provider is installed already.
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but builds statically with a C compiler alone"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
         let _entered = runtime.enter();
-        // The image has no certificate store. The system's, if any, is used as well.
-        let mut roots = Vec::from_iter(
-            webpki_root_certs::TLS_SERVER_ROOT_CERTS
-                .iter()
-                .filter_map(|root| reqwest::Certificate::from_der(root).ok()),
-        );
-        if let Some(path) = variable("NODE_EXTRA_CA_CERTS") {
-            let extra = std::fs::read(&path)
-                .map_err(anyhow::Error::from)
-                .and_then(|pem| Ok(reqwest::Certificate::from_pem_bundle(&pem)?));
-            // A runner may set it to a path that the container cannot see.
-            roots.extend(
-                extra
-                    .inspect_err(|error| {
-                        tracing::warn!("{path}: NODE_EXTRA_CA_CERTS cannot be read: {error}")
-                    })
-                    .unwrap_or_default(),
-            );
-        }
-        let transport = |redirects| {
-            reqwest::Client::builder()
-                .tls_certs_merge(roots.clone())
-                .redirect(redirects)
-                .build()
-        };
         let builder = Octocrab::builder()
             .base_uri(base.trim())
             .context("GITHUB_API_URL is not an address")?
             .personal_token(token.to_owned());
         Ok(Self {
-            api: builder.build_with_reqwest(transport(reqwest::redirect::Policy::none())?)?,
-            plain: transport(reqwest::redirect::Policy::limited(5))?,
+            api: builder.build_with_reqwest(transport::new(Policy::none())?)?,
+            plain: transport::new(Policy::limited(5))?,
             repository: required("GITHUB_REPOSITORY")?,
             silences: AtomicU32::new(0),
             seconds_waited: AtomicU64::new(0),
@@ -201,7 +141,7 @@ impl Client {
             Ok(Limited::new(body, MAX_BODY)
                 .collect()
                 .await
-                .map_err(|error| lost(&*error))?
+                .map_err(|error| cut_short(&*error))?
                 .to_bytes()
                 .into())
         })
@@ -242,7 +182,7 @@ impl Client {
                 .and_then(|body| Some(ForeignText::new(body["message"].as_str()?)));
             let message = message
                 .unwrap_or_else(|| ForeignText::new(status.canonical_reason().unwrap_or_default()));
-            let Some(wait) = rate_limit(status, &reply.headers, message.as_str()) else {
+            let Some(wait) = rate_limit::wait(status, &reply.headers, message.as_str()) else {
                 return Err(ApiError::Refused {
                     status: status.as_u16(),
                     message,
@@ -311,7 +251,7 @@ impl Client {
             let body = reading
                 .await
                 .map_err(silence)?
-                .map_err(|error| lost(&*error))?
+                .map_err(|error| cut_short(&*error))?
                 .to_bytes()
                 .into();
             self.silences.store(0, Relaxed);
@@ -324,22 +264,4 @@ impl Client {
             ))
         })
     }
-}
-
-/// How long GitHub asks to be left alone, when a refusal is a rate limit.
-fn rate_limit(status: StatusCode, headers: &HeaderMap, message: &str) -> Option<Duration> {
-    if status != StatusCode::FORBIDDEN && status != StatusCode::TOO_MANY_REQUESTS {
-        return None;
-    }
-    let number = |name| headers.get(name)?.to_str().ok()?.trim().parse::<u64>().ok();
-    let now = jiff::Timestamp::now().as_second().unsigned_abs();
-    let until_reset = number("x-ratelimit-reset")
-        .filter(|_| number("x-ratelimit-remaining") == Some(0))
-        .map(|reset| reset.saturating_sub(now).saturating_add(1));
-    let unspecified =
-        (status == StatusCode::TOO_MANY_REQUESTS || message.contains("rate limit")).then_some(60);
-    number("retry-after")
-        .or(until_reset)
-        .or(unspecified)
-        .map(Duration::from_secs)
 }
