@@ -1,96 +1,135 @@
 //! Suite TSV: `name`, `result`, and optionally `seconds` and `phase`.
 
 use super::{
-    LineReader, ReadError, millis,
+    error::ReadError,
+    format::{Format, Opening},
     model::{Case, Dialect, Report},
+    plumbing::{Lines, Window, numbers::millis_of_seconds},
 };
 use crate::evidence::Outcome;
 
 impl Dialect {
-    /// The name is a script of the suite.
+    /// The name is a script of the suite. There is no class, file or suite.
     pub const Suite: Self = Self::new("suite TSV");
 }
 
+pub struct SuiteTsv;
+
+impl Format for SuiteTsv {
+    fn name(&self) -> &'static str {
+        "tab-separated suite results"
+    }
+
+    /// A title may stand above a header row. Without a header, only the first line can tell.
+    fn recognises(&self, opening: &Opening<'_>) -> bool {
+        let Opening::Line { text, is_first } = opening else {
+            return false;
+        };
+        let cells = cells(text);
+        Columns::of_header(&cells).is_some() || (*is_first && is_a_row(&cells))
+    }
+
+    fn read(&self, input: Window<'_>) -> Result<Report, ReadError> {
+        let mut report = Report::new(Dialect::Suite);
+        let mut columns = Columns::USUAL;
+        let mut lines = Lines::new(input);
+        while let Some(line) = lines.next()? {
+            let cells = cells(&line);
+            if cells.iter().all(|cell| cell.is_empty()) || line.starts_with('#') {
+                continue;
+            } else if let Some(header) = Columns::of_header(&cells) {
+                columns = header;
+            } else if let Some(case) = columns.case(&cells) {
+                report.push(case);
+                report.within_limits()?;
+            } else {
+                let cause = "a row needs a name and a result, with a tab between them";
+                return Err(lines.malformed(cause));
+            }
+        }
+        Ok(report)
+    }
+}
+
 /// Spreadsheets quote and pad cells.
-fn cells(line: &str) -> impl Iterator<Item = &str> {
-    line.split('\t')
+fn cells(line: &str) -> Vec<&str> {
+    let cells = line.split('\t');
+    cells
         .map(|cell| cell.trim().trim_matches('"').trim())
+        .collect()
 }
 
-/// Where `name`, `result` and `seconds` are.
-type Columns = [Option<usize>; 3];
+fn is_a_row(cells: &[&str]) -> bool {
+    match cells {
+        // Plain `go test` prints `ok<TAB>package<TAB>time`.
+        ["" | "ok" | "FAIL" | "?", ..] => false,
+        [_, result, ..] => !result.is_empty(),
+        _ => false,
+    }
+}
 
-fn header(cells: &[&str]) -> Option<Columns> {
-    let titles = [
-        ["name", "test", "case"],
-        ["result", "status", "outcome"],
-        ["seconds", "time", "duration"],
-    ];
-    let column = |title: &&str| {
-        cells
-            .iter()
-            .position(|cell| cell.eq_ignore_ascii_case(title))
+struct Columns {
+    name: usize,
+    result: usize,
+    seconds: Option<usize>,
+}
+
+impl Columns {
+    const USUAL: Self = Self {
+        name: 0,
+        result: 1,
+        seconds: Some(2),
     };
-    let columns = titles.map(|titles| titles.iter().find_map(column));
-    // The other titles count only in the usual order, since a test may be called `status` and its phase `test`.
-    let is_usual = columns[..2] == [Some(0), Some(1)];
-    (is_usual
-        || ["name", "result"]
-            .iter()
-            .all(|title| column(title).is_some()))
-    .then_some(columns)
-}
 
-/// A title may stand above a header row. Without a header, only the first line can tell.
-pub fn recognises(line: &str, is_first: bool) -> bool {
-    let cells: Vec<&str> = cells(line).collect();
-    // Plain `go test` prints `ok<TAB>package<TAB>time`.
-    let is_a_row = matches!(cells[..], [name, result, ..] if !matches!(name, "" | "ok" | "FAIL" | "?") && !result.is_empty());
-    header(&cells).is_some() || (is_first && is_a_row)
-}
+    fn of_header(cells: &[&str]) -> Option<Self> {
+        let position = |title: &str| {
+            cells
+                .iter()
+                .position(|cell| cell.eq_ignore_ascii_case(title))
+        };
+        let first_of = |titles: [&str; 3]| titles.into_iter().find_map(position);
+        let columns = Self {
+            name: first_of(["name", "test", "case"])?,
+            result: first_of(["result", "status", "outcome"])?,
+            seconds: first_of(["seconds", "time", "duration"]),
+        };
+        // The other titles count only in the usual order, since a test may be called `status` and
+        // its phase `test`.
+        let has_usual_order = columns.name == 0 && columns.result == 1;
+        let has_usual_titles = position("name").is_some() && position("result").is_some();
+        (has_usual_order || has_usual_titles).then_some(columns)
+    }
 
-pub struct Reader {
-    report: Report,
-    columns: Columns,
-}
-
-impl Reader {
-    pub fn new() -> Self {
-        Self {
-            report: Report::new(Dialect::Suite),
-            columns: [Some(0), Some(1), Some(2)],
-        }
+    fn case<'a>(&self, cells: &[&'a str]) -> Option<Case<'a>> {
+        let cell = |column: usize| cells.get(column).copied().filter(|cell| !cell.is_empty());
+        Some(Case {
+            millis: self.seconds.and_then(cell).and_then(millis_of_seconds),
+            ..Case::new(0, cell(self.name)?, Outcome::parse(cell(self.result)?))
+        })
     }
 }
 
-impl LineReader for Reader {
-    fn line(&mut self, line: &str) -> Result<(), String> {
-        let cells: Vec<&str> = cells(line).collect();
-        if cells.iter().all(|cell| cell.is_empty()) || line.starts_with('#') {
-            return Ok(());
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{refusal, results};
+
+    #[test]
+    fn it_may_have_a_header_blank_lines_and_quotes() {
+        for tsv in [
+            "a\tOK\t1\tserial\nb\tokay",
+            "Nightly results\rname\tresult\ra\tok\rb\t❌\r",
+            "\u{feff}Name\tResult\r\n\r\n\"a\"\t ok \r\n\t\r\nb\tokay\r\n",
+            "Test\tStatus\tDuration\na\tok\t1\nb\tokay\n",
+            "# run 1\nseconds\tresult\tname\n1,5\tok\ta\n\tokay\tb\n",
+        ] {
+            assert_eq!(results(tsv), ["pass a", "error b"]);
         }
-        if let Some(columns) = header(&cells) {
-            self.columns = columns;
-            return Ok(());
-        }
-        let [name, result, seconds] = self
-            .columns
-            .map(|column| cells.get(column?).copied().filter(|cell| !cell.is_empty()));
-        let (name, result) = name
-            .zip(result)
-            .ok_or("a row needs a name and a result, with a tab between them")?;
-        self.report.push(Case {
-            millis: seconds.and_then(millis),
-            ..Case::new(0, name, Outcome::parse(result))
-        });
-        Ok(())
+        assert_eq!(results("status\terror\t1\ttest\n"), ["error status"]);
     }
 
-    fn report(&self) -> &Report {
-        &self.report
-    }
-
-    fn finish(self: Box<Self>, _: bool) -> Result<Report, ReadError> {
-        Ok(self.report)
+    #[test]
+    fn what_is_no_row_is_refused() {
+        assert!(refusal("# run\na\tok\nb ok\n").contains("line 3"));
+        assert!(refusal("ok  \texample.com/a\t0.1s\n").contains("none of"));
     }
 }

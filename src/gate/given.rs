@@ -65,17 +65,7 @@ impl GivenFile {
 
     /// Whether this is plainly no report. Something broken under a report's name never is.
     pub fn passes_over(&self, error: &ReadError) -> bool {
-        let extension = self.path().and_then(Path::extension).unwrap_or_default();
-        let extension = extension.to_string_lossy().to_ascii_lowercase();
-        let is_named_like_a_report =
-            ["xml", "tap", "tsv", "log", "jsonl", "ndjson"].contains(&extension.as_str());
-        let is_a_stray = self.is_from_search && !is_named_like_a_report;
-        match error {
-            ReadError::OtherFile(_) => true,
-            ReadError::Unrecognised => is_a_stray,
-            ReadError::Empty => is_a_stray && extension != "json",
-            _ => false,
-        }
+        error.allows_passing_over(self.path(), self.is_from_search)
     }
 }
 

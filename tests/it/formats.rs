@@ -98,100 +98,6 @@ fn limits_are_refused_by_name() {
 }
 
 #[test]
-fn a_tsv_may_have_a_header_blank_lines_and_quotes() {
-    for tsv in [
-        "a\tOK\t1\tserial\nb\tokay",
-        "Nightly results\rname\tresult\ra\tok\rb\t❌\r",
-        "\u{feff}Name\tResult\r\n\r\n\"a\"\t ok \r\n\t\r\nb\tokay\r\n",
-        "Test\tStatus\tDuration\na\tok\t1\nb\tokay\n",
-        "# run 1\nseconds\tresult\tname\n1,5\tok\ta\n\tokay\tb\n",
-    ] {
-        assert_eq!(read(tsv), ["pass a", "error b"]);
-    }
-    assert_eq!(read("status\terror\t1\ttest\n"), ["error status"]);
-    refused("a\tok\nb ok\n", "line 2");
-    refused("ok  \texample.com/a\t0.1s\n", "none of");
-}
-
-#[test]
-fn tap_needs_its_plan_and_ignores_what_its_diagnostics_say() {
-    let tap = "> npm test\nTAP version 14\nnot ok 1 - a \\# b\n  ---\n  log: |\n    ok 2 - ghost\n  ...\nok 2 - c # \
-               SKIP why\nnot ok 3 - d # TODO\n1..3\n";
-    assert_eq!(read(tap), ["fail a # b", "skip c", "skip d"]);
-    refused("1..2\nok 1 a\n", "plan has 2");
-    // A parent's failure counts only where its subtests do not explain it.
-    let braced =
-        "1..2\nnot ok 1 - a {\n    not ok 1 - b {\n    ok 2 - c\n}\nnot ok 2 - d {\n    ok 1 - e\n";
-    assert_eq!(
-        read(format!("{braced}}}\n")),
-        ["fail b", "pass c", "pass e", "fail d"]
-    );
-    refused(braced, "has no `}`");
-    refused("ok 1 a\n", "no plan");
-    refused("1..1\nok 1 a", "SKIP");
-}
-
-#[test]
-fn a_cargo_log_is_checked_against_its_own_counts() {
-    let log = |body: &str, counts: &str| {
-        format!(
-            "     Running tests/a.rs (target/debug/deps/a-0123456789abcdef)\n\nrunning 2 tests\n{body}\ntest result: \
-             {counts}; 0 ignored; 0 measured; 0 filtered out\n"
-        )
-    };
-    let coloured = "test a ... \x1b[32mok\x1b(B\x1b[m\ntest b - should panic ... ok\n";
-    assert_eq!(
-        read(log(coloured, "ok. 2 passed; 0 failed")),
-        ["pass a", "pass b"]
-    );
-    let child = "test a ... \nrunning 1 test\ntest inner ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 \
-                 measured; 0 filtered out\nok\ntest b ... ok\n";
-    assert_eq!(
-        read(log(child, "ok. 2 passed; 0 failed")),
-        ["pass a", "pass b"]
-    );
-    let printed = log("test a ... ok\ntest b ... ok\n", "ok. 2 passed; 0 failed");
-    let imitating = format!(
-        "test a ... ok\ntest b ... FAILED\n\nfailures:\n\n---- b stdout ----\n{printed}\n\nfailures:\n    b\n"
-    );
-    assert_eq!(
-        read(log(&imitating, "FAILED. 1 passed; 1 failed")),
-        ["pass a", "fail b"]
-    );
-    assert_eq!(
-        read(log(
-            "test a ... ok\ntest b ... ok\nFAILED\n\nfailures:\n\nfailures:\n    b\n",
-            "FAILED. 1 passed; 1 failed"
-        )),
-        ["pass a", "fail b"]
-    );
-    refused(log("..\n", "ok. 2 passed; 0 failed"), "--quiet");
-    refused("running 2 tests\ntest a ... ok\n", "truncated");
-    refused(
-        "   Compiling a\nerror: could not compile `a`\n",
-        "could not compile",
-    );
-}
-
-#[test]
-fn go_events_must_end_their_package() {
-    let event = |action: &str, test: &str| {
-        json!({"Action": action, "Package": "p", "Test": test}).to_string() + "\n"
-    };
-    let started = format!(
-        "go: downloading x\n{}{}{}",
-        event("run", "TestA"),
-        event("pass", "TestA"),
-        event("run", "TestB")
-    );
-    refused(&started, "no final event");
-    assert_eq!(
-        read(started + &event("fail", "")),
-        ["pass TestA", "error TestB", "error"]
-    );
-}
-
-#[test]
 fn a_glob_passes_over_what_is_plainly_no_report() {
     let repo = Repo::shop();
     for (name, content) in [
@@ -210,4 +116,20 @@ fn a_glob_passes_over_what_is_plainly_no_report() {
     assert_eq!(ran.states(), ["proven"; 2]);
     repo.write("out/TEST-b.xml", "");
     repo.check(&["out/*"]).refuses("TEST-b.xml");
+}
+
+#[test]
+fn results_in_an_unknown_format_are_never_passed_over() {
+    for (name, content) in [
+        (
+            "out/b.xml",
+            r#"<Catch2TestRun><OverallResult success="false"/></Catch2TestRun>"#,
+        ),
+        ("out/b.json", r#"{"name": "pays", "status": "failed"}"#),
+    ] {
+        let repo = Repo::shop();
+        repo.write("out/a.xml", &green());
+        repo.write(name, content);
+        repo.check(&["out/*"]).refuses("may hold test results");
+    }
 }

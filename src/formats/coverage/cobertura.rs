@@ -1,97 +1,158 @@
 //! Cobertura XML.
 
-use super::{CoverageFile, Hits, is_hit};
+use std::mem;
+
+use super::{
+    CoverageFile,
+    hits::{Hits, is_hit},
+};
 use crate::{
-    evidence::text::pattern,
+    evidence::{Ratio, text::pattern},
     formats::{
-        ReadError,
-        xml::{Element, Excerpt, Node, Xml, unescaped},
+        error::ReadError,
+        plumbing::{
+            Excerpt, Window,
+            xml::{self, Element, Handler},
+        },
     },
 };
 
 /// Far above what one line of code can hold.
 const MAX_BRANCHES: u64 = 10_000;
 
-pub fn read(mut xml: Xml<'_>) -> Result<CoverageFile, ReadError> {
-    let mut coverage = CoverageFile::default();
-    let mut open: Vec<String> = Vec::new();
-    let (mut file, mut hits, mut method, mut text) =
-        (String::new(), Hits::default(), None, Excerpt::default());
-    loop {
-        match xml.next(
-            open.last()
-                .is_some_and(|name| name == "source")
-                .then_some(&mut text),
-        )? {
-            Node::Open(element) => {
-                match element.name() {
-                    root if open.is_empty() && root != "coverage" => {
-                        return Err(element.malformed("Cobertura XML has the root <coverage>"));
-                    }
-                    "project" => {
-                        return Err(
-                            element.malformed("this is Clover XML; write Cobertura XML or LCOV")
-                        );
-                    }
-                    "class" => file = element.attributes(["filename"])?.concat(),
-                    "method" => {
-                        let name = element.attributes(["name", "signature"])?.concat();
-                        method = Some((name, false, None));
-                    }
-                    "line" => {
-                        let (number, hit) = line(&element, &mut hits)?;
-                        if let Some((_, entered, first_line)) = &mut method {
-                            *entered |= hit;
-                            first_line.get_or_insert(number);
-                        }
-                    }
-                    _ => {}
-                }
-                open.push(element.name().into());
+pub fn read(input: Window<'_>) -> Result<CoverageFile, ReadError> {
+    let mut reader = Reader::default();
+    xml::walk(input, &mut reader)?;
+    Ok(reader.coverage)
+}
+
+enum Open {
+    Source,
+    Class { file: String },
+    Method,
+    Other,
+}
+
+struct Method {
+    name: String,
+    first_line: Option<u64>,
+    is_hit: bool,
+}
+
+#[derive(Default)]
+struct Reader {
+    coverage: CoverageFile,
+    source: Excerpt,
+    class: Hits,
+    /// The lines that the methods of the class list. Most tools repeat the class's own there, and
+    /// istanbul gives the line of the declaration, which may be no statement.
+    in_methods: Hits,
+    method: Option<Method>,
+}
+
+impl Handler for Reader {
+    type Open = Open;
+
+    const ROOTS: &[&str] = &["coverage"];
+
+    fn open(&mut self, element: &Element<'_>, _: Option<&Open>) -> Result<Open, ReadError> {
+        Ok(match element.name() {
+            "project" => {
+                return Err(element.malformed("this is Clover XML; write Cobertura XML or LCOV"));
             }
-            Node::Close => match open.pop().as_deref() {
-                Some("source") => coverage
-                    .sources
-                    .push(unescaped(text.take().into()).trim().into()),
-                Some("class") => coverage
-                    .files
-                    .entry(file.clone())
-                    .or_default()
-                    .unite(std::mem::take(&mut hits)),
-                Some("method") => {
-                    if let Some((name, entered, Some(line))) = method.take() {
-                        *hits.functions.entry(format!("{line} {name}")).or_default() |= entered;
-                    }
-                }
-                _ => {}
+            "source" => Open::Source,
+            "class" => Open::Class {
+                file: element.attributes(["filename"])?.concat(),
             },
-            Node::End => return Ok(coverage),
-            _ => {}
+            "method" => {
+                self.method = Some(Method {
+                    name: element.attributes(["name", "signature"])?.concat(),
+                    first_line: None,
+                    is_hit: false,
+                });
+                Open::Method
+            }
+            "line" => {
+                self.line(element)?;
+                Open::Other
+            }
+            _ => Open::Other,
+        })
+    }
+
+    fn close(&mut self, open: Open) -> Result<(), ReadError> {
+        match open {
+            Open::Source => {
+                let source = xml::take_text(&mut self.source);
+                self.coverage.sources.push(source.trim().into());
+            }
+            Open::Class { file } => self.close_class(file),
+            Open::Method => self.close_method(),
+            Open::Other => {}
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, within: &Open, piece: &[u8]) {
+        if let Open::Source = within {
+            self.source.push(piece);
         }
     }
 }
 
-fn line(element: &Element<'_>, hits: &mut Hits) -> Result<(u64, bool), ReadError> {
-    let [number, count, conditions] =
-        element.attributes(["number", "hits", "condition-coverage"])?;
-    let (number, hit) = number
-        .parse()
-        .ok()
-        .zip(is_hit(&count))
-        .ok_or_else(|| element.malformed("a <line> has no valid `number` and `hits`"))?;
-    *hits.lines.entry(number).or_default() |= hit;
-    if let Some(found) = pattern!(r"\(([0-9]+)/([0-9]+)\)").captures(&conditions) {
-        let [taken, total] = [1, 2].map(|group| found[group].parse().unwrap_or(u64::MAX));
-        if total > MAX_BRANCHES {
-            return Err(element.malformed(format!("a line has more than {MAX_BRANCHES} branches")));
+impl Reader {
+    fn line(&mut self, element: &Element<'_>) -> Result<(), ReadError> {
+        let [number, count, conditions] =
+            element.attributes(["number", "hits", "condition-coverage"])?;
+        let (Ok(number), Some(is_hit)) = (number.parse(), is_hit(&count)) else {
+            return Err(element.malformed("a <line> has no valid `number` and `hits`"));
+        };
+        let hits = match &mut self.method {
+            Some(method) => {
+                method.is_hit |= is_hit;
+                method.first_line.get_or_insert(number);
+                &mut self.in_methods
+            }
+            None => &mut self.class,
+        };
+        hits.lines.mark(number, is_hit);
+        if let Some(branches) = branches(&conditions) {
+            if branches.total > MAX_BRANCHES {
+                let cause = format!("a line has more than {MAX_BRANCHES} branches");
+                return Err(element.malformed(cause));
+            }
+            hits.count_branches(number, branches);
         }
-        // Which branches were taken is not said, so several files unite to the best of them.
-        (0..total).for_each(|branch| {
-            *hits
-                .branches
-                .entry((number, branch.to_string()))
-                .or_default() |= branch < taken
-        });
+        Ok(())
     }
-    Ok((number, hit))
+
+    fn close_method(&mut self) {
+        if let Some(method) = self.method.take()
+            && let Some(line) = method.first_line
+        {
+            self.class
+                .functions
+                .mark((line, method.name), method.is_hit);
+        }
+    }
+
+    fn close_class(&mut self, file: String) {
+        let (mut hits, in_methods) = (mem::take(&mut self.class), mem::take(&mut self.in_methods));
+        if hits.lines.ratio().total == 0 {
+            hits.unite(in_methods);
+        }
+        self.coverage.add(file, hits);
+    }
+}
+
+/// Reads `50% (1/2)`.
+fn branches(conditions: &str) -> Option<Ratio> {
+    let (_, counts) = pattern!(r"\(([0-9]+)/([0-9]+)\)")
+        .captures(conditions)?
+        .extract();
+    let [taken, total] = counts.map(|count| count.parse().unwrap_or(u64::MAX));
+    Some(Ratio {
+        covered: taken.min(total),
+        total,
+    })
 }

@@ -1,62 +1,26 @@
 //! Coverage files: LCOV and Cobertura.
 
 mod cobertura;
+mod hits;
 mod lcov;
+#[cfg(test)]
+mod tests;
 
 use std::{collections::BTreeMap, io::Read};
 
-use foldhash::HashMap;
-
-use super::{
-    ReadError,
-    lines::{Lines, Window},
-    xml::Xml,
-};
+use self::hits::Hits;
+use super::{error::ReadError, plumbing::Window};
 use crate::{
     evidence::{Metric, Ratio, RepoPath},
     runners::Index,
 };
 
-/// What was measured in one source file. Entries for the same thing unite.
-#[derive(Debug, Default)]
-pub struct Hits {
-    lines: HashMap<u64, bool>,
-    functions: HashMap<String, bool>,
-    /// By line and the tool's name for the branch.
-    branches: HashMap<(u64, String), bool>,
-}
-
-impl Hits {
-    fn unite(&mut self, other: Self) {
-        other
-            .lines
-            .into_iter()
-            .for_each(|(line, hit)| *self.lines.entry(line).or_default() |= hit);
-        other
-            .functions
-            .into_iter()
-            .for_each(|(name, hit)| *self.functions.entry(name).or_default() |= hit);
-        other
-            .branches
-            .into_iter()
-            .for_each(|(branch, hit)| *self.branches.entry(branch).or_default() |= hit);
-    }
-
-    fn ratios(&self) -> BTreeMap<Metric, Ratio> {
-        fn ratio<K>(hits: &HashMap<K, bool>) -> Ratio {
-            Ratio {
-                covered: hits.values().filter(|hit| **hit).count() as u64,
-                total: hits.len() as u64,
-            }
-        }
-        Metric::ALL
-            .into_iter()
-            .zip([
-                ratio(&self.lines),
-                ratio(&self.functions),
-                ratio(&self.branches),
-            ])
-            .collect()
+pub fn read(source: impl Read) -> Result<CoverageFile, ReadError> {
+    let mut input = Window::decoding(source)?;
+    if input.starts_with_markup()? {
+        cobertura::read(input)
+    } else {
+        lcov::read(input)
     }
 }
 
@@ -68,23 +32,27 @@ pub struct CoverageFile {
     sources: Vec<String>,
 }
 
-pub fn read(source: impl Read) -> Result<CoverageFile, ReadError> {
-    let mut window = Window::decoding(source)?;
-    if window.starts_with_markup()? {
-        cobertura::read(Xml::new(window))
-    } else {
-        lcov::read(Lines::new(window))
+impl CoverageFile {
+    pub fn len(&self) -> usize {
+        self.files.len()
+    }
+
+    /// Every way in which one of its files may be meant.
+    pub fn spellings(&self) -> Vec<String> {
+        let paths = self.files.keys();
+        paths
+            .flat_map(|path| spellings(&self.sources, path))
+            .collect()
+    }
+
+    fn add(&mut self, path: String, hits: Hits) {
+        self.files.entry(path).or_default().unite(hits);
     }
 }
 
-/// Counts can be negative or too large for an integer when a tool's counter overflows.
-fn is_hit(count: &str) -> Option<bool> {
-    count
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|count| count.is_finite())
-        .map(|count| count > 0.0)
+fn spellings<'a>(sources: &'a [String], path: &'a str) -> impl Iterator<Item = String> {
+    let below_sources = sources.iter().map(move |source| format!("{source}/{path}"));
+    below_sources.chain([path.to_owned()])
 }
 
 /// The hits of several coverage files, by repository path.
@@ -92,25 +60,22 @@ fn is_hit(count: &str) -> Option<bool> {
 pub struct United(BTreeMap<RepoPath, Hits>);
 
 impl United {
-    /// Returns the paths that are no single file of the repository.
     pub fn add(&mut self, index: &Index<'_>, name: &str, coverage: CoverageFile) -> Vec<String> {
-        let spellings = |path: &String| {
-            Vec::from_iter(
-                coverage
-                    .sources
-                    .iter()
-                    .map(|source| format!("{source}/{path}"))
-                    .chain([path.clone()]),
-            )
-        };
-        let all: Vec<String> = coverage.files.keys().flat_map(spellings).collect();
-        let paths = index.resolve_paths(name, all.iter().map(String::as_str));
+        let paths = index.resolve_paths(name, coverage.spellings().iter().map(String::as_str));
+        self.place(coverage, |path| paths.only(path))
+    }
+
+    /// `resolve` finds the one file of the repository that one of the `spellings` means. Returns
+    /// the paths for which it finds none.
+    pub fn place<'p>(
+        &mut self,
+        coverage: CoverageFile,
+        resolve: impl Fn(&str) -> Option<&'p RepoPath>,
+    ) -> Vec<String> {
         let mut unplaced = Vec::new();
         for (path, hits) in coverage.files {
-            match spellings(&path)
-                .iter()
-                .find_map(|spelling| paths.only(spelling))
-            {
+            let found = spellings(&coverage.sources, &path).find_map(|spelling| resolve(&spelling));
+            match found {
                 Some(file) => self.0.entry(file.clone()).or_default().unite(hits),
                 None => unplaced.push(path),
             }
@@ -119,15 +84,9 @@ impl United {
     }
 
     pub fn ratios(&self) -> BTreeMap<RepoPath, BTreeMap<Metric, Ratio>> {
-        self.0
-            .iter()
+        let files = self.0.iter();
+        files
             .map(|(file, hits)| (file.clone(), hits.ratios()))
             .collect()
-    }
-}
-
-impl CoverageFile {
-    pub fn len(&self) -> usize {
-        self.files.len()
     }
 }
