@@ -28,6 +28,67 @@ pub struct Terms {
     pub max_age: Option<MaxAge>,
 }
 
+/// One way in which a claim's options ask for less than they did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relaxation {
+    AllowsSkips,
+    Deferred,
+    NotProven,
+    FewerEnvironments,
+    /// A failure in any other environment no longer counts.
+    NamesEnvironments,
+    OlderPasses,
+    NoReach,
+}
+
+impl Relaxation {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::AllowsSkips => "allows skips",
+            Self::Deferred => "is deferred",
+            Self::NotProven => "no longer requires proven",
+            Self::FewerEnvironments => "requires fewer environments",
+            Self::NamesEnvironments => "counts only the environments that it names",
+            Self::OlderPasses => "accepts older passes",
+            Self::NoReach => "no longer watches what its tests reach",
+        }
+    }
+}
+
+impl Terms {
+    pub fn relaxations_since(&self, old: &Self) -> Vec<Relaxation> {
+        let is_kept = |environment| self.environments.contains(environment);
+        let accepts_older = |limit| self.max_age.is_none_or(|age| age > limit);
+        let all = [
+            (
+                Relaxation::AllowsSkips,
+                self.allow_skips && !old.allow_skips,
+            ),
+            (Relaxation::Deferred, self.deferred && !old.deferred),
+            (
+                Relaxation::NotProven,
+                old.require_proven && !self.require_proven,
+            ),
+            (
+                Relaxation::FewerEnvironments,
+                !old.environments.iter().all(is_kept),
+            ),
+            (
+                Relaxation::NamesEnvironments,
+                old.environments.is_empty() && !self.environments.is_empty(),
+            ),
+            (
+                Relaxation::OlderPasses,
+                old.max_age.is_some_and(accepts_older),
+            ),
+            (Relaxation::NoReach, old.reach && !self.reach),
+        ];
+        all.into_iter()
+            .filter_map(|(relaxation, applies)| applies.then_some(relaxation))
+            .collect()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Claim {
     pub id: String,

@@ -1,6 +1,7 @@
 //! YAML to validated claims, with errors that point at a line and column.
 
 mod additions;
+mod amendment;
 mod claim;
 mod document;
 mod floors;
@@ -18,11 +19,12 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 
 #[cfg(test)]
-pub use self::{claim::Subject, floors::FloorGroup};
+pub use self::claim::Subject;
 pub use self::{
-    claim::{Claim, Claims, GUARANTEED, Terms},
+    amendment::{AMENDMENTS_FOLDER, Amendment},
+    claim::{Claim, Claims, GUARANTEED, Relaxation, Terms},
     document::Document,
-    floors::Floors,
+    floors::{FloorGroup, Floors},
     version::Version,
 };
 
@@ -66,19 +68,23 @@ impl fmt::Display for ClaimsError {
     }
 }
 
-/// Reads the text of the claims file named `file`.
-pub fn parse(file: &str, text: &str) -> Result<Claims, ClaimsError> {
-    read(file, text).map_err(|mistake| {
+impl ClaimsError {
+    fn new(file: &str, text: &str, mistake: Mistake) -> Self {
         let line = text.lines().nth((mistake.line as usize).saturating_sub(1));
         let excerpt = line
             .filter(|line| line.len() <= 200 && mistake.column <= 200)
             .map(|line| line.replace('\t', " "));
-        ClaimsError {
+        Self {
             file: file.into(),
             mistake,
             excerpt,
         }
-    })
+    }
+}
+
+/// Reads the text of the claims file named `file`.
+pub fn parse(file: &str, text: &str) -> Result<Claims, ClaimsError> {
+    read(file, text).map_err(|mistake| ClaimsError::new(file, text, mistake))
 }
 
 fn read(file: &str, text: &str) -> Result<Claims, Mistake> {

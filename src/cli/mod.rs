@@ -1,6 +1,7 @@
 //! Arguments in, text and an exit code out.
 
 mod action;
+mod amend;
 mod args;
 mod explain;
 mod init;
@@ -73,6 +74,7 @@ fn run(cli: Cli) -> Result<Ending> {
         Command::Explain(args) => explain::run(location, &args),
         Command::Inspect(args) => inspect::run(location, &args),
         Command::Diff(args) => reading::diff(location, &args),
+        Command::Amend(args) => amend::run(location, args),
         Command::Plan(args) => reading::plan(location, &args),
         Command::Stamp(args) => stamp::run(location, &args),
         Command::Init(args) => init::run(location, &args),

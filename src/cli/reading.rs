@@ -5,21 +5,21 @@ use foldhash::HashSet;
 
 use super::{
     Ending,
-    args::{Check, Diff, Format, Plan, Show, Surface},
+    args::{Check, CheckFormat, Diff, Format, Plan, Show, Surface},
     output,
     terminal::with_pipeline,
 };
 use crate::{
     gate::{Base, Location, Request},
-    judge::EvidenceReport,
-    render::{badge, escape, html, markdown, text},
+    judge::{Amended, Comparison, EvidenceReport, Finding},
+    render::{badge, comment, escape, html, markdown, text},
 };
 
 fn judge(location: &Location, request: &Request) -> Result<EvidenceReport> {
     with_pipeline(location, |pipeline| Ok(pipeline.check(request)?.report))
 }
 
-fn against(mut request: Request, base: &str) -> Request {
+pub fn against(mut request: Request, base: &str) -> Request {
     request.base = Some(Base::Revision(base.into()));
     request.policy.judging_a_change = true;
     request
@@ -32,9 +32,10 @@ pub fn check(location: &Location, args: &Check) -> Result<Ending> {
         request = against(request, base);
     }
     let report = judge(location, &request)?;
-    match args.output.format {
-        Format::Text => output::coloured(&text::check(&report)),
-        Format::Json => output::json(&report),
+    match args.format {
+        CheckFormat::Text => output::coloured(&text::check(&report)),
+        CheckFormat::Json => output::json(&report),
+        CheckFormat::Markdown => output::plain(&comment::preview(&report)),
     }?;
     Ok(Ending::of(report.holds()))
 }
@@ -96,13 +97,30 @@ pub fn diff(location: &Location, args: &Diff) -> Result<()> {
             .context("the baseline is missing")?;
         Ok(pipeline.check(&request)?.report)
     })?;
-    let comparison = report.comparison.context("the baseline is missing")?;
+    let comparison = report
+        .comparison
+        .as_ref()
+        .context("the baseline is missing")?;
     match args.output.format {
-        Format::Text => {
-            output::coloured(&(text::movements(&comparison, true).trim_end().to_owned() + "\n"))
-        }
-        Format::Json => output::json(&comparison),
+        Format::Text => output::coloured(&text::diff(&report)),
+        Format::Json => output::json(&Difference {
+            comparison,
+            weakenings: report
+                .findings
+                .iter()
+                .filter(|finding| finding.weakening.is_some())
+                .collect(),
+            amended: &report.amended,
+        }),
     }
+}
+
+#[derive(serde::Serialize)]
+struct Difference<'a> {
+    #[serde(flatten)]
+    comparison: &'a Comparison,
+    weakenings: Vec<&'a Finding>,
+    amended: &'a [Amended],
 }
 
 pub fn plan(location: &Location, args: &Plan) -> Result<()> {

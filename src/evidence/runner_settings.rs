@@ -39,6 +39,25 @@ pub struct RunnerSettings {
 }
 
 impl RunnerSettings {
+    /// The settings that decide which result counts for which test, each as a line of text.
+    pub fn placement(&self) -> Vec<String> {
+        let mut lines = vec![
+            format!("suite_folder: {}", self.suite_folder()),
+            format!("repeats_are_retries: {}", self.repeats_are_retries),
+        ];
+        lines.extend(
+            self.rules
+                .iter()
+                .map(|rule| format!("rule: {} to {}", rule.pattern, rule.file)),
+        );
+        lines.extend(
+            self.roots
+                .iter()
+                .map(|root| format!("root: {} in {}", root.reports.glob(), root.root)),
+        );
+        lines
+    }
+
     pub fn suite_folder(&self) -> &str {
         self.suite_folder
             .as_ref()

@@ -99,6 +99,24 @@ impl Snapshot {
         self.links = links.collect();
     }
 
+    /// The paths that only one of the trees has, or that differ, sorted.
+    pub fn differences(&self, other: &Self) -> Vec<RepoPath> {
+        let differs = |(path, entry): &&(RepoPath, Entry)| {
+            other
+                .get(path.as_str())
+                .is_none_or(|(_, theirs)| theirs != entry)
+        };
+        let is_added = |(path, _): &&(RepoPath, Entry)| self.get(path.as_str()).is_none();
+        let files = self
+            .files()
+            .iter()
+            .filter(differs)
+            .chain(other.files().iter().filter(is_added));
+        let mut paths: Vec<RepoPath> = files.map(|(path, _)| path.clone()).collect();
+        paths.sort();
+        paths
+    }
+
     pub fn files(&self) -> &[(RepoPath, Entry)] {
         &self.files
     }

@@ -121,3 +121,15 @@ pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Ve
 pub fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
+
+/// Plain where YAML reads it as the same text, and otherwise quoted.
+pub fn yaml_scalar(text: &str) -> String {
+    let is_plain = pattern!(r"^[A-Za-z_]([A-Za-z0-9_./-]|[ ,']+[A-Za-z0-9]|::[A-Za-z0-9_])*$")
+        .is_match(text)
+        && !pattern!(r"(?i)^(null|true|false|yes|no|on|off|y|n|nan|inf)$").is_match(text);
+    if is_plain {
+        text.into()
+    } else {
+        serde_json::Value::from(text).to_string()
+    }
+}

@@ -25,7 +25,16 @@ impl Pipeline<'_> {
         policy: &Policy,
     ) -> Result<Baseline> {
         let commit = self.base_commit(base, head)?;
-        let revision = Revision::of_commit(self.project, &commit)?;
+        let (revision, malformed_ledger) = Revision::of_base(self.project, &commit)?;
+        match malformed_ledger {
+            // The guard cannot go without its base, and the change may be the one that mends the ledger.
+            Some(error) if revision.claims.guard.is_some() => self
+                .context
+                .notes
+                .add(format!("{error:#}; it is taken as empty")),
+            Some(error) => return Err(error),
+            None => {}
+        }
         let head = &head.tree.commit;
 
         // An earlier attempt may have put the change's rows on the ledger branch, and those must

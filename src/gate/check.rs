@@ -4,17 +4,14 @@ use anyhow::{Result, ensure};
 
 use super::{
     attachments,
-    baseline::Baseline,
     pipeline::{Loaded, Pipeline},
-    request::{Base, Request},
+    request::Request,
     revision::{IndexedRevision, Revision},
 };
 use crate::{
     claims::Claims,
     evidence::{Execution, Ledger, Measured, Tree},
-    judge::{
-        Comparison, Evidence, EvidenceReport, Policy, Recording, RunRecord, Side, compare, judge,
-    },
+    judge::{Evidence, EvidenceReport, Policy, Recording, RunRecord, judge},
     repo::ledger_file,
 };
 
@@ -53,12 +50,13 @@ impl Checked {
 }
 
 /// What is known about a revision's runs, besides the files that the request names.
-struct Runs<'a> {
-    stored: &'a Ledger,
-    recording: Option<&'a Recording>,
-    coverage: Option<&'a Measured>,
+#[derive(Clone)]
+pub(super) struct Runs<'a> {
+    pub stored: &'a Ledger,
+    pub recording: Option<&'a Recording>,
+    pub coverage: Option<&'a Measured>,
     /// Rows that can lower a state and never raise one.
-    supplementary: Vec<Execution>,
+    pub supplementary: Vec<Execution>,
 }
 
 impl Pipeline<'_> {
@@ -72,26 +70,18 @@ impl Pipeline<'_> {
         let age_warning = reports.age_warning.clone();
         let recording = self.recording(request, &indexed, reports, &stored)?;
 
-        let mut policy = request.policy.clone();
-        let baseline =
-            (request.base.as_ref()).map(|base| self.baseline(base, &head, &branch, &policy));
-        if let Some(Ok(baseline)) = &baseline {
-            policy.compare_with(&baseline.report);
-        }
         let runs = Runs {
             stored: &stored,
             recording: recording.as_ref(),
             coverage: coverage.as_ref(),
             supplementary: Vec::new(),
         };
-        let mut report = self.judge(request, &policy, &indexed, runs)?;
+        let mut report = match &request.base {
+            Some(base) => self.judge_change(request, base, (&head, &indexed), &branch, runs)?,
+            None => self.judge(request, &request.policy, &indexed, runs)?,
+        };
         let has_an_old_report = age_warning.is_some();
         report.warnings.splice(..0, age_warning);
-        report.comparison = match baseline {
-            Some(Ok(baseline)) => Some(self.comparison(request, &baseline, &head, &report)?),
-            Some(Err(error)) => Some(missing_baseline(&error)),
-            None => None,
-        };
         drop(indexed);
         Ok(Checked {
             report,
@@ -120,14 +110,16 @@ impl Pipeline<'_> {
         self.judge(request, &request.policy, &revision.indexed(), runs)
     }
 
-    fn judge(
+    pub(super) fn judge(
         &self,
         request: &Request,
         policy: &Policy,
         revision: &IndexedRevision<'_>,
         mut runs: Runs<'_>,
     ) -> Result<EvidenceReport> {
-        ensure_only_selects_something(policy, revision.claims)?;
+        if policy.guarded.is_empty() {
+            ensure_only_selects_something(policy, &[revision.claims])?;
+        }
         let witnesses = attachments::witnesses(&self.project.folder, &request.cards)?;
         let records = attachments::run_records(&self.project.folder, &request.runs)?;
         let local = ledger_file::load(&self.project.local_ledger())?;
@@ -156,30 +148,7 @@ impl Pipeline<'_> {
         Ok(report)
     }
 
-    fn comparison(
-        &self,
-        request: &Request,
-        baseline: &Baseline,
-        head: &Revision,
-        report: &EvidenceReport,
-    ) -> Result<Comparison> {
-        let ledger_file = match request.base {
-            Some(Base::Revision(_)) => &head.ledger_file,
-            // An earlier step of the job may have recorded, which is no edit of the change's.
-            _ => &self.committed_ledger()?,
-        };
-        let before = Side {
-            report: &baseline.report,
-            ledger_file: &baseline.revision.ledger_file,
-        };
-        let after = Side {
-            report,
-            ledger_file,
-        };
-        Ok(compare(before, after, &head.tree.snapshot))
-    }
-
-    fn committed_ledger(&self) -> Result<Ledger> {
+    pub(super) fn committed_ledger(&self) -> Result<Ledger> {
         self.project.ledger_at(&self.project.checkout.head()?)
     }
 
@@ -196,9 +165,9 @@ impl Pipeline<'_> {
 }
 
 /// A typo must not switch the gate off.
-fn ensure_only_selects_something(policy: &Policy, claims: &Claims) -> Result<()> {
+pub(super) fn ensure_only_selects_something(policy: &Policy, files: &[&Claims]) -> Result<()> {
     for pattern in &policy.only {
-        let mut claims = claims.claims.iter();
+        let mut claims = files.iter().flat_map(|file| &file.claims);
         ensure!(
             claims.any(|claim| Policy::selects(pattern, claim)),
             "`only`: no claim's id or test matches {}",
@@ -215,11 +184,4 @@ fn show_recorded_coverage(report: &mut EvidenceReport, records: &[RunRecord], tr
         .filter_map(|record| Some((record.at, record.coverage.as_ref()?.seen_from(tree))))
         .max_by_key(|(at, coverage)| (coverage.current, *at))
         .map(|(_, coverage)| coverage);
-}
-
-fn missing_baseline(error: &anyhow::Error) -> Comparison {
-    let cause = format!("{error:#}");
-    Comparison::Missing {
-        reason: cause.lines().next().unwrap_or_default().into(),
-    }
 }

@@ -4,11 +4,15 @@
 //! or reads the environment: what depends on the surroundings comes in through [`Context`] and
 //! [`Remote`].
 
+mod amendments;
 mod attachments;
 mod baseline;
+mod change;
 mod check;
 mod context;
 mod given;
+mod guard;
+mod guarded_code;
 mod inspect;
 mod pipeline;
 mod project;

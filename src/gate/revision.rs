@@ -45,13 +45,16 @@ impl Revision {
 
     /// A commit with its own claims and ledger. What the clone lacks comes from the remote.
     pub(super) fn of_commit(project: &Project, commit: &CommitId) -> Result<Self> {
-        let checkout = &project.checkout;
-        // A partial clone can have the commit and lack its tree.
-        let cloned = checkout.commit(commit.as_str());
-        let files = match cloned.and_then(|commit| checkout.snapshot(&commit).ok()) {
-            Some(files) => files,
-            None => project.remote.snapshot(commit)?,
-        };
+        let (revision, unreadable_ledger) = Self::of_base(project, commit)?;
+        unreadable_ledger.map_or(Ok(revision), Err)
+    }
+
+    /// Likewise, but a malformed ledger is taken as empty, and returned as an error beside it.
+    pub(super) fn of_base(
+        project: &Project,
+        commit: &CommitId,
+    ) -> Result<(Self, Option<anyhow::Error>)> {
+        let files = committed_files(project, commit)?;
         let tree = Tree {
             commit: commit.clone(),
             committed_at: None,
@@ -59,8 +62,13 @@ impl Revision {
             changes: Changes::new(),
         };
         let claims = committed_claims(project, commit, &files)?;
-        let ledger_file = committed_ledger(project, commit, &files)?;
-        Ok(Self::new(project, tree, claims, ledger_file))
+        Ok(match committed_ledger(project, commit, &files)? {
+            Ok(ledger) => (Self::new(project, tree, claims, ledger), None),
+            Err(malformed) => (
+                Self::new(project, tree, claims, Ledger::empty()),
+                Some(malformed),
+            ),
+        })
     }
 
     /// Starts with an empty index, so keep the result for as long as there are questions.
@@ -97,8 +105,26 @@ impl Lookup for IndexedRevision<'_> {
         self.index.reproduce(test)
     }
 
+    fn defines(&self, test: &TestRef) -> bool {
+        self.index.defines(test)
+    }
+
     fn other_cases(&self, test: &TestRef) -> Vec<String> {
         self.index.other_cases(test)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}: there is no claims file")]
+pub(super) struct NoClaimsFile(String);
+
+pub(super) fn committed_files(project: &Project, commit: &CommitId) -> Result<Snapshot> {
+    let checkout = &project.checkout;
+    // A partial clone can have the commit and lack its tree.
+    let cloned = checkout.commit(commit.as_str());
+    match cloned.and_then(|commit| checkout.snapshot(&commit).ok()) {
+        Some(files) => Ok(files),
+        None => project.remote.snapshot(commit),
     }
 }
 
@@ -118,17 +144,22 @@ fn committed_claims(project: &Project, commit: &CommitId, files: &Snapshot) -> R
     let name = format!("{path} at {}", commit.short());
     let text = project
         .committed_text(&name, blob_of(files, path))?
-        .with_context(|| format!("{name}: there is no claims file"))?;
+        .ok_or(NoClaimsFile(name))?;
     claims::parse(path.as_str(), &text).with_context(|| format!("at {}", commit.short()))
 }
 
-fn committed_ledger(project: &Project, commit: &CommitId, files: &Snapshot) -> Result<Ledger> {
+/// The outer error is a failure to get the text, and the inner one a fault in it.
+fn committed_ledger(
+    project: &Project,
+    commit: &CommitId,
+    files: &Snapshot,
+) -> Result<Result<Ledger>> {
     let Some(path) = &project.ledger.in_repository else {
-        return project.read_ledger();
+        return project.read_ledger().map(Ok);
     };
     let name = format!("{path} at {}", commit.short());
     let text = project.committed_text(&name, blob_of(files, path))?;
-    ledger_file::parse(&name, text.as_deref())
+    Ok(ledger_file::parse(&name, text.as_deref()))
 }
 
 fn blob_of(files: &Snapshot, path: &RepoPath) -> Option<BlobId> {

@@ -10,8 +10,6 @@ use super::{
 };
 use crate::{evidence::CommitId, render::links::encoded};
 
-/// GitHub allows 65,536 characters; the rest is room for the marker.
-pub const LIMIT: usize = 64_000;
 const WORKFLOW_BOT: &str = "github-actions[bot]";
 const PAGE: usize = 100;
 const MAX_PAGES: usize = 100;
@@ -37,7 +35,24 @@ pub struct Comment<'a> {
     pub head: &'a CommitId,
     /// The gate's `name`.
     pub name: &'a str,
-    pub text: &'a str,
+    /// Is given the `memory` of the comment that is there, which is empty when there is none.
+    pub write: &'a dyn Fn(&str) -> Content,
+}
+
+pub struct Content {
+    pub markdown: String,
+    /// What the next run should know. It is hidden from readers.
+    pub memory: String,
+}
+
+const MEMORY: (&str, &str) = ("<!-- claimgate memory=", " -->");
+
+impl Posted {
+    /// Only the line after the marker is read, since foreign text may stand anywhere below.
+    fn memory(&self) -> Option<&str> {
+        let line = self.body.as_ref()?.lines().nth(1)?;
+        line.strip_prefix(MEMORY.0)?.strip_suffix(MEMORY.1)
+    }
 }
 
 impl Comment<'_> {
@@ -52,8 +67,17 @@ impl Comment<'_> {
         )
     }
 
-    fn body(&self, author: &str) -> String {
-        format!("{}\n{}", self.marker(author), self.text)
+    fn body(&self, author: &str, content: &Content) -> String {
+        let Content { markdown, memory } = content;
+        match memory.as_str() {
+            "" => format!("{}\n{markdown}", self.marker(author)),
+            _ => format!(
+                "{}\n{}{memory}{}\n{markdown}",
+                self.marker(author),
+                MEMORY.0,
+                MEMORY.1
+            ),
+        }
     }
 
     fn find(&self) -> Result<Option<Posted>, ApiError> {
@@ -88,13 +112,12 @@ impl Comment<'_> {
         Ok(None)
     }
 
-    fn update(&self, posted: &Posted) -> Result<(), ApiError> {
-        let body = self.body(
-            posted
-                .user
-                .as_ref()
-                .map_or(WORKFLOW_BOT, |user| &user.login),
-        );
+    fn update(&self, posted: &Posted, content: &Content) -> Result<(), ApiError> {
+        let author = posted
+            .user
+            .as_ref()
+            .map_or(WORKFLOW_BOT, |user| &user.login);
+        let body = self.body(author, content);
         if posted
             .body
             .as_ref()
@@ -122,6 +145,12 @@ impl Comment<'_> {
             return Ok(false);
         }
         let route = self.client.route(&format!("issues/{}/comments", self.pull));
+        let content = (self.write)(
+            existing
+                .as_ref()
+                .and_then(Posted::memory)
+                .unwrap_or_default(),
+        );
         let mut attempt = 0;
         let posted = loop {
             attempt += 1;
@@ -133,7 +162,7 @@ impl Comment<'_> {
                 .write_once(
                     Method::POST,
                     &route,
-                    &json!({"body": self.body(WORKFLOW_BOT)}),
+                    &json!({"body": self.body(WORKFLOW_BOT, &content)}),
                 )
                 .and_then(|reply| reply.json())
             {
@@ -146,6 +175,6 @@ impl Comment<'_> {
                 Err(error) => return Err(error),
             };
         };
-        self.update(&posted).map(|()| true)
+        self.update(&posted, &content).map(|()| true)
     }
 }

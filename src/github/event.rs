@@ -3,7 +3,10 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::evidence::{CommitId, RunRef};
+use crate::{
+    evidence::{CommitId, RunRef},
+    render::links::encoded,
+};
 
 /// An environment variable that is set and not empty.
 pub fn variable(name: &str) -> Option<String> {
@@ -21,6 +24,24 @@ pub fn required(name: &str) -> Result<String> {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Tip {
     pub sha: CommitId,
+    #[serde(rename = "ref")]
+    branch: Option<String>,
+    /// Null for a fork that was deleted.
+    repo: Option<NamedRepository>,
+}
+
+impl Tip {
+    /// The page on which a file is added to this branch.
+    pub fn new_file_page(&self) -> Option<String> {
+        let server = variable("GITHUB_SERVER_URL")?;
+        let (repository, branch) = (&self.repo.as_ref()?.full_name, self.branch.as_ref()?);
+        Some(format!(
+            "{}/{}/new/{}",
+            server.trim_end_matches('/'),
+            encoded(repository),
+            encoded(branch)
+        ))
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -2,169 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use foldhash::{HashMap, HashSet};
 
 use super::{
+    movement::{Comparison, EditedRow, Movement, Movements},
     proof::{ClaimProof, ProofState, RunProof, TestProof},
     report::EvidenceReport,
 };
-use crate::evidence::{
-    CommitId, Execution, Input, Ledger, RepoPath, RowKey, Snapshot, TestRef,
-    text::{ForeignText, listed},
-};
-
-/// One claim's movement.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Movement {
-    pub claim: String,
-    pub detail: String,
-}
-
-/// Changes to what is claimed.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Population {
-    pub added: Vec<Movement>,
-    pub reworded: Vec<Movement>,
-    /// Guarantees that were deleted or demoted.
-    pub withdrawn: Vec<Movement>,
-    /// Claims of other statuses that were deleted.
-    pub removed: Vec<Movement>,
-    pub tests_moved: Vec<Movement>,
-    pub inputs_narrowed: Vec<Movement>,
-    /// Guarantees whose options ask for less than they did.
-    pub relaxed: Vec<Movement>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct StateMovement {
-    pub regressed: Vec<Movement>,
-    pub recovered: Vec<Movement>,
-}
-
-/// A ledger row that the change itself added, edited or removed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct EditedRow {
-    pub row: String,
-    pub detail: String,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Movements {
-    pub population: Population,
-    pub state: StateMovement,
-    /// Changes of environment, host or toolchain.
-    pub standing: Vec<Movement>,
-    pub edited_rows: Vec<EditedRow>,
-    /// Tests that failed at the base, and pass only with a different digest.
-    pub passes_with_edited_test: Vec<Movement>,
-}
-
-/// Which list of [`Movements`] a claim is in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MovementKind {
-    Withdrawn,
-    EditedTest,
-    InputsNarrowed,
-    TestMoved,
-    Relaxed,
-    Regressed,
-    Recovered,
-    Added,
-    Reworded,
-    Removed,
-    Standing,
-}
-
-/// What a movement means for the gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Concern {
-    /// A guarantee is no longer gated.
-    Withdrawal,
-    /// The gate may ask for less, without failing.
-    Weakening,
-    Routine,
-}
-
-impl MovementKind {
-    pub fn concern(self) -> Concern {
-        match self {
-            Self::Withdrawn => Concern::Withdrawal,
-            Self::EditedTest | Self::InputsNarrowed | Self::TestMoved | Self::Relaxed => {
-                Concern::Weakening
-            }
-            Self::Regressed
-            | Self::Recovered
-            | Self::Added
-            | Self::Reworded
-            | Self::Removed
-            | Self::Standing => Concern::Routine,
-        }
-    }
-}
-
-impl Movements {
-    /// Every claim's movements, those of most concern first.
-    pub fn all(&self) -> impl Iterator<Item = (MovementKind, &Movement)> {
-        let population = &self.population;
-        let lists = [
-            (MovementKind::Withdrawn, &population.withdrawn),
-            (MovementKind::EditedTest, &self.passes_with_edited_test),
-            (MovementKind::InputsNarrowed, &population.inputs_narrowed),
-            (MovementKind::TestMoved, &population.tests_moved),
-            (MovementKind::Relaxed, &population.relaxed),
-            (MovementKind::Regressed, &self.state.regressed),
-            (MovementKind::Recovered, &self.state.recovered),
-            (MovementKind::Added, &population.added),
-            (MovementKind::Reworded, &population.reworded),
-            (MovementKind::Removed, &population.removed),
-            (MovementKind::Standing, &self.standing),
-        ];
-        lists
-            .into_iter()
-            .flat_map(|(kind, list)| list.iter().map(move |movement| (kind, movement)))
-    }
-
-    /// Whether the change withdraws or weakens a guarantee, or edits the evidence.
-    pub fn weakens_the_gate(&self) -> bool {
-        let mut concerns = self.all().map(|(kind, _)| kind.concern());
-        !self.edited_rows.is_empty() || concerns.any(|concern| concern != Concern::Routine)
-    }
-}
-
-/// A judgement set against its base.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "baseline", rename_all = "lowercase")]
-pub enum Comparison {
-    /// Nothing is known about what moved.
-    Missing { reason: String },
-    Present {
-        base: CommitId,
-        #[serde(flatten)]
-        moved: Box<Movements>,
+use crate::{
+    claims::Relaxation,
+    evidence::{
+        Execution, Input, Ledger, RepoPath, RowKey, Snapshot, TestRef,
+        text::{ForeignText, listed},
     },
-}
-
-impl Comparison {
-    pub fn movements(&self) -> Option<&Movements> {
-        match self {
-            Self::Missing { .. } => None,
-            Self::Present { moved, .. } => Some(moved),
-        }
-    }
-}
-
-impl EvidenceReport {
-    /// What moved since the base, when there was one to compare with.
-    pub(crate) fn movements(&self) -> Option<&Movements> {
-        self.comparison.as_ref()?.movements()
-    }
-
-    /// Whether a reviewer needs to hear from the gate.
-    pub(crate) fn needs_review(&self) -> bool {
-        !self.findings.is_empty() || self.movements().is_some_and(Movements::weakens_the_gate)
-    }
-}
+};
 
 /// A judgement with the ledger file that its tree holds.
 #[derive(Clone, Copy)]
@@ -173,35 +24,46 @@ pub struct Side<'a> {
     pub ledger_file: &'a Ledger,
 }
 
-/// `snapshot` is the head's.
-pub fn compare(base: Side<'_>, head: Side<'_>, snapshot: &Snapshot) -> Comparison {
-    let (before, after) = (base.report.claims_by_id(), head.report.claims_by_id());
+/// `snapshot` is the head's. `renames` gives the old id for each new one, where the guard found any.
+pub fn compare(
+    base: Side<'_>,
+    head: Side<'_>,
+    snapshot: &Snapshot,
+    renames: &HashMap<&str, &str>,
+) -> Comparison {
+    let before = base.report.claims_by_id();
     let mut moved = Movements {
         edited_rows: edited_rows(base.ledger_file, head.ledger_file),
         ..Movements::default()
     };
-    for old in base
-        .report
-        .claims
-        .iter()
-        .filter(|old| !after.contains_key(old.id.as_str()))
-    {
-        let list = if old.is_guaranteed() {
-            &mut moved.population.withdrawn
-        } else {
-            &mut moved.population.removed
-        };
-        note(list, old, Some(format!("deleted: {}", old.claim)));
-    }
+    let mut kept = HashSet::default();
     for new in &head.report.claims {
-        match before.get(new.id.as_str()) {
-            Some(old) => moved.between(old, new, snapshot),
+        let old_id = renames.get(new.id.as_str()).copied().unwrap_or(&new.id);
+        match before.get(old_id) {
+            Some(old) => {
+                kept.insert(old_id);
+                moved.between(old, new, snapshot);
+            }
             None => note(
                 &mut moved.population.added,
                 new,
                 Some(format!("{}: {}", new.status, new.claim)),
             ),
         }
+    }
+    for old in base
+        .report
+        .claims
+        .iter()
+        .filter(|old| !kept.contains(old.id.as_str()))
+    {
+        let population = &mut moved.population;
+        let list = if old.is_guaranteed() {
+            &mut population.withdrawn
+        } else {
+            &mut population.removed
+        };
+        note(list, old, Some(format!("deleted: {}", old.claim)));
     }
     Comparison::Present {
         base: base.report.commit.clone(),
@@ -279,55 +141,43 @@ impl Movements {
 }
 
 fn relaxed(old: &ClaimProof, new: &ClaimProof) -> Option<String> {
-    let (was, is) = (&old.terms, &new.terms);
-    // What each environment that failed at the base says now, if it still counts.
-    let mut since_failing: Vec<Option<&RunProof>> = Vec::new();
-    for test in new.tests.iter().filter(|test| !test.runs.is_empty()) {
-        let before = old
-            .tests
-            .iter()
-            .filter(|before| before.test == test.test)
-            .flat_map(|before| &before.runs);
-        let failed = before.filter(|run| run.verdict.state == ProofState::Failing);
-        since_failing.extend(failed.map(|failed| {
-            test.runs
-                .iter()
-                .find(|run| run.environment == failed.environment)
-        }));
-    }
+    let since_failing = runs_since_failing(old, new);
     let is_unrepaired = |run: &&RunProof| {
         run.execution
             .as_ref()
             .is_some_and(|row| row.open_failure().is_some())
     };
-    let options = [
-        (
-            since_failing.iter().any(Option::is_none),
-            "no longer counts an environment in which it fails",
-        ),
-        (
-            new.state().supports() && since_failing.iter().flatten().any(is_unrepaired),
-            "holds although what failed was skipped or left out",
-        ),
-        (!was.allow_skips && is.allow_skips, "allows skips"),
-        (!was.deferred && is.deferred, "is deferred"),
-        (
-            was.require_proven && !is.require_proven,
-            "no longer requires proven",
-        ),
-        (
-            was.environments
-                .iter()
-                .any(|environment| !is.environments.contains(environment)),
-            "requires fewer environments",
-        ),
-    ];
-    let relaxed: Vec<&str> = options
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .map(|(_, option)| option)
-        .collect();
-    (!relaxed.is_empty()).then(|| relaxed.join(", "))
+    let mut ways = Vec::new();
+    if since_failing.iter().any(Option::is_none) {
+        ways.push("no longer counts an environment in which it fails");
+    }
+    if new.state().supports() && since_failing.iter().flatten().any(is_unrepaired) {
+        ways.push("holds although what failed was skipped or left out");
+    }
+    // Naming environments is news here only when it hides a failure, which is told above.
+    let mut options = new.terms.relaxations_since(&old.terms);
+    options.retain(|option| *option != Relaxation::NamesEnvironments);
+    ways.extend(options.into_iter().map(Relaxation::describe));
+    (!ways.is_empty()).then(|| ways.join(", "))
+}
+
+/// What each environment that failed at the base says now; `None` where it no longer counts.
+fn runs_since_failing<'a>(old: &ClaimProof, new: &'a ClaimProof) -> Vec<Option<&'a RunProof>> {
+    let mut runs = Vec::new();
+    for test in new.tests.iter().filter(|test| !test.runs.is_empty()) {
+        let before = old.tests.iter().filter(|before| before.test == test.test);
+        for failed in before
+            .flat_map(|before| &before.runs)
+            .filter(|run| run.verdict.state == ProofState::Failing)
+        {
+            runs.push(
+                test.runs
+                    .iter()
+                    .find(|run| run.environment == failed.environment),
+            );
+        }
+    }
+    runs
 }
 
 fn tests_moved(old: &ClaimProof, new: &ClaimProof) -> Option<String> {
@@ -345,21 +195,37 @@ fn tests_moved(old: &ClaimProof, new: &ClaimProof) -> Option<String> {
     (was != is).then(|| format!("{} to {}", named(was), named(is)))
 }
 
-/// Files that are still there, and that the claim no longer watches.
 fn narrowed(old: &ClaimProof, new: &ClaimProof, snapshot: &Snapshot) -> Option<String> {
-    let kept: Vec<Input> = new.inputs.iter().cloned().map(Input::new).collect();
-    let was_a_test = |pattern: &RepoPath| old.tests.iter().any(|test| test.test.source == *pattern);
-    let gone = old
-        .inputs
+    let mut listed_before = old.inputs.clone();
+    listed_before.retain(|pattern| old.tests.iter().all(|test| test.test.source != *pattern));
+    let files = no_longer_listed(&listed_before, &new.inputs, snapshot);
+    (!files.is_empty()).then(|| format!("no longer watches {}", listed(&files)))
+}
+
+/// The files of `snapshot` that the `old` patterns name, and the `new` ones do not.
+pub fn no_longer_listed<'a>(
+    old: &[RepoPath],
+    new: &[RepoPath],
+    snapshot: &'a Snapshot,
+) -> Vec<&'a RepoPath> {
+    let files_of = |pattern: &RepoPath| {
+        snapshot
+            .matching(&Input::new(pattern.clone()))
+            .into_iter()
+            .map(|(path, _)| path)
+    };
+    let kept: HashSet<&RepoPath> = new.iter().collect();
+    let mut files: BTreeSet<&RepoPath> = old
         .iter()
-        .filter(|pattern| !new.inputs.contains(pattern) && !was_a_test(pattern));
-    let files = gone
-        .flat_map(|pattern| snapshot.matching(&Input::new(pattern.clone())))
-        .map(|(path, _)| path);
-    let unwatched =
-        BTreeSet::from_iter(files.filter(|path| !kept.iter().any(|input| input.matches(path))));
-    (!unwatched.is_empty())
-        .then(|| format!("no longer watches {}", listed(&Vec::from_iter(unwatched))))
+        .filter(|pattern| !kept.contains(pattern))
+        .flat_map(files_of)
+        .collect();
+    if !files.is_empty() {
+        for file in new.iter().flat_map(files_of) {
+            files.remove(file);
+        }
+    }
+    files.into_iter().collect()
 }
 
 fn standing(was: &Execution, is: &Execution) -> Option<String> {

@@ -12,6 +12,8 @@ pub trait Lookup: Sync {
     fn changed_since(&self, commit: &CommitId) -> Option<Arc<[RepoPath]>>;
     /// The command that runs a test, from the claims, settings and sources alone.
     fn reproduce(&self, test: &TestRef) -> Option<Command>;
+    /// Whether the test's file defines its case.
+    fn defines(&self, test: &TestRef) -> bool;
     /// When a test's file does not seem to declare its case: the names that it does declare.
     fn other_cases(&self, test: &TestRef) -> Vec<String>;
 }

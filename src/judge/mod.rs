@@ -3,8 +3,11 @@
 mod card;
 mod compare;
 mod coverage;
+mod earlier_failures;
+mod guard;
 mod judgement;
 mod lookup;
+mod movement;
 mod policy;
 mod proof;
 mod recording;
@@ -12,15 +15,23 @@ mod report;
 mod run_record;
 #[cfg(test)]
 mod tests;
+mod weakening;
 
 pub use self::{
     card::Card,
-    compare::{Comparison, Concern, Movement, MovementKind, Movements, Side, compare},
+    compare::{Side, compare},
+    earlier_failures::EarlierFailures,
+    guard::{
+        Change, ChangeSide, Guarantee, GuardedSources, NamedCase, NamedCode, guarantees, guard,
+        guard_invalid_base, reveal_dropped,
+    },
     judgement::{Evidence, judge},
     lookup::Lookup,
+    movement::{Comparison, Concern, Movement, MovementKind, Movements},
     policy::{FailOn, Policy},
     proof::{ClaimProof, Excuse, Finding, Kind, ProofState, RunProof, TestProof},
     recording::{Provenance, Recording, Selection},
     report::{EvidenceReport, Gate, SubjectProof, Totals},
     run_record::RunRecord,
+    weakening::{Amended, Edit, SETTINGS, Weakening},
 };

@@ -89,6 +89,7 @@ impl Problem {
             remedy,
             quote,
             also: Vec::new(),
+            weakening: None,
             excused,
             line,
         }
@@ -106,6 +107,8 @@ pub struct Policy {
     pub judging_a_change: bool,
     /// The causes that the base has, by claim.
     pub old: BTreeSet<(String, Cause)>,
+    /// The claims that this job gated at the base. One that leaves `only` is judged this once.
+    pub guarded: BTreeSet<String>,
 }
 
 impl Policy {
@@ -124,13 +127,18 @@ impl Policy {
             || claim.tests.iter().any(|test| pattern.matches(&test.source))
     }
 
+    /// Whether the claim is a guarantee that `only` does not leave to another job.
+    pub fn is_in_its_charge(&self, claim: &Claim) -> bool {
+        let is_selected = self.only.is_empty()
+            || self
+                .only
+                .iter()
+                .any(|pattern| Self::selects(pattern, claim));
+        claim.is_guaranteed() && is_selected
+    }
+
     pub fn gates(&self, claim: &Claim) -> bool {
-        claim.is_guaranteed()
-            && (self.only.is_empty()
-                || self
-                    .only
-                    .iter()
-                    .any(|pattern| Self::selects(pattern, claim)))
+        self.is_in_its_charge(claim) || (claim.is_guaranteed() && self.guarded.contains(&claim.id))
     }
 
     pub fn requires_proof(&self, claim: &Claim) -> bool {

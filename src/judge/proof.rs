@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::weakening::Weakening;
 use crate::{
     claims::{GUARANTEED, Terms},
     evidence::{Environment, Execution, RepoPath, TestRef, text::ForeignText},
@@ -227,6 +228,7 @@ impl ClaimProof {
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
+    Weakened,
     Failing,
     NoTest,
     Unrunnable,
@@ -243,6 +245,7 @@ pub enum Kind {
 impl Kind {
     pub fn as_str(self) -> &'static str {
         match self {
+            Self::Weakened => "weakened",
             Self::Failing => "failing",
             Self::NoTest => "no_test",
             Self::Unrunnable => "unrunnable",
@@ -295,7 +298,7 @@ pub enum Excuse {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
-    /// The claim's id. A coverage finding has none.
+    /// The claim's id. A finding about coverage or settings has none.
     pub claim: Option<String>,
     #[serde(flatten)]
     pub(crate) cause: Cause,
@@ -310,6 +313,9 @@ pub struct Finding {
     /// The claim's other causes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) also: Vec<Cause>,
+    /// For the kind `weakened`.
+    #[serde(flatten)]
+    pub(crate) weakening: Option<Weakening>,
     /// Null when the finding fails the gate.
     pub(crate) excused: Option<Excuse>,
     /// Its line in the claims file.

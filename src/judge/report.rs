@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     card::Card,
-    compare::Comparison,
     coverage::CoverageSummary,
+    movement::{Comparison, Movements},
     proof::{ClaimProof, Finding, ProofState},
+    weakening::Amended,
 };
 use crate::{
     claims::Claims,
@@ -32,7 +33,7 @@ pub enum GateVerdict {
 }
 
 /// What the verdict rests on. Like the totals, no filter changes it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Gate {
     /// Claims that this job gates.
     pub gated: usize,
@@ -153,6 +154,9 @@ pub struct EvidenceReport {
     pub claims: Vec<ClaimProof>,
     /// The findings, worst first.
     pub findings: Vec<Finding>,
+    /// Weakenings that an amendment covers.
+    #[serde(default)]
+    pub(crate) amended: Vec<Amended>,
     pub(crate) subjects: Vec<SubjectProof>,
     pub(crate) cards: Vec<Card>,
     /// Null when coverage was not measured.
@@ -172,6 +176,35 @@ impl EvidenceReport {
     /// Whether the gate holds.
     pub fn holds(&self) -> bool {
         self.verdict == GateVerdict::Pass
+    }
+
+    /// Puts the worst findings first, and sets the verdict by them.
+    pub(crate) fn weigh_findings(&mut self) {
+        self.findings
+            .sort_by_key(|finding| (finding.excused, finding.cause.kind));
+        self.gate.blocking = self
+            .findings
+            .iter()
+            .filter(|finding| finding.blocks())
+            .count();
+        self.gate.excused = self.findings.len() - self.gate.blocking;
+        self.verdict = if self.gate.blocking == 0 {
+            GateVerdict::Pass
+        } else {
+            GateVerdict::Fail
+        };
+    }
+
+    /// What moved since the base, when there was one to compare with.
+    pub(crate) fn movements(&self) -> Option<&Movements> {
+        self.comparison.as_ref()?.movements()
+    }
+
+    /// Whether a reviewer needs to hear from the gate.
+    pub(crate) fn needs_review(&self) -> bool {
+        !self.findings.is_empty()
+            || !self.amended.is_empty()
+            || self.movements().is_some_and(Movements::weakens_the_gate)
     }
 
     pub(crate) fn claims_by_id(&self) -> foldhash::HashMap<&str, &ClaimProof> {

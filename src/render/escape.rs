@@ -115,6 +115,21 @@ pub fn code(text: &str) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
+/// A fenced block, whose fence is longer than any that its lines hold.
+pub fn code_block(language: &str, lines: impl Iterator<Item = String>) -> String {
+    let shown = |line: String| {
+        line.replace('\t', "    ")
+            .chars()
+            .map(printable)
+            .chain(['\n'])
+            .collect::<String>()
+    };
+    let text: String = lines.map(shown).collect();
+    let longest_run = text.split(|character| character != '`').map(str::len).max();
+    let fence = "`".repeat(longest_run.unwrap_or_default().max(2) + 1);
+    format!("{fence}{language}\n{text}{fence}\n")
+}
+
 /// The message of a workflow command.
 pub fn command_data(text: &str) -> String {
     lines(text).replace('%', "%25").replace('\n', "%0A")

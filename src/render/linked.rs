@@ -21,6 +21,13 @@ impl<'a> LinkedFinding<'a> {
         report.findings.iter().map(link).collect()
     }
 
+    /// All but the weakenings, which have a shape of their own.
+    pub fn of_states(report: &'a EvidenceReport) -> Vec<Self> {
+        let mut all = Self::all(report);
+        all.retain(|linked| linked.finding.weakening.is_none());
+        all
+    }
+
     pub fn test(&self) -> Option<&'a TestProof> {
         let blamed = self.finding.cause.test.as_ref()?;
         self.claim?.tests.iter().find(|test| test.test == *blamed)

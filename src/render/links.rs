@@ -16,7 +16,7 @@ pub fn encoded(text: &str) -> String {
 }
 
 pub struct Links {
-    /// `SERVER/OWNER/NAME`.
+    /// `SERVER/OWNER/NAME`; empty for no links.
     pub repository: String,
     /// The commit at which files are shown.
     pub commit: CommitId,
@@ -25,7 +25,7 @@ pub struct Links {
 impl Links {
     pub fn file(&self, path: &str, line: Option<u64>) -> Option<String> {
         let leaves_the_repository = path.split('/').any(|segment| segment == "..");
-        if leaves_the_repository || !self.commit.is_hex() {
+        if self.repository.is_empty() || leaves_the_repository || !self.commit.is_hex() {
             return None;
         }
         let address = format!("{}/blob/{}/{}", self.repository, self.commit, encoded(path));
@@ -37,7 +37,7 @@ impl Links {
 
     pub fn run(&self, run: &RunRef) -> Option<String> {
         let (repository, attempt) = (&self.repository, run.attempt);
-        let id: u64 = run.id.parse().ok()?;
+        let id: u64 = run.id.parse().ok().filter(|_| !repository.is_empty())?;
         Some(format!("{repository}/actions/runs/{id}/attempts/{attempt}"))
     }
 }

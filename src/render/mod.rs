@@ -15,4 +15,5 @@ pub mod markdown;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod weakenings;
 pub mod words;

@@ -10,7 +10,10 @@ use super::{
     kit::{Declared, Extent, Part, Style, titles},
     shortlist::Shortlist,
 };
-use crate::evidence::{RepoPath, TestRef};
+use crate::{
+    evidence::{RepoPath, TestRef},
+    languages::HOLE,
+};
 
 /// A file's groups and tests, arranged so that a selector is tried on few of them.
 pub(super) struct Declarations {
@@ -126,6 +129,35 @@ impl Index<'_> {
                 || shown_as.is_some_and(|shown| endings.contains(&shown))
         });
         tests.map(|(position, _)| position).collect()
+    }
+
+    /// Whether a claim names just one instance or subtest of what it selects.
+    pub fn names_an_instance(&self, test: &TestRef) -> bool {
+        let (file, Some(case)) = (&test.source, &test.case) else {
+            return false;
+        };
+        let (declarations, selector) = (self.declarations(file), self.selector(file, case));
+        declarations.named(&selector).is_empty() && !declarations.selected(&selector).is_empty()
+    }
+
+    /// Whether the source has a test or group of exactly this name.
+    pub fn defines(&self, test: &TestRef) -> bool {
+        let named = |case: &String| {
+            self.declarations(&test.source)
+                .named(&self.selector(&test.source, case))
+        };
+        test.case
+            .as_ref()
+            .is_some_and(|case| !named(case).is_empty())
+    }
+
+    /// How a claim names the test with these names in its file's outline.
+    pub fn test_named(&self, file: &RepoPath, names: &[impl AsRef<str>]) -> TestRef {
+        let case = self.style(file).join(names.iter().map(AsRef::as_ref));
+        TestRef {
+            source: file.clone(),
+            case: Some(case.replace(HOLE, "…")),
+        }
     }
 
     /// When a test's file does not seem to declare its case: the declared names most like it.

@@ -20,6 +20,7 @@ mod formats;
 mod frozen;
 mod gate;
 mod git;
+mod guard;
 mod init;
 mod layout;
 mod library;

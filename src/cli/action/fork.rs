@@ -1,9 +1,26 @@
 //! Under `workflow_run`: comments for a run that could not, because it came from a fork.
 
+use std::{cell::LazyCell, collections::BTreeSet};
+
 use anyhow::{Context, Result, ensure};
 
-use super::{inputs::Inputs, publish, step};
-use crate::github::{artifacts, client::Client, comment::LIMIT, event::Event};
+use super::{
+    inputs::Inputs,
+    publish::{self, Message},
+    step,
+};
+use crate::{
+    claims,
+    evidence::RepoPath,
+    github::{
+        artifacts,
+        client::Client,
+        contents,
+        event::{Event, PullRequest},
+    },
+    judge::EvidenceReport,
+    repo::files,
+};
 
 const FOOTNOTE: &str =
     "\n<sub>Posted from the report that the pull request's own run uploaded.</sub>\n";
@@ -40,8 +57,50 @@ fn try_to_comment(inputs: &Inputs, event: &Event) -> Result<()> {
     );
     judged_by.id = run.id.to_string();
     judged_by.attempt = run.run_attempt.unwrap_or(judged_by.attempt);
-    let text = publish::markdown(inputs, &report, LIMIT) + FOOTNOTE;
-    pulls
-        .iter()
-        .try_for_each(|pull| publish::comment(&client, inputs, pull, &text, report.needs_review()))
+    for pull in &pulls {
+        keep_only_true_owners(&client, pull, &mut report);
+        let message = Message {
+            report: &report,
+            footnote: FOOTNOTE,
+            has_news: report.needs_review(),
+        };
+        publish::comment(&client, inputs, pull, &message)?;
+    }
+    Ok(())
+}
+
+/// The comment mentions owners, and the artifact could name anyone as one.
+fn keep_only_true_owners(client: &Client, pull: &PullRequest, report: &mut EvidenceReport) {
+    let claims_file = RepoPath::typed(&report.claims_file);
+    let owners = LazyCell::new(|| owners_at_the_base(client, pull, &claims_file?));
+    let found = report
+        .findings
+        .iter_mut()
+        .filter_map(|finding| finding.weakening.as_mut());
+    for weakening in found.chain(
+        report
+            .amended
+            .iter_mut()
+            .map(|amended| &mut amended.weakening),
+    ) {
+        weakening
+            .owner
+            .take_if(|owner| owners.as_ref().is_none_or(|owners| !owners.contains(owner)));
+    }
+}
+
+fn owners_at_the_base(
+    client: &Client,
+    pull: &PullRequest,
+    file: &RepoPath,
+) -> Option<BTreeSet<String>> {
+    let bytes = contents::file(client, pull.base.sha.as_str(), file).ok()??;
+    let claims = claims::parse(file.as_str(), &files::decode(bytes).ok()?).ok()?;
+    Some(
+        claims
+            .claims
+            .into_iter()
+            .filter_map(|claim| claim.owner)
+            .collect(),
+    )
 }

@@ -13,39 +13,62 @@ use crate::{
         checks,
         checks::CheckRun,
         client::Client,
-        comment,
-        comment::Comment,
+        comment::{Comment, Content},
         event,
         event::{Event, PullRequest},
     },
-    judge::EvidenceReport,
+    judge::{EarlierFailures, EvidenceReport},
     render,
     render::{annotations, links::Links, text, words},
 };
 
-pub fn markdown(inputs: &Inputs, report: &EvidenceReport, limit: usize) -> String {
+fn markdown(
+    inputs: &Inputs,
+    report: &EvidenceReport,
+    pull: Option<&PullRequest>,
+    limit: usize,
+) -> String {
     let links = Links {
         repository: event::repository_url().unwrap_or_default(),
         commit: report.commit.clone(),
     };
-    render::comment::render(
-        report,
-        &render::comment::Context {
-            name: &inputs.name,
-            links: &links,
-            limit,
-        },
-    )
+    let new_file = pull.and_then(|pull| pull.head.new_file_page());
+    let context = render::comment::Context {
+        name: &inputs.name,
+        links: &links,
+        new_file: new_file.as_deref(),
+        limit,
+    };
+    render::comment::render(report, &context)
 }
 
-/// Failing to comment is a warning, and never changes the verdict. Without `has_news`, only a
-/// comment that is there already is brought up to date.
+/// What a pull request is told.
+pub struct Message<'a> {
+    pub report: &'a EvidenceReport,
+    pub footnote: &'a str,
+    /// Without news, only a comment that is there already is brought up to date.
+    pub has_news: bool,
+}
+
+impl Message<'_> {
+    fn content(&self, inputs: &Inputs, pull: &PullRequest, memory: &str) -> Content {
+        let mut failures = EarlierFailures::parse(memory);
+        let pointed_out = failures.pointed_out_in(self.report);
+        failures.add(self.report);
+        let report = pointed_out.as_ref().unwrap_or(self.report);
+        Content {
+            markdown: markdown(inputs, report, Some(pull), render::comment::LIMIT) + self.footnote,
+            memory: failures.to_string(),
+        }
+    }
+}
+
+/// Failing to comment is a warning, and never changes the verdict.
 pub fn comment(
     client: &Client,
     inputs: &Inputs,
     pull: &PullRequest,
-    text: &str,
-    has_news: bool,
+    message: &Message<'_>,
 ) -> Result<()> {
     if inputs.comment == Commenting::Never {
         return Ok(());
@@ -55,9 +78,9 @@ pub fn comment(
         pull: pull.number,
         head: &pull.head.sha,
         name: &inputs.name,
-        text,
+        write: &|memory| message.content(inputs, pull, memory),
     };
-    match comment.publish(inputs.comment == Commenting::Always || has_news) {
+    match comment.publish(inputs.comment == Commenting::Always || message.has_news) {
         Ok(true) => Ok(()),
         Ok(false) => step::say(
             "the pull request has a newer head, so the comment is left to that commit's run",
@@ -83,15 +106,17 @@ pub fn retract(inputs: &Inputs, event: &Event, text: &str) {
     let Ok(client) = Client::new(&inputs.token) else {
         return;
     };
-    if let Err(error) = (Comment {
+    let comment = Comment {
         client: &client,
         pull: pull.number,
         head: &pull.head.sha,
         name: &inputs.name,
-        text,
-    })
-    .publish(false)
-    {
+        write: &|memory| Content {
+            markdown: text.into(),
+            memory: memory.into(),
+        },
+    };
+    if let Err(error) = comment.publish(false) {
         tracing::warn!("the earlier comment could not be brought up to date: {error}");
     }
 }
@@ -102,16 +127,19 @@ pub fn report(client: &Client, inputs: &Inputs, event: &Event, checked: &Checked
     let annotations = annotations::all(report);
     output::coloured(&text::check(report))?;
     output::plain(&annotations::commands(&annotations))?;
-    step::summary(&markdown(inputs, report, step::SUMMARY_LIMIT))?;
     let pull = event.payload.pull_request.as_ref();
+    step::summary(&markdown(inputs, report, pull, step::SUMMARY_LIMIT))?;
     if let Some(pull) = pull {
         let has_news = report.needs_review() || checked.has_an_old_report;
         comment(
             client,
             inputs,
             pull,
-            &markdown(inputs, report, comment::LIMIT),
-            has_news,
+            &Message {
+                report,
+                footnote: "",
+                has_news,
+            },
         )?;
     }
     let Some(name) = &inputs.check_name else {
@@ -122,7 +150,7 @@ pub fn report(client: &Client, inputs: &Inputs, event: &Event, checked: &Checked
         head: pull.map_or(&report.commit, |pull| &pull.head.sha),
         holds: report.holds(),
         title: &words::verdict(report),
-        summary: &markdown(inputs, report, checks::SUMMARY_LIMIT),
+        summary: &markdown(inputs, report, pull, checks::SUMMARY_LIMIT),
         annotations: &annotations,
     };
     check.publish(client).or_else(|error| {

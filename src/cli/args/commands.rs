@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{
+    CheckFormat,
     shared::{JudgeArgs, Output, RunArgs},
     values::Surface,
 };
@@ -23,8 +24,9 @@ pub struct Check {
     /// Judge the working tree as a change to this commit
     #[arg(long, value_name = "REV")]
     pub base: Option<String>,
-    #[command(flatten)]
-    pub output: Output,
+    /// The form of the output; `markdown` previews the pull request's comment
+    #[arg(long, default_value = "text")]
+    pub format: CheckFormat,
 }
 
 #[derive(Args)]
@@ -128,4 +130,25 @@ pub struct Init {
     /// Where the workflow gets the Action [default: the release that this program is from]
     #[arg(long, value_name = "OWNER/REPO@REF")]
     pub action: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Amend {
+    /// The claims to sign for, or `settings` [default: everything that is weakened]
+    #[arg(value_name = "CLAIM")]
+    pub claims: Vec<String>,
+    /// The commit or branch that the change will be merged into
+    #[arg(long, value_name = "REV")]
+    pub base: String,
+    /// Why the guarantees change
+    #[arg(long, value_name = "TEXT")]
+    pub reason: String,
+    /// A test report or LABEL=GLOB, as the gate gets it; needed when fewer cases run
+    #[arg(long = "report", value_name = "FILE")]
+    pub reports: Vec<String>,
+    /// The gate's `only`, if it has one
+    #[arg(long, value_name = "GLOB")]
+    pub only: Vec<String>,
+    #[command(flatten)]
+    pub output: Output,
 }

@@ -9,9 +9,9 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 pub use self::{
-    commands::{Check, Diff, Explain, Init, Inspect, Plan, Record, Show, Stamp},
+    commands::{Amend, Check, Diff, Explain, Init, Inspect, Plan, Record, Show, Stamp},
     shared::{JudgeArgs, RunArgs, inputs},
-    values::{Format, Surface},
+    values::{CheckFormat, Format, Surface},
 };
 
 /// Fails the pull request when a guarantee has no passing run of this code.
@@ -95,6 +95,11 @@ pub enum Command {
         after_help = "Examples:\n  claimgate diff origin/main\n  claimgate diff HEAD junit.xml"
     )]
     Diff(Diff),
+    /// Write an amendment, which signs for the guarantees that a change weakens
+    #[command(
+        after_help = "Examples:\n  claimgate amend --base origin/main --reason 'Refunds now round half to even'"
+    )]
+    Amend(Amend),
     /// Print the fewest commands that would settle the findings
     #[command(
         after_help = "Examples:\n  claimgate plan\n  claimgate plan --only 'tests/slow/**' --format json"

@@ -105,6 +105,12 @@ impl Ledger {
         self.runs.values().flat_map(Runs::doubts)
     }
 
+    /// Whether it keeps this very run, as the one that counts or beside it.
+    pub(crate) fn holds(&self, run: &Execution) -> bool {
+        let runs = self.runs.get(&run.key());
+        runs.is_some_and(|runs| runs.lines().any(|line| **line == *run))
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.executions().count()
     }

@@ -194,6 +194,12 @@ impl Judge<'_> {
             );
         }
         let reported = recording.and_then(|recording| recording.run.near_misses.get(key));
+        if reported.is_some() && self.evidence.lookup.defines(&key.test) {
+            return Verdict::because(
+                ProofState::NotRun,
+                "its file defines it, and this run left it out",
+            );
+        }
         let names = reported
             .cloned()
             .unwrap_or_else(|| self.nearest_declared(&key.test));

@@ -82,8 +82,6 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
             .iter()
             .flat_map(|summary| summary.findings(claims, &tree.snapshot, policy)),
     );
-    findings.sort_by_key(|finding| (finding.excused, finding.cause.kind));
-    let blocking = findings.iter().filter(|finding| finding.blocks()).count();
     let mut warnings = evidence
         .coverage
         .map(|measured| measured.unexecuted(claims, &tree.snapshot))
@@ -91,13 +89,9 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
     warnings.extend(claims.warnings.iter().cloned());
     warnings.extend(card::unattached(evidence.witnesses, &proofs));
 
-    EvidenceReport {
+    let mut report = EvidenceReport {
         schema: ReportSchema::V1,
-        verdict: if blocking == 0 {
-            GateVerdict::Pass
-        } else {
-            GateVerdict::Fail
-        },
+        verdict: GateVerdict::Fail,
         commit: tree.commit.clone(),
         working_tree: WorkingTree::of(tree.is_clean()),
         dirty: tree.dirty_paths(),
@@ -105,8 +99,7 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
         run: recording.and_then(|recording| recording.provenance.run.clone()),
         gate: Gate {
             gated: proofs.iter().filter(|proof| proof.gated).count(),
-            blocking,
-            excused: findings.len() - blocking,
+            ..Gate::default()
         },
         totals: Totals::of(&proofs),
         exercise: recording.map(|recording| Exercise::of(claims, &recording.run)),
@@ -122,8 +115,11 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
             .unwrap_or_default(),
         allowed_empty: recording.and_then(|recording| recording.run.empty_reason.clone()),
         comparison: None,
+        amended: Vec::new(),
         warnings,
-    }
+    };
+    report.weigh_findings();
+    report
 }
 
 impl Judge<'_> {

@@ -7,7 +7,7 @@ use crate::{
         Outcome::{Fail, Pass, Skip},
         Standing,
     },
-    judge::compare::{Movement, Movements, Side, compare},
+    judge::{Movement, Movements, Side, compare},
 };
 
 fn moved(mut world: World, change: impl FnOnce(&mut World)) -> Movements {
@@ -24,6 +24,7 @@ fn moved(mut world: World, change: impl FnOnce(&mut World)) -> Movements {
         },
         head,
         &world.tree().snapshot,
+        &Default::default(),
     )
     .movements()
     .unwrap()

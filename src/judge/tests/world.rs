@@ -342,6 +342,10 @@ impl Lookup for World {
         Some(Command::new("run").on(test.to_string()))
     }
 
+    fn defines(&self, test: &TestRef) -> bool {
+        test.case.as_deref() == Some("declared")
+    }
+
     fn other_cases(&self, test: &TestRef) -> Vec<String> {
         Vec::from_iter((test.case.as_deref() == Some("typo")).then(|| "declared".into()))
     }

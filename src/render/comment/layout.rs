@@ -10,6 +10,8 @@ pub struct Section {
     title: &'static str,
     folded: bool,
     lists_findings: bool,
+    /// What stands before each item.
+    bullet: &'static str,
     /// Markdown, without the bullet.
     items: Vec<String>,
 }
@@ -20,6 +22,7 @@ impl Section {
             title,
             folded: false,
             lists_findings: false,
+            bullet: "- ",
             items,
         }
     }
@@ -37,6 +40,11 @@ impl Section {
             lists_findings: true,
             ..self
         }
+    }
+
+    /// Items are then paragraphs and code, not a list.
+    pub fn of_blocks(self) -> Self {
+        Self { bullet: "", ..self }
     }
 
     fn opening(&self) -> String {
@@ -60,7 +68,7 @@ impl Section {
         let mut text = self.opening();
         let mut shown = 0;
         for item in &self.items {
-            let item = format!("- {item}\n");
+            let item = format!("{}{item}\n", self.bullet);
             if text.len() + item.len() + closing.len() > room {
                 break;
             }

@@ -1,6 +1,7 @@
 //! The pull request's comment and the job summary: one line of verdict, the findings, and the
 //! rest folded.
 
+mod guard;
 mod items;
 mod layout;
 mod sections;
@@ -8,10 +9,15 @@ mod sections;
 use super::{escape::markdown, links::Links, words};
 use crate::judge::{EvidenceReport, Finding, Kind};
 
+/// GitHub allows 65,536 characters; the rest is room for the comment's hidden markers.
+pub const LIMIT: usize = 64_000;
+
 pub struct Context<'a> {
     /// The gate's `name`.
     pub name: &'a str,
     pub links: &'a Links,
+    /// The page that adds a file to the pull request's branch.
+    pub new_file: Option<&'a str>,
     /// In bytes.
     pub limit: usize,
 }
@@ -19,9 +25,27 @@ pub struct Context<'a> {
 pub fn render(report: &EvidenceReport, context: &Context<'_>) -> String {
     let header = header(report, context.name);
     let footer = footer(report, context.links);
-    let sections = sections::all(report, context.links);
+    let mut sections = guard::sections(report, context.links, context.new_file);
+    sections.extend(sections::all(report, context.links));
     let body = layout::fit(&sections, context.limit, header.len() + footer.len());
     format!("{header}{body}{footer}")
+}
+
+/// The comment as a pull request would get it, without links.
+pub fn preview(report: &EvidenceReport) -> String {
+    let links = Links {
+        repository: String::new(),
+        commit: report.commit.clone(),
+    };
+    render(
+        report,
+        &Context {
+            name: "",
+            links: &links,
+            new_file: None,
+            limit: LIMIT,
+        },
+    )
 }
 
 fn header(report: &EvidenceReport, name: &str) -> String {

@@ -8,7 +8,9 @@ use super::{
 };
 use crate::{
     judge::{Card, ClaimProof, Comparison, Concern, EvidenceReport, ProofState},
-    render::{escape::markdown, linked::LinkedFinding, links::Links, words},
+    render::{
+        escape::markdown, linked::LinkedFinding, links::Links, weakenings::untold_movements, words,
+    },
 };
 
 /// Findings that are not folded.
@@ -20,7 +22,9 @@ pub fn all(report: &EvidenceReport, links: &Links) -> Vec<Section> {
         claims_file: &report.claims_file,
         links,
     };
-    let mut findings = each(LinkedFinding::all(report), |linked| items.finding(linked));
+    let mut findings = each(LinkedFinding::of_states(report), |linked| {
+        items.finding(linked)
+    });
     let more_findings = findings.split_off(findings.len().min(OPEN_FINDINGS));
     let unsupported = each(unsupported(report), |claim| items.unsupported(claim));
     let coverage = each(words::coverage(report), |figure| markdown(&figure));
@@ -61,10 +65,7 @@ fn unsupported(report: &EvidenceReport) -> impl Iterator<Item = &ClaimProof> {
 }
 
 fn moved(report: &EvidenceReport, concern: Concern) -> Vec<String> {
-    let Some(moved) = report.movements() else {
-        return Vec::new();
-    };
-    let wanted = moved.all().filter(|(kind, _)| kind.concern() == concern);
+    let wanted = untold_movements(report).filter(|(kind, _)| kind.concern() == concern);
     each(wanted, |(kind, movement)| items::movement(kind, movement))
 }
 

@@ -19,6 +19,7 @@ fn comment_within(limit: usize) -> String {
         commit: report.commit.clone(),
     };
     let context = comment::Context {
+        new_file: None,
         name: "api",
         links: &links,
         limit,
@@ -38,8 +39,7 @@ fn show() {
 
 #[test]
 fn diff() {
-    let comparison = sample().comparison.unwrap();
-    assert_snapshot!(without_colour(&text::movements(&comparison, true)));
+    assert_snapshot!(without_colour(&text::diff(&sample())));
 }
 
 #[test]

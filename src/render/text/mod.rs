@@ -3,17 +3,17 @@
 mod findings;
 mod movements;
 mod style;
+mod weakenings;
 
 use self::style::{GREEN, RED, YELLOW, paragraph};
 pub use self::{
     findings::finding,
-    movements::movements,
     style::{BOLD, DIM, labelled, state, styled},
 };
 use super::{escape::line, linked::LinkedFinding, words};
 use crate::{
     evidence::text::listed,
-    judge::{ClaimProof, EvidenceReport},
+    judge::{ClaimProof, Comparison, EvidenceReport},
 };
 
 /// The length of the longest state's name.
@@ -23,14 +23,23 @@ const WIDEST_ID: usize = 40;
 
 /// Findings first, then the totals.
 pub fn check(report: &EvidenceReport) -> String {
-    let mut out = all_findings(report);
+    let mut out = weakenings::weakenings(report) + &all_findings(report);
     if let Some(command) = report.rerun.first() {
         out += &findings::how_a_run_counts(command);
     }
-    if let Some(comparison) = &report.comparison {
-        out += &movements(comparison, false);
-    }
+    out += &movements::movements(report, false);
     out + &closing(report)
+}
+
+/// Everything that a change weakens or moves.
+pub fn diff(report: &EvidenceReport) -> String {
+    let all = weakenings::weakenings(report) + &movements::movements(report, true);
+    match &report.comparison {
+        Some(Comparison::Present { base, .. }) if all.is_empty() => {
+            format!("nothing has moved since {}\n", line(base.short()))
+        }
+        _ => all.trim_end().to_owned() + "\n",
+    }
 }
 
 /// Findings, then a row for each claim.
@@ -42,7 +51,7 @@ pub fn show(report: &EvidenceReport) -> String {
 }
 
 fn all_findings(report: &EvidenceReport) -> String {
-    LinkedFinding::all(report)
+    LinkedFinding::of_states(report)
         .into_iter()
         .map(|linked| finding(linked, &report.claims_file))
         .collect()

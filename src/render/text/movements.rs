@@ -2,31 +2,25 @@
 
 use super::style::{BOLD, YELLOW, paragraph, styled};
 use crate::{
-    judge::{Comparison, Concern, Movements},
-    render::{escape::line, words},
+    judge::{Comparison, Concern, EvidenceReport, Movements},
+    render::{escape::line, weakenings::untold_movements, words},
 };
 
 /// With `everything`, also the movements that need no review.
-pub fn movements(comparison: &Comparison, everything: bool) -> String {
-    match comparison {
-        Comparison::Missing { reason } => {
+pub fn movements(report: &EvidenceReport, everything: bool) -> String {
+    match &report.comparison {
+        None => String::new(),
+        Some(Comparison::Missing { reason }) => {
             let label = styled(YELLOW, "the baseline is missing:");
             format!("{label} {}\n\n", line(reason))
         }
-        Comparison::Present { base, moved } => {
-            let rows = rows(moved, everything);
-            if rows.is_empty() && everything {
-                format!("nothing has moved since {}\n", line(base.short()))
-            } else {
-                paragraph(rows)
-            }
-        }
+        Some(Comparison::Present { moved, .. }) => paragraph(rows(report, moved, everything)),
     }
 }
 
-fn rows(moved: &Movements, everything: bool) -> Vec<String> {
+fn rows(report: &EvidenceReport, moved: &Movements, everything: bool) -> Vec<String> {
     let mut rows = Vec::new();
-    for (kind, movement) in moved.all() {
+    for (kind, movement) in untold_movements(report) {
         if everything || kind.concern() != Concern::Routine {
             let label = words::movement(kind);
             rows.push(row(label, &movement.claim, &movement.detail));

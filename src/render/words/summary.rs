@@ -11,6 +11,9 @@ use crate::{
 /// `the gate holds for 3 guarantees`.
 pub fn verdict(report: &EvidenceReport) -> String {
     let mut verdict = gate(report.gate);
+    if !report.amended.is_empty() {
+        verdict += &format!("; {} amended", counted(report.amended.len(), "weakening"));
+    }
     let moved = report.movements();
     let withdrawn = moved.map_or(0, |moved| moved.population.withdrawn.len());
     if withdrawn > 0 {

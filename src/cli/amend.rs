@@ -1,0 +1,43 @@
+//! `amend`: sign for what a change weakens.
+
+use anyhow::Result;
+
+use super::{
+    args::{Amend, Format, JudgeArgs, RunArgs},
+    output,
+    reading::against,
+    terminal::with_pipeline,
+};
+use crate::{evidence::text::listed, gate::Location, render::escape::line};
+
+pub fn run(location: &Location, args: Amend) -> Result<()> {
+    let run = RunArgs {
+        reports: args.reports,
+        ..RunArgs::default()
+    };
+    let judge = JudgeArgs {
+        run,
+        only: args.only,
+        ..JudgeArgs::default()
+    };
+    let request = against(judge.request()?, &args.base);
+    let amendment = with_pipeline(location, |pipeline| {
+        pipeline.amend(&request, &args.claims, &args.reason)
+    })?;
+    match (args.output.format, amendment) {
+        (Format::Json, amendment) => output::json(&serde_json::json!({
+            "file": amendment.as_ref().map(|amendment| &amendment.file),
+            "covers": amendment.as_ref().map(|amendment| amendment.covers.clone()).unwrap_or_default(),
+        })),
+        (Format::Text, None) => {
+            output::plain("nothing is weakened without an amendment, so none was written\n")
+        }
+        (Format::Text, Some(amendment)) => {
+            let covered = line(&listed(&Vec::from_iter(amendment.covers.keys())));
+            output::plain(&format!(
+                "wrote {}, which covers {covered}; commit it with the change\n",
+                amendment.file
+            ))
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Judges the working tree as a change: against its base, and under the base's guard.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+
+use super::{
+    baseline::Baseline,
+    check::{Runs, ensure_only_selects_something},
+    guard::{self, JudgedHead},
+    pipeline::Pipeline,
+    request::{Base, Request},
+    revision::{IndexedRevision, Revision},
+};
+use crate::{
+    evidence::Ledger,
+    judge::{Comparison, EvidenceReport, Recording, Side, compare},
+};
+
+impl Pipeline<'_> {
+    pub(super) fn judge_change(
+        &self,
+        request: &Request,
+        base: &Base,
+        (head, indexed): (&Revision, &IndexedRevision<'_>),
+        branch: &Ledger,
+        runs: Runs<'_>,
+    ) -> Result<EvidenceReport> {
+        let baseline = match self.baseline(base, head, branch, &request.policy) {
+            Ok(baseline) => baseline,
+            Err(cause) => {
+                let mut report = self.judge(request, &request.policy, indexed, runs)?;
+                report.comparison = Some(missing_baseline(&cause));
+                self.guard_without_baseline(request, base, head, cause, &mut report)?;
+                return Ok(report);
+            }
+        };
+        let guarantees = baseline.guarantees(head, request);
+        let mut policy = request.policy.clone();
+        policy.compare_with(&baseline.report);
+        if let Some(guarantees) = &guarantees {
+            ensure_only_selects_something(&policy, &[&head.claims, &baseline.revision.claims])?;
+            policy.guarded = guarantees
+                .iter()
+                .map(|guarantee| guarantee.id().into())
+                .collect();
+        }
+        let mut report = self.judge(request, &policy, indexed, runs.clone())?;
+
+        let ledger_file = self.ledger_of_the_change(base, head)?;
+        let before = Side {
+            report: &baseline.report,
+            ledger_file: &baseline.revision.ledger_file,
+        };
+        let after = Side {
+            report: &report,
+            ledger_file: &ledger_file,
+        };
+        let renames = guard::renames(guarantees.as_deref().unwrap_or_default());
+        report.comparison = Some(compare(before, after, &head.tree.snapshot, &renames));
+
+        let Some(guarantees) = guarantees else {
+            return Ok(report);
+        };
+        let without_ledger_edits = without_edits(&ledger_file, &baseline, head).map(|ledger| {
+            let stored = ledger.with_branch(branch, &head.tree.snapshot);
+            let recording = runs
+                .recording
+                .and_then(|recording| rerecorded(recording, &stored, indexed));
+            self.judge(
+                request,
+                &policy,
+                indexed,
+                Runs {
+                    stored: &stored,
+                    recording: recording.as_ref(),
+                    ..runs.clone()
+                },
+            )
+        });
+        let head = JudgedHead {
+            revision: head,
+            indexed,
+            ledger_file: &ledger_file,
+            recording: runs.recording,
+            without_ledger_edits: without_ledger_edits.transpose()?,
+        };
+        self.guard(request, &baseline, &head, &guarantees, &mut report)?;
+        Ok(report)
+    }
+
+    fn ledger_of_the_change<'a>(&self, base: &Base, head: &'a Revision) -> Result<Cow<'a, Ledger>> {
+        match base {
+            Base::Revision(_) => Ok(Cow::Borrowed(&head.ledger_file)),
+            // An earlier step of the job may have recorded, which is no edit of the change's.
+            _ => self.committed_ledger().map(Cow::Owned),
+        }
+    }
+}
+
+/// The ledger file as it would be if the change had left it alone; `None` when it did.
+fn without_edits(edited: &Ledger, baseline: &Baseline, head: &Revision) -> Option<Ledger> {
+    let original = &baseline.revision.ledger_file;
+    if edited.executions().eq(original.executions()) && edited.doubts().eq(original.doubts()) {
+        return None;
+    }
+    let mut recorded_by_the_job = head.ledger_file.clone();
+    recorded_by_the_job.retain(|row| !edited.holds(row));
+    let mut ledger = original.clone();
+    ledger.replace(&recorded_by_the_job);
+    Some(ledger)
+}
+
+/// Whether a run is whole depends on the ledger too.
+fn rerecorded(
+    recording: &Recording,
+    stored: &Ledger,
+    head: &IndexedRevision<'_>,
+) -> Option<Recording> {
+    let (run, provenance) = (recording.run.clone(), recording.provenance.clone());
+    Recording::new(run, provenance, head.claims, stored, head).ok()
+}
+
+fn missing_baseline(error: &anyhow::Error) -> Comparison {
+    let cause = format!("{error:#}");
+    Comparison::Missing {
+        reason: cause.lines().next().unwrap_or_default().into(),
+    }
+}

@@ -1,0 +1,130 @@
+//! Gathers what the guard compares. Whether it is on is the base's to say.
+
+use anyhow::{Context, Result};
+use foldhash::HashMap;
+
+use super::{
+    baseline::Baseline,
+    pipeline::Pipeline,
+    request::{Base, Request},
+    revision::{IndexedRevision, NoClaimsFile, Revision, committed_files},
+};
+use crate::{
+    claims::ClaimsError,
+    evidence::Ledger,
+    judge::{self, Change, ChangeSide, EvidenceReport, Guarantee, Recording},
+};
+
+/// The head, as far as it has been judged.
+pub struct JudgedHead<'a> {
+    pub revision: &'a Revision,
+    pub indexed: &'a IndexedRevision<'a>,
+    /// The ledger as the change has it, without what an earlier step of the job recorded.
+    pub ledger_file: &'a Ledger,
+    pub recording: Option<&'a Recording>,
+    /// Its judgement with the base's ledger, when the change edits the ledger.
+    pub without_ledger_edits: Option<EvidenceReport>,
+}
+
+impl Baseline {
+    /// The guarantees to guard; `None` when the guard is off, or no change is judged.
+    pub(super) fn guarantees<'a>(
+        &'a self,
+        head: &'a Revision,
+        request: &Request,
+    ) -> Option<Vec<Guarantee<'a>>> {
+        let claims = &self.revision.claims;
+        let is_on = request.policy.judging_a_change && claims.guard.is_some();
+        is_on.then(|| judge::guarantees(claims, &head.claims, &request.policy))
+    }
+}
+
+/// For each guarantee with a new id, its old one.
+pub fn renames<'a>(guarantees: &[Guarantee<'a>]) -> HashMap<&'a str, &'a str> {
+    let ids = guarantees
+        .iter()
+        .filter_map(|guarantee| Some((guarantee.new?.id.as_str(), guarantee.old.id.as_str())));
+    ids.filter(|(new, old)| new != old).collect()
+}
+
+impl Pipeline<'_> {
+    pub(super) fn guard(
+        &self,
+        request: &Request,
+        base: &Baseline,
+        head: &JudgedHead<'_>,
+        guarantees: &[Guarantee<'_>],
+        report: &mut EvidenceReport,
+    ) -> Result<()> {
+        let (old, new) = (&base.revision, head.revision);
+        let amendments = self.new_amendments(request, new, &old.tree.snapshot)?;
+        let change = Change {
+            base: ChangeSide {
+                claims: &old.claims,
+                snapshot: &old.tree.snapshot,
+                sources: &old.indexed(),
+                ledger_file: &old.ledger_file,
+                proofs: base.report.claims_by_id(),
+            },
+            head: ChangeSide {
+                claims: &new.claims,
+                snapshot: &new.tree.snapshot,
+                sources: head.indexed,
+                ledger_file: head.ledger_file,
+                proofs: report.claims_by_id(),
+            },
+            guarantees,
+            changed_files: &old.tree.snapshot.differences(&new.tree.snapshot),
+            recording: head.recording,
+            without_ledger_edits: head
+                .without_ledger_edits
+                .as_ref()
+                .map(EvidenceReport::claims_by_id),
+        };
+        let guarded = judge::guard(&change, &amendments, &request.policy);
+        drop(change);
+        // A file that could not be read was taken as empty, and would hide an edit.
+        old.sources.ensure_all_were_read().context(BASE_IS_NEEDED)?;
+        new.sources.ensure_all_were_read()?;
+        if let Some(without) = &head.without_ledger_edits {
+            judge::reveal_dropped(report, without);
+        }
+        guarded.add_to(report);
+        tracing::debug!(guarantees = guarantees.len(), "guarded");
+        Ok(())
+    }
+
+    /// With the guard on at the head, only a base that has no claims file may go uncompared.
+    pub(super) fn guard_without_baseline(
+        &self,
+        request: &Request,
+        base: &Base,
+        head: &Revision,
+        cause: anyhow::Error,
+        report: &mut EvidenceReport,
+    ) -> Result<()> {
+        if !request.policy.judging_a_change
+            || head.claims.guard.is_none()
+            || cause.is::<NoClaimsFile>()
+        {
+            return Ok(());
+        }
+        let Some(mistake) = cause.downcast_ref::<ClaimsError>() else {
+            return Err(cause.context(BASE_IS_NEEDED));
+        };
+        let base_files = committed_files(self.project, &self.base_commit(base, head)?)?;
+        let amendments = self.new_amendments(request, head, &base_files)?;
+        let claims_file = head
+            .tree
+            .snapshot
+            .get(&head.claims.file)
+            .map(|(_, entry)| entry.blob);
+        let mistake = mistake.to_string();
+        let mistake = mistake.lines().next().unwrap_or_default();
+        judge::guard_invalid_base(mistake, claims_file, &amendments, &request.policy)
+            .add_to(report);
+        Ok(())
+    }
+}
+
+const BASE_IS_NEEDED: &str = "the guard needs the change's base, which cannot be read (in a workflow, check out with `fetch-depth: 2`)";

@@ -1,0 +1,122 @@
+//! What the guard compares: a base, a head, and which guarantee became which.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::{
+    claims::{Claim, Claims},
+    evidence::{GuardedCase, Ledger, Piece, RepoPath, Snapshot, TestRef},
+    judge::{
+        policy::Policy,
+        proof::ClaimProof,
+        recording::Recording,
+        weakening::{Edit, WeakeningKind},
+    },
+};
+
+/// What the guard reads from the sources of one tree.
+pub trait GuardedSources: Sync {
+    /// The guarded code of the cases that a test names. Empty when its file is not there.
+    fn code_of(&self, test: &TestRef) -> NamedCode;
+    /// The runner's settings that load or replace code when it runs this file.
+    fn runner_settings(&self, test_file: &RepoPath) -> Vec<Piece>;
+    /// Whether the claim's tests reach the file.
+    fn reaches(&self, claim: &Claim, file: &RepoPath) -> bool;
+    fn text(&self, file: &RepoPath) -> String;
+}
+
+#[derive(Default)]
+pub struct NamedCode {
+    pub cases: Vec<NamedCase>,
+    /// The test names only one instance or subtest of its case.
+    pub is_an_instance: bool,
+}
+
+pub struct NamedCase {
+    /// How a claim would name just this case.
+    pub test: TestRef,
+    pub code: GuardedCase,
+}
+
+/// The base or the head.
+pub struct ChangeSide<'a> {
+    pub claims: &'a Claims,
+    pub snapshot: &'a Snapshot,
+    pub sources: &'a dyn GuardedSources,
+    pub ledger_file: &'a Ledger,
+    pub proofs: HashMap<&'a str, &'a ClaimProof>,
+}
+
+pub struct Change<'a> {
+    pub base: ChangeSide<'a>,
+    pub head: ChangeSide<'a>,
+    pub guarantees: &'a [Guarantee<'a>],
+    /// The paths that were added, edited or deleted, sorted.
+    pub changed_files: &'a [RepoPath],
+    pub recording: Option<&'a Recording>,
+    /// The head's claims judged with the base's ledger, when the change edits the ledger.
+    pub without_ledger_edits: Option<HashMap<&'a str, &'a ClaimProof>>,
+}
+
+/// A guarantee of the base, and the claim that it has become.
+pub struct Guarantee<'a> {
+    pub old: &'a Claim,
+    pub new: Option<&'a Claim>,
+}
+
+impl Guarantee<'_> {
+    pub fn id(&self) -> &str {
+        &self.new.unwrap_or(self.old).id
+    }
+}
+
+/// The guarantees of the base that this job gates.
+pub fn guarantees<'a>(base: &'a Claims, head: &'a Claims, policy: &Policy) -> Vec<Guarantee<'a>> {
+    let old_ids: HashSet<&str> = base.claims.iter().map(|claim| claim.id.as_str()).collect();
+    let mut kept = HashMap::default();
+    let mut added_by_text: HashMap<&str, Vec<&Claim>> = HashMap::default();
+    for claim in &head.claims {
+        if old_ids.contains(claim.id.as_str()) {
+            kept.insert(claim.id.as_str(), claim);
+        } else {
+            added_by_text.entry(&claim.text).or_default().push(claim);
+        }
+    }
+    let renamed = |old: &Claim| {
+        let mut namesakes = added_by_text.get(old.text.as_str())?.iter().copied();
+        namesakes
+            .find(|new| new.is_guaranteed() && new.tests == old.tests && new.terms == old.terms)
+    };
+    let gated = base
+        .claims
+        .iter()
+        .filter(|claim| policy.is_in_its_charge(claim));
+    gated
+        .map(|old| Guarantee {
+            old,
+            new: kept.get(old.id.as_str()).copied().or_else(|| renamed(old)),
+        })
+        .collect()
+}
+
+/// A weakening, before it is set against the amendments.
+pub struct Found {
+    pub kind: WeakeningKind,
+    pub reason: String,
+    /// What would make it no weakening, where that is more than undoing it.
+    pub remedy: Option<String>,
+    pub edits: Vec<Edit>,
+    /// What the weakened thing has become. An amendment covers just that.
+    pub became: String,
+}
+
+impl Found {
+    pub fn new(kind: WeakeningKind, reason: String, became: String) -> Self {
+        Self {
+            kind,
+            reason,
+            remedy: None,
+            edits: Vec::new(),
+            became,
+        }
+    }
+}

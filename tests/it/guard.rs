@@ -1,0 +1,516 @@
+//! A change cannot quietly weaken a guarantee of its base.
+
+use crate::support::*;
+
+const TESTS: &str = r#"import pytest
+from shop.pay import refund
+
+LIMIT = 100
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_once(order, till):
+    assert refund(order) <= LIMIT
+
+
+def test_other():
+    assert refund(0) == 0
+"#;
+const CONFTEST: &str = "import pytest\n\n@pytest.fixture\ndef till():\n    return []\n";
+const AMENDMENT: &str = ".claimgate/amendments/mine.yaml";
+
+fn once() -> Value {
+    json!({
+        "id": "once",
+        "claim": "A refund is paid once",
+        "status": "guaranteed",
+        "test": format!("{PAY}::test_once"),
+        "implementation": ["shop/pay.py", "bin/till.sh"],
+        "owner": "@acme/billing",
+    })
+}
+
+fn with(mut object: Value, changes: Value) -> Value {
+    object
+        .as_object_mut()
+        .unwrap()
+        .extend(changes.as_object().unwrap().clone());
+    object
+}
+
+/// A claims file with these changes to its top and to its one claim.
+fn claims(top: Value, claim: Value) -> String {
+    with(json!({"version": 2, "claims": [with(once(), claim)]}), top).to_string()
+}
+
+fn guarded(top: Value, claim: Value) -> Repo {
+    Repo::new(&[
+        (CLAIMS, &claims(top, claim)),
+        (PAY, TESTS),
+        ("tests/conftest.py", CONFTEST),
+        ("shop/__init__.py", ""),
+        ("shop/pay.py", "def refund(order): return 0\n"),
+        ("bin/till.sh", "true\n"),
+        ("pytest.ini", "[pytest]\n"),
+    ])
+}
+
+fn plain() -> Repo {
+    guarded(json!({}), json!({}))
+}
+
+fn passes(names: &[&str]) -> String {
+    junit(&Vec::from_iter(
+        names.iter().map(|name| case(PAY, name, "")),
+    ))
+}
+
+fn all_pass() -> String {
+    passes(&["test_once[1]", "test_once[2]", "test_other"])
+}
+
+fn hollow() -> String {
+    TESTS.replace("assert refund(order) <= LIMIT", "refund(order)")
+}
+
+fn judge(repo: &Repo, base: &str, report: &str, options: &[&str]) -> Ran {
+    let report = repo.outside("report.xml", report);
+    repo.check(&[&[&report, "--base", base], options].concat())
+}
+
+fn change(repo: &Repo, files: &[(&str, &str)]) -> Ran {
+    let base = repo.head();
+    repo.commit(files);
+    judge(repo, &base, &all_pass(), &[])
+}
+
+fn weakenings(ran: &Ran) -> Vec<String> {
+    let mut kinds = ran.column("findings", "weakening");
+    kinds.retain(|kind| kind != "null");
+    kinds
+}
+
+#[test]
+fn each_way_to_ask_less_of_a_claim_is_named() {
+    let strict = json!({"require": "proven", "max_age": "2w", "environments": ["default"]});
+    for (edit, kind) in [
+        (json!({"status": "advisory"}), "withdrawn"),
+        (json!({"id": "new", "claim": "Something else"}), "withdrawn"),
+        (json!({"claim": "A refund is mostly paid once"}), "reworded"),
+        (
+            json!({"test": format!("{PAY}::test_other")}),
+            "test_changed",
+        ),
+        (
+            json!({"test": format!("{PAY}::test_once[1]")}),
+            "test_changed",
+        ),
+        (json!({"implementation": "shop/pay.py"}), "inputs_narrowed"),
+        (json!({"allow_skips": true}), "relaxed"),
+        (json!({"deferred": true}), "relaxed"),
+        (json!({"require": null}), "relaxed"),
+        (json!({"max_age": "15d"}), "relaxed"),
+        (json!({"environments": []}), "relaxed"),
+        (json!({"reach": false}), "relaxed"),
+    ] {
+        let repo = guarded(json!({}), strict.clone());
+        let edited = claims(json!({}), with(strict.clone(), edit.clone()));
+        assert_eq!(
+            weakenings(&change(&repo, &[(CLAIMS, &edited)]).exits(1)),
+            [kind],
+            "{edit}"
+        );
+    }
+}
+
+#[test]
+fn each_setting_that_asks_less_is_one_weakening_of_no_claim() {
+    let strict = json!({"coverage": {"lines": 80}, "guard": {"also": "*.ini"}});
+    for edit in [
+        json!({"guard": false}),
+        json!({"guard": true}),
+        json!({"reach": false}),
+        json!({"version": 1}),
+        json!({"coverage": {"lines": 79}}),
+        json!({"coverage": null}),
+        json!({"retired_environments": "windows"}),
+        json!({"runners": {"repeats_are_retries": true}}),
+        json!({"runners": {"rules": [{"match": "^nothing$", "file": PAY}]}}),
+    ] {
+        let repo = guarded(strict.clone(), json!({}));
+        let ran = change(
+            &repo,
+            &[(
+                CLAIMS,
+                &claims(with(strict.clone(), edit.clone()), json!({})),
+            )],
+        );
+        assert_eq!(weakenings(&ran), ["settings"], "{edit}");
+        assert_eq!(ran.exits(1).column("findings", "claim"), ["null"]);
+    }
+    let repo = guarded(strict, json!({}));
+    assert_eq!(
+        weakenings(&change(&repo, &[("tox.ini", "[tox]\n")])),
+        ["settings"]
+    );
+    let loads_a_plugin = ("pytest.ini", "[pytest]\naddopts = -p calm\n");
+    assert_eq!(
+        weakenings(&change(&plain(), &[loads_a_plugin])),
+        ["settings"]
+    );
+}
+
+#[test]
+fn what_asks_no_less_is_quiet() {
+    for edit in [
+        json!({"id": "refunds-once"}),
+        json!({"claim": "A refund  is\npaid once"}),
+        json!({"test": PAY}),
+        json!({"require": "proven", "max_age": "1d", "owner": "@acme/other"}),
+        // The test reaches the file that is no longer listed.
+        json!({"implementation": "bin"}),
+    ] {
+        let ran = change(&plain(), &[(CLAIMS, &claims(json!({}), edit))]).exits(0);
+        assert_eq!(
+            ran.json()["comparison"]["population"]["withdrawn"],
+            json!([])
+        );
+    }
+    let reformatted = TESTS
+        .replace('"', "'")
+        .replace("    assert", "    # why\n    assert")
+        .replace("== 0", "< 1");
+    change(
+        &plain(),
+        &[
+            (PAY, &reformatted),
+            ("pytest.ini", "[pytest]\nminversion = 8\n"),
+        ],
+    )
+    .exits(0);
+}
+
+#[test]
+fn a_finding_shows_just_the_guarded_lines() {
+    let repo = plain();
+    let edits = [
+        (PAY, &*hollow().replace("== 0", "< 1")),
+        ("tests/conftest.py", &CONFTEST.replace("[]", "[1]")),
+    ];
+    let finding = &change(&repo, &edits).exits(1).json()["findings"][0];
+    assert_eq!(finding["promise"], "A refund is paid once");
+    let changed_lines = |edit: &Value| {
+        let lines = edit["diff"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|line| line.as_str().unwrap());
+        Vec::from_iter(lines.filter(|line| !line.starts_with(' '))).join("|")
+    };
+    assert_eq!(
+        Vec::from_iter(
+            finding["edits"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(changed_lines)
+        ),
+        [
+            "-    assert refund(order) <= LIMIT|+    refund(order)",
+            "-    return []|+    return [1]"
+        ]
+    );
+}
+
+#[test]
+fn a_move_reads_differently_from_a_substitution() {
+    let (repo, renamed) = (plain(), TESTS.replace("test_once", "test_single"));
+    let base = repo.head();
+    let ran_renamed = all_pass().replace("test_once", "test_single");
+    repo.commit(&[(PAY, &renamed)]);
+    judge(&repo, &base, &ran_renamed, &[])
+        .exits(1)
+        .says("`test: tests/test_pay.py::test_single`");
+    repo.commit(&[(
+        CLAIMS,
+        &claims(json!({}), json!({"test": format!("{PAY}::test_single")})),
+    )]);
+    judge(&repo, &base, &ran_renamed, &[]).exits(0);
+
+    let substituted = claims(json!({}), json!({"test": format!("{PAY}::test_other")}));
+    change(&plain(), &[(CLAIMS, &substituted)])
+        .exits(1)
+        .says("test_once still exists");
+}
+
+#[test]
+fn a_case_that_the_run_left_out_is_not_taken_for_a_typo() {
+    let ran = plain().check_report(passes(&["test_other"])).exits(1);
+    assert!(!ran.says("this run left it out").out.contains("nearest"));
+}
+
+#[test]
+fn fewer_instances_of_the_same_code_are_counted() {
+    let repo = plain();
+    repo.record(&all_pass());
+    let base = repo.commit(&[]);
+    let fewer = passes(&["test_once[1]", "test_other"]);
+    let ran = judge(&repo, &base, &fewer, &[])
+        .exits(1)
+        .says("from 2 cases to 1");
+    assert_eq!(weakenings(&ran), ["fewer_cases"]);
+    let report = repo.outside("fewer.xml", &fewer);
+    repo.run(&[
+        "amend",
+        "--base",
+        &base,
+        "--reason",
+        "One order is gone",
+        "--report",
+        &report,
+    ])
+    .exits(0);
+    judge(&repo, &base, &fewer, &[]).exits(0);
+}
+
+#[test]
+fn a_change_cannot_certify_itself() {
+    let repo = plain();
+    let base = repo.head();
+    repo.commit(&[(PAY, &hollow())]);
+    repo.record(&all_pass());
+    repo.commit(&[]);
+    assert_eq!(
+        weakenings(&repo.check(&["--base", &base])),
+        ["test_changed", "self_certified"]
+    );
+    assert_eq!(
+        weakenings(&judge(&repo, &base, &all_pass(), &[])),
+        ["test_changed"]
+    );
+    // An amendment written with no report serves the job that runs the test as well.
+    repo.run(&["amend", "--base", &base, "--reason", "Checked by the till"])
+        .exits(0);
+    repo.check(&["--base", &base]).exits(0);
+    judge(&repo, &base, &all_pass(), &[]).exits(0);
+}
+
+#[test]
+fn a_committed_row_does_not_hide_that_the_job_dropped_the_test() {
+    let repo = plain();
+    let hub = Hub::new(&repo.path);
+    Job::push(&hub, &repo).act(&all_pass(), &[]).exits(0);
+    let recorded = hub.state().ledgers["main"].clone();
+    repo.commit(&[(LEDGER, &recorded)]);
+    let disowned = recorded.replace(r#""job":"#, r#""was":"#);
+    let job = Job::pull_request(&hub, &repo, &[(LEDGER, &disowned)]);
+    job.act(&passes(&["test_other"]), &[])
+        .exits(1)
+        .says("dropped");
+}
+
+#[test]
+fn a_claim_that_leaves_only_is_judged_this_once() {
+    let repo = plain();
+    let base = repo.head();
+    repo.commit(&[(CLAIMS, &claims(json!({}), json!({"id": "elsewhere"})))]);
+    let ran = judge(&repo, &base, &passes(&["test_other"]), &["--only", "once"]).exits(1);
+    assert_eq!(ran.column("findings", "kind"), ["weakened", "not_run"]);
+    assert_eq!(weakenings(&ran), ["relaxed"]);
+}
+
+#[test]
+fn only_the_base_says_whether_the_guard_is_on() {
+    for off in [json!({"version": 1}), json!({"guard": false})] {
+        let edits = [(PAY, &*hollow()), (CLAIMS, &claims(json!({}), json!({})))];
+        change(&guarded(off, json!({})), &edits).exits(0);
+    }
+    let repo = guarded(json!({}), json!({"deferred": true}));
+    let base = repo.head();
+    repo.commit(&[(PAY, &hollow())]);
+    judge(&repo, &base, &all_pass(), &["--fail-on", "new"]).exits(1);
+    judge(&repo, &base, &all_pass(), &["--fail-on", "never"])
+        .exits(0)
+        .says("test_changed");
+    repo.run(&["diff", &base]).exits(0).says("test_changed");
+    repo.run(&["check", "--base", &base, "--format", "markdown"])
+        .exits(1)
+        .says("```diff\n");
+}
+
+#[test]
+fn a_base_is_needed_unless_it_has_no_claims_file() {
+    let repo = plain();
+    judge(&repo, "nowhere", &all_pass(), &[]).refuses("the guard needs the change's base");
+    let valid = repo.read(CLAIMS);
+    repo.git(&["rm", "-q", CLAIMS]);
+    repo.commit(&[]);
+    change(&repo, &[(CLAIMS, &valid)]).exits(0);
+
+    let invalid = repo.commit(&[(CLAIMS, "version: 2\nclaims: 7\n")]);
+    assert_eq!(
+        weakenings(&change(&repo, &[(CLAIMS, &valid)])),
+        ["settings"]
+    );
+    repo.run(&[
+        "amend",
+        "settings",
+        "--base",
+        &invalid,
+        "--reason",
+        "Mends the file",
+    ])
+    .exits(0);
+    judge(&repo, &invalid, &all_pass(), &[]).exits(0);
+
+    repo.commit(&[(LEDGER, "<<<<<<<")]);
+    change(&repo, &[(LEDGER, r#"{"version": 1, "executions": []}"#)]).exits(0);
+}
+
+#[test]
+fn an_amendment_covers_one_edit_in_one_change() {
+    let repo = plain();
+    let base = repo.head();
+    repo.run(&["amend", "--base", &base, "--reason", "x"])
+        .exits(0)
+        .says("none was written");
+    repo.commit(&[(PAY, &hollow())]);
+    repo.run(&["amend", "other", "--base", &base, "--reason", "x"])
+        .refuses("no weakening");
+    repo.run(&["amend", "--base", &base, "--reason", " "])
+        .refuses("--reason");
+    let written = repo
+        .run(&[
+            "amend",
+            "once",
+            "--base",
+            &base,
+            "--reason",
+            "The till: it checks",
+            "--format",
+            "json",
+        ])
+        .json();
+    let amended = repo.commit(&[]);
+    assert_eq!(
+        judge(&repo, &base, &all_pass(), &[])
+            .exits(0)
+            .column("amended", "reason"),
+        ["The till: it checks"]
+    );
+
+    repo.commit(&[(PAY, &hollow().replace("    refund(order)", "    pass"))]);
+    judge(&repo, &base, &all_pass(), &[]).exits(1);
+    repo.commit(&[(PAY, TESTS)]);
+    change(&repo, &[(PAY, &hollow())]).exits(1);
+    let file = written["file"].as_str().unwrap();
+    repo.commit(&[(file, &repo.read(file).replace("it checks", "nobody minds"))]);
+    assert_eq!(
+        weakenings(&judge(&repo, &amended, &all_pass(), &[])),
+        ["settings"]
+    );
+    change(&repo, &[(AMENDMENT, "reason: Why\ncovers:\n  once: [1]\n")]).refuses("mine.yaml:3:");
+}
+
+/// The amendment that a comment offers, with a reason filled in.
+fn filled_in(comment: &str) -> String {
+    let form = comment
+        .split("```yaml\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    form.replace("reason:", "reason: Checked by the till")
+}
+
+#[test]
+fn the_comment_is_enough_to_settle_the_finding() {
+    let repo = plain();
+    let hub = Hub::new(&repo.path);
+    let hostile = TESTS.replace(
+        "    assert refund(order) <= LIMIT",
+        "    x = \"\"\"\n```\n@everyone <img>\n\"\"\"",
+    );
+    let job = Job::pull_request(&hub, &repo, &[(PAY, &hostile)]);
+    job.act(&all_pass(), &[]).exits(1);
+    assert!(hub.state().requests.len() <= 10);
+    let comment = hub.comments().remove(0);
+    assert!(
+        comment.contains("owner: @acme/billing") && comment.contains("````diff\n"),
+        "{comment}"
+    );
+    let outside_code: String = comment.split("````").step_by(2).collect();
+    assert!(!outside_code.contains("@everyone") && !outside_code.contains("<img>"));
+
+    // The tests have run in this checkout, so what is not committed may be their work.
+    let amendment = filled_in(&comment);
+    job.checkout.write(AMENDMENT, &amendment);
+    job.act(&all_pass(), &[]).exits(1);
+
+    Job::pull_request(&hub, &repo, &[(PAY, &hostile), (AMENDMENT, &amendment)])
+        .act(&all_pass(), &[])
+        .exits(0);
+    let comment = hub.comments().remove(0);
+    assert!(
+        comment.contains("**Reason given:** Checked by the till")
+            && comment.contains("-    assert")
+    );
+}
+
+#[test]
+fn a_test_that_failed_earlier_and_passes_edited_is_no_plain_recovery() {
+    for (edited, is_pointed_out) in [
+        (
+            (PAY, "def test_once(): return\ndef test_twice(): pass\n"),
+            true,
+        ),
+        (("shop/pay.py", "PAY = 3\n"), false),
+    ] {
+        let repo = Repo::recorded_shop();
+        let hub = Hub::new(&repo.path);
+        Job::pull_request(&hub, &repo, &[("shop/pay.py", "PAY = 2\n")])
+            .act(&red(), &[])
+            .exits(1);
+        for _ in 0..2 {
+            Job::pull_request(&hub, &repo, &[edited])
+                .act(&green(), &[])
+                .exits(0);
+            assert_eq!(
+                hub.comments()[0].contains("failed earlier in this pull request"),
+                is_pointed_out
+            );
+        }
+    }
+}
+
+#[test]
+fn version_2_refuses_keys_that_are_not_plainly_the_users() {
+    guarded(json!({"x-team": 1}), json!({"x-ticket": 7, "note": "Why"}))
+        .check(&[])
+        .exits(1);
+    let subjects = json!({"subjects": [{"id": "all", "members": "once", "title": "All"}]});
+    for (top, claim, named) in [
+        (json!({}), json!({"ticket": 7}), "`x-ticket`"),
+        (
+            json!({}),
+            json!({"max-age": "1d"}),
+            "did you mean `max_age`",
+        ),
+        (
+            json!({"deferred": true}),
+            json!({}),
+            "it belongs on a claim",
+        ),
+        (json!({"guard": {"alse": []}}), json!({}), "`guard` takes"),
+        (subjects, json!({}), "`x-title`"),
+    ] {
+        guarded(top, claim).check(&[]).refuses(named);
+    }
+    guarded(
+        json!({"version": 1, "guard": "ours"}),
+        json!({"max_age": 7, "reach": {"a": 1}}),
+    )
+    .check(&[])
+    .exits(1);
+}
