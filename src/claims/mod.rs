@@ -7,6 +7,7 @@ mod document;
 mod floors;
 mod keys;
 mod max_age;
+mod new_claim;
 mod schema;
 mod settings;
 mod subjects;
@@ -25,6 +26,7 @@ pub use self::{
     claim::{Claim, Claims, GUARANTEED, Relaxation, Terms},
     document::Document,
     floors::{FloorGroup, Floors},
+    new_claim::NewClaim,
     version::Version,
 };
 

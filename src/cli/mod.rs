@@ -1,6 +1,7 @@
 //! Arguments in, text and an exit code out.
 
 mod action;
+mod add;
 mod amend;
 mod args;
 mod explain;
@@ -78,6 +79,7 @@ fn run(cli: Cli) -> Result<Ending> {
         Command::Plan(args) => reading::plan(location, &args),
         Command::Stamp(args) => stamp::run(location, &args),
         Command::Init(args) => init::run(location, &args),
+        Command::Add(args) => add::run(location, args),
         Command::Prune => upkeep::prune(location),
         Command::Merge { ours, theirs, .. } => upkeep::merge(location, &ours, &theirs),
         Command::Completions { shell } => {

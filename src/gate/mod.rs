@@ -10,6 +10,7 @@ mod baseline;
 mod change;
 mod check;
 mod context;
+mod drafts;
 mod given;
 mod guard;
 mod guarded_code;
@@ -29,6 +30,7 @@ mod working_copy;
 pub use self::{
     check::Checked,
     context::{Context, Progress},
+    drafts::{Addition, Drafted},
     inspect::{InspectedCase, Inspection, inspect},
     pipeline::{Loaded, Pipeline},
     project::{Location, Project},

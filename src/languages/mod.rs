@@ -68,6 +68,10 @@ fn language_of(file: &RepoPath) -> Option<&'static dyn Language> {
         .find(|language| language.extensions().contains(&file.extension()))
 }
 
+pub fn has_outlines(file: &RepoPath) -> bool {
+    language_of(file).is_some()
+}
+
 /// The outline of `text`, in the language that the file's name implies.
 pub fn outline_of(file: &RepoPath, text: &str) -> Outline {
     let Some(language) = language_of(file) else {

@@ -126,7 +126,7 @@ fn every_claims_example_is_valid() {
     let examples = Vec::from_iter(
         blocks("yaml")
             .into_iter()
-            .filter(|block| !block.starts_with("name:")),
+            .filter(|block| !block.starts_with("name:") && !block.starts_with("reason:")),
     );
     assert!(examples.len() >= 4);
     for example in examples {

@@ -3,27 +3,27 @@
 use crate::support::*;
 
 #[test]
-fn the_example_shows_proven_then_stale_then_not_run() {
+fn the_example_stops_a_hollowed_test_until_it_is_amended() {
     let scratch = Repo::empty();
-    let ran: Ran = isolated("bash", &scratch.path)
-        .arg(project("fixtures/example/demo.sh"))
-        .env("CLAIMGATE", BINARY)
-        .output()
-        .unwrap()
-        .into();
-    let totals = Vec::from_iter(
-        ran.out
-            .lines()
-            .filter(|line| line.starts_with("1 claim"))
-            .map(String::from),
-    );
-    ran.exits(0);
+    let mut demo = isolated("bash", &scratch.path);
+    demo.arg(project("fixtures/example/demo.sh"))
+        .env("CLAIMGATE", BINARY);
+    let ran = Ran::from(demo.output().unwrap()).exits(0);
+    let verdicts = ran
+        .out
+        .lines()
+        .filter(|line| line.starts_with(['✘', '!']) || line.starts_with("exit code"));
+    let verdicts = verdicts.map(|line| line.split("  ").next().unwrap());
     assert_eq!(
-        totals,
+        Vec::from_iter(verdicts),
         [
-            "1 claim: 1 proven",
-            "1 claim: 1 stale",
-            "1 claim: 1 not_run"
+            "exit code 0",
+            "✘ failing",
+            "exit code 1",
+            "✘ weakened",
+            "exit code 1",
+            "! amended",
+            "exit code 0"
         ]
     );
 }

@@ -13,10 +13,11 @@ fn a_promoted_draft_is_green_and_nothing_is_overwritten() {
         .exits(0)
         .says("claimgate check junit.xml");
     let (drafts, workflow) = (repo.read(CLAIMS), repo.read(WORKFLOW));
+    assert!(drafts.contains("version: 2") && drafts.contains("$schema=claims.schema.json"));
     assert!(
-        drafts.contains("implementation: shop/pay.py\n    test: tests/test_pay.py")
-            && drafts.contains("$schema=claims.schema.json")
+        drafts.contains("test: tests/test_pay.py::test_once") && !drafts.contains("implementation")
     );
+    assert!(workflow.contains("write-back: branch") && workflow.contains("fetch-depth: 2"));
     assert!(
         workflow.contains("if: always()\n        uses: acme/claimgate@v1")
             && repo.read("docs/claims.schema.json").contains("allow_skips")
@@ -25,7 +26,7 @@ fn a_promoted_draft_is_green_and_nothing_is_overwritten() {
     repo.write(CLAIMS, &promoted);
     assert_eq!(
         repo.check(&["junit.xml"]).exits(0).json()["gate"]["gated"],
-        2
+        3
     );
     repo.run(&["init"]).exits(0).says("kept");
     assert_eq!(
@@ -89,4 +90,111 @@ fn a_python_workflow_installs_the_test_dependencies() {
         repo.read(WORKFLOW)
             .contains("install pytest -r requirements/tests.txt 'b>=2' -e '.[test]'\n")
     );
+}
+
+const DOCUMENTED: &str = r#"def test_once():
+    """Test that a refund is never paid twice."""
+
+def test_rounds_half_to_even(): pass
+
+def helper(): pass
+"#;
+
+#[test]
+fn drafts_are_cases_that_passed_in_their_own_words() {
+    let repo = Repo::new(&[(PAY, DOCUMENTED), ("tests/test_data.py", "DATA = 1\n")]);
+    let results = [
+        case(PAY, "test_once", ""),
+        case(PAY, "test_rounds_half_to_even", "failure"),
+    ];
+    let report = repo.outside("junit.xml", junit(&results));
+    repo.run(&["init", &report])
+        .exits(0)
+        .says("/.claimgate/amendments/ @");
+    assert_eq!(
+        repo.check(&[]).column("claims", "claim"),
+        ["A refund is never paid twice"]
+    );
+
+    std::fs::remove_file(repo.path.join(CLAIMS)).unwrap();
+    repo.run(&["init"]).exits(0);
+    assert_eq!(
+        repo.check(&[]).column("claims", "id"),
+        ["refund-never-paid-twice", "pay-rounds-half-even"]
+    );
+}
+
+#[test]
+fn an_existing_test_job_gets_lines_and_no_twin() {
+    let workflow = |job: &str| {
+        format!(
+            "on: [pull_request]\njobs:\n  lint:\n    steps:\n      - run: pip install pytest\n  unit:\n{job}\n    steps:\n      - run: uv run pytest\n"
+        )
+    };
+    for (job, has_its_own_job) in [
+        ("    runs-on: ubuntu-latest", false),
+        ("    runs-on: windows-latest", true),
+        (
+            "    runs-on: ubuntu-latest\n    strategy: {matrix: {python: [a, b]}}",
+            true,
+        ),
+    ] {
+        let repo = Repo::new(&[
+            (PAY, DOCUMENTED),
+            (".github/workflows/ci.yml", &workflow(job)),
+        ]);
+        let ran = repo
+            .run(&["init"])
+            .exits(0)
+            .says("in the job `unit`")
+            .says("write-back: branch");
+        assert_eq!(
+            ran.out.contains("needs: unit\n    if: always()"),
+            has_its_own_job
+        );
+        assert!(!repo.path.join(WORKFLOW).exists());
+    }
+}
+
+#[test]
+fn add_finds_a_case_by_a_few_words_and_keeps_the_file() {
+    let before =
+        "# Ours\r\nversion: 2\r\nclaims: [] # soon\r\n\r\n# Floors\r\ncoverage: {lines: 1}\r\n";
+    let repo = Repo::new(&[
+        (PAY, DOCUMENTED),
+        (SHIP, "def test_ships_once(): pass\n"),
+        (CLAIMS, before),
+    ]);
+    repo.run(&["add", "test o", "x"])
+        .refuses("\n  tests/test_ship.py::test_ships_once");
+    repo.run(&["add", "no such", "x"])
+        .refuses("no test has these words");
+    repo.run(&["add", &format!("{PAY}::test_onse"), "x"])
+        .refuses("test_once");
+    repo.run(&["add", PAY, "x", "--status", "sure"])
+        .refuses("unknown status");
+    assert_eq!(repo.read(CLAIMS), before);
+
+    repo.run(&["add", "round even", "Rule: halves go to even"])
+        .exits(0);
+    repo.run(&[
+        "-C",
+        "tests",
+        "add",
+        "test_ship.py",
+        "Orders ship",
+        "--id",
+        "ship",
+    ])
+    .exits(0);
+    repo.run(&["add", "once", "Paid once"])
+        .exits(0)
+        .says("test_pay.py::test_once");
+    assert_eq!(
+        repo.check(&[]).exits(1).column("findings", "claim"),
+        ["rule-halves-go-even", "ship", "paid-once"]
+    );
+    let after = repo.read(CLAIMS);
+    assert!(after.starts_with("# Ours\r\nversion: 2\r\nclaims: # soon\r\n  - id: rule"));
+    assert!(after.ends_with("test_once\r\n\r\n# Floors\r\ncoverage: {lines: 1}\r\n"));
 }

@@ -152,3 +152,20 @@ pub struct Amend {
     #[command(flatten)]
     pub output: Output,
 }
+
+#[derive(Args)]
+pub struct Add {
+    /// FILE, FILE::CASE, or a few words of a case's name
+    pub test: String,
+    /// What the project promises, in a sentence
+    pub promise: String,
+    /// The claim's id [default: the first words of the promise]
+    #[arg(long)]
+    pub id: Option<String>,
+    /// The claim's status
+    #[arg(long, default_value = "guaranteed")]
+    pub status: String,
+    /// A file, folder or glob that the promise depends on, and that the test does not import
+    #[arg(long, value_name = "GLOB")]
+    pub implementation: Vec<String>,
+}

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 pub use self::{
-    commands::{Amend, Check, Diff, Explain, Init, Inspect, Plan, Record, Show, Stamp},
+    commands::{Add, Amend, Check, Diff, Explain, Init, Inspect, Plan, Record, Show, Stamp},
     shared::{JudgeArgs, RunArgs, inputs},
     values::{CheckFormat, Format, Surface},
 };
@@ -111,6 +111,11 @@ pub enum Command {
     /// Write a starter claims file and workflow; nothing is overwritten
     #[command(after_help = "Examples:\n  claimgate init\n  claimgate init junit.xml")]
     Init(Init),
+    /// Append a claim to the claims file
+    #[command(
+        after_help = "Examples:\n  claimgate add 'refund once' 'A refund is never paid twice'\n  claimgate add tests/test_refund.py 'Refunds add up'"
+    )]
+    Add(Add),
     /// Drop the ledger's rows of deleted tests and retired environments
     #[command(after_help = "Examples:\n  claimgate prune")]
     Prune,

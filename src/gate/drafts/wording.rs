@@ -1,0 +1,206 @@
+//! Words for a claim, from what a test says about itself.
+
+use std::collections::BTreeSet;
+
+use crate::evidence::{
+    RepoPath,
+    text::{on_one_line, pattern},
+};
+
+/// Longer is a description, not a promise.
+const LONGEST: usize = 140;
+const WORDS_IN_AN_ID: usize = 5;
+
+/// `parses URL hosts` for `test_parsesURLHosts`. A title keeps its words.
+pub fn words_of(name: &str) -> String {
+    if name.contains(' ') {
+        return on_one_line(name);
+    }
+    let words = pattern!(r"\p{Lu}?[\p{Ll}\p{Lo}0-9]+|\p{Lu}+[0-9]*");
+    let spaced = pattern!(r"(\p{Lu})(\p{Lu}\p{Ll})").replace_all(name, "$1 $2");
+    let words = words.find_iter(&spaced).map(|word| word.as_str());
+    let words = words.filter(|word| !pattern!("(?i)^(tests?|spec)$").is_match(word));
+    let plain = |word: &str| {
+        if word.chars().skip(1).any(char::is_uppercase) {
+            word.into()
+        } else {
+            word.to_lowercase()
+        }
+    };
+    words.map(plain).collect::<Vec<String>>().join(" ")
+}
+
+/// `refund` for `test_refund.py`, `refund.test.ts` and `RefundTest.java`.
+pub fn subject_of(file: &RepoPath) -> String {
+    let stem = words_of(file.stem());
+    let mut folders = file.folder().rsplit('/');
+    let folder =
+        folders.find(|folder| !matches!(*folder, "" | "src" | "test" | "tests" | "__tests__"));
+    match (stem.as_str(), folder) {
+        ("" | "index" | "mod" | "main" | "lib", Some(folder)) => words_of(folder),
+        _ => stem,
+    }
+}
+
+/// The first sentence of the doc string in a test's `source`, or of the comment that ends `before`.
+pub fn documented(before: &str, source: &str) -> Option<String> {
+    let doc_string =
+        pattern!(r#"(?s)^[^{]*?\bdef [^\n]*?\(.*?:[ \t]*\r?\n\s*r?(?:"""(.*?)"""|'''(.*?)''')"#);
+    let text = match doc_string.captures(source) {
+        Some(found) => found.get(1).or(found.get(2))?.as_str().to_owned(),
+        None => comment_ending(before),
+    };
+    let paragraph = on_one_line(pattern!(r"\n\s*\n").split(text.trim()).next()?);
+    let sentence = paragraph
+        .split_inclusive(". ")
+        .next()?
+        .trim()
+        .trim_end_matches('.');
+    let lead = pattern!(
+        r"(?i)^(test\w+ )?((tests?|ensures?|verif(y|ies)|checks?|asserts?|makes? sure|confirms?)( that| if| whether)?|it should|should) "
+    );
+    let promise = lead.replace(sentence, "").replace("``", "`");
+    let is_a_remark =
+        pattern!(r"(?i)https?:|#[0-9]|\b(todo|fixme|issue|regression|see|noqa|lint\w*)\b|^[^a-z`]")
+            .is_match(&promise);
+    (!is_a_remark && promise.len() <= LONGEST && promise.split(' ').count() >= 4)
+        .then(|| capitalised(&promise))
+}
+
+/// The comment lines right above a definition, without their marks.
+fn comment_ending(before: &str) -> String {
+    let above = before.trim_end_matches([' ', '\t']).lines().rev();
+    let mark = pattern!(r"^\s*(/\*\*|\*/|\*|///?|# )(.*?)(\*/)?\s*$");
+    let mut lines: Vec<&str> = above
+        .map_while(|line| Some(mark.captures(line)?.get(2)?.as_str()))
+        .collect();
+    lines.reverse();
+    lines.join("\n")
+}
+
+/// A test's own name, after the innermost group that says what it is about.
+pub fn from_names(file: &RepoPath, names: &[&str]) -> String {
+    let mut parts: Vec<String> = names
+        .iter()
+        .map(|name| words_of(name))
+        .filter(|words| !words.is_empty())
+        .collect();
+    let own = parts.pop().unwrap_or_default();
+    let is_a_title = names.last().is_some_and(|name| name.contains(' '));
+    match (names.iter().rev().nth(1), parts.pop()) {
+        (Some(group), _) if is_a_title => on_one_line(&format!("{group} {own}")),
+        (_, group) => {
+            let subject = group.unwrap_or_else(|| subject_of(file));
+            let is_told = own.contains(&subject) || own.split(' ').count() >= 6;
+            capitalised(&if is_told {
+                own
+            } else {
+                format!("{subject}: {own}")
+            })
+        }
+    }
+}
+
+/// A first word that is a name in code stays as it is.
+fn capitalised(text: &str) -> String {
+    let first_word = text.split([' ', ':']).next().unwrap_or_default();
+    let mut characters = text.chars();
+    match characters.next() {
+        Some(first) if first_word.chars().all(char::is_lowercase) => {
+            first.to_uppercase().chain(characters).collect()
+        }
+        _ => text.into(),
+    }
+}
+
+/// Whether the words read like something that a user relies on.
+pub fn sounds_like_a_promise(text: &str) -> bool {
+    let promising = pattern!(
+        r"(?i)\b(never|always|must|cannot|only|once|without|not|rejects?|refuses?|raises?|throws?|preserves?|keeps?|escapes?|prevents?|fails?|round ?trips?)\b"
+    );
+    promising.is_match(text)
+}
+
+/// A short id that is not among `taken`, to which it is added.
+pub fn new_id(text: &str, taken: &mut BTreeSet<String>) -> String {
+    let lower = text.to_lowercase();
+    let filler = pattern!("^(a|an|the|is|are|be|it|of|to|that|should)$");
+    let words = lower.split(|character: char| !character.is_alphanumeric());
+    let words = words.filter(|word| !word.is_empty() && !filler.is_match(word));
+    let stem = words.take(WORDS_IN_AN_ID).collect::<Vec<_>>().join("-");
+    let stem = if stem.is_empty() {
+        "claim".into()
+    } else {
+        stem
+    };
+    let mut id = stem.clone();
+    for number in 2.. {
+        if taken.insert(id.clone()) {
+            break;
+        }
+        id = format!("{stem}-{number}");
+    }
+    id
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_becomes_a_sentence() {
+        for (file, names, sentence) in [
+            (
+                "tests/test_refund.py",
+                &["test_never_paid_twice"][..],
+                "Refund: never paid twice",
+            ),
+            (
+                "tests/test_refund.py",
+                &["TestTill", "test_till_opens"],
+                "Till opens",
+            ),
+            (
+                "url_test.go",
+                &["TestParseURLKeepsHost"],
+                "Url: parse URL keeps host",
+            ),
+            (
+                "a.test.ts",
+                &["parseURL", "keeps  the hash"],
+                "parseURL keeps the hash",
+            ),
+            (
+                "pay/src/lib.rs",
+                &["tests", "rounds_half"],
+                "Pay: rounds half",
+            ),
+        ] {
+            assert_eq!(from_names(&RepoPath::new(file), names), sentence);
+        }
+    }
+
+    #[test]
+    fn a_doc_string_or_comment_gives_its_first_sentence() {
+        let python = |doc: &str| {
+            documented(
+                "",
+                &format!("def test_a(till):\n    \"\"\"{doc}\"\"\"\n    pass"),
+            )
+        };
+        assert_eq!(
+            python("Test that a refund is\n    paid once. Really.").unwrap(),
+            "A refund is paid once"
+        );
+        assert_eq!(python("Regression test for issue #12 and more"), None);
+        let go = documented(
+            "}\n\n// TestOnce checks that a refund is\n// paid once.\n",
+            "func TestOnce() {}",
+        );
+        assert_eq!(go.unwrap(), "A refund is paid once");
+        assert_eq!(
+            documented("// A licence that is far above.\n\n", "fn a() {}"),
+            None
+        );
+    }
+}
