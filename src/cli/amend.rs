@@ -22,7 +22,7 @@ pub fn run(location: &Location, args: Amend) -> Result<()> {
     };
     let request = against(judge.request()?, &args.base);
     let amendment = with_pipeline(location, |pipeline| {
-        pipeline.amend(&request, &args.claims, &args.reason)
+        pipeline.amend(&request, &args.ids, &args.reason)
     })?;
     match (args.output.format, amendment) {
         (Format::Json, amendment) => output::json(&serde_json::json!({

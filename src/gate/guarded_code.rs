@@ -21,6 +21,8 @@ impl GuardedSources for IndexedRevision<'_> {
             .into_iter()
             .map(|position| outline.names(position))
             .collect();
+        let is_undefined =
+            names.is_empty() && !outline.has_errors && outline.tests().next().is_some();
         let cases = if names.is_empty() {
             // The test may be inherited or generated, and then anything in the file can decide it.
             vec![codebase.guarded_whole(file)]
@@ -36,6 +38,7 @@ impl GuardedSources for IndexedRevision<'_> {
                 self.index.test_named(file, &code.name)
             },
             code,
+            is_undefined,
         });
         NamedCode {
             cases: named.collect(),

@@ -136,7 +136,7 @@ pub struct Init {
 pub struct Amend {
     /// The claims to sign for, or `settings` [default: everything that is weakened]
     #[arg(value_name = "CLAIM")]
-    pub claims: Vec<String>,
+    pub ids: Vec<String>,
     /// The commit or branch that the change will be merged into
     #[arg(long, value_name = "REV")]
     pub base: String,

@@ -35,6 +35,8 @@ pub struct NamedCase {
     /// How a claim would name just this case.
     pub test: TestRef,
     pub code: GuardedCase,
+    /// The file has tests, and none of this name. `code` is then the whole file.
+    pub is_undefined: bool,
 }
 
 /// The base or the head.

@@ -38,7 +38,8 @@ pub fn test_changed(change: &Change<'_>, old: &Claim, new: &Claim) -> Option<Fou
         .flat_map(|test| change.base.sources.code_of(test).cases)
         .collect();
     let after = still_named(change, old, new);
-    let (lost, newcomers) = unmatched(&before, &after);
+    let (lost, mut newcomers) = unmatched(&before, &after);
+    newcomers.retain(|new| !new.is_undefined || lost.iter().any(|old| old.is_undefined));
     if lost.is_empty() {
         return None;
     }
