@@ -10,13 +10,22 @@ use super::{
     terminal::with_pipeline,
 };
 use crate::{
-    gate::{Base, Location, Request},
+    gate::{Base, Checked, Location, Request},
     judge::{Amended, Comparison, EvidenceReport, Finding},
     render::{badge, comment, escape, html, markdown, text},
 };
 
 fn judge(location: &Location, request: &Request) -> Result<EvidenceReport> {
     with_pipeline(location, |pipeline| Ok(pipeline.check(request)?.report))
+}
+
+/// For a terminal, where the warning about an old report has just been printed as a note.
+fn without_notes(checked: Checked) -> EvidenceReport {
+    let mut report = checked.report;
+    if checked.has_an_old_report {
+        report.warnings.remove(0);
+    }
+    report
 }
 
 pub fn against(mut request: Request, base: &str) -> Request {
@@ -31,13 +40,14 @@ pub fn check(location: &Location, args: &Check) -> Result<Ending> {
     if let Some(base) = &args.base {
         request = against(request, base);
     }
-    let report = judge(location, &request)?;
+    let checked = with_pipeline(location, |pipeline| pipeline.check(&request))?;
+    let ending = Ending::of(checked.report.holds());
     match args.format {
-        CheckFormat::Text => output::coloured(&text::check(&report)),
-        CheckFormat::Json => output::json(&report),
-        CheckFormat::Markdown => output::plain(&comment::preview(&report)),
+        CheckFormat::Text => output::coloured(&text::check(&without_notes(checked))),
+        CheckFormat::Json => output::json(&checked.report),
+        CheckFormat::Markdown => output::plain(&comment::preview(&checked.report)),
     }?;
-    Ok(Ending::of(report.holds()))
+    Ok(ending)
 }
 
 pub fn show(location: &Location, args: &Show) -> Result<()> {

@@ -21,7 +21,7 @@ pub struct Checked {
     pub head: Revision,
     /// The run in hand.
     pub recording: Option<Recording>,
-    /// A report seems older than the code, as one of the report's warnings says.
+    /// A report seems older than the code, as the first of the report's warnings says.
     pub has_an_old_report: bool,
     /// The ledger file with the ledger branch, before the run in hand.
     stored: Ledger,

@@ -99,6 +99,9 @@ fn every_workflow_runs_the_gate_always_and_with_known_inputs() {
     assert!(workflows.len() >= 8);
     for text in workflows {
         let workflow: Value = serde_saphyr::from_str(&text).unwrap();
+        if let Some(followed) = workflow["on"]["workflow_run"]["workflows"][0].as_str() {
+            assert!(read("src/cli/init/workflow.yml").starts_with(&format!("name: {followed}\n")));
+        }
         for job in workflow["jobs"].as_object().unwrap().values() {
             for step in job["steps"]
                 .as_array()
@@ -109,6 +112,10 @@ fn every_workflow_runs_the_gate_always_and_with_known_inputs() {
                 assert!(keys(&step["with"]).is_subset(&known), "{step}");
                 let is_a_gate = workflow["on"].get("workflow_run").is_none()
                     && step["with"]["fail-on"] != "never";
+                assert!(
+                    !is_a_gate || step["with"]["write-back"] == "branch",
+                    "{text}"
+                );
                 assert!(
                     !is_a_gate
                         || (step["if"] == "always()"

@@ -1,6 +1,6 @@
 //! The workflow that `init` writes, and the pieces that it offers for an existing one.
 
-use crate::{claims::DEFAULT_CLAIMS, evidence::text::yaml_scalar, gate::Project, runners::Recipe};
+use crate::{evidence::LEDGER_BRANCH, claims::DEFAULT_CLAIMS, evidence::text::yaml_scalar, gate::Project, runners::Recipe};
 
 pub const PERMISSIONS: &str = "    permissions:
       contents: write # to keep the ledger on its own branch
@@ -48,6 +48,9 @@ impl Setup<'_> {
         ];
         if self.project.claims.name() != DEFAULT_CLAIMS {
             inputs.push(("claims", self.project.claims.name()));
+        }
+        if self.project.ledger_branch != LEDGER_BRANCH {
+            inputs.push(("ledger-branch", self.project.ledger_branch.clone()));
         }
         if self.project.ledger.is_chosen {
             inputs.push(("ledger", self.project.ledger.name()));
