@@ -159,10 +159,14 @@ pub fn path(typed: &At<String>) -> Result<RepoPath, Mistake> {
     RepoPath::typed(typed.value.trim()).ok_or_else(|| outside(typed))
 }
 
+pub fn input(typed: &At<String>, pattern: RepoPath) -> Result<Input, Mistake> {
+    Input::within_limits(pattern).map_err(|error| typed.mistake(error.to_string()))
+}
+
 pub fn inputs(typed: &Values) -> Result<Vec<Input>, Mistake> {
     typed
         .0
         .iter()
-        .map(|typed| path(typed).map(Input::new))
+        .map(|typed| input(typed, path(typed)?))
         .collect()
 }

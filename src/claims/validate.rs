@@ -16,6 +16,8 @@ use crate::evidence::{Environment, Input, RepoPath, TestRef, text::on_one_line};
 
 /// Each test's row holds a fingerprint of all the others.
 const MAX_TESTS: usize = 1000;
+/// Each of these is a fingerprint in the ledger.
+const MAX_INPUTS_IN_ALL: usize = 500_000;
 
 pub fn claims(file: &str, document: Document, mut keys: Keys) -> Result<Claims, Mistake> {
     let version = document.version;
@@ -33,6 +35,7 @@ pub fn claims(file: &str, document: Document, mut keys: Keys) -> Result<Claims, 
             .collect(),
         lines_by_id: HashMap::default(),
     };
+    ensure_few_shared_inputs(&document.inputs, document.claims.len())?;
     let mut claims = Vec::new();
     for (entry, other_keys) in document.claims.into_iter().zip(keys.of_claims()) {
         claims.push(shared.claim(entry.value, other_keys)?);
@@ -173,6 +176,17 @@ impl Shared {
     }
 }
 
+fn ensure_few_shared_inputs(shared: &Values, claims: usize) -> Result<(), Mistake> {
+    match shared.0.get(MAX_INPUTS_IN_ALL / claims.max(1)) {
+        Some(excess) => Err(excess.mistake(format!(
+            "{} shared inputs on each of {claims} claims are above the limit of \
+             {MAX_INPUTS_IN_ALL} in all; name their folders, or use globs",
+            shared.0.len()
+        ))),
+        None => Ok(()),
+    }
+}
+
 fn tests(typed: &Values) -> Result<Vec<TestRef>, Mistake> {
     if let Some(excess) = typed.0.get(MAX_TESTS) {
         return Err(excess.mistake(format!(
@@ -203,5 +217,5 @@ fn source(typed: &At<String>) -> Result<Option<Input>, Mistake> {
         return Ok(None);
     }
     let path = RepoPath::typed(file).ok_or_else(|| outside(typed))?;
-    Ok(Some(Input::new(path)))
+    super::typed::input(typed, path).map(Some)
 }

@@ -21,7 +21,8 @@ use crate::{
 };
 
 pub fn run(location: &Location, args: &Explain) -> Result<()> {
-    let request = args.judge.request()?;
+    let mut request = args.judge.request()?;
+    request.policy.lists_every_change = true;
     let checked = with_pipeline(location, |pipeline| pipeline.check(&request))?;
     let ledger = checked.ledger();
     let explanation = explanation(&args.name, &checked, &ledger)?;

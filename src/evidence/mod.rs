@@ -44,7 +44,7 @@ pub use self::{
     path::{RepoPath, is_absolute},
     run::{Observed, Omitted, OutcomeCounts, ReportOrigin, Run, Tally, Unplaced},
     runner_settings::{CommandTemplate, NameRule, ReportRoot, RunnerSettings},
-    snapshot::{Change, Changes, Entry, Snapshot, Tree, prefix_range},
+    snapshot::{Change, ChangedPaths, Changes, Entry, Snapshot, Tree},
     stamp::{STAMP_SUFFIX, Stamp, StampSchema},
     test_id::{Runner, TestId},
     test_ref::TestRef,

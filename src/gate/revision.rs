@@ -8,7 +8,7 @@ use super::{project::Project, sources::SourceFiles};
 use crate::{
     claims::{self, Claims},
     evidence::{
-        BlobId, Changes, CommitId, Digest, Ledger, RepoPath, Snapshot, TestRef, Tree,
+        BlobId, ChangedPaths, Changes, CommitId, Digest, Ledger, RepoPath, Snapshot, TestRef, Tree,
         command::Command,
     },
     judge::Lookup,
@@ -97,7 +97,7 @@ impl Lookup for IndexedRevision<'_> {
         self.sources.digest(tree, path)
     }
 
-    fn changed_since(&self, commit: &CommitId) -> Option<Arc<[RepoPath]>> {
+    fn changed_since(&self, commit: &CommitId) -> Option<Arc<ChangedPaths>> {
         self.history.changed_since(commit)
     }
 

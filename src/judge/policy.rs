@@ -105,6 +105,8 @@ pub struct Policy {
     pub only: Vec<Input>,
     /// A pull request, a merge queue's entry or `--base`.
     pub judging_a_change: bool,
+    /// `changed` names every file, however many a folder has.
+    pub lists_every_change: bool,
     /// The causes that the base has, by claim.
     pub old: BTreeSet<(String, Cause)>,
     /// The claims that this job gated at the base. One that leaves `only` is judged this once.

@@ -80,7 +80,7 @@ pub struct Verdict {
     pub state: ProofState,
     pub detail: Option<String>,
     /// The inputs that differ from the run's.
-    pub changed: Vec<RepoPath>,
+    pub changed: Arc<[RepoPath]>,
     /// A skipped test's own words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skip_reason: Option<ForeignText>,
@@ -91,7 +91,7 @@ impl Verdict {
         Self {
             state,
             detail: None,
-            changed: Vec::new(),
+            changed: Arc::default(),
             skip_reason: None,
         }
     }

@@ -8,10 +8,10 @@ use std::{
 use foldhash::HashMap;
 
 use super::checkout::{Checkout, Commit};
-use crate::evidence::{CommitId, RepoPath, Tree, is_a_ledger};
+use crate::evidence::{ChangedPaths, CommitId, RepoPath, Tree, is_a_ledger};
 
-/// Sorted paths; `None` when the clone lacks a commit.
-type Changed = Option<Arc<[RepoPath]>>;
+/// `None` when the clone lacks a commit.
+type Changed = Option<Arc<ChangedPaths>>;
 
 pub struct History {
     checkout: Arc<Checkout>,
@@ -59,13 +59,12 @@ impl History {
             .filter(|(path, entry)| **entry != now(path))
             .map(|(path, _)| path);
         let uncommitted = self.tree.changes.keys();
-        let mut changed: Vec<RepoPath> = uncommitted
+        let changed: ChangedPaths = uncommitted
             .filter(|path| !before.contains_key(*path))
             .chain(committed)
             .filter(|path| !is_a_ledger(path, self.ledger.as_ref()))
             .cloned()
             .collect();
-        changed.sort();
         Some(changed.into())
     }
 }

@@ -54,9 +54,10 @@ pub struct JudgeArgs {
 
 pub fn inputs(patterns: &[String], option: &str) -> Result<Vec<Input>> {
     let input = |pattern: &String| {
-        RepoPath::typed(pattern).map(Input::new).with_context(|| {
+        let path = RepoPath::typed(pattern).with_context(|| {
             format!("`{option}`: {pattern} is not relative to the repository's root")
-        })
+        })?;
+        Input::within_limits(path).with_context(|| format!("`{option}`"))
     };
     patterns.iter().map(input).collect()
 }

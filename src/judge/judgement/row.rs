@@ -1,15 +1,19 @@
 //! The state that one execution gives one claim.
 
+use std::sync::Arc;
+
 use super::Judge;
 use crate::{
-    claims::Claim,
+    claims::{Claim, Version},
     evidence::{
-        CaseCounts, Execution, GLOB_CHARACTERS, Input, Outcome, RepoPath, WorkingTree,
-        prefix_range,
+        CaseCounts, Execution, Input, Outcome, RepoPath, WorkingTree,
         text::{ForeignText, LISTED, counted, listed, some_of},
     },
     judge::proof::{ProofState, Verdict},
 };
+
+/// In version 2, an input with more changed files than this is named in their place.
+const MOST_CHANGED_FILES: usize = 100;
 
 impl Judge<'_> {
     /// The first match wins, in the order of the table in `docs/concepts.md`.
@@ -80,7 +84,7 @@ impl Judge<'_> {
                 dirty.unwrap_or_default()
             );
             return Verdict {
-                changed,
+                changed: changed.into(),
                 ..Verdict::because(ProofState::Stale, detail)
             };
         }
@@ -110,12 +114,15 @@ impl Judge<'_> {
                     let files = self
                         .changed_under(row, input)
                         .filter(|files| !files.is_empty());
-                    changed.extend(files.unwrap_or_else(|| vec![input.pattern().clone()]));
+                    match files {
+                        Some(files) => changed.extend_from_slice(&files),
+                        None => changed.push(input.pattern().clone()),
+                    }
                 }
                 None if *input.pattern() == row.source
                     && digest_matches.is_some()
                     && row.code.tree.is_some() => {}
-                None => changed.extend(self.changed_under(row, input)?),
+                None => changed.extend_from_slice(&self.changed_under(row, input)?),
             }
         }
         changed.sort();
@@ -124,36 +131,20 @@ impl Judge<'_> {
     }
 
     /// An input's files that differ from the row's commit. That commit is not what a dirty run ran.
-    fn changed_under(&self, row: &Execution, input: &Input) -> Option<Vec<RepoPath>> {
+    fn changed_under(&self, row: &Execution, input: &Input) -> Option<Arc<[RepoPath]>> {
         if row.code.dirty.is_some() {
             return None;
         }
         let all = self.evidence.lookup.changed_since(&row.commit)?;
-        let mut changed = Vec::new();
-        for input in self
-            .evidence
-            .tree
-            .snapshot
-            .link_targets(input)
-            .into_iter()
-            .chain([input])
-        {
-            let prefix = input
-                .literal()
-                .split(GLOB_CHARACTERS)
-                .next()
-                .unwrap_or_default();
-            let near = all[prefix_range(&all, prefix, RepoPath::as_str)]
-                .iter()
-                .filter(|path| input.matches(path));
-            // An input inside a submodule changes with the submodule.
-            let above = input
-                .pattern()
-                .folders()
-                .filter_map(|folder| all.binary_search_by(|path| path.as_str().cmp(folder)).ok());
-            changed.extend(above.map(|index| &all[index]).chain(near).cloned());
-        }
-        Some(changed)
+        let files = all.of_input(input, &self.evidence.tree.snapshot);
+        let is_summarised = self.evidence.claims.version >= Version::Two
+            && files.len() > MOST_CHANGED_FILES
+            && !self.policy.lists_every_change;
+        Some(if is_summarised {
+            [input.pattern().clone()].into()
+        } else {
+            files
+        })
     }
 
     /// Why a pass with unchanged inputs is not proof, if it is not.

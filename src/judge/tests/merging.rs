@@ -3,11 +3,13 @@
 use jiff::Timestamp;
 
 use super::world::*;
-use crate::evidence::{
-    Environment, Execution, Ledger, Outcome,
-    Outcome::{Fail, Pass, Skip},
+use crate::{
+    evidence::{
+        Environment, Execution, Ledger, Outcome,
+        Outcome::{Fail, Pass, Skip},
+    },
+    judge::Selection::{Complete, Unstated},
 };
-use crate::judge::Selection::{Complete, Unstated};
 
 /// A row of a commit made at `committed`, recorded at `at`, by a run's id and attempt.
 fn row(outcome: Outcome, committed: Option<i64>, at: i64, run: Option<(&str, u32)>) -> Execution {

@@ -194,26 +194,3 @@ fn an_input_follows_links_inside_the_tree() {
         (vec!["loop", "loop"], vec!["outside"])
     );
 }
-
-#[test]
-fn an_input_knows_where_its_links_lead() {
-    let mut tree = Snapshot::new(vec![
-        (
-            path("a/link"),
-            Entry {
-                mode: Entry::LINK,
-                ..entry("a")
-            },
-        ),
-        (path("b"), entry("b")),
-    ]);
-    tree.follow_links(|_, _| Some("../b".into()));
-    let targets = |pattern| {
-        Vec::from_iter(
-            tree.link_targets(&input(pattern))
-                .into_iter()
-                .map(|target| target.literal()),
-        )
-    };
-    assert_eq!((targets("a"), targets("b")), (vec!["b"], vec![]));
-}

@@ -324,18 +324,18 @@ impl Lookup for World {
             .map(|(_, entry)| digest_of(&entry.blob.0))
     }
 
-    fn changed_since(&self, commit: &CommitId) -> Option<Arc<[RepoPath]>> {
+    fn changed_since(&self, commit: &CommitId) -> Option<Arc<crate::evidence::ChangedPaths>> {
         let then = self
             .commits
             .get(commit.short().parse::<usize>().ok()? - 1)
             .filter(|_| !self.shallow)?;
-        Some(
+        Some(Arc::new(
             self.files
                 .iter()
                 .filter(|(path, entry)| then.get(*path) != Some(entry))
                 .map(|(path, _)| path.clone())
                 .collect(),
-        )
+        ))
     }
 
     fn reproduce(&self, test: &TestRef) -> Option<Command> {

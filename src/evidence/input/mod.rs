@@ -1,20 +1,19 @@
 //! A claim's input: a file, a folder or a glob.
 
+mod passage;
+mod pattern;
+pub(super) mod search;
+
 use std::sync::{Arc, OnceLock};
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobMatcher;
 
+pub use self::{
+    passage::Steps,
+    pattern::{GLOB_CHARACTERS, GlobError, glob, literal_start},
+    search::Search,
+};
 use super::path::RepoPath;
-
-pub const GLOB_CHARACTERS: [char; 4] = ['*', '?', '[', '{'];
-
-/// Compiles a glob in which `*` stays within one folder.
-pub fn glob(pattern: &str) -> Result<GlobMatcher, globset::Error> {
-    Ok(GlobBuilder::new(pattern)
-        .literal_separator(true)
-        .build()?
-        .compile_matcher())
-}
 
 /// A set of the repository's files, named by a pattern.
 #[derive(Clone, Debug)]
@@ -35,6 +34,12 @@ impl Input {
             pattern,
             glob: Arc::default(),
         }
+    }
+
+    /// An input that a person typed, which may be too large a glob.
+    pub fn within_limits(pattern: RepoPath) -> Result<Self, GlobError> {
+        pattern::ensure_within_limits(pattern.as_str())?;
+        Ok(Self::new(pattern))
     }
 
     pub fn pattern(&self) -> &RepoPath {
@@ -59,17 +64,15 @@ impl Input {
         if path.as_str() == literal || path.within(literal).is_some() {
             return true;
         }
-        self.is_glob()
-            && self
-                .glob
-                .get_or_init(|| glob(self.pattern.as_str()).ok())
-                .as_ref()
-                .is_some_and(|glob| {
-                    let folders = path.folders().filter(|folder| !folder.is_empty());
-                    [path.as_str()]
-                        .into_iter()
-                        .chain(folders)
-                        .any(|part| glob.is_match(part))
-                })
+        let Some(glob) = self.compiled() else {
+            return false;
+        };
+        let mut folders = path.folders().filter(|folder| !folder.is_empty());
+        glob.is_match(path.as_str()) || folders.any(|folder| glob.is_match(folder))
+    }
+
+    fn compiled(&self) -> Option<&GlobMatcher> {
+        let compile = || self.is_glob().then(|| glob(self.pattern.as_str()).ok())?;
+        self.glob.get_or_init(compile).as_ref()
     }
 }
