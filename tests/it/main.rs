@@ -25,6 +25,9 @@ mod init;
 mod layout;
 mod library;
 mod library_1_0;
+mod limits;
 mod model;
 mod support;
+#[cfg(unix)]
+mod tree;
 mod write_back;

@@ -7,9 +7,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Ledger, line::Line, precedence::Runs};
-use crate::evidence::environment::RowKey;
+use crate::evidence::{environment::RowKey, json_size::ensure_few_values};
 
 const VERSION: u64 = 1;
+/// About 150,000 rows.
+const MAX_VALUES: usize = 5_000_000;
 const EXECUTIONS: &str = "executions";
 /// Release 1.0 carries this list along as a key that it does not know.
 const OTHER_RUNS: &str = "other_runs";
@@ -41,6 +43,7 @@ impl Ledger {
 
     /// Reads a ledger's text. The error is a cause, to follow the file's name.
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        ensure_few_values(text.as_bytes(), MAX_VALUES)?;
         let mut document: BTreeMap<String, &RawValue> =
             serde_json::from_str(text).map_err(|error| why_unreadable(text, &error))?;
         let version = document
