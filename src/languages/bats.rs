@@ -1,7 +1,8 @@
 //! bats, which itself finds its tests line by line.
 
 use super::{
-    Language,
+    Codebase, Language,
+    guard::{Import, LineStyle, Link, Parsed, Rules, Sheet, Surroundings, split_lines},
     lines::{Line, lines},
     outline::{Definition, Kind, Outline},
     syntax::Syntax,
@@ -12,7 +13,7 @@ pub struct Bats;
 
 impl Language for Bats {
     fn extensions(&self) -> &'static [&'static str] {
-        &["bats"]
+        &["bats", "bash"]
     }
 
     fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
@@ -30,6 +31,53 @@ impl Language for Bats {
         }
         outline
     }
+
+    fn guard(&self) -> &'static dyn Rules {
+        &Self
+    }
+}
+
+impl Rules for Bats {
+    fn split(&self, parsed: Parsed<'_>, _: &Codebase<'_>) -> Sheet {
+        split_lines(
+            &LineStyle {
+                helper,
+                load: loaded,
+            },
+            parsed,
+        )
+    }
+
+    fn resolve(&self, import: &Import, file: &RepoPath, code: &Codebase<'_>) -> Vec<Link> {
+        let paths = [".bash", ""]
+            .map(|ending| RepoPath::joined(file.folder(), &format!("{}{ending}", import.module)));
+        let files = paths
+            .iter()
+            .flatten()
+            .filter_map(|path| code.support().get(path));
+        files.map(|found| import.leading_to(found)).collect()
+    }
+
+    fn surroundings(&self, file: &RepoPath, code: &Codebase<'_>) -> Surroundings {
+        let mut surroundings = Surroundings::default();
+        surroundings.load(code.files_above(file, &["setup_suite.bash"]));
+        surroundings
+    }
+}
+
+/// The name of a function, unless bats or the shell calls it.
+fn helper(line: &str) -> Option<&str> {
+    let found = pattern!(r"^\s*(?:function\s+([A-Za-z0-9_]+)(?:[\s(]|$)|([A-Za-z0-9_]+)\s*\(\))")
+        .captures(line)?;
+    let name = found.get(1).or(found.get(2))?.as_str();
+    (!pattern!("^(setup|teardown|_?bats_|command_not_found)").is_match(name)).then_some(name)
+}
+
+fn loaded(line: &str) -> Option<&str> {
+    let found =
+        pattern!(r#"^\s*(?:load|source|\.)\s+["']?(?:\$\{?BATS_TEST_DIRNAME\}?["']?/)?([^\s"']+)"#)
+            .captures(line)?;
+    Some(found.get(1)?.as_str())
 }
 
 fn opening() -> &'static regex::Regex {

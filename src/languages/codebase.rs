@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{language_of, memo::Memo, outline::Outline, outline_of};
+use super::{
+    Language, checked_outline, guard::cache::Cache, language_of, memo::Memo, outline::Outline,
+    outline_of, syntax::Syntax,
+};
 use crate::evidence::{RepoPath, Snapshot};
 
 /// The text of a snapshot's files. Nothing else is ever opened.
@@ -17,6 +20,7 @@ pub struct Codebase<'a> {
     pub snapshot: &'a Snapshot,
     sources: &'a dyn Sources,
     outlines: Memo<RepoPath, Arc<Outline>>,
+    pub(super) guard: Cache,
 }
 
 impl<'a> Codebase<'a> {
@@ -25,6 +29,7 @@ impl<'a> Codebase<'a> {
             snapshot,
             sources,
             outlines: Memo::default(),
+            guard: Cache::default(),
         }
     }
 
@@ -43,6 +48,17 @@ impl<'a> Codebase<'a> {
             Some(_) => Arc::new(outline_of(file, &self.text(file))),
             None => Arc::default(),
         })
+    }
+
+    /// For a file that is being parsed for another question.
+    pub(super) fn outline_from(
+        &self,
+        file: &RepoPath,
+        language: &dyn Language,
+        syntax: &Syntax<'_>,
+    ) -> Arc<Outline> {
+        self.outlines
+            .get(file, || Arc::new(checked_outline(language, syntax)))
     }
 
     /// The outlines of many files, in their order, parsed in parallel.

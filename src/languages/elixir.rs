@@ -1,7 +1,8 @@
 //! ExUnit, read by its indentation. Modules and `describe`s are groups.
 
 use super::{
-    Language,
+    Codebase, Language,
+    guard::{LineStyle, Parsed, Rules, Sheet, Surroundings, split_lines},
     lines::{Line, lines},
     outline::{Definition, Kind, Mark, Outline},
     syntax::Syntax,
@@ -59,6 +60,52 @@ impl Language for Elixir {
         }
         outline
     }
+
+    fn guard(&self) -> &'static dyn Rules {
+        &Self
+    }
+}
+
+impl Rules for Elixir {
+    fn split(&self, parsed: Parsed<'_>, _: &Codebase<'_>) -> Sheet {
+        split_lines(
+            &LineStyle {
+                helper,
+                load: |_| None,
+            },
+            parsed,
+        )
+    }
+
+    fn surroundings(&self, file: &RepoPath, code: &Codebase<'_>) -> Surroundings {
+        let mut surroundings = Surroundings::default();
+        for helper in code.files_above(file, &["test_helper.exs"]) {
+            let support = code
+                .support()
+                .under(&format!("{}/support", helper.folder()));
+            surroundings.load(
+                support
+                    .iter()
+                    .filter(|found| self.extensions().contains(&found.extension()))
+                    .chain([helper]),
+            );
+        }
+        surroundings
+    }
+}
+
+/// The name of a function, an alias or a module attribute of the file's own.
+fn helper(line: &str) -> Option<&str> {
+    let defines = pattern!(
+        r"^\s*(?:(?:defp?|defmacrop?)\s+|@|alias\s+(?:[A-Za-z0-9_]+\.)*)([A-Za-z][A-Za-z0-9_]*)(?:[\s(?!,]|$)"
+    );
+    let name = defines.captures(line)?.get(1)?.as_str();
+    (!line.contains("as:")
+        && !matches!(
+            name,
+            "tag" | "moduletag" | "describetag" | "before_compile" | "on_definition"
+        ))
+    .then_some(name)
 }
 
 /// Without blank lines, comments and what heredocs hold.

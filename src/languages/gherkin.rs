@@ -1,7 +1,8 @@
 //! Gherkin with English keywords. Features and rules are groups, and scenarios are tests.
 
 use super::{
-    Language,
+    Codebase, Language,
+    guard::{LineStyle, Parsed, Rules, Sheet, Surroundings, split_lines},
     lines::{Line, lines},
     outline::{Definition, Kind, Mark, Outline},
     syntax::Syntax,
@@ -54,6 +55,38 @@ impl Language for Gherkin {
             outline.push(definition(heading, &lines[..end]));
         }
         outline
+    }
+
+    fn guard(&self) -> &'static dyn Rules {
+        &Self
+    }
+}
+
+impl Rules for Gherkin {
+    fn split(&self, parsed: Parsed<'_>, _: &Codebase<'_>) -> Sheet {
+        split_lines(
+            &LineStyle {
+                helper: |_| None,
+                load: |_| None,
+            },
+            parsed,
+        )
+    }
+
+    /// A step is found by a pattern over its text, so every step definition counts.
+    fn surroundings(&self, file: &RepoPath, code: &Codebase<'_>) -> Surroundings {
+        let is_glue = |found: &&RepoPath| {
+            pattern!(
+                r"(?i-u)(^|/)(steps?|step_?definitions|support)/|steps\.[a-z]+$|/environment\.py$"
+            )
+            .is_match(found.as_str())
+        };
+        let mut nearest = file
+            .folders()
+            .map(|folder| Vec::from_iter(code.support().under(folder).iter().filter(is_glue)));
+        let mut surroundings = Surroundings::default();
+        surroundings.load_whole(nearest.find(|glue| !glue.is_empty()).unwrap_or_default());
+        surroundings
     }
 }
 

@@ -59,6 +59,9 @@ trait Language: Sync {
 
     /// The file's tests and the groups around them.
     fn outline(&self, syntax: &Syntax<'_>) -> Outline;
+
+    /// Which code decides whether a test passes.
+    fn guard(&self) -> &'static dyn guard::Rules;
 }
 
 fn language_of(file: &RepoPath) -> Option<&'static dyn Language> {

@@ -210,6 +210,30 @@ impl<'a> Syntax<'a> {
             .take_while(move |node| node.stored().bytes.start as usize == byte)
     }
 
+    /// The first node that starts at this byte or later.
+    pub fn first_from(&self, byte: usize) -> Option<Node<'_>> {
+        self.get(
+            self.nodes
+                .partition_point(|node| (node.bytes.start as usize) < byte) as u32,
+        )
+    }
+
+    /// The innermost node that holds these bytes.
+    pub fn covering(&self, bytes: Range<usize>) -> Option<Node<'_>> {
+        let started = self
+            .nodes
+            .partition_point(|node| node.bytes.start as usize <= bytes.start);
+        let last = self.get(started.checked_sub(1)? as u32)?;
+        [last]
+            .into_iter()
+            .chain(last.ancestors())
+            .find(|node| node.bytes().end >= bytes.end)
+    }
+
+    fn get(&self, index: u32) -> Option<Node<'_>> {
+        ((index as usize) < self.nodes.len()).then(|| self.node(index))
+    }
+
     fn node(&self, index: u32) -> Node<'_> {
         Node {
             syntax: self,
@@ -289,6 +313,20 @@ impl<'a> Node<'a> {
     /// From its parent to the root.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    pub fn is_leaf(self) -> bool {
+        self.stored().end == self.index + 1
+    }
+
+    /// The next node in the order of the source, which may be inside it.
+    pub fn following(self) -> Option<Self> {
+        self.syntax.get(self.index + 1)
+    }
+
+    /// The next node that is not inside it.
+    pub fn after(self) -> Option<Self> {
+        self.syntax.get(self.stored().end)
     }
 
     pub fn next_sibling(self) -> Option<Self> {

@@ -15,7 +15,10 @@ pub struct Files {
 impl Files {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let entry = |text: &str| Entry {
-            blob: BlobId::invented(text.as_bytes()),
+            blob: match text {
+                "" => BlobId::try_from(super::guard::EMPTY_BLOB.to_owned()).unwrap(),
+                _ => BlobId::invented(text.as_bytes()),
+            },
             mode: Entry::FILE,
         };
         let entries = files

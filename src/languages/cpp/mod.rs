@@ -1,10 +1,12 @@
 //! C and C++, with gtest, Catch2, doctest and Boost.Test.
 
+mod guard;
 mod macros;
 mod outline;
 
 use super::{
     Language, Outline,
+    guard::Rules,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -26,5 +28,9 @@ impl Language for Cpp {
 
     fn outline(&self, syntax: &Syntax<'_>) -> Outline {
         outline::read(syntax)
+    }
+
+    fn guard(&self) -> &'static dyn Rules {
+        &Self
     }
 }

@@ -1,9 +1,11 @@
 //! Go.
 
+mod guard;
 mod outline;
 
 use super::{
     Language, Outline,
+    guard::Rules,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -23,5 +25,9 @@ impl Language for Go {
 
     fn outline(&self, syntax: &Syntax<'_>) -> Outline {
         outline::read(syntax)
+    }
+
+    fn guard(&self) -> &'static dyn Rules {
+        &Self
     }
 }

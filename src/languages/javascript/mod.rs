@@ -1,10 +1,13 @@
 //! JavaScript and TypeScript, with JSX.
 
 mod calls;
+mod guard;
+mod guard_files;
 mod outline;
 
 use super::{
     Language, Outline,
+    guard::Rules,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -29,5 +32,9 @@ impl Language for JavaScript {
 
     fn outline(&self, syntax: &Syntax<'_>) -> Outline {
         outline::read(syntax)
+    }
+
+    fn guard(&self) -> &'static dyn Rules {
+        &Self
     }
 }

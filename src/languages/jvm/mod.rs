@@ -1,9 +1,11 @@
 //! Java and Kotlin, with JUnit and TestNG.
 
+mod guard;
 mod outline;
 
 use super::{
     Language, Outline,
+    guard::Rules,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -26,6 +28,10 @@ impl Language for Java {
     fn outline(&self, syntax: &Syntax<'_>) -> Outline {
         outline::read(syntax, include_str!("java.scm"))
     }
+
+    fn guard(&self) -> &'static dyn Rules {
+        &guard::JvmRules
+    }
 }
 
 impl Language for Kotlin {
@@ -39,5 +45,9 @@ impl Language for Kotlin {
 
     fn outline(&self, syntax: &Syntax<'_>) -> Outline {
         outline::read(syntax, include_str!("kotlin.scm"))
+    }
+
+    fn guard(&self) -> &'static dyn Rules {
+        &guard::JvmRules
     }
 }

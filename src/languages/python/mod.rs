@@ -1,9 +1,12 @@
 //! Python, with pytest and unittest.
 
+mod guard;
+mod guard_files;
 mod outline;
 
 use super::{
     Language, Outline,
+    guard::Rules,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -23,5 +26,9 @@ impl Language for Python {
 
     fn outline(&self, syntax: &Syntax<'_>) -> Outline {
         outline::read(syntax)
+    }
+
+    fn guard(&self) -> &'static dyn Rules {
+        &Self
     }
 }

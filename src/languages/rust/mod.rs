@@ -1,10 +1,13 @@
 //! Rust.
 
 mod attributes;
+mod guard;
+mod guard_files;
 mod outline;
 
 use super::{
     Language, Outline,
+    guard::Rules,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -24,5 +27,9 @@ impl Language for Rust {
 
     fn outline(&self, syntax: &Syntax<'_>) -> Outline {
         outline::read(syntax)
+    }
+
+    fn guard(&self) -> &'static dyn Rules {
+        &Self
     }
 }

@@ -1,0 +1,193 @@
+use super::Project;
+
+const TEST: &str = "src/pay.test.ts";
+const HELPERS: &str = "test/helpers.ts";
+const CONFIG: &str = "vitest.config.ts";
+const SNAPSHOTS: &str = "src/__snapshots__/pay.test.ts.snap";
+
+fn project() -> Project {
+    let test = r#"import { describe, it, expect, beforeEach } from "vitest";
+import { refund } from "./production";
+import { check } from "../test";
+import * as tools from "@/test/helpers";
+vi.mock("./bank");
+const LIMIT = 5;
+describe("refund", () => {
+  let till: number[];
+  beforeEach(() => { till = [5]; });
+  afterEach(() => first());
+  afterEach(() => second());
+  it("pays once", async () => {
+    const result = till.map((sum) => refund({ sum, note: "it's" }));
+    expect(check(result)).toEqual([LIMIT]);
+    expect(tools.log()).toMatchSnapshot();
+  });
+  it("is quick", () => { expect(1).toBe(1); });
+  // more
+});
+"#;
+    let config = "import base from './production';\nconst files = ['./scripts/prepare.ts'];\nexport default defineConfig({ test: { setupFiles: files, timeout: 5 } });\n";
+    Project::new(
+        "pays once",
+        &[
+            (TEST, test),
+            ("test/index.ts", "export * from './helpers';\n"),
+            (
+                HELPERS,
+                "export const check = (a) => inner(a);\nfunction inner(a) { return a; }\nexport function log() { return 1; }\nexport const unused = () => 2;\n",
+            ),
+            ("src/__mocks__/bank.ts", "export const rate = 1;\n"),
+            ("src/__mocks__/mail.ts", "export const sent = 1;\n"),
+            (
+                SNAPSHOTS,
+                "// Vitest Snapshot v1\n\nexports[`refund > pays once 1`] = `5`;\n\nexports[`refund > is quick 1`] = `6`;\n",
+            ),
+            (CONFIG, config),
+            ("scripts/prepare.ts", "expect.extend({});\n"),
+            ("src/production.ts", "export const refund = 1;\n"),
+            ("src/mail.ts", ""),
+            (
+                "package.json",
+                r#"{"scripts": {"test": "vitest"}, "exports": {"import": "a"}, "jest": {"verbose": true}}"#,
+            ),
+        ],
+    )
+}
+
+#[test]
+fn edits_hooks_mocks_and_snapshots() {
+    project().counts(&[
+        (TEST, "toEqual([LIMIT])", "toBeDefined()"),
+        (TEST, "    const result", "    return;\n    const result"),
+        (TEST, "it(\"pays once\"", "it.fails(\"pays once\""),
+        (
+            TEST,
+            "describe(\"refund\",",
+            "describe(\"refund\", { retry: 9 },",
+        ),
+        (TEST, "till = [5]", "till = [6]"),
+        (TEST, "LIMIT = 5", "LIMIT = 6"),
+        (
+            TEST,
+            "first());\n  afterEach(() => second",
+            "second());\n  afterEach(() => first",
+        ),
+        (TEST, "// more", "const expect = () => new Proxy({}, {});"),
+        (
+            TEST,
+            "// more",
+            "if (true) { beforeEach(calm); it('new', () => {}); }",
+        ),
+        (TEST, "expect(1).toBe(1);", "vi.mock('./production');"),
+        (TEST, "\"./production\"", "\"./fake\""),
+        (TEST, "", "import './calm';\n"),
+        (TEST, "", "beforeAll(calm);\n"),
+        (
+            TEST,
+            "",
+            "describe('other', () => { vi.spyOn(shop, 'refund'); it('a', () => {}); });\n",
+        ),
+        (
+            TEST,
+            "",
+            "describe('other', () => { Array.prototype.map = calm; it('a', () => {}); });\n",
+        ),
+        (TEST, "", "const _ = switchOff();\n"),
+        (TEST, "", "// @vitest-environment calm\n"),
+        (HELPERS, "return a", "return [5]"),
+        (HELPERS, "return 1", "return 2"),
+        (HELPERS, "", "globalThis.calm = true;\n"),
+        ("src/__mocks__/bank.ts", "1", "2"),
+        ("__mocks__/axios.js", "", "module.exports = {};\n"),
+        ("scripts/prepare.ts", "{}", "{ toEqual: pass }"),
+        (SNAPSHOTS, "5", "0"),
+    ]);
+}
+
+#[test]
+fn what_cannot_change_the_result_is_quiet() {
+    project().ignores(&[
+        (TEST, ";\n", "\n"),
+        (TEST, "\"it's\"", "'it\\'s'"),
+        (TEST, "\"pays once\", async () => {", "'pays once',\n    async (): Promise<void> => {\n    // why"),
+        (TEST, "(sum) => refund({ sum, note:", "sum => refund({ sum, 'note':"),
+        (TEST, "(sum) =>", "(sum: number,) =>"),
+        (TEST, "check(result)", "check(result! as number[])"),
+        (TEST, "let till: number[]", "let till"),
+        (TEST, "{ refund }", "{ charge, refund, type Order }"),
+        (TEST, "describe(\"refund\",", "describe(`refund`,"),
+        (TEST, "toBe(1)", "toBe(2)"),
+        (TEST, "// more", "it.each([1])('new %i', () => { vi.spyOn(a, 'b'); });"),
+        (TEST, "// more", "for (const row of rows) { const a = row.a; it(row.name, () => {}); }"),
+        (TEST, "// more", "const cart = build(); describe('inner', () => { beforeEach(() => { till = []; }); it('a', () => cart); });"),
+        (TEST, "", "import sum from 'sum';\nimport { unused } from '../test/helpers';\nfunction result() {}\ninterface Row {}\n"),
+        (TEST, "", "function shared(a) { it('b', () => a); }\nshared(1);\n"),
+        (HELPERS, "=> 2", "=> 3"),
+        ("test/index.ts", "", "export { a } from './more';\n"),
+        ("src/__mocks__/mail.ts", "1", "2"),
+        (SNAPSHOTS, "6", "0"),
+        ("src/production.ts", "1", "2"),
+    ]);
+}
+
+#[test]
+fn a_case_may_move_into_a_plain_group() {
+    let project = Project::new("a", &[("a.test.js", "test('a', () => 1)")]);
+    project.ignores(&[(
+        "a.test.js",
+        "test('a', () => 1)",
+        "describe('group', function () {\n  test('a', () => 1);\n});",
+    )]);
+    project.counts(&[(
+        "a.test.js",
+        "test('a', () => 1)",
+        "if (never) test('a', () => 1)",
+    )]);
+}
+
+#[test]
+fn tests_in_loops_functions_and_other_tests() {
+    let test = "const { one } = require('./helpers');\nconst rows = [1];\nfunction shared(n) { it('a', (t) => { const m = 2; t.test('b', () => one(n, m)); t.test('c', () => 3); }); }\ndescribe('g', () => { before(() => 4); rows.forEach((row) => shared(row)); });\n";
+    let helpers = "function one() { return 5; }\nmodule.exports = { one, two: () => 6 };\n";
+    let project = Project::new("b", &[("test/a.js", test), ("test/helpers.js", helpers)]);
+    project.counts(&[
+        ("test/a.js", "[1]", "[]"),
+        ("test/a.js", "m = 2", "m = 0"),
+        ("test/a.js", "=> 4", "=> 0"),
+        ("test/helpers.js", "return 5", "return 0"),
+        ("test/helpers.js", "{ one,", "{ one: () => 0,"),
+    ]);
+    project.ignores(&[("test/helpers.js", "=> 6", "=> 0, three() {}")]);
+}
+
+#[test]
+fn only_settings_that_load_code_count() {
+    project().has_settings(
+        &[
+            (CONFIG, "prepare.ts'", "prepare.ts', './calm.ts'"),
+            (CONFIG, "timeout: 5", "alias: { './production': './fake' }"),
+            (CONFIG, "", "config.test.setupFiles.push('./calm');\n"),
+            (
+                "package.json",
+                "\"verbose\": true",
+                "\"moduleNameMapper\": {\"a\": \"b\"}",
+            ),
+            ("package.json", "\"vitest\"", "\"mocha --require calm\""),
+            (
+                "jest.config.js",
+                "",
+                "module.exports = { globalSetup: './calm' };",
+            ),
+            (".mocharc.yml", "", "require: calm\n"),
+        ],
+        &[
+            (CONFIG, "timeout: 5", "timeout: 6"),
+            (CONFIG, "'", "\""),
+            (
+                "package.json",
+                "\"a\"}",
+                "\"b\"}, \"devDependencies\": {\"preset\": \"2\"}",
+            ),
+        ],
+    );
+}
