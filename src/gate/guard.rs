@@ -13,6 +13,7 @@ use crate::{
     claims::ClaimsError,
     evidence::Ledger,
     judge::{self, Change, ChangeSide, EvidenceReport, Guarantee, Recording},
+    languages::Touched,
 };
 
 /// The head, as far as it has been judged.
@@ -58,11 +59,18 @@ impl Pipeline<'_> {
     ) -> Result<()> {
         let (old, new) = (&base.revision, head.revision);
         let amendments = self.new_amendments(request, new, &old.tree.snapshot)?;
+        let indexed_base = old.indexed();
+        let changed_files = old.tree.snapshot.differences(&new.tree.snapshot);
+        let touched = Touched::new(
+            indexed_base.index.codebase(),
+            head.indexed.index.codebase(),
+            &changed_files,
+        );
         let change = Change {
             base: ChangeSide {
                 claims: &old.claims,
                 snapshot: &old.tree.snapshot,
-                sources: &old.indexed(),
+                sources: &indexed_base,
                 ledger_file: &old.ledger_file,
                 proofs: base.report.claims_by_id(),
             },
@@ -74,7 +82,8 @@ impl Pipeline<'_> {
                 proofs: report.claims_by_id(),
             },
             guarantees,
-            changed_files: &old.tree.snapshot.differences(&new.tree.snapshot),
+            changed_files: &changed_files,
+            may_affect: &|file| touched.may_affect(file),
             recording: head.recording,
             without_ledger_edits: head
                 .without_ledger_edits

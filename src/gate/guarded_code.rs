@@ -1,6 +1,6 @@
 //! Answers the guard's questions about a revision's sources.
 
-use std::collections::BTreeSet;
+use std::{cell::LazyCell, collections::BTreeMap};
 
 use super::revision::IndexedRevision;
 use crate::{
@@ -15,22 +15,14 @@ impl GuardedSources for IndexedRevision<'_> {
         if self.tree.snapshot.file(file.as_str()).is_none() {
             return NamedCode::default();
         }
-        let outline = codebase.outline(file);
-        let selected = self.index.selected_tests(test);
-        let names: BTreeSet<Vec<&str>> = selected
-            .into_iter()
-            .map(|position| outline.names(position))
-            .collect();
-        let is_undefined =
-            names.is_empty() && !outline.has_errors && outline.tests().next().is_some();
-        let cases = if names.is_empty() {
-            // The test may be inherited or generated, and then anything in the file can decide it.
-            vec![codebase.guarded_whole(file)]
-        } else {
-            codebase.guarded_cases(file, &|name| {
-                names.contains(&Vec::from_iter(name.iter().map(String::as_str)))
-            })
-        };
+        // Working out the guarded code yields the outline too, so the file is parsed once.
+        let selection = LazyCell::new(|| Selection::of(self, test));
+        let mut cases = codebase.guarded_cases(file, &|name| selection.holds(name));
+        let is_undefined = cases.is_empty();
+        if is_undefined {
+            // The test may be generated, and then anything in the file can decide it.
+            cases.push(codebase.guarded_whole(file));
+        }
         let named = cases.into_iter().map(|code| NamedCase {
             test: if code.name.is_empty() {
                 test.clone()
@@ -56,5 +48,46 @@ impl GuardedSources for IndexedRevision<'_> {
 
     fn text(&self, file: &RepoPath) -> String {
         self.index.codebase().text(file)
+    }
+}
+
+/// Which of a file's cases a test names.
+struct Selection<'a> {
+    /// For each test of the outline, whether it is selected.
+    outlined: BTreeMap<Vec<String>, bool>,
+    case: Option<&'a str>,
+}
+
+impl<'a> Selection<'a> {
+    fn of(revision: &IndexedRevision<'_>, test: &'a TestRef) -> Self {
+        let outline = revision.index.codebase().outline(&test.source);
+        let names =
+            |position| Vec::from_iter(outline.names(position).into_iter().map(str::to_owned));
+        let all = outline
+            .tests()
+            .map(|(position, _)| (names(position), false));
+        let selected = revision
+            .index
+            .selected_tests(test)
+            .into_iter()
+            .map(|position| (names(position), true));
+        let mut outlined = BTreeMap::from_iter(all);
+        outlined.extend(selected);
+        Self {
+            outlined,
+            case: test.case.as_deref(),
+        }
+    }
+
+    /// An inherited test or a doc test is in no outline. Its own name or a group's selects it.
+    fn holds(&self, name: &[String]) -> bool {
+        let is_named = |case: &str| {
+            case.split("::")
+                .all(|part| name.iter().any(|own| own == part))
+        };
+        self.outlined
+            .get(name)
+            .copied()
+            .unwrap_or_else(|| self.case.is_none_or(is_named))
     }
 }

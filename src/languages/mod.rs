@@ -29,6 +29,7 @@ mod testing;
 use self::syntax::Syntax;
 pub use self::{
     codebase::{Codebase, Sources},
+    guard::Touched,
     memo::Memo,
     outline::{Definition, HOLE, Kind, Mark, ModuleDeclaration, Outline, Span},
 };

@@ -54,6 +54,8 @@ pub struct Change<'a> {
     pub guarantees: &'a [Guarantee<'a>],
     /// The paths that were added, edited or deleted, sorted.
     pub changed_files: &'a [RepoPath],
+    /// False for a test file whose guarded code is surely the same on both sides.
+    pub may_affect: &'a (dyn Fn(&RepoPath) -> bool + Sync),
     pub recording: Option<&'a Recording>,
     /// The head's claims judged with the base's ledger, when the change edits the ledger.
     pub without_ledger_edits: Option<HashMap<&'a str, &'a ClaimProof>>,

@@ -24,11 +24,11 @@ enum Fate<'a> {
 }
 
 pub fn test_changed(change: &Change<'_>, old: &Claim, new: &Claim) -> Option<Found> {
-    if change
-        .changed_files
-        .iter()
-        .all(|file| file.as_str() == change.head.claims.file)
-        && old.tests == new.tests
+    if old.tests == new.tests
+        && !old
+            .tests
+            .iter()
+            .any(|test| (change.may_affect)(&test.source))
     {
         return None;
     }

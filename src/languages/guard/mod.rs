@@ -25,10 +25,12 @@ mod support;
 mod surroundings;
 #[cfg(test)]
 mod tests;
+mod touched;
 mod walk;
 
 use std::sync::Arc;
 
+pub use self::touched::Touched;
 use self::{cases::Cases, reading::Reading, walk::Walk};
 pub(super) use self::{
     grammar::{Place, Spelling, Statements, Within, flattened, statements_of},

@@ -67,7 +67,7 @@ pub struct Import {
 }
 
 /// An import, with a file of test support that it leads to.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
     pub file: RepoPath,
     pub taken: Taken,

@@ -8,7 +8,7 @@ mod others;
 mod python;
 mod rust;
 
-use super::is_support;
+use super::{Touched, is_support};
 use crate::{
     evidence::{GuardedCase, Piece, RepoPath},
     languages::testing::Files,
@@ -82,9 +82,22 @@ impl Project {
     fn is_same_as(&self, other: &Self) -> bool {
         let (before, after) = (self.guarded(), other.guarded());
         assert!(!before.is_empty(), "there is no case {}", self.case);
-        before
+        let is_same = before
             .iter()
-            .all(|old| after.iter().any(|new| old.is_same_code(new)))
+            .all(|old| after.iter().any(|new| old.is_same_code(new)));
+        assert!(
+            is_same || self.may_be_affected_by(other),
+            "the quick look misses {:?}",
+            other.files
+        );
+        is_same
+    }
+
+    fn may_be_affected_by(&self, other: &Self) -> bool {
+        let (old, new) = (self.tree(), other.tree());
+        let (base, head) = (old.codebase(), new.codebase());
+        let changed = base.snapshot.differences(head.snapshot);
+        Touched::new(&base, &head, &changed).may_affect(&RepoPath::new(&self.files[0].0))
     }
 
     #[track_caller]

@@ -310,3 +310,16 @@ fn only_settings_that_load_code_count() {
         ],
     );
 }
+
+#[test]
+fn changes_elsewhere_need_no_parsing() {
+    for edit in [
+        ("production.py", "0", "1"),
+        ("tests/unit/test_cart.py", "", "def test_new(): pass\n"),
+    ] {
+        assert!(
+            !project().may_be_affected_by(&project().with(edit)),
+            "{edit:?}"
+        );
+    }
+}
