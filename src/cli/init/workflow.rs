@@ -1,6 +1,11 @@
 //! The workflow that `init` writes, and the pieces that it offers for an existing one.
 
-use crate::{evidence::LEDGER_BRANCH, claims::DEFAULT_CLAIMS, evidence::text::yaml_scalar, gate::Project, runners::Recipe};
+use crate::{
+    claims::DEFAULT_CLAIMS,
+    evidence::{LEDGER_BRANCH, text::yaml_scalar},
+    gate::Project,
+    runners::Recipe,
+};
 
 pub const PERMISSIONS: &str = "    permissions:
       contents: write # to keep the ledger on its own branch
