@@ -1,0 +1,48 @@
+//! Files and folders that a source names in a string, to read or to run them.
+
+use super::{rules::Need, view::View};
+use crate::evidence::RepoPath;
+
+const MAX_PATH_BYTES: usize = 300;
+
+impl View<'_> {
+    /// What a path in a source may mean. The working folder is not known, so it is tried from
+    /// every folder above the source. Failing that, a file's name is enough if only one has it.
+    pub fn mentioned(&self, source: &RepoPath, path: &str) -> Vec<Need> {
+        let path = path.trim_start_matches('/');
+        let candidates = source
+            .folders()
+            .filter_map(|folder| RepoPath::joined(folder, path));
+        let mut found = Vec::new();
+        for candidate in candidates {
+            if let Some(file) = self.file(candidate.as_str()) {
+                found.push(Need::source(file));
+            } else if source.within(candidate.as_str()).is_none()
+                && self.is_folder(candidate.as_str())
+            {
+                found.push(Need::Folder(candidate));
+            }
+        }
+        let name = path.rsplit('/').next().unwrap_or_default();
+        if let ([], [only]) = (&found[..], self.named(name))
+            && name.contains('.')
+            && only.as_str().ends_with(path.trim_start_matches(['.', '/']))
+        {
+            found.push(Need::source(only));
+        }
+        found
+    }
+
+    /// The part of a string that is worth trying as a path: one word with a dot or a slash, up to
+    /// the folder in which a pattern or an inserted value starts.
+    pub fn path_in(text: &str) -> Option<&str> {
+        if text.len() > MAX_PATH_BYTES || text.contains([' ', '\n', ':', '<']) {
+            return None;
+        }
+        let path = match text.find(['*', '?', '{', '%', '$']) {
+            Some(pattern) => &text[..=text[..pattern].rfind('/')?],
+            None => text,
+        };
+        (path.contains(['.', '/']) && path.contains(char::is_alphanumeric)).then_some(path)
+    }
+}

@@ -1,0 +1,24 @@
+//! Works out the files that a test's run can depend on. `docs/reach.md` states the rules.
+//!
+//! Each language says what one thing [needs](Need). Those answers form one graph for all tests,
+//! and a test's reach is every file that the graph leads to from it.
+
+mod closure;
+mod graph;
+mod links;
+mod mentions;
+mod rules;
+#[cfg(test)]
+pub(super) mod testing;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub(super) use self::{
+    rules::{Import, Need, Resolver, Rules},
+    view::View,
+};
+pub use self::{
+    graph::Graph,
+    view::{Scans, Text, Texts},
+};
