@@ -91,6 +91,10 @@ impl Fingerprint {
 pub struct BlobId(pub [u8; 20]);
 
 impl BlobId {
+    /// The id of a file with nothing in it.
+    pub const EMPTY: Self =
+        Self(*b"\xe6\x9d\xe2\x9b\xb2\xd1\xd6\x43\x4b\x8b\x29\xae\x77\x5a\xd8\xc2\xe4\x8c\x53\x91");
+
     /// An id that no real content has, for content that is unknown or mixed.
     pub fn invented(seed: &[u8]) -> Self {
         let hash = Sha256::digest(seed);

@@ -3,6 +3,7 @@
 pub mod command;
 mod counts;
 mod coverage;
+mod document;
 mod environment;
 mod execution;
 mod failure;
@@ -14,6 +15,7 @@ mod ledger;
 mod origin;
 mod outcome;
 mod path;
+mod reach;
 mod run;
 mod runner_settings;
 mod snapshot;
@@ -29,6 +31,7 @@ pub use self::ledger::LedgerSchema;
 pub use self::{
     counts::CaseCounts,
     coverage::{Measured, Metric, Ratio},
+    document::{Document, Passage, Wording},
     environment::{Environment, RowKey},
     execution::{Details, Execution},
     failure::{Doubt, Failure, Replays, Symptom},
@@ -42,6 +45,7 @@ pub use self::{
     origin::{Origin, RunRef, Standing},
     outcome::Outcome,
     path::{RepoPath, is_absolute},
+    reach::{FileList, FileSet, Reach, Reaches},
     run::{Observed, Omitted, OutcomeCounts, ReportOrigin, Run, Tally, Unplaced},
     runner_settings::{CommandTemplate, NameRule, ReportRoot, RunnerSettings},
     snapshot::{Change, ChangedPaths, Changes, Entry, Snapshot, Tree},

@@ -54,7 +54,9 @@ impl Reach {
             let held = sorted.iter().filter(|path| self.holds(path));
             held.cloned().collect()
         } else {
-            let held = self.paths().filter(|path| sorted.binary_search(path).is_ok());
+            let held = self
+                .paths()
+                .filter(|path| sorted.binary_search(path).is_ok());
             held.cloned().collect()
         }
     }

@@ -8,6 +8,7 @@ mod bats;
 mod codebase;
 mod cpp;
 mod csharp;
+mod documents;
 mod elixir;
 mod gherkin;
 mod go;
@@ -20,19 +21,22 @@ mod memo;
 mod outline;
 mod php;
 mod python;
+mod reach;
 mod ruby;
 mod rust;
 mod syntax;
 #[cfg(test)]
 mod testing;
 
-use self::syntax::Syntax;
 pub use self::{
     codebase::{Codebase, Sources},
     guard::Touched,
+    documents::Sections,
     memo::Memo,
     outline::{Definition, HOLE, Kind, Mark, ModuleDeclaration, Outline, Span},
+    reach::{Graph, Scans, Text, Texts},
 };
+use self::syntax::Syntax;
 use crate::evidence::RepoPath;
 
 const LANGUAGES: &[&dyn Language] = &[
@@ -63,6 +67,11 @@ trait Language: Sync {
 
     /// Which code decides whether a test passes.
     fn guard(&self) -> &'static dyn guard::Rules;
+
+    /// How to find what its tests can depend on. Without rules, that is the whole tree.
+    fn reach(&self) -> Option<&'static reach::Rules> {
+        None
+    }
 }
 
 fn language_of(file: &RepoPath) -> Option<&'static dyn Language> {
@@ -72,8 +81,13 @@ fn language_of(file: &RepoPath) -> Option<&'static dyn Language> {
         .find(|language| language.extensions().contains(&file.extension()))
 }
 
-pub fn has_outlines(file: &RepoPath) -> bool {
-    language_of(file).is_some()
+/// Whether reach can tell what a test in this file depends on.
+pub fn follows_imports(file: &RepoPath) -> bool {
+    rules_of(file).is_some()
+}
+
+fn rules_of(file: &RepoPath) -> Option<&'static reach::Rules> {
+    language_of(file)?.reach()
 }
 
 /// The outline of `text`, in the language that the file's name implies.

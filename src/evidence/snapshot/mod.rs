@@ -88,6 +88,11 @@ impl Snapshot {
         }
     }
 
+    /// Where a link leads, when that is inside the repository.
+    pub fn link_target(&self, link: &RepoPath) -> Option<&RepoPath> {
+        self.shared.links.get(link)
+    }
+
     /// The shared files, with the edits merged in.
     fn in_order(&self) -> impl Iterator<Item = &File> {
         let mut shared = self.shared.files.iter().peekable();

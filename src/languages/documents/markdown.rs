@@ -23,7 +23,8 @@ pub fn headings(text: &str) -> Vec<Heading> {
             continue;
         };
         let inside = events.by_ref().map(|(event, _)| event);
-        let title = shown(inside.take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_)))));
+        let title =
+            shown(inside.take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_)))));
         let start = start_with_labels(&text[..bytes.start], previous_end);
         let mut anchors = vec![numbered(slug(&title), &mut uses), joined_words(&title)];
         anchors.extend(id.map(|id| id.to_string()));

@@ -45,7 +45,11 @@ impl Sections {
         // A heading's usual anchor goes before another's further ones.
         for further in [false, true] {
             for (position, heading) in headings.iter().enumerate() {
-                for anchor in heading.anchors.iter().take(if further { usize::MAX } else { 1 }) {
+                for anchor in heading
+                    .anchors
+                    .iter()
+                    .take(if further { usize::MAX } else { 1 })
+                {
                     by_anchor.entry(anchor.to_lowercase()).or_insert(position);
                 }
             }
@@ -63,7 +67,10 @@ impl Sections {
     pub fn passage(&self, anchor: Option<&str>) -> Passage {
         let heading = match anchor.map(|anchor| self.find(anchor)) {
             Some(None) => {
-                let anchors = self.headings.iter().flat_map(|heading| heading.anchors.first());
+                let anchors = self
+                    .headings
+                    .iter()
+                    .flat_map(|heading| heading.anchors.first());
                 return Passage::NoSuchSection(anchors.cloned().collect());
             }
             found => found.flatten(),
@@ -78,7 +85,9 @@ impl Sections {
     fn find(&self, anchor: &str) -> Option<usize> {
         let anchor = percent_encoding::percent_decode_str(anchor).decode_utf8_lossy();
         let spellings = [anchor.to_lowercase(), joined_words(&anchor)];
-        let mut found = spellings.iter().filter_map(|anchor| self.by_anchor.get(anchor));
+        let mut found = spellings
+            .iter()
+            .filter_map(|anchor| self.by_anchor.get(anchor));
         found.next().copied()
     }
 
@@ -108,7 +117,9 @@ impl Sections {
 /// A sentence may run over several lines of a quotation or of a comment in code.
 fn without_margins(text: &str) -> String {
     let margin = [' ', '\t', '>', '#', '/', '!', '*'];
-    text.lines().map(|line| line.trim_start_matches(margin)).collect()
+    text.lines()
+        .map(|line| line.trim_start_matches(margin))
+        .collect()
 }
 
 /// The anchor that docutils and MkDocs make of a title: its words, joined by hyphens.
@@ -136,7 +147,10 @@ mod tests {
             ### Sub\nb\n\nAgain\n-----\nc\n## Again\nd\n## Größe & co {#size}\ne\n\n\
             <a id=\"old\"></a>\n## New\nf\n";
         for (anchor, expected) in [
-            ("paid-once-really", Some("##Paid`once`,*really*?a```#no```###Subb")),
+            (
+                "paid-once-really",
+                Some("##Paid`once`,*really*?a```#no```###Subb"),
+            ),
             ("again", Some("Again-----c")),
             ("Again-1", Some("##Againd")),
             ("size", Some("##Größe&co{#size}e")),
@@ -146,7 +160,11 @@ mod tests {
             ("title-x", None),
         ] {
             for text in [text, &text.replace('\n', "\r\n")] {
-                assert_eq!(section("a.md", text, anchor).as_deref(), expected, "{anchor}");
+                assert_eq!(
+                    section("a.md", text, anchor).as_deref(),
+                    expected,
+                    "{anchor}"
+                );
             }
         }
     }

@@ -1,11 +1,13 @@
 //! Go.
 
 mod guard;
+mod imports;
 mod outline;
 
 use super::{
     Language, Outline,
     guard::Rules,
+    reach,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -29,5 +31,9 @@ impl Language for Go {
 
     fn guard(&self) -> &'static dyn Rules {
         &Self
+    }
+
+    fn reach(&self) -> Option<&'static reach::Rules> {
+        Some(&imports::RULES)
     }
 }

@@ -3,11 +3,13 @@
 mod calls;
 mod guard;
 mod guard_files;
+mod imports;
 mod outline;
 
 use super::{
     Language, Outline,
     guard::Rules,
+    reach,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -36,5 +38,9 @@ impl Language for JavaScript {
 
     fn guard(&self) -> &'static dyn Rules {
         &Self
+    }
+
+    fn reach(&self) -> Option<&'static reach::Rules> {
+        Some(&imports::RULES)
     }
 }

@@ -1,11 +1,13 @@
 //! Java and Kotlin, with JUnit and TestNG.
 
 mod guard;
+mod imports;
 mod outline;
 
 use super::{
     Language, Outline,
     guard::Rules,
+    reach,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -32,6 +34,10 @@ impl Language for Java {
     fn guard(&self) -> &'static dyn Rules {
         &guard::JvmRules
     }
+
+    fn reach(&self) -> Option<&'static reach::Rules> {
+        Some(&imports::RULES)
+    }
 }
 
 impl Language for Kotlin {
@@ -49,5 +55,9 @@ impl Language for Kotlin {
 
     fn guard(&self) -> &'static dyn Rules {
         &guard::JvmRules
+    }
+
+    fn reach(&self) -> Option<&'static reach::Rules> {
+        Some(&imports::RULES)
     }
 }

@@ -2,11 +2,13 @@
 
 mod guard;
 mod guard_files;
+mod imports;
 mod outline;
 
 use super::{
     Language, Outline,
     guard::Rules,
+    reach,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -30,5 +32,9 @@ impl Language for Python {
 
     fn guard(&self) -> &'static dyn Rules {
         &Self
+    }
+
+    fn reach(&self) -> Option<&'static reach::Rules> {
+        Some(&imports::RULES)
     }
 }

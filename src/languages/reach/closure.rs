@@ -34,7 +34,8 @@ pub fn file_sets(
     let mut sets: Vec<Option<Arc<FileSet>>> = vec![None; members.len()];
     for component in 0..members.len() {
         // Most nodes are single files, which need no set of their own.
-        if below[component].is_empty() && matches!(members[component][..], [node] if node >= roots) {
+        if below[component].is_empty() && matches!(members[component][..], [node] if node >= roots)
+        {
             continue;
         }
         let largest = below[component].iter().flat_map(|&other| &sets[other]);
@@ -123,7 +124,11 @@ mod tests {
         for _ in 0..200 {
             let size = random.usize(1..150);
             let edges: Vec<Vec<usize>> = (0..size)
-                .map(|_| (0..random.usize(..3)).map(|_| random.usize(..size)).collect())
+                .map(|_| {
+                    (0..random.usize(..3))
+                        .map(|_| random.usize(..size))
+                        .collect()
+                })
                 .collect();
             let entry = Entry {
                 blob: BlobId::EMPTY,
@@ -140,7 +145,8 @@ mod tests {
                 for node in walked(&edges, root) {
                     expected.insert(node, &list);
                 }
-                let [got, expected] = [set, expected.into()].map(|set| Reach::new(list.clone(), set));
+                let [got, expected] =
+                    [set, expected.into()].map(|set| Reach::new(list.clone(), set));
                 assert!(got.paths().eq(expected.paths()));
                 assert_eq!(got.fingerprint(), expected.fingerprint());
             }

@@ -195,7 +195,9 @@ impl Tracer<'_> {
                 needs.extend(view.links.opaque.iter().map(Need::file));
                 needs
             }
-            Need::Source(file) if resolver.is_source(file) => self.of_source(file, rules, &*resolver),
+            Need::Source(file) if resolver.is_source(file) => {
+                self.of_source(file, rules, &*resolver)
+            }
             Need::Sources(folder) => {
                 let sources = below(folder).filter(|file| resolver.is_source(file));
                 sources.map(Need::source).collect()
@@ -237,7 +239,9 @@ impl Tracer<'_> {
         let snapshot = self.view.snapshot;
         if snapshot.link_target(path).is_some() {
             let behind = snapshot.matching(&Input::new(path.clone()));
-            let behind = behind.iter().filter_map(|(file, _)| self.view.file(file.as_str()));
+            let behind = behind
+                .iter()
+                .filter_map(|(file, _)| self.view.file(file.as_str()));
             needs.extend(behind.map(Need::file));
         }
         needs

@@ -1,11 +1,24 @@
 //! Files and folders that a source names in a string, to read or to run them.
 
-use super::{rules::Need, view::View};
-use crate::evidence::RepoPath;
+use super::{
+    rules::{Import, Need},
+    view::View,
+};
+use crate::evidence::{RepoPath, text::pattern};
 
 const MAX_PATH_BYTES: usize = 300;
 
 impl View<'_> {
+    pub fn all_mentioned(&self, source: &RepoPath, imports: &[Import]) -> Vec<Need> {
+        let paths = imports.iter().filter_map(|import| match import {
+            Import::Path(path) => Some(path),
+            _ => None,
+        });
+        paths
+            .flat_map(|path| self.mentioned(source, path))
+            .collect()
+    }
+
     /// What a path in a source may mean. The working folder is not known, so it is tried from
     /// every folder above the source. Failing that, a file's name is enough if only one has it.
     pub fn mentioned(&self, source: &RepoPath, path: &str) -> Vec<Need> {
@@ -32,17 +45,24 @@ impl View<'_> {
         }
         found
     }
+}
 
-    /// The part of a string that is worth trying as a path: one word with a dot or a slash, up to
-    /// the folder in which a pattern or an inserted value starts.
-    pub fn path_in(text: &str) -> Option<&str> {
-        if text.len() > MAX_PATH_BYTES || text.contains([' ', '\n', ':', '<']) {
-            return None;
-        }
-        let path = match text.find(['*', '?', '{', '%', '$']) {
-            Some(pattern) => &text[..=text[..pattern].rfind('/')?],
-            None => text,
-        };
-        (path.contains(['.', '/']) && path.contains(char::is_alphanumeric)).then_some(path)
+/// The part of a string that is worth trying as a path: one word with a dot or a slash, up to
+/// the folder in which a pattern or an inserted value starts.
+pub fn path_in(text: &str) -> Option<&str> {
+    if text.len() > MAX_PATH_BYTES || text.contains([' ', '\n', ':', '<']) {
+        return None;
     }
+    let path = match text.find(['*', '?', '{', '%', '$']) {
+        Some(pattern) => &text[..=text[..pattern].rfind('/')?],
+        None => text,
+    };
+    (path.contains(['.', '/']) && path.contains(char::is_alphanumeric)).then_some(path)
+}
+
+/// The paths between double quotes, for a language whose sources need no closer reading.
+pub fn quoted_paths(text: &str) -> Vec<Import> {
+    let strings = pattern!(r#""[^"\s]+""#).find_iter(text);
+    let paths = strings.filter_map(|string| path_in(string.as_str().trim_matches('"')));
+    paths.map(|path| Import::Path(path.into())).collect()
 }

@@ -7,6 +7,7 @@ mod closure;
 mod graph;
 mod links;
 mod mentions;
+mod modules;
 mod rules;
 #[cfg(test)]
 pub(super) mod testing;
@@ -14,11 +15,13 @@ pub(super) mod testing;
 mod tests;
 mod view;
 
-pub(super) use self::{
-    rules::{Import, Need, Resolver, Rules},
-    view::View,
-};
 pub use self::{
     graph::Graph,
     view::{Scans, Text, Texts},
+};
+pub(super) use self::{
+    mentions::{path_in, quoted_paths},
+    modules::Modules,
+    rules::{Import, Need, Resolver, Rules},
+    view::View,
 };

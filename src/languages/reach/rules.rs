@@ -31,7 +31,7 @@ pub enum Import {
 }
 
 /// Finds what is named in one tree. Where in doubt, it gives more.
-pub trait Resolver: Sync {
+pub trait Resolver: Send + Sync {
     /// Whether a file counts only where it is imported. Any other file is data.
     fn is_source(&self, file: &RepoPath) -> bool;
 

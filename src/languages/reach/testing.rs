@@ -43,8 +43,13 @@ impl Project<'_> {
 #[track_caller]
 pub fn assert_reach(files: &[(&str, &str)]) {
     let reach = Project(files).reach(files[0].0);
-    let wrong = files.iter().map(|(path, _)| *path).filter(|path| {
-        reach.holds(&RepoPath::new(path)) == path.to_lowercase().contains("apart")
-    });
-    assert_eq!(Vec::from_iter(wrong), [""; 0], "wrongly in or out of {files:#?}");
+    let wrong = files
+        .iter()
+        .map(|(path, _)| *path)
+        .filter(|path| reach.holds(&RepoPath::new(path)) == path.to_lowercase().contains("apart"));
+    assert_eq!(
+        Vec::from_iter(wrong),
+        [""; 0],
+        "wrongly in or out of {files:#?}"
+    );
 }

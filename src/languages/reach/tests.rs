@@ -54,7 +54,11 @@ fn imports_are_followed_through_links() {
 #[test]
 fn the_fingerprint_is_fixed_and_only_the_reached_files_move_it() {
     let fingerprint = |money: &str, other: &str| {
-        let files = [("test_a.py", "import money"), ("money.py", money), (other, "")];
+        let files = [
+            ("test_a.py", "import money"),
+            ("money.py", money),
+            (other, ""),
+        ];
         Project(&files).reach("test_a.py").fingerprint()
     };
     assert_eq!(fingerprint("", "a.py").as_str(), "PINNED");
@@ -88,7 +92,11 @@ fn a_source_is_read_once_for_all_trees_and_only_when_reached() {
             self.0.text(path, entry)
         }
     }
-    let files = [("test_a.py", "import a"), ("a.py", "x = 1"), ("b.py", "y = 1")];
+    let files = [
+        ("test_a.py", "import a"),
+        ("a.py", "x = 1"),
+        ("b.py", "y = 1"),
+    ];
     let (texts, scans) = (Counted(Project(&files), 0.into()), Scans::default());
     let (snapshot, test) = (texts.0.snapshot(), RepoPath::new("test_a.py"));
     for _ in 0..2 {

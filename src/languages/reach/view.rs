@@ -124,7 +124,10 @@ impl<'a> View<'a> {
         let index = self.by_name.get_or_init(|| {
             let mut index: HashMap<Box<str>, Vec<RepoPath>> = HashMap::default();
             for file in &self.files {
-                index.entry(file.name().into()).or_default().push(file.clone());
+                index
+                    .entry(file.name().into())
+                    .or_default()
+                    .push(file.clone());
             }
             index
         });

@@ -3,11 +3,13 @@
 mod attributes;
 mod guard;
 mod guard_files;
+mod imports;
 mod outline;
 
 use super::{
     Language, Outline,
     guard::Rules,
+    reach,
     syntax::{Grammar, Syntax},
 };
 use crate::evidence::RepoPath;
@@ -31,5 +33,9 @@ impl Language for Rust {
 
     fn guard(&self) -> &'static dyn Rules {
         &Self
+    }
+
+    fn reach(&self) -> Option<&'static reach::Rules> {
+        Some(&imports::RULES)
     }
 }

@@ -48,7 +48,12 @@ pub struct Declared {
 impl Declared {
     pub fn in_folder(view: &View<'_>, folder: &str) -> Self {
         let mut declared = Self::default();
-        for file in [view.among(folder, &MANIFESTS), view.among(folder, &SETTINGS)].concat() {
+        for file in [
+            view.among(folder, &MANIFESTS),
+            view.among(folder, &SETTINGS),
+        ]
+        .concat()
+        {
             let text = view.manifest(file);
             declared.read_roots(view, folder, &text);
             declared.read_plugins(&text);
@@ -74,7 +79,8 @@ impl Declared {
         };
         for setting in settings.find_iter(text).map(|found| found.as_str()) {
             let words = pattern!(r"[\w./-]+").find_iter(setting).skip(1);
-            self.roots.extend(words.filter_map(|word| existing(word.as_str())));
+            self.roots
+                .extend(words.filter_map(|word| existing(word.as_str())));
             if setting.starts_with("package") {
                 let pairs = pattern!(r#"([\w.]+)["']?[ \t]*[=:][ \t]*["']?([\w./-]+)"#);
                 let moved = (pairs.captures_iter(setting))
@@ -106,9 +112,9 @@ impl Declared {
             let table = |key: &str| project.get(key).and_then(toml::Value::as_table);
             let scripts = ["scripts", "gui-scripts"].into_iter().filter_map(table);
             let plugins = ["entry-points", "plugins"].into_iter().filter_map(table);
-            let plugins = plugins.flatten().filter_map(|(group, entries)| {
-                Some((group.as_str(), entries.as_table()?))
-            });
+            let plugins = plugins
+                .flatten()
+                .filter_map(|(group, entries)| Some((group.as_str(), entries.as_table()?)));
             for (group, entries) in scripts.map(|entries| ("scripts", entries)).chain(plugins) {
                 for (name, target) in entries {
                     self.add_entry_point(group, name, target.as_str().unwrap_or_default());

@@ -183,9 +183,9 @@ impl<'a> Python<'a> {
     fn computed(&self, importer: &Importer<'_>, imports: &[Import]) -> Vec<Need> {
         let file = importer.file;
         let project = self.project_of(file);
-        let packages = file.folders().filter(|folder| {
-            folder.len() >= project.len() && self.modules.init(folder).is_some()
-        });
+        let packages = file
+            .folders()
+            .filter(|folder| folder.len() >= project.len() && self.modules.init(folder).is_some());
         let package = packages.last().filter(|_| !is_test_code(file));
         let mut needs = vec![Need::sources(package.unwrap_or(project))];
         for import in imports {
@@ -225,7 +225,9 @@ impl<'a> Python<'a> {
     }
 
     fn test_support(&self, folder: &str) -> Vec<Need> {
-        let loaded = self.view.among(folder, &["conftest.py", "sitecustomize.py"]);
+        let loaded = self
+            .view
+            .among(folder, &["conftest.py", "sitecustomize.py"]);
         let mut needs = Vec::from_iter(loaded.into_iter().map(Need::source));
         if let Some(inside) = RepoPath::joined(folder, "conftest.py") {
             let importer = self.importer(&inside, &[]);
@@ -281,7 +283,9 @@ impl Resolver for Python<'_> {
             });
             needs.extend(Vec::from_iter(named));
         }
-        let packages = file.folders().filter_map(|folder| self.modules.init(folder));
+        let packages = file
+            .folders()
+            .filter_map(|folder| self.modules.init(folder));
         needs.extend(packages.map(Need::source));
         needs.extend(self.view.units_above(CONFIGURATION, file));
         needs

@@ -44,12 +44,18 @@ impl<'a> Modules<'a> {
         }
         names.sort_unstable();
         names.dedup();
-        let packages: HashSet<&str> =
-            view.named("__init__.py").iter().map(RepoPath::folder).collect();
+        let packages: HashSet<&str> = view
+            .named("__init__.py")
+            .iter()
+            .map(RepoPath::folder)
+            .collect();
         let mut homes: HashMap<_, Vec<_>> = HashMap::default();
         for (name, folder) in names {
             let is_package = !folder.is_empty() && packages.contains(folder);
-            homes.entry(name).or_default().push(Home { folder, is_package });
+            homes
+                .entry(name)
+                .or_default()
+                .push(Home { folder, is_package });
         }
         Self { view, homes }
     }
@@ -78,7 +84,9 @@ impl<'a> Modules<'a> {
             }
             path = below(&path, part);
             for extension in EXTENSIONS {
-                loaded.files.extend(self.view.file(&format!("{path}.{extension}")));
+                loaded
+                    .files
+                    .extend(self.view.file(&format!("{path}.{extension}")));
             }
             loaded.files.extend(self.init(&path));
             if loaded.files.len() > known {

@@ -6,7 +6,7 @@ use super::tokens::{
 };
 use crate::{
     evidence::text::pattern,
-    languages::reach::{Import, View},
+    languages::reach::{Import, path_in},
 };
 
 /// `None` when the text does not parse.
@@ -53,9 +53,15 @@ fn starts_a_statement(before: &[Token<'_>]) -> bool {
 fn statement(tokens: &[Token<'_>], found: &mut Vec<Import>) -> Option<usize> {
     let is_end = |token: &Token<'_>| matches!(token, End | Sign(b';'));
     let statement = tokens.split(is_end).next()?;
-    let keyword = statement.iter().position(|token| *token == Name("import"))?;
+    let keyword = statement
+        .iter()
+        .position(|token| *token == Name("import"))?;
     let package = dotted(statement.get(1..keyword).unwrap_or_default())?;
-    let dot = if package.is_empty() || package.ends_with('.') { "" } else { "." };
+    let dot = if package.is_empty() || package.ends_with('.') {
+        ""
+    } else {
+        "."
+    };
     let items = match &statement[keyword + 1..] {
         [] => return None,
         [Sign(b'*')] => {
@@ -131,20 +137,35 @@ fn by_name(name: &str, before: &[Token<'_>], after: &[Token<'_>]) -> Option<Impo
             if is_an_importer(name) && is_dotted_name(module) =>
         {
             let is_plain = after[2] == Sign(b')') || name != "__import__";
-            let main = if name == "run_module" { ".__main__" } else { "" };
+            let main = if name == "run_module" {
+                ".__main__"
+            } else {
+                ""
+            };
             Some(match is_plain {
                 true => Import::Module(format!("{module}{main}").into()),
                 false => Import::Module(format!("{module}.*").into()),
             })
         }
-        (_, _, [Sign(b'('), Text(module), Sign(b','), Name("__package__"), Sign(b')'), ..])
-            if is_an_importer(name) && is_dotted_name(module.trim_start_matches('.')) =>
-        {
+        (
+            _,
+            _,
+            [
+                Sign(b'('),
+                Text(module),
+                Sign(b','),
+                Name("__package__"),
+                Sign(b')'),
+                ..,
+            ],
+        ) if is_an_importer(name) && is_dotted_name(module.trim_start_matches('.')) => {
             Some(Import::Module(Box::from(*module)))
         }
         _ if is_an_importer(name) || is_a_loader(name) => Some(Import::Computed),
         // A library was asked for the function that imports this module's parts on demand.
-        ("__getattr__", [] | [.., End], [Sign(b',' | b'='), ..]) if is_made_for_this_module(after) => {
+        ("__getattr__", [] | [.., End], [Sign(b',' | b'='), ..])
+            if is_made_for_this_module(after) =>
+        {
             Some(Import::Computed)
         }
         ("path", [.., Name("sys"), Sign(b'.')], _) | ("addsitedir" | "syspath_prepend", ..) => {
@@ -156,12 +177,20 @@ fn by_name(name: &str, before: &[Token<'_>], after: &[Token<'_>]) -> Option<Impo
 
 fn is_made_for_this_module(after: &[Token<'_>]) -> bool {
     let mut line = after.iter().take_while(|token| **token != End);
-    line.any(|token| matches!(token, Name("__name__" | "__package__" | "__file__" | "globals")))
+    line.any(|token| {
+        matches!(
+            token,
+            Name("__name__" | "__package__" | "__file__" | "globals")
+        )
+    })
 }
 
 fn is_dotted_name(text: &str) -> bool {
     let is_name = |part: &str| {
-        !part.is_empty() && part.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+        !part.is_empty()
+            && part
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || letter == '_')
     };
     text.split('.').all(is_name)
 }
@@ -177,7 +206,7 @@ fn in_string(text: &str, before: &[Token<'_>], after: &[Token<'_>], found: &mut 
     if is_joined(before, after) {
         found.extend(joined_path(text, before, after).map(Import::Path));
     }
-    found.extend(View::path_in(text).map(|path| Import::Path(path.into())));
+    found.extend(path_in(text).map(|path| Import::Path(path.into())));
     if let [.., Text("-m"), Sign(b',')] = before {
         found.push(Import::Module(format!("{text}.__main__").into()));
     }
@@ -206,14 +235,21 @@ fn name_in(text: &str) -> Option<Import> {
 fn command_in(text: &str, before: &[Token<'_>], found: &mut Vec<Import>) {
     let words = || text.split_whitespace();
     if text.contains("-m ") {
-        let modules = words().zip(words().skip(1)).filter(|(flag, _)| *flag == "-m");
+        let modules = words()
+            .zip(words().skip(1))
+            .filter(|(flag, _)| *flag == "-m");
         found.extend(modules.map(|(_, name)| Import::Module(format!("{name}.__main__").into())));
     }
     if let [.., Name(function), Sign(b'(')] = before
-        && pattern!("^(?:run|call|check_|Popen|popen|system|spawn|split|get.*output)").is_match(function)
+        && pattern!("^(?:run|call|check_|Popen|popen|system|spawn|split|get.*output)")
+            .is_match(function)
     {
         found.extend(words().next().and_then(name_in));
-        found.extend(words().filter_map(View::path_in).map(|path| Import::Path(path.into())));
+        found.extend(
+            words()
+                .filter_map(path_in)
+                .map(|path| Import::Path(path.into())),
+        );
     }
 }
 
@@ -250,7 +286,10 @@ fn is_joined(before: &[Token<'_>], after: &[Token<'_>]) -> bool {
     match (before, after) {
         ([.., Text(_), Sign(b'/' | b',')], _) => false,
         ([.., Sign(b'/')], _) | (_, [Sign(b'/'), ..]) => true,
-        _ => matches!(called(before), Some("join" | "joinpath" | "Path" | "listdir" | "walk")),
+        _ => matches!(
+            called(before),
+            Some("join" | "joinpath" | "Path" | "listdir" | "walk")
+        ),
     }
 }
 
@@ -281,5 +320,5 @@ fn joined_path(first: &str, before: &[Token<'_>], after: &[Token<'_>]) -> Option
             _ => break,
         }
     }
-    View::path_in(&path).map(Box::from)
+    path_in(&path).map(Box::from)
 }

@@ -86,7 +86,10 @@ fn a_computed_name_in_a_test_reaches_its_project() {
 #[test]
 fn relative_imports_stars_and_packages_on_the_way() {
     assert_reach(&[
-        ("shop/tests/test_a.py", "from ..a.b import c\nfrom ..all import *\nfrom ..... import x"),
+        (
+            "shop/tests/test_a.py",
+            "from ..a.b import c\nfrom ..all import *\nfrom ..... import x",
+        ),
         ("shop/tests/__init__.py", ""),
         ("shop/__init__.py", ""),
         ("shop/a/__init__.py", ""),
@@ -102,7 +105,10 @@ fn relative_imports_stars_and_packages_on_the_way() {
 #[test]
 fn a_name_is_looked_for_further_away_only_when_it_is_not_near() {
     assert_reach(&[
-        ("a/tests/test_a.py", "import helpers, money, acme.till, acme.pay"),
+        (
+            "a/tests/test_a.py",
+            "import helpers, money, acme.till, acme.pay",
+        ),
         ("a/tests/helpers.py", ""),
         ("apart/tests/helpers.py", ""),
         ("libs/m/src/money/__init__.py", ""),
@@ -119,7 +125,10 @@ fn a_name_is_looked_for_further_away_only_when_it_is_not_near() {
 fn an_edit_of_the_search_path_lets_any_folder_count() {
     assert_reach(&[
         ("tests/test_a.py", "import money"),
-        ("tests/conftest.py", "sys.path.insert(0, str(ROOT / 'tools'))"),
+        (
+            "tests/conftest.py",
+            "sys.path.insert(0, str(ROOT / 'tools'))",
+        ),
         ("money.py", ""),
         ("tools/__init__.py", ""),
         ("tools/money.py", ""),
@@ -139,7 +148,11 @@ fn what_manifests_declare() {
     let script = "setup(package_dir={'shop': 'lib'}, entry_points={\n\
         'console_scripts': ['shop-cli=shop.cli:main', 'other = shop.apart:main'],\n\
         'pytest11': ['shop = shop.plugin', 'early = shop.early']})";
-    for manifest in [("pyproject.toml", pyproject), ("setup.cfg", config), ("setup.py", script)] {
+    for manifest in [
+        ("pyproject.toml", pyproject),
+        ("setup.cfg", config),
+        ("setup.py", script),
+    ] {
         assert_reach(&[
             ("tests/test_a.py", "run(['shop-cli', '--help'])"),
             manifest,
@@ -166,8 +179,14 @@ fn a_manifest_that_does_not_parse_reaches_its_project() {
 fn django_loads_its_applications_whole() {
     assert_reach(&[
         ("tests/test_a.py", ""),
-        ("pytest.ini", "[pytest]\nDJANGO_SETTINGS_MODULE = site.settings\n"),
-        ("site/settings.py", "INSTALLED_APPS = ['polls', 'shop.apps.Shop']\nURLS = 'site.urls'"),
+        (
+            "pytest.ini",
+            "[pytest]\nDJANGO_SETTINGS_MODULE = site.settings\n",
+        ),
+        (
+            "site/settings.py",
+            "INSTALLED_APPS = ['polls', 'shop.apps.Shop']\nURLS = 'site.urls'",
+        ),
         ("site/urls.py", ""),
         ("polls/migrations/0001_initial.py", ""),
         ("shop/models.py", ""),
@@ -178,7 +197,10 @@ fn django_loads_its_applications_whole() {
 #[test]
 fn doctests_count_where_they_are_run() {
     assert_reach(&[
-        ("test_a.py", "import doctest, pay\ndoctest.testfile('README.rst')"),
+        (
+            "test_a.py",
+            "import doctest, pay\ndoctest.testfile('README.rst')",
+        ),
         ("README.rst", ">>> import till"),
         ("pay.py", "'''\n>>> import money\n'''"),
         ("money.py", "'''\n>>> import apart\n'''"),
