@@ -61,7 +61,10 @@ fn the_fingerprint_is_fixed_and_only_the_reached_files_move_it() {
         ];
         Project(&files).reach("test_a.py").fingerprint()
     };
-    assert_eq!(fingerprint("", "a.py").as_str(), "PINNED");
+    assert_eq!(
+        fingerprint("", "a.py").as_str(),
+        "608339ab06a519f6669b1337905a1945"
+    );
     assert_eq!(fingerprint("", "a.py"), fingerprint("", "z.py"));
     assert_ne!(fingerprint("", "a.py"), fingerprint("x = 1", "a.py"));
     assert_ne!(fingerprint("", "a.py"), fingerprint("", "conftest.py"));
