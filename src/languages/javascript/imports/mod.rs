@@ -124,6 +124,13 @@ impl Node<'_> {
         needs
     }
 
+    fn jsx_runtimes(&self, file: &RepoPath) -> Vec<Need> {
+        let compilers = file.folders().map(|folder| self.finder.compiler(folder));
+        let sources = compilers.flat_map(|compiler| compiler.jsx_sources.clone());
+        let names = sources.flat_map(|source| scan::jsx_runtimes(&source));
+        names.flat_map(|name| self.word(file, &name)).collect()
+    }
+
     fn configuration(&self, folder: &str) -> Vec<Need> {
         let compiler = self.finder.compiler(folder);
         let files = self
@@ -182,6 +189,9 @@ impl Resolver for Node<'_> {
     fn of_source(&self, file: &RepoPath, imports: &[Import]) -> Vec<Need> {
         let is_settings = runner::is_settings(file);
         let mut needs = self.view.units_above(CONFIGURATION, file);
+        if matches!(file.extension(), "jsx" | "tsx") {
+            needs.extend(self.jsx_runtimes(file));
+        }
         for import in imports {
             needs.extend(match import {
                 Import::Module(name) => self.module(file, name),

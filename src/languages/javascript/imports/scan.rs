@@ -43,25 +43,42 @@ fn script(file: &RepoPath, text: &str) -> Option<Vec<Import>> {
         match node.kind() {
             "string" | "template_string" => found.extend(string(node)),
             "call_expression" => found.extend(call(node)),
-            "comment" => {
-                let named = pattern!(
-                    r#"<reference path=["']([^"']+)|@(?:jest|vitest)-environment +(\.\S+)"#
-                );
-                let path = named
-                    .captures(node.text())
-                    .and_then(|named| named.get(1).or(named.get(2)));
-                found.extend(path.map(|path| Import::Word(format!("./{}", path.as_str()).into())));
-            }
+            "comment" => found.extend(comment(node.text())),
             _ => {}
         }
     }
     Some(found)
 }
 
+/// The comments that compilers and runners obey.
+fn comment(text: &str) -> Vec<Import> {
+    let files = pattern!(r#"(?:<reference path=["']|@(?:jest|vitest)-environment +)([^\s"']+)"#);
+    let files = files
+        .captures_iter(text)
+        .map(|file| format!("./{}", &file[1]));
+    let sources = pattern!(r"@jsxImportSource +([^\s*]+)").captures_iter(text);
+    let names = files.chain(sources.flat_map(|source| jsx_runtimes(&source[1])));
+    names.map(|name| Import::Word(name.into())).collect()
+}
+
+/// The modules that a compiler imports for a file with JSX in it.
+pub fn jsx_runtimes(source: &str) -> [String; 2] {
+    ["jsx-runtime", "jsx-dev-runtime"].map(|runtime| format!("{source}/{runtime}"))
+}
+
 fn string(node: Node<'_>) -> Vec<Import> {
     let value = string_value(node);
     if node.role() == Some("source") {
         return vec![Import::Module(value.into())];
+    }
+    let key = node
+        .parent()
+        .filter(|parent| parent.is("pair"))
+        .map_or("", |pair| pair.field_text("key"));
+    if matches!(key, "importSource" | "jsxImportSource") {
+        return jsx_runtimes(&value)
+            .map(|name| Import::Word(name.into()))
+            .into();
     }
     if node.ancestors().any(lists_what_is_not_loaded) {
         return Vec::new();

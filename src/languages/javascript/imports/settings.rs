@@ -66,6 +66,8 @@ pub struct Compiler {
     /// Tables of aliases, each with the folder of its file.
     pub aliases: Vec<(Value, String)>,
     pub base_folders: Vec<RepoPath>,
+    /// The packages whose runtime a file with JSX imports.
+    pub jsx_sources: Vec<String>,
     pub is_in_doubt: bool,
 }
 
@@ -128,6 +130,8 @@ impl Compiler {
                 self.aliases.push((table.clone(), file.folder().into()));
             }
         }
+        self.jsx_sources
+            .extend(options["jsxImportSource"].as_str().map(String::from));
         self.files.push(file);
     }
 

@@ -120,3 +120,33 @@ fn the_runners_settings_with_their_setup_files_and_aliases() {
         ]);
     }
 }
+
+#[test]
+fn jsx_imports_its_runtime_unasked() {
+    for (test, settings) in [
+        ("/** @jsxImportSource ./ui */", ("package.json", "{}")),
+        (
+            "",
+            (
+                "tsconfig.json",
+                r#"{"compilerOptions": {"jsxImportSource": "ui"}}"#,
+            ),
+        ),
+        (
+            "",
+            (
+                "vite.config.ts",
+                "export default { esbuild: { jsxImportSource: './ui' } }",
+            ),
+        ),
+    ] {
+        assert_reach(&[
+            ("a.test.tsx", test),
+            settings,
+            ("ui/package.json", r#"{"name": "ui"}"#),
+            ("ui/jsx-runtime.ts", ""),
+            ("ui/jsx-dev-runtime.ts", ""),
+            ("ui/apart.ts", ""),
+        ]);
+    }
+}
