@@ -8,7 +8,7 @@ use crate::{
         literal::string_value,
         outline::HOLE,
         reach::{Import, path_in},
-        syntax::Node,
+        syntax::{Node, Syntax},
     },
 };
 
@@ -38,7 +38,10 @@ fn component(text: &str) -> Option<Vec<Import>> {
 
 fn script(file: &RepoPath, text: &str) -> Option<Vec<Import>> {
     let syntax = JavaScript.parse(file, text)?;
-    let mut found = Vec::from_iter(syntax.has_errors().then_some(Import::Computed));
+    let mut found = Vec::new();
+    if syntax.has_errors() {
+        found = despite_errors(&syntax);
+    }
     for node in syntax.root().descendants().filter(|node| node.is_named()) {
         match node.kind() {
             "string" | "template_string" => found.extend(string(node)),
@@ -48,6 +51,36 @@ fn script(file: &RepoPath, text: &str) -> Option<Vec<Import>> {
         }
     }
     Some(found)
+}
+
+/// The grammar trips over some valid TypeScript, and then still finds its tokens. So only an open
+/// bracket makes a file one that does not parse; otherwise imports are told by the text before them.
+fn despite_errors(syntax: &Syntax<'_>) -> Vec<Import> {
+    let (mut found, mut depth) = (Vec::new(), 0);
+    let computed = pattern!(r#"\b(?:import|require)\s*\(\s*(?:[^'"\s]|['"][^'"]*['"]\s*[^,)\s])"#);
+    for node in syntax
+        .root()
+        .descendants()
+        .filter(|node| !node.text().is_empty())
+    {
+        match node.kind() {
+            "(" | "[" | "{" | "${" | "{|" => depth += 1,
+            ")" | "]" | "}" | "|}" => depth -= 1,
+            "ERROR" if computed.is_match(node.text()) => found.push(Import::Computed),
+            "string" => {
+                let before = syntax.text[..node.bytes().start].trim_end_matches([' ', '\n', '(']);
+                if ["from", "import", "require"]
+                    .iter()
+                    .any(|word| before.ends_with(word))
+                {
+                    found.push(Import::Module(string_value(node).into()));
+                }
+            }
+            _ => {}
+        }
+    }
+    found.extend((depth != 0).then_some(Import::Computed));
+    found
 }
 
 /// The comments that compilers and runners obey.
@@ -105,8 +138,10 @@ fn string(node: Node<'_>) -> Vec<Import> {
 /// Settings that name sources without running them.
 fn lists_what_is_not_loaded(node: Node<'_>) -> bool {
     node.is("pair")
-        && pattern!("^(?:coverage.*|collectCoverageFrom|testMatch|.*IgnorePatterns)$")
-            .is_match(node.field_text("key"))
+        && pattern!(
+            "^(?:coverage.*|collectCoverageFrom|testMatch|include|exclude|.*IgnorePatterns)$"
+        )
+        .is_match(node.field_text("key"))
 }
 
 fn call(node: Node<'_>) -> Option<Import> {

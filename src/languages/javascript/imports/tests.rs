@@ -8,6 +8,7 @@ fn every_spelling_of_an_import() {
         "export * as pay from \"../src/pay.ts\"",
         "import pay = require('../src/pay')",
         "const pay = await import(`../src/pay`)",
+        "type A = {\n  <T>(a: T): T\n  <T = 1>(): T\n}\nexport type * from '../src/pay'",
         "import text from '../src/pay?raw'",
         "// import '../src/apart'\nconst r = /'/; require('../src/pay')",
         "vi.mock('../src/pay')",

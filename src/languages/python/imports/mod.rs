@@ -207,9 +207,12 @@ impl<'a> Python<'a> {
     fn configuration(&self, folder: &str) -> Vec<Need> {
         let files = self.view.directly_in(folder).into_iter();
         let mut needs = Vec::from_iter(files.filter(|file| is_configuration(file)).map(Need::file));
-        if let Some(pinned) = RepoPath::joined(folder, "requirements") {
-            needs.push(Need::Data(pinned));
-        }
+        needs.extend(RepoPath::joined(folder, "requirements").map(Need::Data));
+        // `importlib.metadata` reads these, where they are committed.
+        let metadata = self.view.named("PKG-INFO").iter().filter(|file| {
+            file.folder().ends_with(".egg-info") && file.folders().nth(1) == Some(folder)
+        });
+        needs.extend(metadata.map(|file| Need::data(file.folder())));
         let declared = &self.folder(folder).declared;
         if declared.is_in_doubt {
             needs.push(Need::sources(folder));
