@@ -28,11 +28,14 @@ const OTHER_SOURCES: [&str; 19] = [
     "swig", "swigcxx", "syso",
 ];
 
-/// An import's path is a string, and any string that is the path of a package is taken for one.
-/// That needs no syntax tree, and covers a test that runs `go build` on a package.
+/// Imports come before any declaration, so they are the strings up to there. That needs no syntax
+/// tree. A later string may still name a package, for `go build`.
 fn scan(text: &str) -> Vec<Import> {
-    let tokens = pattern!(r#"//.*|(?s:/\*.*?\*/)|"(?:[^"\\\n]|\\.)*"|`[^`]*`|'(?:[^'\\\n]|\\.)*'"#);
-    let mut found = Vec::new();
+    let tokens = pattern!(concat!(
+        r#"//.*|(?s:/\*.*?\*/)|"(?:[^"\\\n]|\\.)*"|`[^`]*`|'(?:[^'\\\n]|\\.)*'"#,
+        r"|\n(?:func|var|const|type) "
+    ));
+    let (mut found, mut is_past_imports) = (Vec::new(), false);
     for token in tokens.find_iter(text).map(|token| token.as_str()) {
         if let Some(patterns) = token.strip_prefix("//go:embed") {
             let patterns = pattern!(r#""[^"]*"|`[^`]*`|\S+"#).find_iter(patterns);
@@ -40,12 +43,17 @@ fn scan(text: &str) -> Vec<Import> {
             found.extend(
                 patterns.map(|path| Import::Wildcard(path.trim_start_matches("all:").into())),
             );
+        } else if token.starts_with('\n') {
+            is_past_imports = true;
         } else if token.contains("#include") {
             found.extend(quoted_paths(token));
         } else if token.starts_with(['"', '`']) && !token.contains(char::is_whitespace) {
             let string = token.trim_matches(['"', '`']);
-            found.push(Import::Module(string.into()));
-            found.extend(path_in(string).map(|path| Import::Path(path.into())));
+            if !is_past_imports {
+                found.push(Import::Module(string.into()));
+            } else if let Some(path) = path_in(string) {
+                found.extend([Import::Word(path.into()), Import::Path(path.into())]);
+            }
         }
     }
     let joined = pattern!(r#"Join\((?:[\w.()]+, *)?((?:"[^"\s]*",? *)+)"#).captures_iter(text);
@@ -149,8 +157,11 @@ impl Resolver for Go<'_> {
     }
 
     fn of_source(&self, file: &RepoPath, imports: &[Import]) -> Vec<Need> {
+        let may_build = file.name().ends_with("_test.go")
+            || imports.contains(&Import::Module("os/exec".into()));
         let needs = imports.iter().flat_map(|import| match import {
             Import::Module(path) => self.imported(file, path),
+            Import::Word(path) if may_build => self.imported(file, path),
             Import::Wildcard(pattern) => self.embedded(file, pattern),
             Import::Path(path) => self.mentioned(file, path),
             _ => Vec::new(),
@@ -194,8 +205,9 @@ mod tests {
 
     #[test]
     fn a_package_at_the_root_with_what_it_embeds_and_imports() {
-        let source = "package shop\n// \"example.com/shop/apart\"\nvar q = '\"'\n\
-            import m `example.com/shop/money`\n//go:embed all:static \"rate list.*\"\nvar f embed.FS";
+        let source = "package shop\n// \"example.com/shop/apart\"\n\
+            import m `example.com/shop/money`\nvar q, name = '\"', \"example.com/shop/apart\"\n\
+            //go:embed all:static \"rate list.*\"\nvar f embed.FS";
         assert_reach(&[
             ("pay_test.go", "package shop_test"),
             (
@@ -206,7 +218,7 @@ mod tests {
             ("pay.go", source),
             (
                 "other_test.go",
-                "exec.Command(\"go\", \"run\", \"./cmd/till\")",
+                "package shop\nvar c = exec.Command(\"go\", \"run\", \"./cmd/till\")",
             ),
             ("fast_amd64.s", ""),
             ("testdata/sample.go", ""),
