@@ -107,7 +107,7 @@ impl<'a> Go<'a> {
             let rest = &path[module.len()..];
             folders.extend(homes.filter_map(|home| RepoPath::joined(home.as_str(), rest)));
         }
-        if path.contains('.') {
+        if !path.starts_with('.') {
             let vendored = format!("vendor/{path}");
             folders.extend(
                 importer
