@@ -4,7 +4,10 @@ use super::{
     rules::{Import, Need},
     view::View,
 };
-use crate::evidence::{RepoPath, text::pattern};
+use crate::{
+    evidence::{RepoPath, text::pattern},
+    languages::rules_of,
+};
 
 const MAX_PATH_BYTES: usize = 300;
 
@@ -29,7 +32,7 @@ impl View<'_> {
         let mut found = Vec::new();
         for candidate in candidates {
             if let Some(file) = self.file(candidate.as_str()) {
-                found.push(Need::source(file));
+                found.push(read_or_run(source, file));
             } else if source.within(candidate.as_str()).is_none()
                 && self.is_folder(candidate.as_str())
             {
@@ -41,9 +44,21 @@ impl View<'_> {
             && name.contains('.')
             && only.as_str().ends_with(path.trim_start_matches(['.', '/']))
         {
-            found.push(Need::source(only));
+            found.push(read_or_run(source, only));
         }
         found
+    }
+}
+
+/// A named source may be run, so its imports count. A server only hands out its web assets.
+fn read_or_run(source: &RepoPath, file: &RepoPath) -> Need {
+    let mut folders = file.folder().split('/');
+    let is_an_asset = folders.any(|folder| matches!(folder, "static" | "public" | "assets"));
+    let language = |file| rules_of(file).map(|rules| rules.name);
+    if is_an_asset && language(file) != language(source) {
+        Need::file(file)
+    } else {
+        Need::source(file)
     }
 }
 

@@ -124,3 +124,17 @@ fn a_chain_is_the_shortest_and_names_groups() {
     assert_eq!(chains[0], ["test_a.py", "shop/c.py", "shop/d.py"]);
     assert_eq!(chains[1][2..], ["(the data in shop)", "shop/e.csv"]);
 }
+
+#[test]
+fn a_named_script_of_another_language_is_followed_unless_it_is_a_web_asset() {
+    assert_reach(&[
+        (
+            "test_a.py",
+            "run(['node', 'tools/render.js']); get('static/app.js')",
+        ),
+        ("tools/render.js", "require('./layout')"),
+        ("tools/layout.js", ""),
+        ("static/app.js", "import './apart.js'"),
+        ("static/apart.js", ""),
+    ]);
+}

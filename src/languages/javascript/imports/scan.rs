@@ -113,14 +113,12 @@ fn string(node: Node<'_>) -> Vec<Import> {
             .map(|name| Import::Word(name.into()))
             .into();
     }
-    if node.ancestors().any(lists_what_is_not_loaded) {
-        return Vec::new();
-    }
     let value = value.replace(HOLE, "*");
     let value = match value.strip_prefix("<rootDir>").or(value.strip_prefix("*/")) {
         Some(rest) => format!("./{rest}"),
         None => value,
     };
+    let value_may_be_a_path = value.contains(['.', '/']);
     // A line for a shell may name a script.
     let is_a_command = pattern!(r"^(?:node|tsx|ts-node|bun|deno|npx|\*) ").is_match(&value);
     let words = value.split(|letter| is_a_command && letter == ' ');
@@ -131,6 +129,9 @@ fn string(node: Node<'_>) -> Vec<Import> {
     );
     if pattern!(r"^[\w@./~#$-]{2,200}$").is_match(&value) {
         found.push(Import::Word(value.into()));
+    }
+    if value_may_be_a_path && node.ancestors().any(lists_what_is_not_loaded) {
+        found.clear();
     }
     found
 }
