@@ -67,7 +67,9 @@ pub fn coverage(
         let read = read_coverage(file).context(file.name.clone())?;
         let measured = read.len();
         ensure!(measured > 0, "{}: it holds no coverage", file.name);
-        let unplaced = united.add(&head.index, &file.name, read);
+        let spellings = read.spellings();
+        let paths = (head.index).resolve_paths(&file.name, spellings.iter().map(String::as_str));
+        let unplaced = united.add(read, |path| paths.only(path));
         let problem = format!(
             "{}: no single file of the repository is {}",
             file.name,

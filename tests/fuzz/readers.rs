@@ -4,55 +4,94 @@
 
 mod claims;
 mod evidence;
-mod reports;
+mod formats;
+mod languages;
+mod runners;
 
 use std::sync::LazyLock;
 
-use evidence::{
-    claim::{Claims, TestRef},
-    ids::BlobId,
-    ledger::Ledger,
-    path::RepoPath,
-    snapshot::{Entry, Snapshot},
-};
-use reports::attribution::{Index, Sources, attribute};
+use evidence::{BlobId, Entry, Ledger, RepoPath, RunnerSettings, Snapshot, TestRef};
+use languages::Sources;
+use runners::{ClaimsFile, Index};
 
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").expect("READER is set"));
 
-const FILES: [&str; 12] = [
-    "Cargo.toml", "CMakeLists.txt", "go.mod", "src/lib.rs", "tests/api.rs", "tests/test_db.py", "test/marks.test.js",
-    "spec/db_spec.rb", "test/db.bats", "auth/token_test.go", "DbTest.java", "tests/gpu_test.cc",
+const FILES: [&str; 16] = [
+    "Cargo.toml",
+    "CMakeLists.txt",
+    "go.mod",
+    "src/lib.rs",
+    "tests/api.rs",
+    "tests/test_db.py",
+    "test/marks.test.js",
+    "spec/db_spec.rb",
+    "test/db.bats",
+    "auth/token_test.go",
+    "DbTest.java",
+    "tests/gpu_test.cc",
+    "Shop.Tests/PayTests.cs",
+    "features/pay.feature",
+    "tests/pay.robot",
+    "t/pay.t",
 ];
 
-/// Every source has the same text.
-struct Same<'a>(&'a str);
+/// A repository in which every source has the same text.
+struct Project<'a> {
+    source: &'a str,
+    files: Vec<RepoPath>,
+    settings: RunnerSettings,
+}
 
-impl Sources for Same<'_> {
+impl Sources for Project<'_> {
     fn text(&self, path: &RepoPath) -> String {
         match path.as_str() {
             "Cargo.toml" => "[package]\nname = 'demo'".into(),
             "go.mod" => "module example.com/demo/v2".into(),
-            _ => self.0.into(),
+            _ => self.source.into(),
         }
+    }
+}
+
+impl ClaimsFile for Project<'_> {
+    fn runner_settings(&self) -> &RunnerSettings {
+        &self.settings
+    }
+
+    fn test_files(&self) -> impl Iterator<Item = &RepoPath> {
+        self.files.iter()
     }
 }
 
 /// Reads a report, then places and names its cases among sources with this text.
 fn place(report: &[u8], source: &str) {
-    let entry = Entry { blob: BlobId([0; 20]), mode: Entry::FILE };
-    let snapshot = Snapshot::new(FILES.map(|file| (RepoPath::new(file), entry)).into());
-    let (sources, claims) = (Same(source), Claims::default());
-    let index = Index::new(&snapshot, &sources, &claims, "/checkout");
-    if let Ok(report) = reports::formats::read(report) {
-        let attributed = attribute(&index, "report", report);
-        for placed in &attributed.placed {
-            for file in placed.placement.target.candidates() {
-                reports::repeats::resolve(&index, file, &[(0, &attributed.report, placed)]);
-            }
-        }
+    let project = Project {
+        source,
+        files: FILES.map(RepoPath::new).into(),
+        settings: RunnerSettings::default(),
+    };
+    let entry = Entry {
+        blob: BlobId([0; 20]),
+        mode: Entry::FILE,
+    };
+    let entries = project.files.iter().map(|file| (file.clone(), entry));
+    let snapshot = Snapshot::new(entries.collect());
+    let index = Index::new(&snapshot, &project, &project, "/checkout");
+    if let Ok(report) = formats::read(report) {
+        let attributed = runners::attribute(&index, "report", report);
+        runners::resolve(&index, &attributed).into_iter().count();
     }
-    for file in FILES.iter().filter(|_| !source.is_empty()) {
-        index.reproduce(&TestRef { source: RepoPath::new(file), case: Some("a".into()) });
+    for file in project.files.iter().filter(|_| !source.is_empty()) {
+        index.reproduce(&TestRef {
+            source: file.clone(),
+            case: Some("a".into()),
+        });
+    }
+}
+
+fn read_ledger(bytes: &[u8]) {
+    if let Ok(ledger) = Ledger::from_bytes(bytes) {
+        let again = Ledger::parse(&ledger.to_text()).expect("it reads what it writes");
+        assert!(again.executions().eq(ledger.executions()));
     }
 }
 
@@ -60,13 +99,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
     match READER.as_str() {
         "claims" => drop(claims::parse("claims", &text).map_err(|error| error.to_string())),
-        "coverage" => drop(reports::coverage::read(bytes)),
-        "cards" => drop(reports::ordeal::read(&text)),
-        "ledger" => {
-            if let Ok(ledger) = Ledger::from_bytes(bytes) {
-                assert!(Ledger::parse(&ledger.to_text()).expect("it reads what it writes").executions().eq(ledger.executions()));
-            }
-        }
+        "coverage" => drop(formats::coverage::read(bytes)),
+        "cards" => drop(formats::ordeal::read(&text)),
+        "ledger" => read_ledger(bytes),
         "sources" => place(b"1..2\nok 1 auth accepts 1 scopes\nnot ok 2 a > b\n", &text),
         _ => place(bytes, ""),
     }

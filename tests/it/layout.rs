@@ -207,7 +207,6 @@ fn expand(tree: &str) -> Vec<Import> {
 }
 
 #[test]
-#[ignore = "formats and runners do not keep to it yet"]
 fn folders_use_only_what_the_layout_allows() {
     let forbidden = Crate::read().forbidden_arrows();
     assert!(forbidden.is_empty(), "{forbidden:#?}");

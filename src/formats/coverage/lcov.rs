@@ -94,7 +94,8 @@ impl Record {
                 line: *self.leaders.get(first)?,
                 name: after_second.into(),
                 is_hit: is_hit(second)?,
-                is_an_instance: true,
+                // `lcov --summary` counts each alias, although its `FNF` does not.
+                is_an_instance: false,
             }),
             "FNF" => self.functions_found = first.parse().ok(),
             _ => {}

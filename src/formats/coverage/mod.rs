@@ -10,10 +10,7 @@ use std::{collections::BTreeMap, io::Read};
 
 use self::hits::Hits;
 use super::{error::ReadError, plumbing::Window};
-use crate::{
-    evidence::{Metric, Ratio, RepoPath},
-    runners::Index,
-};
+use crate::evidence::{Metric, Ratio, RepoPath};
 
 pub fn read(source: impl Read) -> Result<CoverageFile, ReadError> {
     let mut input = Window::decoding(source)?;
@@ -60,14 +57,9 @@ fn spellings<'a>(sources: &'a [String], path: &'a str) -> impl Iterator<Item = S
 pub struct United(BTreeMap<RepoPath, Hits>);
 
 impl United {
-    pub fn add(&mut self, index: &Index<'_>, name: &str, coverage: CoverageFile) -> Vec<String> {
-        let paths = index.resolve_paths(name, coverage.spellings().iter().map(String::as_str));
-        self.place(coverage, |path| paths.only(path))
-    }
-
     /// `resolve` finds the one file of the repository that one of the `spellings` means. Returns
     /// the paths for which it finds none.
-    pub fn place<'p>(
+    pub fn add<'p>(
         &mut self,
         coverage: CoverageFile,
         resolve: impl Fn(&str) -> Option<&'p RepoPath>,
