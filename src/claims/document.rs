@@ -115,6 +115,8 @@ pub struct RunnersEntry {
     pub roots: Option<Vec<RootEntry>>,
     /// A case that fails and later passes is a flaky pass, not a failure.
     pub repeats_are_retries: Option<bool>,
+    /// Each Playwright project, browser or .NET target framework is an environment of its own.
+    pub variants_are_environments: Option<bool>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

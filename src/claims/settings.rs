@@ -93,6 +93,7 @@ pub fn runners(entry: RunnersEntry) -> Result<RunnerSettings, Mistake> {
         rules: rules.collect::<Result<_, Mistake>>()?,
         roots: roots.collect::<Result<_, Mistake>>()?,
         repeats_are_retries: entry.repeats_are_retries.unwrap_or_default(),
+        variants_are_environments: entry.variants_are_environments.unwrap_or_default(),
         ..RunnerSettings::default()
     })
 }

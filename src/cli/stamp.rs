@@ -10,10 +10,11 @@ use super::{
     terminal::with_pipeline,
 };
 use crate::{
-    evidence::{Environment, Runner, text::listed},
+    evidence::{Environment, text::listed},
     gate::{Location, StampRequest},
     render::escape,
     repo::files,
+    runners::Toolchain,
 };
 
 pub fn run(location: &Location, args: &Stamp) -> Result<()> {
@@ -21,9 +22,9 @@ pub fn run(location: &Location, args: &Stamp) -> Result<()> {
         files: &args.reports,
         environment: Environment::from(args.environment.clone()),
         exclude: inputs(&args.exclude, "exclude")?,
-        toolchain: &|runners| match &args.toolchain {
+        toolchain: &|toolchains| match &args.toolchain {
             Some(toolchain) => toolchain.clone(),
-            None => installed_versions(&location.folder, runners),
+            None => installed_versions(&location.folder, toolchains),
         },
     };
     let stamps = with_pipeline(location, |pipeline| pipeline.stamps(&request))?;
@@ -42,32 +43,12 @@ pub fn run(location: &Location, args: &Stamp) -> Result<()> {
     Ok(())
 }
 
-fn installed_versions(folder: &Path, runners: &[Runner]) -> String {
-    let tools: BTreeSet<_> = runners.iter().copied().filter_map(tool).collect();
-    let versions = tools.into_iter().filter_map(|tool| version(folder, tool));
+fn installed_versions(folder: &Path, toolchains: &BTreeSet<Toolchain>) -> String {
+    let versions = toolchains.iter().filter_map(|&tool| version(folder, tool));
     versions.collect::<Vec<_>>().join("; ")
 }
 
-/// The program behind a runner, and how to ask for its version.
-fn tool(runner: Runner) -> Option<(&'static str, &'static str)> {
-    Some(match runner {
-        Runner::Crate => ("rustc", "--version"),
-        Runner::Pytest => (
-            if cfg!(windows) { "python" } else { "python3" },
-            "--version",
-        ),
-        Runner::Js => ("node", "--version"),
-        Runner::Go => ("go", "version"),
-        Runner::Jvm => ("java", "--version"),
-        Runner::Rspec => ("ruby", "--version"),
-        Runner::Phpunit => ("php", "--version"),
-        Runner::Bats => ("bats", "--version"),
-        // Which compiler built a test, PATH does not say.
-        Runner::Cpp | Runner::Suite | Runner::Other => return None,
-    })
-}
-
-fn version(folder: &Path, (program, argument): (&str, &str)) -> Option<String> {
+fn version(folder: &Path, Toolchain { program, argument }: Toolchain) -> Option<String> {
     let output = process::Command::new(program)
         .arg(argument)
         .current_dir(files::or_current(folder))

@@ -46,7 +46,7 @@ pub use self::{
     outcome::Outcome,
     path::{RepoPath, is_absolute},
     reach::{FileList, FileSet, Reach, Reaches},
-    run::{Observed, Omitted, OutcomeCounts, ReportOrigin, Run, Tally, Unplaced},
+    run::{Observed, Omitted, OutcomeCounts, ReportOrigin, Run, Suspicion, Tally, Unplaced},
     runner_settings::{CommandTemplate, NameRule, ReportRoot, RunnerSettings},
     snapshot::{Change, ChangedPaths, Changes, Entry, Snapshot, Tree},
     stamp::{STAMP_SUFFIX, Stamp, StampSchema},

@@ -13,9 +13,9 @@ use super::{
     environment::{Environment, RowKey},
     failure::{Replays, Symptom},
     outcome::Outcome,
-    path::RepoPath,
     snapshot::Tree,
     stamp::Stamp,
+    test_ref::TestRef,
     text::ForeignText,
 };
 
@@ -79,6 +79,14 @@ pub struct Unplaced {
     pub remedy: String,
 }
 
+/// A failure that could not be placed or named for certain.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Suspicion {
+    pub failure: ForeignText,
+    /// Why not, and the runner option or setting that would settle it.
+    pub remedy: &'static str,
+}
+
 /// Cases by outcome.
 pub type OutcomeCounts = BTreeMap<String, usize>;
 
@@ -88,8 +96,10 @@ pub struct Run {
     pub tallies: BTreeMap<RowKey, Tally>,
     /// For a claimed case with no result in a file that ran: the nearest names that have one.
     pub near_misses: BTreeMap<RowKey, Vec<ForeignText>>,
-    /// Files that an ambiguous failure may belong to, with that failure's name.
-    pub suspects: BTreeMap<RepoPath, BTreeMap<Environment, ForeignText>>,
+    /// The files and cases that a failure may belong to, though it is not credited to them.
+    pub suspects: BTreeMap<TestRef, BTreeMap<Environment, Suspicion>>,
+    /// Environments that come from inside the reports, such as a Playwright project.
+    pub variants: BTreeSet<Environment>,
     /// For each environment, a failure that belongs to no known file.
     pub stray_failures: BTreeMap<Environment, ForeignText>,
     pub unplaced: Vec<Unplaced>,
@@ -103,6 +113,7 @@ impl Run {
         self.reports
             .iter()
             .map(|report| &report.environment)
+            .chain(&self.variants)
             .collect()
     }
 }

@@ -61,7 +61,12 @@ pub fn read(context: &Context, files: &[GivenFile]) -> Result<Vec<ReadReport>> {
     let mut reports = Vec::new();
     for (file, result) in files.iter().cloned().zip(results) {
         match result {
-            Ok(report) => reports.push(ReadReport { file, report }),
+            Ok(report) => {
+                if let Some(failure) = &report.hidden_failure {
+                    context.notes.add(format!("{}: {failure}", file.name));
+                }
+                reports.push(ReadReport { file, report });
+            }
             Err(error) if file.passes_over(&error) => {
                 let note = format!("{}: passed over, as {error}", file.name);
                 context.notes.add(note);

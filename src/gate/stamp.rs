@@ -1,6 +1,7 @@
 //! A test job measures its own checkout, for a gate that runs elsewhere.
 
 use std::{
+    collections::BTreeSet,
     env::consts,
     path::{Path, PathBuf},
 };
@@ -17,11 +18,11 @@ use super::{
 };
 use crate::{
     evidence::{
-        Environment, Input, Ledger, Runner, Stamp, StampSchema, Standing, WorkingTree,
+        Environment, Input, Ledger, Stamp, StampSchema, Standing, WorkingTree,
         text::{ForeignText, listed},
     },
     repo::files,
-    runners,
+    runners::{self, Toolchain},
 };
 
 pub struct StampRequest<'a> {
@@ -30,8 +31,8 @@ pub struct StampRequest<'a> {
     /// For files that have no label.
     pub environment: Environment,
     pub exclude: Vec<Input>,
-    /// Says what ran the tests, given the runners that the reports are from.
-    pub toolchain: &'a dyn Fn(&[Runner]) -> String,
+    /// Says what ran the tests, given the toolchains of the files that the reports are about.
+    pub toolchain: &'a dyn Fn(&BTreeSet<Toolchain>) -> String,
 }
 
 /// A stamp, and where it belongs.
@@ -76,7 +77,7 @@ impl Pipeline<'_> {
         let head = Revision::new(self.project, tree, claims, Ledger::empty());
         let standing = Standing {
             host: ForeignText::nonempty(&format!("{}-{}", consts::OS, consts::ARCH)),
-            toolchain: ForeignText::nonempty(&(request.toolchain)(&runners_of(&head, read))),
+            toolchain: ForeignText::nonempty(&(request.toolchain)(&toolchains_of(&head, read))),
         };
         stamped
             .into_iter()
@@ -140,15 +141,14 @@ fn is_coverage(file: &GivenFile) -> bool {
     attachments::read_coverage(file).is_ok_and(|coverage| coverage.len() > 0)
 }
 
-/// The runners of the files that the reports' cases may be in.
-fn runners_of(head: &Revision, reports: Vec<ReadReport>) -> Vec<Runner> {
+/// The toolchains of the files that the reports' cases may be in.
+fn toolchains_of(head: &Revision, reports: Vec<ReadReport>) -> BTreeSet<Toolchain> {
     let index = head.indexed().index;
-    let mut found = Vec::new();
+    let mut found = BTreeSet::new();
     for ReadReport { file, report } in reports {
         for placed in runners::attribute(&index, &file.name, report).placed {
             let source = placed.placement.target.candidates().first();
-            let runner = source.map(Runner::of);
-            found.extend(runner.filter(|runner| !found.contains(runner)));
+            found.extend(source.and_then(|source| index.toolchain(source)));
         }
     }
     found

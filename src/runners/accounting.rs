@@ -1,9 +1,6 @@
 //! A report's totals, and the results in it that could not be credited to a file.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     index::Index,
@@ -12,49 +9,43 @@ use super::{
 };
 use crate::{
     evidence::{
-        Environment, ReportOrigin, Run, Unplaced,
+        Environment, Run, Unplaced,
         text::{ForeignText, LISTED},
     },
     formats::model::{Case, Report},
 };
 
 /// Adds a report's totals, and what could not be credited, to the run.
-pub fn account(run: &mut Run, index: &Index<'_>, attributed: &Attributed, origin: &ReportOrigin) {
+pub fn account(run: &mut Run, index: &Index<'_>, attributed: &Attributed, name: &str) {
     let report = &attributed.report;
     let mut by_remedy: BTreeMap<&str, Uncredited> = BTreeMap::new();
-    let mut strays = BTreeSet::from_iter(report.hidden_failure.clone());
-    let mut doubts = BTreeMap::new();
     for placed in &attributed.placed {
         count_outcomes(run, index, report, placed);
-        if placed.placement.is_credited() {
-            continue;
+        if !placed.placement.is_credited() {
+            let uncredited = by_remedy.entry(placed.placement.basis).or_default();
+            placed.cases(report).for_each(|case| uncredited.add(&case));
         }
-        let uncredited = by_remedy.entry(placed.placement.basis).or_default();
-        for case in placed.cases(report) {
-            uncredited.add(&case);
-            match &placed.placement.target {
-                _ if !case.outcome.is_failure() => {}
-                Target::OneOf(files) => {
-                    doubts
-                        .entry(Arc::as_ptr(files))
-                        .or_insert((files, case.shown()));
-                }
-                _ => drop(strays.insert(case.shown())),
-            }
-        }
-    }
-    for (files, name) in doubts.into_values() {
-        for file in files.iter() {
-            let names = run.suspects.entry(file.clone()).or_default();
-            keep_first(names, &origin.environment, name.clone());
-        }
-    }
-    if let Some(stray) = strays.pop_first() {
-        keep_first(&mut run.stray_failures, &origin.environment, stray);
     }
     for (remedy, uncredited) in by_remedy {
-        run.unplaced.push(uncredited.listed(&origin.name, remedy));
+        run.unplaced.push(uncredited.listed(name, remedy));
     }
+}
+
+/// Notes a failure that belongs to no known file. The name that sorts first is kept, so that the
+/// order of reports does not matter.
+pub fn note_stray_failure(run: &mut Run, attributed: &Attributed, environment: &Environment) {
+    let report = &attributed.report;
+    let placed = attributed.placed.iter();
+    let nowhere = placed.filter(|placed| placed.placement.target == Target::Nowhere);
+    let first = nowhere
+        .flat_map(|placed| placed.cases(report))
+        .filter(|case| case.outcome.is_failure())
+        .map(|case| case.shown())
+        .chain(report.hidden_failure.clone())
+        .chain(run.stray_failures.remove(environment))
+        .min();
+    run.stray_failures
+        .extend(first.map(|name| (environment.clone(), name)));
 }
 
 fn count_outcomes(run: &mut Run, index: &Index<'_>, report: &Report, placed: &Placed) {
@@ -66,17 +57,6 @@ fn count_outcomes(run: &mut Run, index: &Index<'_>, report: &Report, placed: &Pl
     let outcomes = Vec::from_iter(report.outcomes(placed.positions.clone()));
     for same in outcomes.chunk_by(|one, other| one == other) {
         *counts.entry(same[0].word().into()).or_default() += same.len();
-    }
-}
-
-/// Keeps the name that sorts first, so that the order of reports does not matter.
-fn keep_first(
-    names: &mut BTreeMap<Environment, ForeignText>,
-    environment: &Environment,
-    name: ForeignText,
-) {
-    if names.get(environment).is_none_or(|kept| name < *kept) {
-        names.insert(environment.clone(), name);
     }
 }
 

@@ -70,15 +70,19 @@ impl<'a> Search<'a> {
                 let basis = "the one test file that holds its title";
                 Some(Placement::among_shared(files, basis, remedy))
             }
-            // Any file with a computed title could have it, which matters only for a failure.
             computed => self
                 .place_by_mention(case)
                 .or_else(|| self.place_by_group(case))
-                .or_else(|| {
-                    let files = computed.filter(|_| case.outcome.is_failure())?.files;
-                    Placement::doubting_shared(files, remedy).found()
-                }),
+                .or_else(|| self.doubting_computed_titles(case, computed?)),
         }
+    }
+
+    /// Any file with a computed title could have it, which matters only when it did not pass.
+    fn doubting_computed_titles(&self, case: &Case<'_>, holders: Holders) -> Option<Placement> {
+        (!case.outcome.proves()).then(|| Placement {
+            may_be_elsewhere: true,
+            ..Placement::doubting_shared(holders.files, self.how.remedy)
+        })
     }
 
     fn holders(&self, case: &Case<'_>) -> Option<Holders> {

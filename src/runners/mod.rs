@@ -24,7 +24,7 @@ mod testing;
 
 pub use self::{
     index::{ClaimsFile, Index},
-    kit::{Candidates, Recipe, Target},
+    kit::{Candidates, Recipe, Target, Toolchain},
     placed::Attributed,
     placer::attribute,
     repeats::resolve,

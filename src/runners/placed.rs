@@ -44,3 +44,13 @@ pub struct Share<'a> {
     pub report: &'a Report,
     pub placed: &'a Placed,
 }
+
+impl<'a> Share<'a> {
+    pub fn cases(&self) -> impl Iterator<Item = Case<'a>> + use<'a> {
+        self.placed.cases(self.report)
+    }
+
+    pub fn first(&self) -> Case<'a> {
+        self.placed.first(self.report)
+    }
+}

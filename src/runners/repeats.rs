@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use super::{
     index::Index,
-    kit::{CaseName, Part, PlacedCase},
+    kit::{CaseName, Naming, Part, PlacedCase},
     placed::{Attributed, Share},
 };
 use crate::{
@@ -78,25 +78,8 @@ pub(super) fn named<'a>(
     let naming = index.naming(file);
     let mut results = Vec::new();
     for share in shares {
-        let placement = &share.placed.placement;
-        for case in share.placed.cases(share.report) {
-            // A doubtful skip may be this file's, and so withholds like one of its own.
-            if !placement.is_credited() && case.outcome != Outcome::Skip {
-                continue;
-            }
-            let placed = PlacedCase {
-                file,
-                report: share.report,
-                case,
-                placement,
-            };
-            let mut name = naming.name(&index.repository, &placed);
-            let is_nameless = name.parts.last().is_some_and(|own| own.instance.is_empty());
-            if case.name.is_empty() && is_nameless && !case.outcome.proves() {
-                name = CaseName::whole_file();
-            }
-            results.push(Resolved::new(share, case, name));
-        }
+        let cases = share.cases();
+        results.extend(cases.map(|case| Resolved::by(naming, index, file, share, case)));
     }
     results
 }
@@ -182,6 +165,37 @@ fn drop_skips_of_other_shards(results: &mut Vec<Resolved<'_>>) {
 }
 
 impl<'a> Resolved<'a> {
+    /// A case, named as it would be in this file.
+    pub(super) fn named(
+        index: &Index<'_>,
+        file: &RepoPath,
+        share: &Share<'a>,
+        case: Case<'a>,
+    ) -> Self {
+        Self::by(index.naming(file), index, file, share, case)
+    }
+
+    fn by(
+        naming: &dyn Naming,
+        index: &Index<'_>,
+        file: &RepoPath,
+        share: &Share<'a>,
+        case: Case<'a>,
+    ) -> Self {
+        let placed = PlacedCase {
+            file,
+            report: share.report,
+            case,
+            placement: &share.placed.placement,
+        };
+        let name = naming.name(&index.repository, &placed);
+        let is_nameless = name.parts.last().is_some_and(|own| own.instance.is_empty());
+        if case.name.is_empty() && is_nameless && !case.outcome.proves() {
+            return Self::new(share, case, CaseName::whole_file());
+        }
+        Self::new(share, case, name)
+    }
+
     fn new(share: &Share<'a>, mut case: Case<'a>, name: CaseName<'a>) -> Self {
         let replays = case.note.and_then(|note| note.replays);
         if name.role != Role::Test {

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// A file's groups and tests, arranged so that a selector is tried on few of them.
-pub(super) struct Declarations {
+pub struct Declarations {
     pub all: Arc<Vec<Declared>>,
     style: Style,
     /// Positions in `all`, under each title on their paths.
@@ -69,6 +69,14 @@ impl Declarations {
         let namesakes = bases().next_back().and_then(|own| self.by_title.get(own));
         let mut namesakes = namesakes.into_iter().flatten();
         namesakes.any(|&position| self.all[position].names().eq(bases()))
+    }
+
+    /// Whether a joined name starts with the title of an outermost group.
+    pub fn has_a_group_starting(&self, name: &str) -> bool {
+        name.match_indices(' ').any(|(end, _)| {
+            let first = self.by_title.get(&name[..end]).and_then(|all| all.first());
+            first.is_some_and(|&position| self.all[position].path.len() == 1)
+        })
     }
 
     /// What it names, or else the tests of which it names an instance or a subtest.

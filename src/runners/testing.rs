@@ -1,6 +1,6 @@
 //! A repository in memory, for the tests beside the runners.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fs, path::Path};
 
 use super::{
     index::{ClaimsFile, Index},
@@ -52,6 +52,20 @@ impl Project {
             texts,
             settings: RunnerSettings::default(),
         }
+    }
+
+    pub fn copy_of(folder: &Path) -> Self {
+        let mut files = Vec::new();
+        for entry in walkdir::WalkDir::new(folder) {
+            let path = entry.unwrap().into_path();
+            if let Ok(text) = fs::read_to_string(&path) {
+                let name = path.strip_prefix(folder).unwrap().to_str().unwrap();
+                files.push((name.replace('\\', "/"), text));
+            }
+        }
+        Self::new(&Vec::from_iter(
+            files.iter().map(|(name, text)| (&**name, &**text)),
+        ))
     }
 
     pub fn index(&self) -> Index<'_> {

@@ -33,42 +33,58 @@ fn sample(folder: &Path) -> Sample {
     }
 }
 
+/// What leaves no trace in the report or in the test's source. Any other test that only looks
+/// like a pass in its report must be found out.
+const UNKNOWABLE: [(&str, &str); 4] = [
+    ("ctest", "tests/known_bug.c"),
+    ("jasmine-junit", "spec/cache.spec.js"),
+    ("node-tap-junit", "test/exit.test.js"),
+    ("testng-junit", "src/test/java/com/example/CacheTest.java"),
+];
+
+/// Whether a claim on a labelled test may be in this state.
+fn is_right(name: &str, label: &Value, labels: &[Value], state: &str) -> bool {
+    let test = label["test"].as_str().unwrap();
+    let is = |outcomes: &[&str]| {
+        let mut labelled = [&label["outcome"], &label["report_shows"]].into_iter();
+        labelled.any(|outcome| outcomes.iter().any(|wanted| outcome == wanted))
+    };
+    let file = test.split("::").next().unwrap();
+    let file_broke = |label: &Value| label["test"] == file && label["outcome"] == "error";
+    let is_unattributable = label["unattributable"] == true;
+    match state {
+        "proven" => label["outcome"] == "pass" || UNKNOWABLE.contains(&(name, test)),
+        "not_run" => is(&["skip", "absent"]) || is_unattributable,
+        // A failure that its report files elsewhere withholds support.
+        "stale" => is_unattributable || (label["outcome"] == "fail" && is(&["pass"])),
+        "failing" => {
+            is(&["fail", "timeout", "error", "absent"])
+                || labels.iter().any(file_broke)
+                // gotestsum's reruns are failures until a setting says that they are retries.
+                || (label["flaky"] == true && name == "gotestsum-rerun")
+        }
+        _ => false,
+    }
+}
+
 #[test]
 fn every_result_is_credited_to_its_own_file_and_case() {
     let mut wrong = Vec::new();
-    let folders = Vec::from_iter(
-        fs::read_dir(project("fixtures/corpus"))
-            .unwrap()
-            .map(|entry| entry.unwrap().path()),
-    );
+    let entries = fs::read_dir(project("fixtures/corpus")).unwrap();
+    let folders = Vec::from_iter(entries.map(|entry| entry.unwrap().path()));
     assert!(folders.len() > 20);
     for folder in folders {
+        let name = folder.file_name().unwrap().to_str().unwrap();
         let Sample {
             repo,
             labels,
             reports,
         } = sample(&folder);
-        let arguments = Vec::from_iter(
-            reports
-                .iter()
-                .map(String::as_str)
-                .chain(["--allow-empty", "sample"]),
-        );
+        let reports = reports.iter().map(String::as_str);
+        let arguments = Vec::from_iter(reports.chain(["--allow-empty", "sample"]));
         for (label, state) in labels.iter().zip(repo.check(&arguments).states()) {
-            let is_right = |outcome: &Value| match (outcome.as_str(), state.as_str()) {
-                (Some("pass"), "proven")
-                | (Some("skip" | "absent"), "not_run")
-                | (Some("fail" | "timeout" | "error" | "absent"), "failing") => true,
-                // gotestsum's reruns are failures until a setting says that they are retries.
-                (_, "failing") => label["flaky"] == true && folder.ends_with("gotestsum-rerun"),
-                (_, "not_run" | "stale") => label["unattributable"] == true,
-                _ => false,
-            };
-            if !is_right(&label["outcome"]) && !is_right(&label["report_shows"]) {
-                wrong.push(format!(
-                    "{}: {label} is {state}",
-                    folder.file_name().unwrap().display()
-                ));
+            if !is_right(name, label, &labels, &state) {
+                wrong.push(format!("{name}: {label} is {state}"));
             }
         }
     }

@@ -3,7 +3,7 @@
 use super::Judge;
 use crate::{
     claims::Claim,
-    evidence::{Doubt, Execution, RowKey, TestRef, is_later, text::ForeignText},
+    evidence::{Doubt, Execution, RowKey, Suspicion, TestRef, is_later, text::ForeignText},
     judge::{
         policy::Problem,
         proof::{Kind, ProofState, RunProof, Verdict},
@@ -14,37 +14,39 @@ const PLACE_IT: &str =
     "`claimgate inspect REPORT` names the runner option or setting that places it";
 
 impl Judge<'_> {
-    /// The failure in the reports in hand that fits the test's file, among others.
-    pub(super) fn suspected_failure(&self, claim: &Claim, test: &TestRef) -> Option<&ForeignText> {
-        let by_environment = self.evidence.recording?.run.suspects.get(&test.source)?;
+    /// The failure in the reports in hand that may be the test's.
+    pub(super) fn suspected_failure(&self, claim: &Claim, test: &TestRef) -> Option<&Suspicion> {
+        let by_environment = self.evidence.recording?.run.suspects.get(test)?;
         let mut counted = by_environment
             .iter()
             .filter(|(environment, _)| self.counts(claim, environment));
-        counted.next().map(|(_, name)| name)
+        counted.next().map(|(_, suspicion)| suspicion)
     }
 
     /// The `stale` verdict that a run is lowered to, if there is one.
     pub(super) fn lowered(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> Option<Verdict> {
-        let detail = if let Some(name) = self.suspected_failure(claim, test) {
-            let key = RowKey {
-                test: test.clone(),
-                environment: run.environment.clone(),
+        let detail =
+            if let Some(Suspicion { failure, remedy }) = self.suspected_failure(claim, test) {
+                let key = RowKey {
+                    test: test.clone(),
+                    environment: run.environment.clone(),
+                };
+                let is_withheld = run.execution.is_none()
+                    && self.evidence.recording?.run.tallies.contains_key(&key);
+                (run.verdict.state.supports() || is_withheld)
+                    .then(|| may_belong_here(failure, remedy))?
+            } else {
+                self.later_failures(claim, test, run).find_map(|failure| {
+                    match &failure.details.doubt {
+                        Some(Doubt::Ambiguous(name)) => Some(may_belong_here(name, PLACE_IT)),
+                        Some(Doubt::Unplaced(_)) => None,
+                        None => Some(format!(
+                            "it failed later, at {}, in a run that the ledger does not hold",
+                            failure.commit.short()
+                        )),
+                    }
+                })?
             };
-            let is_withheld =
-                run.execution.is_none() && self.evidence.recording?.run.tallies.contains_key(&key);
-            (run.verdict.state.supports() || is_withheld).then(|| may_belong_here(name))?
-        } else {
-            self.later_failures(claim, test, run).find_map(|failure| {
-                match &failure.details.doubt {
-                    Some(Doubt::Ambiguous(name)) => Some(may_belong_here(name)),
-                    Some(Doubt::Unplaced(_)) => None,
-                    None => Some(format!(
-                        "it failed later, at {}, in a run that the ledger does not hold",
-                        failure.commit.short()
-                    )),
-                }
-            })?
-        };
         Some(Verdict::because(ProofState::Stale, detail))
     }
 
@@ -103,6 +105,6 @@ impl Judge<'_> {
     }
 }
 
-fn may_belong_here(failure: &ForeignText) -> String {
-    format!("the failure of {failure} may belong to this file; {PLACE_IT}")
+fn may_belong_here(failure: &ForeignText, remedy: &str) -> String {
+    format!("the failure of {failure} may belong to this file; {remedy}")
 }

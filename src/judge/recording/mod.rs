@@ -110,7 +110,7 @@ impl Recording {
 
 /// Whether a pass stays out of the ledger.
 fn is_withheld(key: &RowKey, tally: &Tally, maker: &RowMaker<'_>, run: &Run) -> bool {
-    let suspected_in = run.suspects.get(&key.test.source);
+    let suspected_in = run.suspects.get(&key.test);
     let is_suspected = suspected_in.is_some_and(|places| places.contains_key(&key.environment));
     // A case that no claim names has no inputs to record, so only its bad news is stored.
     let is_unclaimed = key.test.case.is_some() && !maker.is_claimed(&key.test);
@@ -133,12 +133,12 @@ fn doubts(run: &Run, claims: &Claims, stored: &Ledger, rows: &Ledger) -> BTreeMa
                 doubts.insert(pass.key(), Doubt::Unplaced(name.clone()));
             }
         }
-        for (environment, name) in run.suspects.get(&test.source).into_iter().flatten() {
+        for (environment, suspicion) in run.suspects.get(test).into_iter().flatten() {
             let key = RowKey {
                 test: test.clone(),
                 environment: environment.clone(),
             };
-            doubts.insert(key, Doubt::Ambiguous(name.clone()));
+            doubts.insert(key, Doubt::Ambiguous(suspicion.failure.clone()));
         }
     }
     doubts.retain(|key, _| rows.get(key).is_none() && !claims.retired.contains(&key.environment));

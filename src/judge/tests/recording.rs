@@ -128,8 +128,15 @@ fn suspected_passes_and_retired_environments_are_not_stored() {
     let mut world = World::new();
     world.claims.retired = vec![Environment::named("old")];
     let suspects = [(
-        path("pay.py"),
-        [(Environment::default(), ForeignText::new("x"))].into(),
+        crate::evidence::TestRef::file(&path("pay.py")),
+        [(
+            Environment::default(),
+            crate::evidence::Suspicion {
+                failure: ForeignText::new("x"),
+                remedy: "place it",
+            },
+        )]
+        .into(),
     )]
     .into();
     let run = Run {
@@ -435,7 +442,18 @@ fn a_doubt_survives_recording_until_the_test_passes_again() {
         world.clock += 10;
         let mut run = world.ran(&[("ship.py", tally(Pass))]);
         if is_ambiguous {
-            run.suspects = [(path("pay.py"), [name()].into())].into();
+            run.suspects = [(
+                crate::evidence::TestRef::file(&path("pay.py")),
+                [(
+                    name().0,
+                    crate::evidence::Suspicion {
+                        failure: name().1,
+                        remedy: "place it",
+                    },
+                )]
+                .into(),
+            )]
+            .into();
         } else {
             run.stray_failures = [name()].into();
         }

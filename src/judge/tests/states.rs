@@ -318,8 +318,15 @@ fn required_environments_all_count_and_no_other_does() {
 fn an_ambiguous_failure_caps_its_candidates() {
     let suspected = |world: &World, results: &[(&str, Tally)], environment| {
         let suspects = [(
-            path("pay.py"),
-            [(Environment::named(environment), ForeignText::new("test_x"))].into(),
+            crate::evidence::TestRef::file(&path("pay.py")),
+            [(
+                Environment::named(environment),
+                crate::evidence::Suspicion {
+                    failure: ForeignText::new("test_x"),
+                    remedy: "place it",
+                },
+            )]
+            .into(),
         )]
         .into();
         world.judge_with(Some(Run {

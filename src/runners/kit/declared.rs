@@ -91,9 +91,10 @@ pub fn declared_by_outline(repository: &Repository<'_>, file: &RepoPath) -> Vec<
         });
         declared.is_group = definition.kind == Kind::Group;
         declared.not_a_pass |= definition.has(Mark::Todo) || definition.has(Mark::ExpectedFailure);
-        // Some reports leave out what is skipped, and a table may have no rows.
-        let may_be_unlisted = [Mark::Skip, Mark::Todo, Mark::Generated, Mark::Parametrised];
+        // Some reports leave out what is skipped, and a table of titles may have no rows.
+        let may_be_unlisted = [Mark::Skip, Mark::Todo, Mark::Generated];
         declared.is_certain = definition.is_certain
+            && !definition.pattern.contains(HOLE)
             && around.is_none_or(|around| around.is_certain)
             && !may_be_unlisted.into_iter().any(|mark| definition.has(mark));
         all.push(declared);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::formats::model::Role;
 
 /// One level of a name: a class, a module, a `describe` or the test itself.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Part<'a> {
     /// As the source has it, which all parametrised instances share.
     pub base: Cow<'a, str>,

@@ -56,11 +56,14 @@ pub struct Placement {
     pub module_length: usize,
     /// The case's own name played no part, so the other cases of its class have the same place.
     pub holds_for_class: bool,
+    /// Its candidates, if it has any, are not the only files that it could belong to.
+    pub may_be_elsewhere: bool,
 }
 
 impl Placement {
     pub fn new(target: Target, basis: &'static str) -> Self {
         Self {
+            may_be_elsewhere: target == Target::Nowhere,
             target,
             basis,
             module_length: 0,

@@ -1,4 +1,4 @@
-//! Cypress. It writes a report for each spec, and names the spec only on an empty first suite.
+//! Cypress. It writes a report for each spec, which gives the file.
 
 use super::javascript::{self, Framework, MANIFESTS, NODE, TITLES};
 use crate::{
@@ -7,8 +7,7 @@ use crate::{
         command::{Command, ReportHint},
         text::pattern,
     },
-    formats::model::Case,
-    runners::kit::{Naming, Ownership, Placement, Reading, Recipe, Repository, Runner, Toolchain},
+    runners::kit::{Naming, Ownership, Recipe, Repository, Runner, Toolchain},
 };
 
 const FRAMEWORK: Framework = Framework {
@@ -53,16 +52,6 @@ impl Runner for Cypress {
         Some(run.command(program).listing(run.file.clone(), ","))
     }
 
-    fn wrote(&self, reading: &Reading<'_>, case: &Case<'_>) -> bool {
-        reading.stated_file(case).is_empty() && spec_of(reading, case).is_some()
-    }
-
-    fn place(&self, reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
-        let spec = spec_of(reading, case).filter(|_| self.wrote(reading, case))?;
-        let found = reading.place_by_path(spec, "the `file` of its report's first suite");
-        Some(found.unwrap_or(Placement::nowhere(REMEDY)))
-    }
-
     fn manifests(&self) -> &'static [&'static str] {
         MANIFESTS
     }
@@ -99,23 +88,6 @@ impl Runner for Cypress {
     }
 }
 
-const REMEDY: &str = "its spec is not in the repository; set `runners.roots` in the claims file";
-
-/// The file of the latest root suite before a case, since reports may have been merged.
-fn spec_of<'a>(reading: &Reading<'a>, case: &Case<'_>) -> Option<&'a str> {
-    let roots = reading.once(root_suites);
-    let latest = roots[..roots.partition_point(|&root| root <= case.suite)].last()?;
-    let file = reading.report.text(reading.report.suites[*latest].file);
-    (!file.is_empty()).then_some(file)
-}
-
-fn root_suites(reading: &Reading<'_>) -> Vec<usize> {
-    let suites = 0..reading.report.suites.len();
-    suites
-        .filter(|&suite| reading.report.suite_name(suite) == "Root Suite")
-        .collect()
-}
-
 #[cfg(test)]
 mod tests {
     use crate::runners::testing::Project;
@@ -132,7 +104,9 @@ mod tests {
             format!(r#"<testsuite name="Root Suite" file="{file}"/><testsuite>{case}</testsuite>"#)
         };
         let specs = spec("a.cy.js", "") + &spec("b.cy.js", "<failure/>");
-        let results = project.read(&format!("<testsuites>{specs}</testsuites>"));
+        let results = project.read(&format!(
+            r#"<testsuites name="Mocha Tests">{specs}</testsuites>"#
+        ));
         assert_eq!(
             results,
             ["a.cy.js::cart > adds pass", "b.cy.js::cart > adds fail"]

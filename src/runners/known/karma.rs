@@ -2,11 +2,10 @@
 
 use super::javascript::{self, Framework, MANIFESTS, NODE, Package, TITLES};
 use crate::{
-    evidence::{RepoPath, command::Command, text::pattern},
+    evidence::{RepoPath, command::Command},
     formats::model::{Case, Dialect},
     runners::kit::{
         Naming, Ownership, Reading, Recipe, Repository, Runner, TitleSearch, Toolchain,
-        titles::repeats_groups_after_a_prefix,
     },
 };
 
@@ -40,10 +39,8 @@ impl Runner for Karma {
         })
     }
 
-    fn title_search(&self, reading: &Reading<'_>, case: &Case<'_>) -> Option<TitleSearch> {
-        let browser = pattern!(r"^\S.* [0-9][0-9.]* \(.+\)$");
-        let is_karma = reading.report.dialect == Dialect::Junit
-            && (browser.is_match(reading.suite_name(case)) || repeats_groups_after_a_prefix(case));
+    fn title_search(&self, reading: &Reading<'_>, _: &Case<'_>) -> Option<TitleSearch> {
+        let is_karma = reading.report.dialect == Dialect::Karma;
         is_karma.then_some(TitleSearch::with_remedy(
             "no single test file holds its title; make the title unique, or add a rule under \
              `runners.rules`",

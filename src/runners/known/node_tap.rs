@@ -9,7 +9,6 @@ use crate::{
     formats::model::{Case, Dialect},
     runners::kit::{
         Naming, Ownership, Placement, Reading, Recipe, Repository, Runner, TitleSearch, Toolchain,
-        paths::has_extension,
     },
 };
 
@@ -48,10 +47,8 @@ impl Runner for NodeTap {
         })
     }
 
-    fn wrote(&self, reading: &Reading<'_>, case: &Case<'_>) -> bool {
-        let file = outermost_suite(reading, case);
-        let subtests = case.class.strip_prefix(file);
-        has_extension(file) && subtests.is_some_and(|subtests| subtests.starts_with(" > "))
+    fn wrote(&self, reading: &Reading<'_>, _: &Case<'_>) -> bool {
+        reading.report.dialect == Dialect::NodeTap
     }
 
     /// The `file` of a failure is where the assertion is, which may be a helper.
@@ -109,9 +106,9 @@ mod tests {
             ("test/a.js", "t.test('loads', () => {})"),
             ("test/helper.js", ""),
         ]);
-        let report = r#"<testsuite name="test/a.js"><testsuite name="loads">
+        let report = r#"<testsuites name="TAP Tests"><testsuite name="test/a.js"><testsuite name="loads">
             <testcase classname="test/a.js > loads" name="is equal" file="test/helper.js">
-            <failure/></testcase></testsuite></testsuite>"#;
+            <failure/></testcase></testsuite></testsuite></testsuites>"#;
         assert_eq!(project.read(report), ["test/a.js::loads > is equal fail"]);
     }
 }

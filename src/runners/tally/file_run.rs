@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use super::sum::sum;
+use super::{missing::Missing, sum::sum};
 use crate::{
     evidence::{
         Omitted, RepoPath, Tally,
@@ -33,6 +33,9 @@ pub struct FileRun<'a> {
     /// Failures and skips of the whole file or of a whole group.
     covering: Vec<&'a Resolved<'a>>,
     names: OnceCell<Shortlist>,
+    missing: OnceCell<Missing>,
+    /// Whether to look in the source for tests that have no result.
+    looks_for_missing: bool,
 }
 
 /// The results that a claim rests on.
@@ -50,6 +53,7 @@ impl<'a> FileRun<'a> {
         file: &'a RepoPath,
         shares: &[Share<'_>],
         results: &'a [Resolved<'a>],
+        is_claimed: bool,
     ) -> Self {
         let mut reports = Vec::from_iter(shares.iter().map(|share| share.position));
         reports.dedup();
@@ -66,10 +70,15 @@ impl<'a> FileRun<'a> {
             by_part: OnceCell::new(),
             covering: results.iter().filter(is_covering).collect(),
             names: OnceCell::new(),
+            missing: OnceCell::new(),
+            looks_for_missing: is_claimed && index.repository.settings.source_defines_a_run,
         }
     }
 
-    pub fn select(&self, selector: Option<&'a str>) -> Selection<'a> {
+    pub fn select<'s>(&self, selector: Option<&'s str>) -> Selection<'s>
+    where
+        'a: 's,
+    {
         let Some(wanted) = selector else {
             return Selection {
                 selector,
@@ -102,7 +111,7 @@ impl<'a> FileRun<'a> {
     }
 
     /// The results that have a part with which a selector may end.
-    pub fn with_a_part_ending(&self, selector: &str) -> Vec<&'a Resolved<'a>> {
+    fn with_a_part_ending(&self, selector: &str) -> Vec<&'a Resolved<'a>> {
         let by_part = self.by_part.get_or_init(|| positions_by_part(self.results));
         let endings = self.style.endings(selector).into_iter();
         let lists = endings.filter_map(|ending| by_part.get(ending));
@@ -117,9 +126,23 @@ impl<'a> FileRun<'a> {
         Some(Tally {
             filtered: self.filtered && !selection.is_one_case,
             last_failure_omitted: failed.and_then(|failed| self.omits(failed)),
+            without_result: self.without_result(selection),
             reports: self.reports.clone(),
             ..sum(&selection.results, self.style)?
         })
+    }
+
+    pub fn missing(&self) -> &Missing {
+        let declarations = || self.index.declarations(self.file);
+        self.missing
+            .get_or_init(|| Missing::new(declarations(), self.results))
+    }
+
+    fn without_result(&self, selection: &Selection<'_>) -> Vec<ForeignText> {
+        if !self.looks_for_missing || selection.is_one_case || selection.results.is_empty() {
+            return Vec::new();
+        }
+        self.missing().for_certain(selection.selector, self.style)
     }
 
     /// A name that the source does not declare, such as a hook's, is not missed.
@@ -169,7 +192,7 @@ fn is_filtered(shares: &[Share<'_>]) -> bool {
     [true, false].into_iter().any(|documentation| {
         let suites = shares.iter().filter_map(|share| {
             let suites = &share.report.suites;
-            let suite = &suites[share.placed.first(share.report).suite];
+            let suite = &suites[share.first().suite];
             (suite.documentation == documentation).then_some(suite.filtered || suites[0].filtered)
         });
         suites.reduce(|one, other| one && other) == Some(true)

@@ -1,24 +1,38 @@
 //! Combines placed results into one tally for each file, and for each case that a claim names.
 
+mod attempts;
+mod doubts;
+mod environments;
 mod file_run;
+mod missing;
+#[cfg(test)]
+mod mutations;
+mod neighbours;
+mod rows;
+mod strays;
 mod sum;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use self::file_run::FileRun;
+use self::{
+    attempts::Attempts,
+    environments::{environments_of, shares_by_environment},
+    file_run::FileRun,
+    rows::{Row, Rows},
+    strays::AllStrays,
+};
 use super::{
-    accounting::account,
+    accounting::{account, note_stray_failure},
     index::Index,
     placed::{Attributed, Share},
     repeats::{combine, named},
 };
-use crate::evidence::{
-    Environment, Ledger, Outcome, RepoPath, ReportOrigin, RowKey, Run, Tally, TestRef,
-    text::ForeignText,
-};
+use crate::evidence::{Environment, Ledger, RepoPath, ReportOrigin, Run, TestRef};
 
 /// What the reports say about `tests`, and with `every_file` about each other file too.
 pub fn run<'a>(
@@ -29,61 +43,31 @@ pub fn run<'a>(
     origins: Vec<ReportOrigin>,
     every_file: bool,
 ) -> Run {
+    let settings = index.repository.settings;
+    let attempts = Attempts::new(&origins);
+    let is_replaced = |position| attempts.replace_report(position, reports);
+    let tallier = Tallier {
+        index,
+        stored,
+        claimed: by_file(&tests),
+        every_file,
+        is_settled: (0..reports.len()).map(is_replaced).collect(),
+        attempts,
+    };
     let mut run = Run::default();
-    for (attributed, origin) in reports.iter().zip(&origins) {
-        account(&mut run, index, attributed, origin);
+    for (position, (attributed, origin)) in reports.iter().zip(&origins).enumerate() {
+        account(&mut run, index, attributed, &origin.name);
+        for environment in environments_of(settings, attributed, origin) {
+            if !tallier.is_settled[position] {
+                note_stray_failure(&mut run, attributed, &environment);
+            }
+            run.variants.insert(environment);
+        }
     }
-    let mut claimed: HashMap<&RepoPath, Vec<&TestRef>> = HashMap::default();
-    for test in &tests {
-        claimed.entry(&test.source).or_default().push(test);
-    }
-    let mut files = Vec::from_iter(shares_by_file(reports, &origins));
-    files.retain(|((file, _), shares)| {
-        (every_file || claimed.contains_key(file))
-            && shares
-                .iter()
-                .any(|share| share.placed.placement.is_credited())
-    });
-    let rows: Vec<Row> = files
-        .into_par_iter()
-        .flat_map_iter(|((file, environment), shares)| {
-            let results = combine(index, named(index, file, &shares));
-            let whole = TestRef::file(file);
-            let cases = claimed.get(file).into_iter().flatten().copied();
-            let tests = cases.filter(|test| test.case.is_some()).chain([&whole]);
-            let selectors = Vec::from_iter(tests.map(|test| {
-                (
-                    test,
-                    test.case.as_ref().map(|case| index.selector(file, case)),
-                )
-            }));
-            let file_run = FileRun::new(index, file, &shares, &results);
-            Vec::from_iter(selectors.iter().map(|(test, selector)| {
-                let key = RowKey {
-                    test: (*test).clone(),
-                    environment: environment.clone(),
-                };
-                let selection = file_run.select(selector.as_deref());
-                let failed = stored
-                    .get(&key)
-                    .and_then(|row| row.open_failure()?.case.as_ref());
-                let tally = file_run.tally(&selection, failed.map(ForeignText::as_str));
-                let nearest = selector
-                    .as_ref()
-                    .filter(|_| tally.is_none())
-                    .map(|selector| file_run.nearest(selector));
-                Row {
-                    key,
-                    tally,
-                    nearest,
-                }
-            }))
-        })
-        .collect();
-    for row in rows {
-        run.near_misses
-            .extend(row.nearest.map(|names| (row.key.clone(), names)));
-        run.tallies.extend(row.tally.map(|tally| (row.key, tally)));
+    for (environment, shares) in shares_by_environment(settings, reports, &origins) {
+        for row in tallier.rows(&environment, &shares) {
+            add(&mut run, row);
+        }
     }
     Run {
         reports: origins,
@@ -91,34 +75,69 @@ pub fn run<'a>(
     }
 }
 
-struct Row {
-    key: RowKey,
-    tally: Option<Tally>,
-    nearest: Option<Vec<ForeignText>>,
-}
-
-fn shares_by_file<'a>(
-    reports: &'a [Attributed],
-    origins: &'a [ReportOrigin],
-) -> HashMap<(&'a RepoPath, &'a Environment), Vec<Share<'a>>> {
+fn by_file(tests: &BTreeSet<TestRef>) -> HashMap<&RepoPath, Vec<&TestRef>> {
     let mut by_file: HashMap<_, Vec<_>> = HashMap::default();
-    for (position, (attributed, origin)) in reports.iter().zip(origins).enumerate() {
-        let report = &attributed.report;
-        for placed in &attributed.placed {
-            // Of what is credited to no file, only a skip has a part in its candidates' results.
-            let mut outcomes = report.outcomes(placed.positions.clone());
-            if !placed.placement.is_credited() && !outcomes.any(|one| one == Outcome::Skip) {
-                continue;
-            }
-            for file in placed.placement.target.candidates() {
-                let shares = by_file.entry((file, &origin.environment)).or_default();
-                shares.push(Share {
-                    position,
-                    report,
-                    placed,
-                });
-            }
-        }
+    for test in tests {
+        by_file.entry(&test.source).or_default().push(test);
     }
     by_file
+}
+
+fn add(run: &mut Run, row: Row) {
+    if let Some(suspicion) = row.suspicion {
+        let by_environment = run.suspects.entry(row.key.test.clone()).or_default();
+        by_environment.insert(row.key.environment.clone(), suspicion);
+    }
+    if let Some(tally) = row.tally {
+        run.tallies.insert(row.key, tally);
+    } else if let Some(names) = row.nearest {
+        run.near_misses.insert(row.key, names);
+    }
+}
+
+struct Tallier<'a> {
+    index: &'a Index<'a>,
+    stored: &'a Ledger,
+    claimed: HashMap<&'a RepoPath, Vec<&'a TestRef>>,
+    every_file: bool,
+    attempts: Attempts,
+    /// For each report, whether a later attempt has replaced it.
+    is_settled: Vec<bool>,
+}
+
+impl Tallier<'_> {
+    fn rows(&self, environment: &Environment, shares: &[Share<'_>]) -> Vec<Row> {
+        let strays = AllStrays::find(self.index, shares, &self.is_settled);
+        let mut files: HashMap<&RepoPath, Vec<Share<'_>>> = HashMap::default();
+        files.extend(strays.files().map(|file| (file, Vec::new())));
+        for &share in shares {
+            for file in share.placed.placement.target.credited() {
+                files.entry(file).or_default().push(share);
+            }
+        }
+        files.retain(|file, _| self.every_file || self.claimed.contains_key(file));
+        Vec::from_iter(files)
+            .into_par_iter()
+            .flat_map_iter(|(file, shares)| self.rows_of_file(file, environment, &shares, &strays))
+            .collect()
+    }
+
+    fn rows_of_file(
+        &self,
+        file: &RepoPath,
+        environment: &Environment,
+        shares: &[Share<'_>],
+        strays: &AllStrays<'_>,
+    ) -> Vec<Row> {
+        let mut results = named(self.index, file, shares);
+        self.attempts.keep_latest(&mut results);
+        let results = combine(self.index, results);
+        let is_claimed = self.claimed.contains_key(file);
+        let file_run = FileRun::new(self.index, file, shares, &results, is_claimed);
+        let rows = Rows::new(&file_run, strays, environment, self.stored);
+        let claimed = self.claimed.get(file).into_iter().flatten();
+        let cases = claimed.filter(|test| test.case.is_some());
+        let tests = cases.map(|&test| test.clone()).chain([TestRef::file(file)]);
+        tests.map(|test| rows.row(test)).collect()
+    }
 }

@@ -12,5 +12,5 @@ pub use self::{
     index::{Namesakes, TitleIndex},
     naming::ByTitle,
     pattern::{Strength, fits},
-    spelling::{Hook, joined, repeats_groups_after_a_prefix, spellings},
+    spelling::{Hook, joined, spellings},
 };

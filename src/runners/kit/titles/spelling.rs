@@ -32,12 +32,15 @@ pub fn joined(spelling: &[&str]) -> String {
 
 /// Most JUnit has one flat suite for a file or a run, and puts the groups in the class or name.
 fn suites_are_groups(report: &Report, case: &Case<'_>) -> bool {
-    let is_junit = report.dialect.describe().starts_with("JUnit");
-    let mut outer_suites = report.ancestry(case.suite).skip(1);
-    !is_junit
-        || report.dialect == Dialect::Node
-        || case.class == "test"
-        || outer_suites.any(|suite| stands_for_a_file(report, suite))
+    match report.dialect {
+        Dialect::Node | Dialect::NodeTap | Dialect::Bun => true,
+        Dialect::Jest | Dialect::Mocha | Dialect::ProveJunit => false,
+        Dialect::Junit => {
+            let mut outer_suites = report.ancestry(case.suite).skip(1);
+            case.class == "test" || outer_suites.any(|suite| stands_for_a_file(report, suite))
+        }
+        _ => case.class.is_empty(),
+    }
 }
 
 fn groups_around<'r>(report: &'r Report, case: &Case<'r>) -> Spelling<'r> {
@@ -53,8 +56,12 @@ fn groups_around<'r>(report: &'r Report, case: &Case<'r>) -> Spelling<'r> {
 fn stands_for_a_file(report: &Report, suite: usize) -> bool {
     let name = report.suite_name(suite);
     let is_outermost = report.suites[suite].parent == Some(0);
-    let is_a_test_path = || is_outermost && pattern!(r"(/|test|spec)\S*\.[a-z]+$").is_match(name);
-    !name.is_empty() && (name == report.text(report.suites[suite].file) || is_a_test_path())
+    let is_a_path = match report.dialect {
+        Dialect::NodeTap => is_outermost,
+        Dialect::Junit => is_outermost && pattern!(r"(/|test|spec)\S*\.[a-z]+$").is_match(name),
+        _ => false,
+    };
+    is_a_path || (!name.is_empty() && name == report.text(report.suites[suite].file))
 }
 
 fn from_class_and_name<'r>(case: &Case<'r>) -> Vec<Spelling<'r>> {
@@ -86,7 +93,7 @@ fn is_full_name(case: &Case<'_>) -> bool {
 }
 
 /// As in the class `Firefox_120_0.Cart` with the name `Cart adds tax`.
-pub fn repeats_groups_after_a_prefix(case: &Case<'_>) -> bool {
+fn repeats_groups_after_a_prefix(case: &Case<'_>) -> bool {
     case.class.rsplit_once('.').is_some_and(|(_, groups)| {
         let name = case.name.replace('.', "_");
         name.strip_prefix(groups)
