@@ -38,6 +38,8 @@ struct Candidate {
     text: String,
     /// How much it looks like a promise.
     merit: u8,
+    /// Its file has an assertion.
+    checks: bool,
 }
 
 impl Pipeline<'_> {
@@ -125,6 +127,7 @@ fn candidates(revision: &IndexedRevision<'_>, file: &RepoPath) -> Vec<Candidate>
     }
     let codebase = revision.index.codebase();
     let (outline, source) = (codebase.outline(file), codebase.text(file));
+    let checks = wording::asserts_something(&source);
     let runnable = outline
         .tests()
         .filter(|&(position, test)| test.is_certain && is_meant_to_pass(&outline, position));
@@ -143,6 +146,7 @@ fn candidates(revision: &IndexedRevision<'_>, file: &RepoPath) -> Vec<Candidate>
                 + 2 * u8::from(is_a_sentence)
                 + 2 * u8::from(wording::sounds_like_a_promise(&text)),
             text,
+            checks,
         })
     };
     runnable.filter_map(candidate).collect()
@@ -153,6 +157,7 @@ fn whole_file(file: &RepoPath) -> Candidate {
         test: TestRef::file(file),
         text: wording::from_names(file, &[file.stem()]),
         merit: 0,
+        checks: true,
     }
 }
 
@@ -186,6 +191,11 @@ fn those_that_passed(
 
 /// The most promising, from as many files as there are, in the order of the files.
 fn best(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    if candidates.iter().any(|candidate| candidate.checks) {
+        candidates.retain(|candidate| candidate.checks);
+    }
+    let mut texts = BTreeSet::new();
+    candidates.retain(|candidate| texts.insert(candidate.text.clone()));
     candidates.sort_by_key(|candidate| Reverse(candidate.merit));
     let mut picked_from = foldhash::HashMap::default();
     let mut ranked = Vec::from_iter(candidates.into_iter().map(|candidate| {

@@ -16,8 +16,8 @@ pub fn words_of(name: &str) -> String {
     if name.contains(' ') {
         return on_one_line(name);
     }
-    let words = pattern!(r"\p{Lu}?[\p{Ll}\p{Lo}0-9]+|\p{Lu}+[0-9]*");
-    let spaced = pattern!(r"(\p{Lu})(\p{Lu}\p{Ll})").replace_all(name, "$1 $2");
+    let words = pattern!(r"\p{Lu}{2,}s\b|\p{Lu}?[\p{Ll}\p{Lo}0-9]+|\p{Lu}+[0-9]*");
+    let spaced = pattern!(r"(\p{Lu})(\p{Lu}(?:[\p{Ll}--s]|s\p{Ll}))").replace_all(name, "$1 $2");
     let words = words.find_iter(&spaced).map(|word| word.as_str());
     let words = words.filter(|word| !pattern!("(?i)^(tests?|spec)$").is_match(word));
     let plain = |word: &str| {
@@ -61,7 +61,7 @@ pub fn documented(before: &str, source: &str) -> Option<String> {
     );
     let promise = lead.replace(sentence, "").replace("``", "`");
     let is_a_remark =
-        pattern!(r"(?i)https?:|#[0-9]|\b(todo|fixme|issue|regression|see|noqa|lint\w*)\b|^[^a-z`]")
+        pattern!(r"(?i)https?:|#[0-9]|\b(todo|fixme|issue|regression|see|noqa|lint\w*)\b|^[^a-z`]|^(various|cases?|for) ")
             .is_match(&promise);
     (!is_a_remark && promise.len() <= LONGEST && promise.split(' ').count() >= 4)
         .then(|| capitalised(&promise))
@@ -111,6 +111,11 @@ fn capitalised(text: &str) -> String {
         }
         _ => text.into(),
     }
+}
+
+/// Whether a source checks anything. A module named `tests.py` may hold no tests at all.
+pub fn asserts_something(source: &str) -> bool {
+    pattern!(r"(?i:assert)|(?i:expect)[(_. ]|(?i:\.should)|raises\(|\bt\.\w|REQUIRE|CHECK|\.must_|@test|Then ").is_match(source)
 }
 
 /// Whether the words read like something that a user relies on.
@@ -164,6 +169,11 @@ mod tests {
                 "url_test.go",
                 &["TestParseURLKeepsHost"],
                 "Url: parse URL keeps host",
+            ),
+            (
+                "id_test.go",
+                &["TestIdsAreUniqueUUIDs"],
+                "Ids are unique UUIDs",
             ),
             (
                 "a.test.ts",
