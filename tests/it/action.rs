@@ -27,7 +27,7 @@ fn a_stale_guarantee_fails_annotates_and_comments() {
         for part in [
             "`stale`",
             "shop/pay.py changed",
-            "`pytest tests/test_pay.py`",
+            "`python -m pytest tests/test_pay.py`",
             &format!("[pay]({blob}/docs/CLAIMS.yaml#L4)"),
             &format!("[test]({blob}/{PAY})"),
         ] {
@@ -42,7 +42,7 @@ fn a_stale_guarantee_fails_annotates_and_comments() {
             "1",
             "1",
             "1",
-            r#"{"commands":["pytest tests/test_pay.py"]}"#
+            r#"{"commands":["python -m pytest tests/test_pay.py"]}"#
         ]
     );
     let report: Value = serde_json::from_str(&job.checkout.read(&outputs["report"])).unwrap();

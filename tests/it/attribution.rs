@@ -239,7 +239,7 @@ fn each_runner_gets_a_quoted_command_for_just_its_test() {
         (
             "pytest",
             "tests/api/test_auth.py::test_odd[1]",
-            "pytest 'tests/api/test_auth.py::test_odd[1]'",
+            "python -m pytest 'tests/api/test_auth.py::test_odd[1]'",
         ),
         (
             "cargo-test",

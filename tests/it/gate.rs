@@ -49,7 +49,7 @@ fn a_skipped_deselected_or_failing_test_never_passes_the_gate() {
         );
         assert_eq!(
             ran.column("findings", "reproduce"),
-            ["pytest tests/test_pay.py"]
+            ["python -m pytest tests/test_pay.py"]
         );
     }
 }

@@ -279,15 +279,6 @@ impl Report {
         (0..self.groups.len()).flat_map(|group| self.cases_of(group))
     }
 
-    /// One case for each class, and every case that has none.
-    pub fn samples(&self) -> impl Iterator<Item = Case<'_>> {
-        (0..self.groups.len()).flat_map(|group| {
-            let classless = self.text(self.groups[group].class).is_empty();
-            self.cases_of(group)
-                .take(if classless { usize::MAX } else { 1 })
-        })
-    }
-
     pub fn suite_name(&self, suite: usize) -> &str {
         self.text(self.suites[suite].name)
     }

@@ -1,6 +1,13 @@
 //! A file for each runner, and the list of them.
 
+// What several runners share.
+mod cpp;
+mod gherkin;
 mod javascript;
+mod own_titles;
+mod python;
+mod ruby;
+mod suites;
 
 use super::kit::Runner;
 
@@ -18,9 +25,23 @@ runners! {
     go::Go,
     cargo::Cargo,
     jvm::Jvm,
+    dotnet::Dotnet,
+    pytest_bdd::PytestBdd,
     pytest::Pytest,
-    cpp::Cpp,
+    django::Django,
+    unittest::Unittest,
+    behave::Behave,
+    cucumber::Cucumber,
+    robot::Robot,
+    gtest::Gtest,
+    catch2::Catch2,
+    doctest::Doctest,
+    boost::Boost,
     rspec::Rspec,
+    minitest::Minitest,
+    exunit::ExUnit,
+    prove::Prove,
+    dart::Dart,
     phpunit::Phpunit,
     bats::Bats,
     vitest::Vitest,

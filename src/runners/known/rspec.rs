@@ -1,9 +1,10 @@
 //! RSpec. Its reports give the file, and join the titles into one name.
 
+use super::ruby;
 use crate::{
     evidence::{
         RepoPath,
-        command::{Command, path_argument},
+        command::{Command, ReportHint, path_argument},
     },
     runners::kit::{
         Naming, Ownership, Recipe, Repository, Runner, Toolchain, declared_by_outline,
@@ -25,11 +26,7 @@ impl Runner for Rspec {
         case: Option<&str>,
     ) -> Option<Command> {
         let project = repository.project_of(file, self.manifests());
-        let program = if repository.above(file, &["Gemfile"]).is_empty() {
-            "rspec"
-        } else {
-            "bundle exec rspec"
-        };
+        let program = ruby::bundled(repository, file, "rspec");
         let path = path_argument(file.within(project)?);
         let command = match case {
             Some(case) => {
@@ -51,18 +48,19 @@ impl Runner for Rspec {
     }
 
     fn recipe(&self, _: &Repository<'_>, folder: &str) -> Option<Recipe> {
-        let name = "RSpec, with the rspec_junit_formatter gem";
-        let test =
-            "bundle exec rspec --format progress --format RspecJunitFormatter --out junit.xml";
-        Some(Recipe::new(name, folder, test, "junit.xml").after([
-            "sudo gem install bundler",
-            r#"bundle config set path "$RUNNER_TEMP/gems""#,
-            "bundle install",
-        ]))
+        let test = "bundle exec rspec --format progress --format json --out rspec.json";
+        Some(Recipe::new("RSpec", folder, test, "rspec.json").after(ruby::SETUP))
+    }
+
+    fn report_hint(&self) -> Option<ReportHint> {
+        Some(ReportHint::Saved {
+            command: "COMMAND --format json --out rspec.json",
+            file: "rspec.json",
+        })
     }
 
     fn toolchain(&self) -> Option<Toolchain> {
-        Some(Toolchain::version_of("ruby"))
+        Some(ruby::RUBY)
     }
 }
 

@@ -12,8 +12,8 @@ pub const SCRIPT: &str = "CMakeLists.txt";
 
 #[derive(Default)]
 pub struct Build {
-    /// For a source, the program that it is part of.
-    pub programs: HashMap<RepoPath, Program>,
+    /// For a source, the programs that it is part of.
+    pub programs: HashMap<RepoPath, Vec<Program>>,
     /// For a test's name, the source with its program's `main`.
     pub tests: HashMap<String, Vec<RepoPath>>,
 }
@@ -66,13 +66,19 @@ impl Build {
         build
     }
 
+    /// `None` when no program is known to have the file.
+    pub fn is_part_of(&self, file: &RepoPath, program: &str) -> Option<bool> {
+        let mut programs = self.programs.get(file)?.iter();
+        Some(programs.any(|own| own.name == program))
+    }
+
     fn add_program(&mut self, name: &str, script: &RepoPath, files: &[&RepoPath]) {
         for &file in files {
             let program = Program {
                 name: name.into(),
                 script: script.clone(),
             };
-            self.programs.insert(file.clone(), program);
+            self.programs.entry(file.clone()).or_default().push(program);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::module::Module;
 use crate::{
     evidence::{RepoPath, text::pattern},
     formats::model::Case,
@@ -10,32 +11,25 @@ use crate::{
 };
 
 pub const EXTENSIONS: &[&str] = &["java", "kt", "groovy", "scala"];
-pub const BUILD_FILES: &[&str] = &["pom.xml", "build.gradle", "build.gradle.kts"];
 
 pub fn place(reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
     let suite = reading.suite_name(case);
     let mut files = files_of_class(reading.repository, case.class);
+    // Kotlin puts the task of a native or JavaScript target before the package.
+    if let Some(task) = pattern!(r"^[a-z][A-Za-z0-9]*Test\.").find(case.class).filter(|_| files.is_empty()) {
+        files = files_of_class(reading.repository, &case.class[task.end()..]);
+    }
     // Surefire 3 can give a display name as the class, and the class as the suite.
     if files.is_empty() && !case.class.contains('.') && suite.contains('.') {
         files = files_of_class(reading.repository, suite);
     }
-    let is_of_this_module = |file: &RepoPath| is_in_the_reporting_module(reading, file);
-    if files.len() > 1 && files.iter().any(is_of_this_module) {
-        files.retain(is_of_this_module);
+    if files.len() > 1 {
+        let fit = |file: &RepoPath| Module::of(reading.repository, file).fit(reading);
+        let best = files.iter().map(fit).max();
+        files.retain(|file| Some(fit(file)) == best);
     }
     let found = Placement::among(files, "its class, in its package", SET_A_ROOT).found()?;
     Some(found.for_whole_class())
-}
-
-/// Maven and Gradle write reports inside the module.
-fn is_in_the_reporting_module(reading: &Reading<'_>, file: &RepoPath) -> bool {
-    if let Some(root) = reading.root() {
-        return file.within(root).is_some();
-    }
-    let report = format!("/{}", reading.name.replace('\\', "/"));
-    let module = reading.repository.project_of(file, BUILD_FILES);
-    let mut outputs = ["target", "build"].into_iter();
-    outputs.any(|output| report.contains(&format!("/{module}/{output}/")))
 }
 
 fn files_of_class(repository: &Repository<'_>, nested_class: &str) -> Vec<RepoPath> {

@@ -1,6 +1,6 @@
 //! Gradle reports display names in place of methods, which the source can undo.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::{evidence::RepoPath, languages::Mark, runners::kit::Repository};
 
@@ -9,6 +9,7 @@ const INSTANCES: [(Mark, &str); 2] = [(Mark::Parametrised, "["), (Mark::Repeated
 
 #[derive(Default)]
 pub struct Methods {
+    names: HashSet<String>,
     by_display_name: HashMap<String, Vec<String>>,
     /// By how the names of their instances start.
     by_instance: HashMap<&'static str, Vec<String>>,
@@ -30,6 +31,7 @@ impl Methods {
         }
         for (_, test) in outline.tests() {
             methods.by_display_name.remove(&test.name);
+            methods.names.insert(test.name.clone());
         }
         // An instance may then be of a method that another file declares.
         if outline
@@ -40,6 +42,14 @@ impl Methods {
             methods.by_instance.clear();
         }
         methods
+    }
+
+    /// The method with which a name starts, before its parameters or its Kotlin target. A name in
+    /// backticks may hold brackets of its own.
+    pub fn starting<'n>(&self, name: &'n str) -> Option<&'n str> {
+        let cuts = name.rmatch_indices(['(', '{', '[']).map(|(cut, _)| cut);
+        let mut starts = [name.len()].into_iter().chain(cuts).map(|end| name[..end].trim_end());
+        starts.find(|start| self.names.contains(*start))
     }
 
     /// The one method that a reported name can stand for, when it is not that method's own name.

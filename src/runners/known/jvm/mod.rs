@@ -1,10 +1,11 @@
-//! JUnit under Surefire, Gradle or the console launcher, for Java and Kotlin.
+//! JUnit, TestNG and kotlin.test, under Maven, Gradle or their own launchers.
 
 mod classes;
 mod methods;
+mod module;
 mod rerun;
 
-use self::methods::Methods;
+use self::{methods::Methods, module::Tool};
 use crate::{
     evidence::{RepoPath, command::Command},
     formats::model::{Case, Dialect},
@@ -31,7 +32,7 @@ impl Runner for Jvm {
     }
 
     fn place(&self, reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
-        if reading.report.dialect != Dialect::Junit {
+        if !matches!(reading.report.dialect, Dialect::Junit | Dialect::Testng) {
             return None;
         }
         classes::place(reading, case)
@@ -42,25 +43,19 @@ impl Runner for Jvm {
     }
 
     fn manifests(&self) -> &'static [&'static str] {
-        classes::BUILD_FILES
+        module::BUILD_FILES
     }
 
     fn recipe(&self, repository: &Repository<'_>, folder: &str) -> Option<Recipe> {
-        Some(if repository.has(folder, "pom.xml") {
-            let test = "mvn --batch-mode --fail-at-end test";
-            Recipe::new(
-                "Maven",
-                folder,
-                test,
-                "**/target/surefire-reports/TEST-*.xml",
-            )
-        } else {
-            let test = format!(
-                "{} test --continue",
-                rerun::gradle_program(repository, folder)
-            );
-            Recipe::new("Gradle", folder, test, "**/build/test-results/test/*.xml")
-        })
+        if repository.has(folder, "pom.xml") {
+            let test = format!("{} --batch-mode --fail-at-end test", Tool::Maven.program(repository, folder));
+            return Some(Recipe::new("Maven", folder, test, "**/target/surefire-reports/TEST-*.xml"));
+        }
+        let mut files = repository.files_under(folder);
+        let is_multiplatform = files.any(|file| file.as_str().contains("src/commonTest/"));
+        let task = if is_multiplatform { "allTests" } else { "test" };
+        let test = format!("{} {task} --continue", Tool::Gradle.program(repository, folder));
+        Some(Recipe::new("Gradle", folder, test, "**/build/test-results/*/*.xml"))
     }
 
     fn toolchain(&self) -> Option<Toolchain> {
@@ -78,13 +73,17 @@ impl Naming for Jvm {
         }
         let methods = repository.per_file(placed.file, Methods::read);
         let name = case.name.strip_suffix("()").unwrap_or(case.name);
-        let method = match methods.behind(case.name) {
-            Some(method) => Part::new(method.to_owned(), case.name),
+        let method = match (methods.behind(case.name), methods.starting(name)) {
+            (Some(method), _) => Part::new(method.to_owned(), case.name),
+            (None, Some(method)) => Part::new(method, name),
             // Gradle names a parametrised instance `[1] value`, without its method.
-            None if name.starts_with('[') => Part::new("[…]", name),
-            None => Part::with_parameters(name, &['(', '{', '[']),
+            _ if name.starts_with('[') => Part::new("[…]", name),
+            _ => Part::with_parameters(name, &['(', '{', '[']),
         };
-        CaseName::of(classes.chain([method]))
+        CaseName {
+            is_uncertain: method.base == "[…]",
+            ..CaseName::of(classes.chain([method]))
+        }
     }
 
     fn selector(&self, _: &Repository<'_>, _: &RepoPath, case: &str) -> String {
@@ -121,5 +120,31 @@ mod tests {
             project.rerun("pay/ATest.java::adds up"),
             "gradle :pay:test --tests shop.ATest.adds --tests 'shop.ATest$*.adds'"
         );
+    }
+
+    #[test]
+    fn the_task_follows_the_source_set_and_the_kind_of_module() {
+        for (set, other, command) in [
+            ("test", ("gradlew", ""), "./gradlew :pay:test --tests ATest"),
+            ("slowTest", ("x", ""), "gradle :pay:slowTest --tests ATest"),
+            ("commonTest", ("x", ""), "gradle :pay:allTests"),
+            ("test", ("pay/build.gradle", "android {"), "gradle :pay:testDebugUnitTest --tests ATest"),
+        ] {
+            let file = format!("pay/src/{set}/kotlin/ATest.kt");
+            let project = Project::new(&[("settings.gradle", ""), (&file, "class ATest"), other]);
+            assert_eq!(project.rerun(&file), command);
+        }
+        let project = Project::new(&[("pom.xml", ""), ("mvnw", ""), ("ATest.java", "")]);
+        assert_eq!(project.rerun("ATest.java"), "./mvnw test -Dtest=ATest");
+    }
+
+    #[test]
+    fn a_kotlin_target_is_an_instance_of_its_test() {
+        let source = "package shop\nclass ATest {\n @Test fun `pays (once)`() {}\n}";
+        let project = Project::new(&[("ATest.kt", source)]);
+        let report = r#"<testsuite>
+            <testcase classname="linuxX64Test.shop.ATest" name="pays (once)[linuxX64]"/></testsuite>"#;
+        assert_eq!(project.read(report), ["ATest.kt::ATest::pays (once)[linuxX64] pass"]);
+        assert!(project.rerun("ATest.kt::pays (once)").ends_with("#pays (once)'"));
     }
 }

@@ -1,6 +1,6 @@
 //! The Maven or Gradle command for a class or method.
 
-use super::{classes::classes, methods::Methods};
+use super::{classes::classes, methods::Methods, module::{Module, Tool}};
 use crate::{
     evidence::{
         RepoPath,
@@ -10,52 +10,35 @@ use crate::{
     runners::kit::Repository,
 };
 
-const BUILDS: [&str; 5] = [
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-    "settings.gradle",
-    "settings.gradle.kts",
-];
-
 pub fn command(repository: &Repository<'_>, file: &RepoPath, case: Option<&str>) -> Command {
     let selection = Selection::new(repository, file, case);
-    let builds = repository.above(file, &BUILDS);
-    let top = builds.last().map_or("", |build| build.folder());
-    let nearest = builds.first();
-    let module = nearest.and_then(|build| Some(build.within(top)?.rsplit_once('/')?.0));
-    let command = if nearest.is_some_and(|build| build.name() != "pom.xml") {
-        gradle(gradle_program(repository, top), module, &selection)
-    } else {
-        maven(module, &selection)
+    let module = Module::of(repository, file);
+    let program = module.tool.program(repository, module.top);
+    let command = match module.tool {
+        Tool::Gradle => gradle(repository, program, &module, &selection),
+        Tool::Maven => maven(program, &module, &selection),
     };
-    command.in_folder(top)
+    command.in_folder(module.top)
 }
 
-pub fn gradle_program(repository: &Repository<'_>, folder: &str) -> &'static str {
-    if repository.has(folder, "gradlew") {
-        "./gradlew"
-    } else {
-        "gradle"
+fn gradle(repository: &Repository<'_>, program: &str, module: &Module<'_>, selection: &Selection) -> Command {
+    let task = module.gradle_task(repository);
+    let project = module.below_top().map_or(String::new(), |path| format!(":{}", path.replace('/', ":")));
+    let command = Command::new(format!("{program} {}", quoted(&format!("{project}:{task}"))));
+    if Module::TASKS_WITHOUT_A_FILTER.contains(&task) {
+        return command;
     }
-}
-
-fn gradle(program: &str, module: Option<&str>, selection: &Selection) -> Command {
-    let task = match module {
-        Some(module) => format!(":{}:test", module.replace('/', ":")),
-        None => ":test".into(),
-    };
     let filters = selection.filters(".");
     let options = filters.iter().map(|one| format!("--tests {}", quoted(one)));
-    Command::new(format!("{program} {}", quoted(&task))).on(Vec::from_iter(options).join(" "))
+    command.on(Vec::from_iter(options).join(" "))
 }
 
-fn maven(module: Option<&str>, selection: &Selection) -> Command {
-    let module = module.map_or(String::new(), |module| {
-        let module = path_argument(module);
-        format!(" -pl {module} -am -Dsurefire.failIfNoSpecifiedTests=false")
+fn maven(program: &str, module: &Module<'_>, selection: &Selection) -> Command {
+    let module = module.below_top().map_or(String::new(), |path| {
+        let path = path_argument(path);
+        format!(" -pl {path} -am -Dsurefire.failIfNoSpecifiedTests=false")
     });
-    Command::new(format!("mvn test{module} -Dtest=")).listing(selection.filters("#").join(","), ",")
+    Command::new(format!("{program} test{module} -Dtest=")).listing(selection.filters("#").join(","), ",")
 }
 
 struct Selection {
@@ -114,8 +97,10 @@ impl Selection {
 fn last_name(repository: &Repository<'_>, file: &RepoPath, case: &str) -> String {
     let methods = repository.per_file(file, Methods::read);
     let shown = case.rsplit("::").next().unwrap_or(case);
-    let name = methods.behind(shown).unwrap_or(case);
-    let without_parameters = name.split(['(', '{', '[']).next().unwrap_or_default();
+    if let Some(method) = methods.behind(shown).or_else(|| methods.starting(shown)) {
+        return method.into();
+    }
+    let without_parameters = case.split(['(', '{', '[']).next().unwrap_or_default();
     let last = without_parameters.rsplit([':', '.', '#', '$']).next();
     last.unwrap_or_default().into()
 }
