@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `claimgate check` beside xmllint and junitparser, on input that it generates.
+"""Times `claimgate check` beside xmllint and junitparser, and `attest` beside git, on input that it generates.
 
 usage: .ci/bench.py RELEASE_BINARY
 
@@ -17,6 +17,8 @@ from pathlib import Path
 
 ROUNDS = 5
 TESTS_PER_FILE = 20
+LEDGER = ".claimgate/ledger.json"
+LEDGER_COMMITS = 10_000
 PARSE = "import sys, junitparser; print(sum(1 for s in junitparser.JUnitXml.fromfile(sys.argv[1]) for _ in s))"
 
 
@@ -100,10 +102,74 @@ class Project:
         return cost
 
 
+class LedgerHistory:
+    """A project of 100 guarantees, in which every change is followed by a commit of its run's ledger."""
+
+    def __init__(self, binary: str, folder: Path, ledgers: int) -> None:
+        self.binary, self.ledgers, self.project = binary, ledgers, Project(binary, folder, 200)
+        claims = (
+            f"  - {{id: c{number}, claim: Promise, status: guaranteed, test: tests/area0/test_m{number}.py}}\n"
+            for number in range(self.project.tests)
+        )
+        self.project.write("docs/CLAIMS.yaml", "version: 1\nclaims:\n" + "".join(claims))
+        self.project.commit()
+        self.record()
+        self.import_past()
+        for version in ("release", "next"):
+            self.project.write("VERSION", version)
+            self.project.commit()
+            self.project.git("tag", version)
+            self.record()
+        self.project.git("gc", "-q")
+
+    def record(self) -> None:
+        cases = (
+            f'<testcase classname="tests.area0.test_m{number}" name="test_{test}"/>'
+            for number in range(self.project.tests)
+            for test in range(TESTS_PER_FILE)
+        )
+        report = self.project.folder.parent / "passes.xml"
+        report.write_text(f'<testsuite name="pytest">{"".join(cases)}</testsuite>')
+        measure([self.binary, "record", str(report)], self.project.folder, 0)
+        self.project.commit()
+
+    def import_past(self) -> None:
+        """Gives the present files a past of one change an hour, with another run in each ledger."""
+        folder = self.project.folder
+        ledger = (folder / LEDGER).read_text()
+        row = json.loads(ledger)["executions"][0]
+        tree = subprocess.check_output(["git", "rev-parse", "HEAD^{tree}"], cwd=folder, text=True).strip()
+        start = int(time.time()) - 3600 * self.ledgers
+        with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=folder, stdin=subprocess.PIPE, text=True) as git:
+            assert git.stdin
+            for number in range(self.ledgers):
+                when = start + 3600 * number
+                date = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
+                old = ledger.replace(row["tree"], f"{number:032x}").replace(row["commit"], f"{number:040x}")
+                old = old.replace(row["at"], date).replace(row["committed_at"], date)
+                for path, text in (("VERSION", str(number)), (LEDGER, old)):
+                    git.stdin.write(f"commit refs/heads/past\ncommitter bench <b@example.com> {when} +0000\ndata 0\n")
+                    if number == 0 and path == "VERSION":
+                        git.stdin.write(f'M 040000 {tree} ""\n')
+                    git.stdin.write(f"M 100644 inline {path}\ndata {len(text)}\n{text}\n")
+        self.project.git("reset", "-q", "--hard", "past")
+
+    def compare(self) -> str:
+        folder = self.project.folder
+        logs, attests, histories = [], [], []
+        for _ in range(ROUNDS):
+            logs.append(measure(["git", "log", "-p", "--output=/dev/null", "--", LEDGER], folder, 0))
+            attests.append(measure([self.binary, "attest", "release"], folder, 0))
+            histories.append(measure([self.binary, "history", "c7"], folder, 0))
+        if histories[0].output.count(" pass ") != self.ledgers + 3:  # three runs were really recorded
+            sys.exit("the history is wrong")
+        return f"git log -p {ratio(logs, logs)}; attest {ratio(attests, logs)}; history {ratio(histories, logs)}"
+
+
 def ratio(costs: list[Cost], floors: list[Cost]) -> str:
     times = statistics.median(cost.seconds / floor.seconds for cost, floor in zip(costs, floors, strict=True))
     seconds = statistics.median(cost.seconds for cost in costs)
-    return f"{times:.1f}x ({seconds:.2f} s), {max(cost.mebibytes for cost in costs):.0f} MiB"
+    return f"{times:.2f}x ({seconds:.2f} s), {max(cost.mebibytes for cost in costs):.0f} MiB"
 
 
 def main(binary: str, scratch: Path) -> None:
@@ -123,6 +189,8 @@ def main(binary: str, scratch: Path) -> None:
     reports = [project.report(project.tests * TESTS_PER_FILE) for project in (small, large)]
     pairs = [(small.check(reports[0]), large.check(reports[1])) for _ in range(ROUNDS)]
     print(f"ten times the files, claims, rows and cases: {ratio([b for _, b in pairs], [a for a, _ in pairs])}")
+
+    print(f"{LEDGER_COMMITS:,} ledger commits: {LedgerHistory(binary, scratch / 'past', LEDGER_COMMITS).compare()}")
 
 
 if __name__ == "__main__":

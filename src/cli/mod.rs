@@ -9,6 +9,7 @@ mod init;
 mod inspect;
 mod json;
 mod output;
+mod past;
 mod reading;
 mod record;
 #[cfg(test)]
@@ -69,6 +70,7 @@ fn run(cli: Cli) -> Result<Ending> {
     };
     match cli.command {
         Command::Check(args) => return reading::check(location, &args),
+        Command::Attest(args) => return past::attest(location, &args),
         Command::Action => return action::run(),
         Command::Record(args) => record::run(location, &args),
         Command::Show(args) => reading::show(location, &args),
@@ -77,6 +79,7 @@ fn run(cli: Cli) -> Result<Ending> {
         Command::Diff(args) => reading::diff(location, &args),
         Command::Amend(args) => amend::run(location, args),
         Command::Plan(args) => reading::plan(location, &args),
+        Command::History(args) => past::history(location, &args),
         Command::Stamp(args) => stamp::run(location, &args),
         Command::Init(args) => init::run(location, &args),
         Command::Add(args) => add::run(location, args),

@@ -28,6 +28,20 @@ fn without_notes(checked: Checked) -> EvidenceReport {
     report
 }
 
+fn judge_commit(location: &Location, revision: &str, request: &Request) -> Result<EvidenceReport> {
+    with_pipeline(location, |pipeline| {
+        let report = pipeline.check_commit(revision, request)?;
+        if pipeline.has_later_evidence(&report)? {
+            output::note(&format!(
+                "this code has runs that were recorded later, and are not counted here; \
+                 `claimgate attest {}` gathers them",
+                report.commit.short()
+            ));
+        }
+        Ok(report)
+    })
+}
+
 pub fn against(mut request: Request, base: &str) -> Request {
     request.base = Some(Base::Revision(base.into()));
     request.policy.judging_a_change = true;
@@ -53,9 +67,7 @@ pub fn check(location: &Location, args: &Check) -> Result<Ending> {
 pub fn show(location: &Location, args: &Show) -> Result<()> {
     let request = args.judge.request()?;
     let report = match &args.at {
-        Some(revision) => with_pipeline(location, |pipeline| {
-            pipeline.check_commit(revision, &request)
-        }),
+        Some(revision) => judge_commit(location, revision, &request),
         None => judge(location, &request),
     }?;
     for status in &args.status {
@@ -70,7 +82,10 @@ pub fn show(location: &Location, args: &Show) -> Result<()> {
         Surface::Text => output::coloured(&text::show(&filtered(report, args))),
         Surface::Json => output::json(&filtered(report, args)),
         Surface::Markdown => output::plain(&markdown::render(&filtered(report, args))),
-        Surface::Html => output::plain(&html::render(&filtered(report, args))),
+        Surface::Html => {
+            let background = with_pipeline(location, |pipeline| pipeline.background(&report))?;
+            output::plain(&html::render(&filtered(report, args), &background))
+        }
     }
 }
 

@@ -18,6 +18,7 @@ pub fn run(location: &Location, args: &Record) -> Result<()> {
     let run_record = (args.run_record.as_ref()).map(|path| location.folder.join(path));
     let request = Request {
         origin: args.origin,
+        manual: args.manual.checks(),
         outputs: Vec::from_iter(run_record.clone()),
         ..args.run.request()?
     };

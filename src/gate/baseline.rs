@@ -1,6 +1,7 @@
 //! A change's base, judged with its own claims and ledger and the ledger branch.
 
 use anyhow::{Result, bail};
+use jiff::Timestamp;
 
 use super::{pipeline::Pipeline, request::Base, revision::Revision};
 use crate::{
@@ -48,7 +49,7 @@ impl Pipeline<'_> {
             require_proven: policy.require_proven,
             ..Policy::default()
         };
-        let report = judge_stored(&revision, &branch, &policy);
+        let report = judge_stored(&revision, &branch, &policy, self.context.now());
         Ok(Baseline { revision, report })
     }
 
@@ -92,7 +93,12 @@ impl Pipeline<'_> {
     }
 }
 
-fn judge_stored(revision: &Revision, branch: &Ledger, policy: &Policy) -> EvidenceReport {
+fn judge_stored(
+    revision: &Revision,
+    branch: &Ledger,
+    policy: &Policy,
+    now: Timestamp,
+) -> EvidenceReport {
     let stored = revision
         .ledger_file
         .with_branch(branch, &revision.tree.snapshot);
@@ -105,6 +111,7 @@ fn judge_stored(revision: &Revision, branch: &Ledger, policy: &Policy) -> Eviden
         supplementary: &[],
         coverage: None,
         witnesses: &[],
+        now,
     };
     judge(&evidence, policy)
 }

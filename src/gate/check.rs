@@ -135,6 +135,7 @@ impl Pipeline<'_> {
             supplementary: &runs.supplementary,
             coverage: runs.coverage,
             witnesses: &witnesses,
+            now: self.context.now(),
         };
         let mut report = judge(&evidence, policy);
         tracing::debug!(
@@ -153,7 +154,7 @@ impl Pipeline<'_> {
     }
 
     /// The rows of the ledger on disk that the checked-out commit does not have.
-    fn uncommitted_rows(&self) -> Result<Vec<Execution>> {
+    pub(super) fn uncommitted_rows(&self) -> Result<Vec<Execution>> {
         let committed = self.committed_ledger()?;
         let is_new = |row: &&Execution| {
             let known = committed.get(&row.key());

@@ -15,6 +15,8 @@ mod given;
 mod guard;
 mod guarded_code;
 mod inspect;
+mod manual;
+mod past;
 mod pipeline;
 mod project;
 mod record;
@@ -32,6 +34,7 @@ pub use self::{
     context::{Context, Progress},
     drafts::{Addition, Drafted},
     inspect::{InspectedCase, Inspection, inspect},
+    manual::ManualChecks,
     pipeline::{Loaded, Pipeline},
     project::{Location, Project},
     record::{Destination, Recorded},

@@ -98,17 +98,19 @@ impl Pipeline<'_> {
         reports: Reports,
         stored: &Ledger,
     ) -> Result<Option<Recording>> {
-        let Some(run) = reports.into_run(head, stored, request.stores_rows)? else {
+        let run = match &request.manual {
+            Some(checks) => Some(checks.run(head, &request.environment)?),
+            None => reports.into_run(head, stored, request.stores_rows)?,
+        };
+        let Some(run) = run else {
             return Ok(None);
         };
-        for key in run.tallies.keys() {
-            head.sources.fetch_digest(&key.test.source)?;
-        }
         let provenance = Provenance {
             at: self.context.now(),
             origin: request.origin.unwrap_or_else(|| self.origin_of(&run)),
             run: self.context.ci_run.clone(),
             selection: request.selection,
+            by: request.manual.as_ref().map(|checks| checks.by.clone()),
         };
         Recording::new(run, provenance, head.claims, stored, head)
             .map(Some)

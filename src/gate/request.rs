@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::manual::ManualChecks;
 use crate::{
     evidence::{CommitId, Environment, Input, Origin},
     judge::{Policy, Selection},
@@ -11,6 +12,8 @@ use crate::{
 pub struct Request {
     /// Paths, globs, `LABEL=GLOB`, or `-` for standard input.
     pub reports: Vec<String>,
+    /// Results that take the place of reports.
+    pub manual: Option<ManualChecks>,
     /// For reports that have no label or stamp.
     pub environment: Environment,
     /// Untracked files that do not make the tree dirty.

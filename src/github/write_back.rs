@@ -81,7 +81,7 @@ impl Cause {
     }
 
     /// Whether `row` is worth a commit that puts it in place of `stored`.
-    fn is_news(self, stored: &Execution, row: &Execution) -> bool {
+    fn is_news(self, stored: &Execution, row: &Execution, passes_expire: bool) -> bool {
         if self == Self::WriteBackItself {
             // Each of these can happen only once to a row, so a flaky test starts no loop.
             let are_clean = stored.code.dirty.is_none() && row.code.dirty.is_none();
@@ -90,8 +90,9 @@ impl Cause {
         }
         // A later commit's row is stored, or a slower job of an earlier one could bury it.
         let is_the_same_code = stored.commit == row.commit || self == Self::WriteBack;
-        // So is a repeated failure, which a later shard could bury.
-        let repeats = is_the_same_code && !row.outcome.is_failure() && stored.says_the_same(row);
+        // So is a repeated failure, which a later shard could bury, and a pass that could expire.
+        let is_pressing = row.outcome.is_failure() || passes_expire;
+        let repeats = is_the_same_code && !is_pressing && stored.says_the_same(row);
         stored != row && !repeats
     }
 }
@@ -103,6 +104,8 @@ pub struct WriteBack<'a> {
     pub retired: &'a [Environment],
     pub subject: &'a str,
     pub cause: Cause,
+    /// Some claim has a `max_age`.
+    pub passes_expire: bool,
 }
 
 /// How many times in a row the same thing was seen.
@@ -172,7 +175,7 @@ impl WriteBack<'_> {
         merged.drop_environments(self.retired);
         let has_news = merged.executions().any(|row| {
             let stored = remote.get(&row.key());
-            stored.is_none_or(|stored| self.cause.is_news(stored, row))
+            stored.is_none_or(|stored| self.cause.is_news(stored, row, self.passes_expire))
         });
         let has_new_doubt = self.cause == Cause::Change && !merged.doubts().eq(remote.doubts());
         Ok((has_news || has_new_doubt || merged.len() < remote.len()).then(|| merged.to_text()))

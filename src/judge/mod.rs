@@ -1,5 +1,8 @@
 //! Pure rules: what a run records, the state of each claim, its findings, and what moved.
 
+mod age;
+mod attestation;
+mod by_environment;
 mod card;
 mod compare;
 mod coverage;
@@ -7,7 +10,9 @@ mod earlier_failures;
 mod guard;
 mod judgement;
 mod lookup;
+pub mod manual;
 mod movement;
+mod past;
 mod policy;
 mod proof;
 mod recording;
@@ -18,6 +23,7 @@ mod tests;
 mod weakening;
 
 pub use self::{
+    attestation::{Attestation, ran_this_code, runs_that_count},
     card::Card,
     compare::{Side, compare},
     earlier_failures::EarlierFailures,
@@ -28,6 +34,10 @@ pub use self::{
     judgement::{Evidence, judge},
     lookup::Lookup,
     movement::{Comparison, Concern, Movement, MovementKind, Movements},
+    past::{
+        Background, ClaimHistory, EditKind, PastAmendment, PastEdit, PastRun, Reliability, Wording,
+        newest_first,
+    },
     policy::{FailOn, Policy},
     proof::{ClaimProof, Excuse, Finding, Kind, ProofState, RunProof, TestProof},
     recording::{Provenance, Recording, Selection},

@@ -84,6 +84,9 @@ pub struct Verdict {
     /// A skipped test's own words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skip_reason: Option<ForeignText>,
+    /// It is `stale` only because of its age.
+    #[serde(skip)]
+    pub is_expired: bool,
 }
 
 impl Verdict {
@@ -93,6 +96,7 @@ impl Verdict {
             detail: None,
             changed: Arc::default(),
             skip_reason: None,
+            is_expired: false,
         }
     }
 
@@ -178,6 +182,9 @@ pub struct ClaimProof {
     pub(crate) line: u64,
     /// A case passed only on a retry.
     pub(crate) flaky: bool,
+    /// A person made one of its checks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) manual: bool,
     pub(crate) source: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) implementation: Vec<RepoPath>,
@@ -237,6 +244,7 @@ pub enum Kind {
     Dropped,
     NotRun,
     Stale,
+    Expired,
     UnplacedFailure,
     NotProven,
     Coverage,
@@ -254,6 +262,7 @@ impl Kind {
             Self::Dropped => "dropped",
             Self::NotRun => "not_run",
             Self::Stale => "stale",
+            Self::Expired => "expired",
             Self::UnplacedFailure => "unplaced_failure",
             Self::NotProven => "not_proven",
             Self::Coverage => "coverage",

@@ -170,6 +170,9 @@ pub struct EvidenceReport {
     /// The fewest commands that would settle the findings.
     pub(crate) rerun: Vec<String>,
     pub(crate) warnings: Vec<String>,
+    /// Only runs of exactly this code were counted.
+    #[serde(skip)]
+    pub(crate) is_an_attestation: bool,
 }
 
 impl EvidenceReport {

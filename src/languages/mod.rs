@@ -81,6 +81,10 @@ fn language_of(file: &RepoPath) -> Option<&'static dyn Language> {
         .find(|language| language.extensions().contains(&file.extension()))
 }
 
+pub fn has_outlines(file: &RepoPath) -> bool {
+    language_of(file).is_some()
+}
+
 /// Whether reach can tell what a test in this file depends on.
 pub fn follows_imports(file: &RepoPath) -> bool {
     rules_of(file).is_some()

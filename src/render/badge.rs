@@ -1,14 +1,20 @@
-//! An SVG badge for the guarantees. Each state has its own segment, so `proven` is never padded.
+//! An SVG badge: whether the gate holds, and how many guarantees are proven. Its tooltip has the
+//! other states.
 
 use askama::Template;
 
-use crate::{
-    evidence::text::counted,
-    judge::{EvidenceReport, ProofState},
-};
+use super::words;
+use crate::judge::{ClaimProof, EvidenceReport, ProofState, Totals};
 
 /// Pixels on each side of a segment's text.
 const PADDING: usize = 6;
+
+const DARK: &str = "#444";
+const GREY: &str = "#59636e";
+const GREEN: &str = "#1a7f37";
+const BLUE: &str = "#0b62c4";
+const AMBER: &str = "#9a6700";
+const RED: &str = "#cf222e";
 
 #[derive(Default, Template)]
 #[template(path = "badge.svg", config = "src/render/askama.toml")]
@@ -26,11 +32,11 @@ struct Segment {
 }
 
 impl Badge {
-    fn add(&mut self, text: String, colour: &'static str) {
+    fn add(&mut self, text: &str, colour: &'static str) {
         // An average for 11-pixel Verdana. The text is stretched to fit it.
-        let text_width = text.len() * 13 / 2;
+        let text_width = text.len() * 6;
         self.segments.push(Segment {
-            text,
+            text: text.into(),
             colour,
             left: self.width,
             text_width,
@@ -40,34 +46,47 @@ impl Badge {
 }
 
 pub fn render(report: &EvidenceReport) -> String {
-    let mut badge = Badge::default();
-    badge.add("guarantees".into(), "#444");
-    for state in ProofState::ALL {
-        let guarantees = report.claims.iter().filter(|claim| claim.is_guaranteed());
-        let count = guarantees.filter(|claim| claim.state() == state).count();
-        if count > 0 {
-            let name = state.as_str().replace('_', " ");
-            badge.add(format!("{count} {name}"), colour(state));
-        }
+    let guarantees = report.claims.iter().filter(|claim| claim.is_guaranteed());
+    let guarantees: Vec<&ClaimProof> = guarantees.collect();
+    let count =
+        |wanted: fn(&ClaimProof) -> bool| guarantees.iter().filter(|claim| wanted(claim)).count();
+    let proven = count(|claim| claim.state() == ProofState::Proven);
+    let manual = count(|claim| claim.manual);
+    let states = words::states(&Totals::of(guarantees.iter().copied()));
+
+    let mut badge = Badge {
+        title: format!("guarantees: {}", words::verdict(report)),
+        ..Badge::default()
+    };
+    badge.add("guarantees", DARK);
+    if guarantees.is_empty() && report.holds() {
+        badge.add("none", GREY);
+        return format!("{badge}\n");
     }
-    if badge.segments.len() == 1 {
-        badge.add("none".into(), "#6e7781");
+    badge.title += &format!("; {states}");
+    let verdict = if report.holds() {
+        "gate holds"
+    } else {
+        "gate fails"
+    };
+    badge.add(verdict, colour(report, proven == guarantees.len()));
+    let mut figures = format!("{proven}/{} proven", guarantees.len());
+    if manual > 0 {
+        figures += &format!(", {manual} manual");
     }
-    // A finding can leave every state green, as a missing input does.
-    if !report.findings.is_empty() {
-        badge.add(counted(report.findings.len(), "finding"), "#82071e");
-    }
-    let figures = badge.segments[1..].iter();
-    let figures: Vec<&str> = figures.map(|segment| segment.text.as_str()).collect();
-    badge.title = format!("guarantees: {}", figures.join(", "));
+    badge.add(&figures, GREY);
     format!("{badge}\n")
 }
 
-fn colour(state: ProofState) -> &'static str {
-    match state {
-        ProofState::Proven => "#1a7f37",
-        ProofState::InputsUnchanged => "#0b62c4",
-        ProofState::Stale | ProofState::NotRun => "#9a6700",
-        ProofState::Failing | ProofState::Unrunnable | ProofState::NoTest => "#cf222e",
+/// Green is for proof alone.
+fn colour(report: &EvidenceReport, all_are_proven: bool) -> &'static str {
+    if !report.holds() {
+        RED
+    } else if !report.findings.is_empty() {
+        AMBER
+    } else if all_are_proven {
+        GREEN
+    } else {
+        BLUE
     }
 }

@@ -1,8 +1,12 @@
-//! Addresses on GitHub. They are built from the job's own context, never taken from a ledger or report.
+//! Addresses on GitHub. What is posted there links only to the job's own repository, never to an
+//! address from a ledger or report.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::evidence::{CommitId, RunRef};
+use crate::{
+    evidence::{CommitId, RunRef},
+    judge::{Background, EvidenceReport},
+};
 
 const IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -15,6 +19,15 @@ pub fn encoded(text: &str) -> String {
     utf8_percent_encode(text, IN_A_PATH).to_string()
 }
 
+pub fn is_a_web_page(address: &str) -> bool {
+    address.starts_with("https://") || address.starts_with("http://")
+}
+
+/// The page that a ledger names for a run. A ledger can hold any address, a script's too.
+pub fn run_page(run: &RunRef) -> Option<&str> {
+    run.url.as_deref().filter(|address| is_a_web_page(address))
+}
+
 pub struct Links {
     /// `SERVER/OWNER/NAME`; empty for no links.
     pub repository: String,
@@ -23,8 +36,22 @@ pub struct Links {
 }
 
 impl Links {
+    /// To the judged commit, when the project is on the web.
+    pub fn to(report: &EvidenceReport, background: &Background) -> Option<Self> {
+        Some(Self {
+            repository: background.address.clone()?,
+            commit: report.commit.clone(),
+        })
+    }
+
+    pub fn commit(&self, commit: &CommitId) -> Option<String> {
+        let address = format!("{}/commit/{commit}", self.repository);
+        commit.is_hex().then_some(address)
+    }
+
     pub fn file(&self, path: &str, line: Option<u64>) -> Option<String> {
-        let leaves_the_repository = path.split('/').any(|segment| segment == "..");
+        let leaves_the_repository =
+            path.starts_with('/') || path.split('/').any(|segment| segment == "..");
         if self.repository.is_empty() || leaves_the_repository || !self.commit.is_hex() {
             return None;
         }

@@ -12,6 +12,9 @@ pub fn render(report: &EvidenceReport) -> String {
     let notes = words::notes(report).into_iter().map(one_cell);
 
     let mut page = opening(report);
+    if let Some(partial) = words::partial(report) {
+        page += &format!("\n{partial}\n");
+    }
     let finding_columns = ["Claim", "Kind", "Why", "What settles it"];
     page += &table("Findings", finding_columns, findings);
     page += &table("Subjects", ["State", "Subject", "Members"], subjects);

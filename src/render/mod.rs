@@ -8,10 +8,12 @@ pub mod badge;
 pub mod comment;
 pub mod escape;
 pub mod explain;
+pub mod history;
 pub mod html;
 mod linked;
 pub mod links;
 pub mod markdown;
+pub mod statement;
 #[cfg(test)]
 mod tests;
 pub mod text;

@@ -4,13 +4,16 @@ mod checkout;
 pub mod files;
 mod history;
 pub mod ledger_file;
+mod log;
 mod measure;
+mod origin;
 mod status;
 mod trees;
 
 pub use self::{
     checkout::{Checkout, Commit, configure_libgit2, is_a_branch_name},
     history::History,
+    log::Log,
     measure::stand_in,
     status::Status,
 };

@@ -39,7 +39,7 @@ fn no_surface_draws_inputs_unchanged_like_proven() {
             r#"class="state proven""#,
             r#"class="state inputs_unchanged""#,
         ),
-        ("badge", ">1 proven<", ">1 inputs unchanged<"),
+        ("badge", ">1/2 proven<", "1 proven, 1 inputs_unchanged"),
     ] {
         assert!(
             !repo

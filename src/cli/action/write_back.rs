@@ -45,6 +45,7 @@ pub fn run(
         .run
         .as_ref()
         .is_none_or(|run| run.attempt == 1);
+    let mut claims = checked.head.claims.claims.iter();
     let write_back = WriteBack {
         client,
         path,
@@ -52,6 +53,7 @@ pub fn run(
         retired: &checked.head.claims.retired,
         subject: &commit_subject(checked.head.claims.version),
         cause: Cause::of(&head.subject, event.name == "push" && is_a_first_attempt),
+        passes_expire: claims.any(|claim| claim.terms.max_age.is_some()),
     };
     let to = |branch| (branch, write_back.to(branch, branch != default_branch));
     let (branch, result) = match mode {

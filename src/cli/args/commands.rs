@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::{
     CheckFormat,
+    past::ManualArgs,
     shared::{JudgeArgs, Output, RunArgs},
     values::Surface,
 };
@@ -30,10 +31,12 @@ pub struct Check {
 }
 
 #[derive(Args)]
-#[command(mut_arg("reports", |reports| reports.required(true)))]
+#[command(mut_arg("reports", |reports| reports.required_unless_present("manual")))]
 pub struct Record {
     #[command(flatten)]
     pub run: RunArgs,
+    #[command(flatten)]
+    pub manual: ManualArgs,
     /// Who records [default: ci inside GitHub Actions, otherwise local]
     #[arg(long)]
     pub origin: Option<Origin>,

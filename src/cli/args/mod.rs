@@ -1,6 +1,7 @@
 //! The command line: the global options and the list of commands.
 
 mod commands;
+mod past;
 mod shared;
 mod values;
 
@@ -10,6 +11,7 @@ use clap::{Parser, Subcommand};
 
 pub use self::{
     commands::{Add, Amend, Check, Diff, Explain, Init, Inspect, Plan, Record, Show, Stamp},
+    past::{Attest, AttestFormat, History},
     shared::{JudgeArgs, RunArgs, inputs},
     values::{CheckFormat, Format, Surface},
 };
@@ -71,13 +73,14 @@ pub enum Command {
     Check(Check),
     /// Merge reports into the ledger, and decide nothing
     #[command(
-        after_help = "Examples:\n  claimgate record junit.xml\n  claimgate record gpu=junit.xml --run-record run.json"
+        after_help = "Examples:\n  claimgate record junit.xml\n  claimgate record gpu=junit.xml --run-record run.json\n  \
+                            claimgate record --manual checks/till.md=pass --by 'Night shift'"
     )]
     Record(Record),
     /// Show every claim's state
     #[command(
         after_help = "Examples:\n  claimgate show --state stale\n  claimgate show --at v1.0\n  claimgate show \
-                            --format html > guarantees.html"
+                            --format html > ../guarantees.html"
     )]
     Show(Show),
     /// Say what backs a claim or a subject, or what a test backs
@@ -105,6 +108,15 @@ pub enum Command {
         after_help = "Examples:\n  claimgate plan\n  claimgate plan --only 'tests/slow/**' --format json"
     )]
     Plan(Plan),
+    /// Say whether every guarantee passed on exactly the code of a commit
+    #[command(
+        after_help = "Examples:\n  claimgate attest v1.2\n  claimgate attest HEAD junit.xml\n  claimgate attest v1.2 \
+                            --format json > ../statement.json"
+    )]
+    Attest(Attest),
+    /// List a claim's results, amendments and edits, the newest first
+    #[command(after_help = "Examples:\n  claimgate history refunds-once")]
+    History(History),
     /// Bind reports to this checkout, for a gate that runs elsewhere
     #[command(after_help = "Examples:\n  claimgate stamp junit.xml --environment windows")]
     Stamp(Stamp),

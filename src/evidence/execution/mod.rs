@@ -77,6 +77,8 @@ pub struct Details {
     pub failure: Option<Box<Failure>>,
     /// Set when this is no result of the test's own, but a failure that may be.
     pub doubt: Option<Doubt>,
+    /// Who made it, when it is a manual check.
+    pub by: Option<ForeignText>,
 }
 
 impl Execution {

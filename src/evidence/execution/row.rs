@@ -46,10 +46,13 @@ pub struct Row {
     dirty: Option<DirtyPaths>,
     /// The digest of the test's file as git stores it.
     digest: Digest,
-    /// When it was recorded, in RFC 3339 UTC.
+    /// When it was stamped, or else recorded, in RFC 3339 UTC.
     #[schemars(with = "String")]
     at: Timestamp,
     origin: Origin,
+    /// Who made it, when it is a manual check.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    by: Option<ForeignText>,
     /// How to rerun it. For people only: Claimgate never offers a command from a ledger.
     #[serde(default)]
     command: Option<String>,
@@ -123,6 +126,7 @@ impl From<Row> for Execution {
                 skip_reason: row.skip_reason,
                 failure: row.failure,
                 doubt: row.doubt,
+                by: row.by,
             },
         }
     }
@@ -145,6 +149,7 @@ impl From<Execution> for Row {
             digest: execution.digest,
             at: execution.at,
             origin: execution.origin,
+            by: execution.details.by,
             command: execution.command,
             run: execution.run,
             gate_job: execution.gate_job,

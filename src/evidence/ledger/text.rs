@@ -1,13 +1,13 @@
 //! The ledger as text: valid JSON, sorted, one execution a line.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Ledger, line::Line, precedence::Runs};
-use crate::evidence::{environment::RowKey, json_size::ensure_few_values};
+use crate::evidence::{environment::RowKey, execution::Execution, json_size::ensure_few_values};
 
 const VERSION: u64 = 1;
 /// About 150,000 rows.
@@ -28,9 +28,9 @@ pub struct LedgerSchema {
     #[schemars(range(min = 1, max = 1))]
     version: u64,
     /// For each test and environment, the run that counts.
-    executions: Vec<crate::evidence::Execution>,
+    executions: Vec<Execution>,
     /// Runs that a later merge may need, and failures that could not be placed.
-    other_runs: Option<Vec<crate::evidence::Execution>>,
+    other_runs: Option<Vec<Execution>>,
 }
 
 impl Ledger {
@@ -43,24 +43,8 @@ impl Ledger {
 
     /// Reads a ledger's text. The error is a cause, to follow the file's name.
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        ensure_few_values(text.as_bytes(), MAX_VALUES)?;
-        let mut document: BTreeMap<String, &RawValue> =
-            serde_json::from_str(text).map_err(|error| why_unreadable(text, &error))?;
-        let version = document
-            .remove("version")
-            .ok_or("it is not a ledger: it has no `version`")?;
-        if u64::deserialize(version).ok() != Some(VERSION) {
-            return Err(format!(
-                "its version is {version}, and this Claimgate reads version {VERSION}"
-            ));
-        }
-        let executions = document
-            .remove(EXECUTIONS)
-            .ok_or("it is not a ledger: it has no `executions`")?;
-        let mut lines = read_lines(EXECUTIONS, executions)?;
-        if let Some(others) = document.remove(OTHER_RUNS) {
-            lines.extend(read_lines(OTHER_RUNS, others)?);
-        }
+        let document = Document::parse(text)?;
+        let lines = document.lines(|_| true)?;
         // A textual merge can leave two executions for one key.
         let mut by_key: BTreeMap<RowKey, Vec<Line>> = BTreeMap::new();
         for line in lines {
@@ -72,10 +56,22 @@ impl Ledger {
                 .map(|(key, lines)| (key, Runs::of(lines)))
                 .collect(),
             unknown: document
+                .unknown
                 .into_iter()
                 .map(|(key, raw)| (key, on_one_line(raw)))
                 .collect(),
         })
+    }
+
+    /// The rows of a ledger's text whose JSON is `wanted`, those that count first. The others are
+    /// not read.
+    pub(crate) fn rows_in(
+        text: &str,
+        wanted: impl FnMut(&str) -> bool,
+    ) -> Result<Vec<Execution>, String> {
+        let lines = Document::parse(text)?.lines(wanted)?;
+        let rows = lines.into_iter().map(|line| line.execution);
+        Ok(rows.map(Arc::unwrap_or_clone).collect())
     }
 
     pub(crate) fn to_text(&self) -> String {
@@ -97,6 +93,49 @@ impl Ledger {
     }
 }
 
+/// A ledger whose rows are still text.
+struct Document<'a> {
+    /// Each list of rows, with its name.
+    lists: Vec<(&'static str, &'a RawValue)>,
+    unknown: BTreeMap<String, &'a RawValue>,
+}
+
+impl<'a> Document<'a> {
+    fn parse(text: &'a str) -> Result<Self, String> {
+        ensure_few_values(text.as_bytes(), MAX_VALUES)?;
+        let mut keys: BTreeMap<String, &RawValue> =
+            serde_json::from_str(text).map_err(|error| why_unreadable(text, &error))?;
+        let version = keys
+            .remove("version")
+            .ok_or("it is not a ledger: it has no `version`")?;
+        if u64::deserialize(version).ok() != Some(VERSION) {
+            return Err(format!(
+                "its version is {version}, and this Claimgate reads version {VERSION}"
+            ));
+        }
+        let executions = keys
+            .remove(EXECUTIONS)
+            .ok_or("it is not a ledger: it has no `executions`")?;
+        let mut lists = vec![(EXECUTIONS, executions)];
+        lists.extend(keys.remove(OTHER_RUNS).map(|list| (OTHER_RUNS, list)));
+        Ok(Self {
+            lists,
+            unknown: keys,
+        })
+    }
+
+    fn lines(&self, mut wanted: impl FnMut(&str) -> bool) -> Result<Vec<Line>, String> {
+        let mut lines = Vec::new();
+        for (name, list) in &self.lists {
+            let rows: Vec<&RawValue> = serde_json::from_str(list.get())
+                .map_err(|_| format!("its `{name}` is not a list"))?;
+            let numbered = (1..).zip(rows).filter(|(_, row)| wanted(row.get()));
+            lines.extend(read_lines(name, &Vec::from_iter(numbered))?);
+        }
+        Ok(lines)
+    }
+}
+
 fn why_unreadable(text: &str, error: &serde_json::Error) -> String {
     if text.lines().any(|line| line.starts_with("<<<<<<<")) {
         "it holds merge conflict markers; keep either side, or set up `claimgate merge` as its merge driver".into()
@@ -105,22 +144,18 @@ fn why_unreadable(text: &str, error: &serde_json::Error) -> String {
     }
 }
 
-fn read_lines(name: &str, list: &RawValue) -> Result<Vec<Line>, String> {
+/// Each row comes with its number in the list.
+fn read_lines(name: &str, rows: &[(usize, &RawValue)]) -> Result<Vec<Line>, String> {
     /// A long list of wrong rows is refused at its first batch.
     const BATCH: usize = 4096;
-    let rows: Vec<&RawValue> =
-        serde_json::from_str(list.get()).map_err(|_| format!("its `{name}` is not a list"))?;
+    let read = |(number, row): &(usize, &RawValue)| {
+        read_line(row)
+            .map_err(|error| format!("execution {number} cannot be read in `{name}`: {error}"))
+    };
     let mut lines = Vec::new();
     for batch in rows.chunks(BATCH) {
-        for line in batch
-            .par_iter()
-            .map(|row| read_line(row))
-            .collect::<Vec<_>>()
-        {
-            let number = lines.len() + 1;
-            lines.push(line.map_err(|error| {
-                format!("execution {number} cannot be read in `{name}`: {error}")
-            })?);
+        for line in batch.par_iter().map(read).collect::<Vec<_>>() {
+            lines.push(line?);
         }
     }
     Ok(lines)

@@ -82,7 +82,7 @@ impl Pipeline<'_> {
             text: candidate.text,
             status: "advisory".into(),
             implementation: Vec::new(),
-            asks_for_implementation: !languages::has_outlines(&candidate.test.source),
+            asks_for_implementation: !languages::follows_imports(&candidate.test.source),
             test: candidate.test,
         });
         Ok(Drafted {

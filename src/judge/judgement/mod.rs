@@ -8,6 +8,7 @@ mod row;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::{
@@ -38,6 +39,8 @@ pub struct Evidence<'a> {
     pub supplementary: &'a [Execution],
     pub coverage: Option<&'a Measured>,
     pub witnesses: &'a [Witness],
+    /// The time that ages are counted to.
+    pub now: Timestamp,
 }
 
 struct Judge<'a> {
@@ -116,6 +119,7 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
         allowed_empty: recording.and_then(|recording| recording.run.empty_reason.clone()),
         comparison: None,
         amended: Vec::new(),
+        is_an_attestation: false,
         warnings,
     };
     report.weigh_findings();
@@ -142,10 +146,9 @@ impl Judge<'_> {
             );
         }
         let gated = self.policy.gates(claim);
-        let flaky = tests
-            .iter()
-            .flat_map(TestProof::executions)
-            .any(|row| row.details.flaky);
+        let rows = || tests.iter().flat_map(TestProof::executions);
+        let flaky = rows().any(|row| row.details.flaky);
+        let manual = rows().any(|row| row.details.by.is_some());
         let proof = ClaimProof {
             id: claim.id.clone(),
             claim: claim.text.clone(),
@@ -158,6 +161,7 @@ impl Judge<'_> {
             gated,
             line: claim.line,
             flaky,
+            manual,
             source: claim.sources.clone(),
             implementation: claim
                 .implementation

@@ -5,6 +5,7 @@ use crate::{
     claims::Claim,
     evidence::{Execution, RowKey, TestRef, text::listed},
     judge::{
+        manual,
         policy::Problem,
         proof::{Kind, ProofState, RunProof},
     },
@@ -50,6 +51,9 @@ impl Judge<'_> {
                 Kind::NotProven,
                 told("the claim requires a pass of exactly this tree".into()),
             ),
+            (ProofState::Stale, _) if run.verdict.is_expired => {
+                Problem::new(Kind::Expired, told(format!("{key} has no recent pass")))
+            }
             (ProofState::Stale, _) => {
                 Problem::new(Kind::Stale, told(format!("{key} has no pass of this code")))
             }
@@ -85,6 +89,7 @@ impl Judge<'_> {
             });
         let remedy = uncounted
             .or_else(|| self.renamed(test, run))
+            .or_else(|| manual::remedy(&key, row))
             .or(problem.remedy)
             .or(needs_its_label);
         Some(Problem {

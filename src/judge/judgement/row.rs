@@ -9,7 +9,11 @@ use crate::{
         CaseCounts, Execution, Input, Outcome, RepoPath, WorkingTree,
         text::{ForeignText, LISTED, counted, listed, some_of},
     },
-    judge::proof::{ProofState, Verdict},
+    judge::{
+        age,
+        attestation::ran_this_code,
+        proof::{ProofState, Verdict},
+    },
 };
 
 /// In version 2, an input with more changed files than this is named in their place.
@@ -88,6 +92,12 @@ impl Judge<'_> {
                 ..Verdict::because(ProofState::Stale, detail)
             };
         }
+        if let Some(why) = age::expiry(claim, row, self.evidence.now) {
+            return Verdict {
+                is_expired: true,
+                ..Verdict::because(ProofState::Stale, why)
+            };
+        }
         match self.short_of_proof(row) {
             Some(why) => Verdict::because(ProofState::InputsUnchanged, why),
             None => Verdict::new(ProofState::Proven),
@@ -150,14 +160,6 @@ impl Judge<'_> {
     /// Why a pass with unchanged inputs is not proof, if it is not.
     fn short_of_proof(&self, row: &Execution) -> Option<String> {
         let tree = self.evidence.tree;
-        let same_tree = || match &row.code.tree {
-            Some(then) => then == tree.snapshot.fingerprint(),
-            None => self
-                .evidence
-                .lookup
-                .changed_since(&row.commit)
-                .is_some_and(|changed| changed.is_empty()),
-        };
         Some(match (row.code.working_tree, &row.code.dirty) {
             (WorkingTree::Dirty, Some(dirty)) => {
                 format!(
@@ -174,7 +176,7 @@ impl Judge<'_> {
                     some_of(&first, tree.changes.len())
                 )
             }
-            _ if !same_tree() => format!(
+            _ if !ran_this_code(row, tree, self.evidence.lookup) => format!(
                 "other files changed since it passed at {}",
                 row.commit.short()
             ),

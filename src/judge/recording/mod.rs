@@ -14,7 +14,7 @@ use crate::{
     claims::Claims,
     evidence::{
         Doubt, Environment, Execution, Ledger, Origin, Outcome, RepoPath, RowKey, Run, RunRef,
-        Tally, stays_as_a_shard,
+        Tally, stays_as_a_shard, text::ForeignText,
     },
 };
 
@@ -36,6 +36,8 @@ pub struct Provenance {
     pub origin: Origin,
     pub run: Option<RunRef>,
     pub selection: Selection,
+    /// Who made the checks, when they are manual.
+    pub by: Option<ForeignText>,
 }
 
 /// The run in hand, set against the ledger that it is recorded into.
@@ -99,6 +101,7 @@ impl Recording {
         self.provenance.selection != Selection::Partial
             && (self.run.empty_reason.is_none() || !self.run.by_runner.is_empty())
             && stored.outcome != Outcome::Skip
+            && stored.details.by.is_none()
             && this_job.is_some()
             && stored.recorder() == this_job
             && !stored.is_from(Some(run))

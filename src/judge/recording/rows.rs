@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use jiff::Timestamp;
+
 use super::{Provenance, Selection};
 use crate::{
     claims::{Claim, Claims},
@@ -65,6 +67,7 @@ impl<'a> RowMaker<'a> {
             skip_reason: tally.skip_reason.clone(),
             failure: failure.map(Box::new),
             doubt: None,
+            by: self.provenance.by.clone(),
         };
         Ok(row)
     }
@@ -108,7 +111,7 @@ impl<'a> RowMaker<'a> {
             seconds: None,
             commit: tree.commit.clone(),
             digest,
-            at: self.provenance.at,
+            at: self.time(&stamps, outcome),
             origin: self.provenance.origin,
             command: self
                 .lookup
@@ -157,6 +160,21 @@ impl<'a> RowMaker<'a> {
             tree: Some(tree.snapshot.fingerprint().clone()),
             inputs: Arc::new(inputs.collect()),
         }
+    }
+
+    /// A stamp says when its report was written, so recording it again makes it no younger. A pass
+    /// is as old as its oldest shard, and any other result as new as its newest.
+    fn time(&self, stamps: &[Option<&Stamp>], outcome: Outcome) -> Timestamp {
+        let now = self.provenance.at;
+        let times = stamps
+            .iter()
+            .map(|stamp| stamp.map_or(now, |stamp| stamp.at.min(now)));
+        let time = if outcome.proves() {
+            times.min()
+        } else {
+            times.max()
+        };
+        time.unwrap_or(now)
     }
 
     /// The run that the stamps name, or else the one that records.

@@ -268,6 +268,7 @@ impl World {
             origin: Origin::Local,
             run: self.run.clone(),
             selection: self.selection,
+            by: None,
         };
         Recording::new(run, provenance, &self.claims, &self.ledger, self).unwrap()
     }
@@ -303,6 +304,7 @@ impl World {
             supplementary: &self.supplementary,
             coverage: self.coverage.as_ref(),
             witnesses: &self.witnesses,
+            now: Timestamp::from_second(self.clock).unwrap(),
         };
         judge(&evidence, &self.policy)
     }

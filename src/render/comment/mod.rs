@@ -79,5 +79,8 @@ fn footer(report: &EvidenceReport, links: &Links) -> String {
 }
 
 fn waits_for_a_run(finding: &Finding) -> bool {
-    matches!(finding.cause.kind, Kind::Stale | Kind::NotRun)
+    matches!(
+        finding.cause.kind,
+        Kind::Stale | Kind::Expired | Kind::NotRun
+    )
 }

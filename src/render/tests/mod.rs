@@ -2,14 +2,57 @@
 //! `INSTA_UPDATE=always cargo test --lib render`.
 
 use insta::assert_snapshot;
+use jiff::SignedDuration;
 
-use super::{annotations, badge, comment, escape, explain, html, links::Links, markdown, text};
-use crate::{evidence::text::without_colour, judge::EvidenceReport};
+use super::{
+    annotations, badge, comment, escape, explain, history, html, links::Links, markdown, statement,
+    text,
+};
+use crate::{
+    claims::Claim,
+    evidence::{Outcome, RepoPath, digest_of, text::without_colour},
+    judge::{
+        Attestation, Background, ClaimHistory, EvidenceReport, PastAmendment, PastEdit, PastRun,
+        Reliability, Wording,
+    },
+};
 
 /// A change to a small shop, with a claim in every state and markup in what users wrote.
 fn sample() -> EvidenceReport {
     let json = std::fs::read_to_string("fixtures/render/report.json").unwrap();
     serde_json::from_str(&json).unwrap()
+}
+
+/// Two days after the sample's runs. Its first claim has earlier results and an amendment.
+fn background() -> Background {
+    let report = sample();
+    let last = PastRun::of(report.claims[0].execution().unwrap()).unwrap();
+    let earlier = |days: i64, outcome, flaky| PastRun {
+        at: last.at - SignedDuration::from_hours(24 * days),
+        outcome,
+        flaky,
+        ..last.clone()
+    };
+    let runs = vec![
+        earlier(1, Outcome::Pass, true),
+        earlier(2, Outcome::Skip, false),
+        earlier(3, Outcome::Pass, false),
+    ];
+    let amendment = PastAmendment {
+        reason: "Refunds now round <half> to even".into(),
+        claims: vec![report.claims[0].id.clone()],
+        file: RepoPath::new(".claimgate/amendments/refunds.yaml"),
+        commit: report.commit.clone(),
+        at: Some(last.at - SignedDuration::from_hours(36)),
+    };
+    Background {
+        project: "acme/shop".into(),
+        address: Some("https://github.com/acme/shop".into()),
+        now: last.at + SignedDuration::from_hours(48),
+        runs: [(last.test.clone(), runs)].into_iter().collect(),
+        amendments: vec![amendment],
+        gaps: Vec::new(),
+    }
 }
 
 fn comment_within(limit: usize) -> String {
@@ -85,13 +128,49 @@ fn markdown() {
 fn html() {
     let filters = vec![(r"(?s)<(style|script)>.*?</(style|script)>", "<$1>…</$2>")];
     insta::with_settings!({filters => filters}, {
-        assert_snapshot!(html::render(&sample()));
+        assert_snapshot!(html::render(&sample(), &background()));
     });
 }
 
 #[test]
 fn badge() {
     assert_snapshot!(badge::render(&sample()));
+}
+
+#[test]
+fn statement() {
+    let attestation = Attestation {
+        report: sample(),
+        claims_digest: digest_of(b""),
+    };
+    assert_snapshot!(escape::json(&statement::of(&attestation, &background())).unwrap());
+}
+
+#[test]
+fn history() {
+    let (report, background) = (sample(), background());
+    let claim = &report.claims[0];
+    let runs = background.recent_runs(claim, usize::MAX);
+    let wording = Wording::of(&Claim {
+        text: claim.claim.clone(),
+        ..Claim::default()
+    });
+    let added = PastEdit {
+        edit: Wording::edits(None, Some(&wording)).remove(0),
+        commit: report.commit.clone(),
+        at: Some(runs[3].at),
+    };
+    let history = ClaimHistory {
+        schema: "claimgate.history/v1",
+        id: claim.id.clone(),
+        claim: claim.claim.clone(),
+        totals: Reliability::of(&runs),
+        runs,
+        amendments: background.amendments,
+        edits: vec![added],
+        gaps: vec!["this clone is shallow".into()],
+    };
+    assert_snapshot!(without_colour(&history::text(&history)));
 }
 
 #[test]

@@ -11,10 +11,7 @@ pub use self::{
     style::{BOLD, DIM, labelled, state, styled},
 };
 use super::{escape::line, linked::LinkedFinding, words};
-use crate::{
-    evidence::text::listed,
-    judge::{ClaimProof, Comparison, EvidenceReport},
-};
+use crate::judge::{ClaimProof, Comparison, EvidenceReport};
 
 /// The length of the longest state's name.
 const STATE_WIDTH: usize = 16;
@@ -61,7 +58,7 @@ fn claim_row(claim: &ClaimProof, id_width: usize) -> String {
     let state = state(claim.state(), STATE_WIDTH);
     let id = styled(BOLD, &format!("{:id_width$}", claim.id));
     let mut row = format!("{state} {id}  {}", line(&claim.claim));
-    if !claim.gated {
+    if words::status_is_notable(claim) {
         row += &styled(DIM, &format!(" [{}]", words::status(claim)));
     }
     if let Some(detail) = claim.detail() {
@@ -93,16 +90,11 @@ fn remarks(report: &EvidenceReport) -> Vec<String> {
         remarks.push(format!("coverage: {}", line(&figure)));
     }
     remarks.extend(words::notes(report).iter().map(|text| note(text)));
-    if !report.dirty.is_empty() {
-        remarks.push(note(&format!(
-            "nothing is proven until these changes are committed, ignored or excluded: {}",
-            listed(&report.dirty)
-        )));
-    }
+    remarks.extend(words::uncommitted(report).as_deref().map(note));
     remarks
 }
 
-fn note(text: &str) -> String {
+pub fn note(text: &str) -> String {
     format!("{} {}", styled(YELLOW, "note:"), line(text))
 }
 

@@ -19,7 +19,7 @@ pub fn meaning(state: ProofState) -> &'static str {
     match state {
         ProofState::Proven => "it passed on exactly this code",
         ProofState::InputsUnchanged => "it passed earlier, and none of its inputs has changed",
-        ProofState::Stale => "it passed on other code",
+        ProofState::Stale => "it passed on other code, or too long ago",
         ProofState::Failing => "its test fails",
         ProofState::NotRun => "its test has not run, or was skipped",
         ProofState::Unrunnable => "its test is not a file of the tree",
@@ -36,11 +36,19 @@ pub fn why(claim: &ClaimProof) -> String {
     why
 }
 
-/// A claim's status, and whether this job leaves it to another.
+/// A claim's status, whether this job leaves it to another, and whether a person checked it.
 pub fn status(claim: &ClaimProof) -> String {
+    let mut status = claim.status.clone();
     if claim.is_guaranteed() && !claim.gated {
-        format!("{}, not gated here", claim.status)
-    } else {
-        claim.status.clone()
+        status += ", not gated here";
     }
+    if claim.manual {
+        status += ", manual";
+    }
+    status
+}
+
+/// Whether [`status`] says more than that the claim is an ordinary guarantee.
+pub fn status_is_notable(claim: &ClaimProof) -> bool {
+    !claim.gated || claim.manual
 }

@@ -1,5 +1,6 @@
 //! One run of one test.
 
+use super::past::time;
 use crate::evidence::Execution;
 
 pub fn outcome(row: &Execution) -> &'static str {
@@ -8,22 +9,33 @@ pub fn outcome(row: &Execution) -> &'static str {
 
 /// `2026-03-01 12:00 UTC · commit 3f9a1c0 · ci run 42, attempt 1 · job test`.
 pub fn when_and_where(row: &Execution) -> String {
-    let mut facts = vec![
-        row.at.strftime("%Y-%m-%d %H:%M UTC").to_string(),
-        format!("commit {}", row.commit.short()),
-    ];
-    let origin = row.origin.word();
-    match &row.run {
-        Some(run) => {
-            facts.push(format!("{origin} run {}, attempt {}", run.id, run.attempt));
-            facts.extend(run.job.iter().map(|job| format!("job {job}")));
-        }
-        None => facts.push(origin.into()),
-    }
+    let commit = format!("commit {}", row.commit.short());
+    let mut facts = vec![time(row.at), commit, origin(row)];
     if !row.environment.is_default() {
         facts.push(format!("environment {}", row.environment));
     }
-    facts.extend(row.standing.host.iter().map(ToString::to_string));
-    facts.extend(row.standing.toolchain.iter().map(ToString::to_string));
+    facts.extend(machine(row));
     facts.join(" · ")
+}
+
+/// Who or what made the run.
+pub fn origin(row: &Execution) -> String {
+    if let Some(name) = &row.details.by {
+        return format!("manual check by {name}");
+    }
+    let origin = row.origin.word();
+    let Some(run) = &row.run else {
+        return origin.into();
+    };
+    let attempt = format!("{origin} run {}, attempt {}", run.id, run.attempt);
+    match &run.job {
+        Some(job) => format!("{attempt} · job {job}"),
+        None => attempt,
+    }
+}
+
+/// The host and toolchain, as far as a stamp measured them.
+pub fn machine(row: &Execution) -> Vec<String> {
+    let facts = row.standing.host.iter().chain(&row.standing.toolchain);
+    facts.map(ToString::to_string).collect()
 }

@@ -1,7 +1,10 @@
 //! Why something is a finding, and why a finding is only a warning.
 
 use crate::{
-    evidence::{Environment, text::listed},
+    evidence::{
+        Environment,
+        text::{ForeignText, listed},
+    },
     judge::{Excuse, Finding, Kind},
     render::linked::LinkedFinding,
 };
@@ -24,11 +27,18 @@ pub fn reason(linked: LinkedFinding<'_>) -> String {
             reason += &format!(" ({cases})");
         }
     }
+    if let Some(name) = checked_by(linked) {
+        reason += &format!(" (manual check by {name})");
+    }
     let others = other_causes(finding);
     if !others.is_empty() {
         reason += &format!("; also {}", listed(&others));
     }
     reason
+}
+
+fn checked_by(linked: LinkedFinding<'_>) -> Option<&ForeignText> {
+    linked.run()?.execution.as_ref()?.details.by.as_ref()
 }
 
 fn in_environment(environment: &Environment) -> String {

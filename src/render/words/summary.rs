@@ -3,13 +3,16 @@
 use crate::{
     evidence::{
         Unplaced,
-        text::{counted, some_of},
+        text::{counted, listed, some_of},
     },
     judge::{EvidenceReport, Gate, MovementKind, Totals},
 };
 
 /// `the gate holds for 3 guarantees`.
 pub fn verdict(report: &EvidenceReport) -> String {
+    if report.is_an_attestation {
+        return attestation(report);
+    }
     let mut verdict = gate(report.gate);
     if !report.amended.is_empty() {
         verdict += &format!("; {} amended", counted(report.amended.len(), "weakening"));
@@ -34,19 +37,55 @@ fn gate(gate: Gate) -> String {
     }
 }
 
+/// Each guarantee of an attestation that is not proven has one finding.
+fn attestation(report: &EvidenceReport) -> String {
+    let Gate {
+        gated, blocking, ..
+    } = report.gate;
+    let commit = report.commit.short();
+    match blocking {
+        0 => format!("every guarantee is proven on the code of {commit}"),
+        _ => format!(
+            "proof on the code of {commit} is missing for {blocking} of {}",
+            counted(gated, "guarantee")
+        ),
+    }
+}
+
 /// `3 claims: 2 proven, 1 stale`.
 pub fn totals(totals: &Totals) -> String {
-    let claims = counted(totals.claims, "claim");
-    let states: Vec<String> = totals
-        .by_state()
-        .filter(|(_, count)| *count > 0)
-        .map(|(state, count)| format!("{count} {}", state.as_str()))
-        .collect();
-    if states.is_empty() {
-        claims
-    } else {
-        format!("{claims}: {}", states.join(", "))
+    match totals.claims {
+        0 => "0 claims".into(),
+        count => format!("{}: {}", counted(count, "claim"), states(totals)),
     }
+}
+
+/// `2 proven, 1 stale`.
+pub fn states(totals: &Totals) -> String {
+    let present = totals.by_state().filter(|(_, count)| *count > 0);
+    let states = present.map(|(state, count)| format!("{count} {}", state.as_str()));
+    states.collect::<Vec<_>>().join(", ")
+}
+
+/// Says so when a filter has left claims out of the report.
+pub fn partial(report: &EvidenceReport) -> Option<String> {
+    let (listed, all) = (report.claims.len(), report.totals.claims);
+    (listed < all).then(|| {
+        format!(
+            "This page is partial: it was made with filters, and lists {listed} of {}. The verdict \
+             and the totals are those of all claims.",
+            counted(all, "claim")
+        )
+    })
+}
+
+pub fn uncommitted(report: &EvidenceReport) -> Option<String> {
+    (!report.dirty.is_empty()).then(|| {
+        format!(
+            "nothing is proven until these changes are committed, ignored or excluded: {}",
+            listed(&report.dirty)
+        )
+    })
 }
 
 pub fn movement(kind: MovementKind) -> &'static str {
@@ -100,6 +139,13 @@ pub fn notes(report: &EvidenceReport) -> Vec<String> {
     notes.extend(report.unplaced.iter().map(unplaced));
     for claim in report.claims.iter().filter(|claim| claim.flaky) {
         notes.push(format!("{} is flaky: it passed only on a retry", claim.id));
+    }
+    let manual = report.claims.iter().filter(|claim| claim.manual);
+    let manual: Vec<String> = manual
+        .map(|claim| format!("{} by {}", claim.id, listed(&claim.checked_by())))
+        .collect();
+    if !manual.is_empty() {
+        notes.push(format!("manual checks: {}", listed(&manual)));
     }
     notes
 }

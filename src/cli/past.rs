@@ -1,0 +1,42 @@
+//! `attest` and `history`: what was recorded in the past.
+
+use anyhow::Result;
+
+use super::{
+    Ending,
+    args::{Attest, AttestFormat, Format, History},
+    output,
+    terminal::with_pipeline,
+};
+use crate::{
+    gate::Location,
+    render::{history, html, markdown, statement, text},
+};
+
+pub fn attest(location: &Location, args: &Attest) -> Result<Ending> {
+    let request = args.request()?;
+    let (attestation, background) = with_pipeline(location, |pipeline| {
+        let attestation = pipeline.attest(&args.revision, &request)?;
+        let background = match args.format {
+            AttestFormat::Html => pipeline.background(&attestation.report)?,
+            _ => pipeline.identity(),
+        };
+        Ok((attestation, background))
+    })?;
+    let report = &attestation.report;
+    match args.format {
+        AttestFormat::Text => output::coloured(&text::show(report)),
+        AttestFormat::Json => output::json(&statement::of(&attestation, &background)),
+        AttestFormat::Markdown => output::plain(&markdown::render(report)),
+        AttestFormat::Html => output::plain(&html::render(report, &background)),
+    }?;
+    Ok(Ending::of(report.holds()))
+}
+
+pub fn history(location: &Location, args: &History) -> Result<()> {
+    let history = with_pipeline(location, |pipeline| pipeline.history(&args.claim))?;
+    match args.output.format {
+        Format::Text => output::coloured(&history::text(&history)),
+        Format::Json => output::json(&history),
+    }
+}

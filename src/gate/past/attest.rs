@@ -1,0 +1,180 @@
+//! Gathers the runs of one commit's code from wherever they were recorded later, and judges them.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{
+    Gaps, cut_at,
+    ledgers::{LedgerHistory, Stretch, may_be_a_run_of},
+};
+use crate::{
+    claims::Claim,
+    evidence::{Digest, Execution, Ledger, Tree},
+    gate::{
+        check::Runs,
+        pipeline::{Loaded, Pipeline},
+        request::Request,
+        revision::{IndexedRevision, Revision},
+    },
+    judge::{Attestation, Lookup, Policy, Recording, ran_this_code, runs_that_count},
+    repo::{Commit, Log, files},
+};
+
+impl Pipeline<'_> {
+    /// Judges a commit on the runs of exactly its code, from the history and the reports given.
+    pub fn attest(&self, name: &str, request: &Request) -> Result<Attestation> {
+        let commit = self.resolve_for_attestation(name)?;
+        let revision = Revision::of_commit(self.project, &commit.id)?;
+        let indexed = revision.indexed();
+        ensure!(
+            revision.claims.claims.iter().any(Claim::is_guaranteed),
+            "no claim is guaranteed at {}, so there is nothing to attest",
+            commit.id.short()
+        );
+        // A ledger branch whose very tip is missing would otherwise seem to be empty.
+        self.ledger_branch()?;
+
+        let mut gaps = Gaps::default();
+        let rows = self.rows_since_this_code(&commit, &revision.tree, &mut gaps)?;
+        let stored = runs_that_count(rows, &revision.tree, &indexed);
+        let recording = self.recording_of(&indexed, request, &stored)?;
+        let uncommitted = self.uncommitted_runs_of(&indexed)?;
+        let runs = Runs {
+            stored: &stored,
+            recording: recording.as_ref(),
+            coverage: None,
+            supplementary: uncommitted,
+        };
+        let policy = Policy {
+            require_proven: true,
+            ..Policy::default()
+        };
+        let mut report = self.judge(request, &policy, &indexed, runs)?;
+        report.is_an_attestation = true;
+        report.warnings.extend(gaps.into_list());
+        Ok(Attestation {
+            report,
+            claims_digest: self.claims_digest(&indexed)?,
+        })
+    }
+
+    fn resolve_for_attestation(&self, name: &str) -> Result<Commit> {
+        let checkout = &self.project.checkout;
+        match checkout.resolve(name) {
+            Err(error) if checkout.is_shallow() => {
+                bail!("{error}, which is shallow; `git fetch --unshallow --tags` gets the rest")
+            }
+            other => other,
+        }
+    }
+
+    /// The commit, and its ancestors with the same code. A revert has such a twin far back.
+    fn commits_of_this_code(&self, commit: &Commit) -> Vec<Commit> {
+        let project = self.project;
+        let (checkout, claims_file) = (&project.checkout, &project.claims.in_repository);
+        let Some(ledger) = &project.ledger.in_repository else {
+            return vec![commit.clone()];
+        };
+        let has_claims = |other: &Commit| match claims_file {
+            Some(path) => !matches!(checkout.blob_at(other, path), Ok(None)),
+            None => true,
+        };
+        Log::new(checkout, std::slice::from_ref(commit))
+            .take_while(has_claims)
+            .filter(|other| checkout.same_but_for(commit, other, ledger))
+            .collect()
+    }
+
+    /// The rows that may be runs of a commit's code, the newest first. A gap since that code was
+    /// first committed may hide a failure, so it is an error.
+    fn rows_since_this_code(
+        &self,
+        commit: &Commit,
+        tree: &Tree,
+        gaps: &mut Gaps,
+    ) -> Result<Vec<Execution>> {
+        let twins = self.commits_of_this_code(commit);
+        let since = twins.iter().filter_map(|twin| twin.committed_at).min();
+        let mut history = LedgerHistory::of(self.project);
+        let versions = history.versions(&twins, Stretch::Since(since));
+
+        let is_a_twin = |other: &Commit| twins.iter().any(|twin| twin.id == other.id);
+        let hides_runs = |end: &&Commit| end.committed_at >= since && !is_a_twin(end);
+        if let Some(end) = versions.cut_at.iter().find(hides_runs) {
+            bail!(
+                "runs of {} may be missing: {}",
+                commit.id.short(),
+                cut_at(end)
+            );
+        }
+        gaps.cut_at(&versions.cut_at);
+
+        let wanted = may_be_a_run_of(tree);
+        let mut rows = Vec::new();
+        for version in &versions.all {
+            match history.new_rows(version, &wanted) {
+                Ok(new) => rows.extend(new),
+                Err(error) if version.commit.committed_at < since => gaps.unreadable(&error),
+                Err(error) => {
+                    let commit = commit.id.short();
+                    bail!("an unreadable ledger may hold a failure of {commit}: {error:#}")
+                }
+            }
+        }
+        if self.project.ledger.in_repository.is_none() {
+            rows.extend(self.project.read_ledger()?.executions().cloned());
+        }
+        Ok(rows)
+    }
+
+    /// The rows that the reports make. They are runs of the checkout, which must have this code.
+    fn recording_of(
+        &self,
+        attested: &IndexedRevision<'_>,
+        request: &Request,
+        stored: &Ledger,
+    ) -> Result<Option<Recording>> {
+        if request.reports.is_empty() {
+            return Ok(None);
+        }
+        let checked_out = self.project.checkout.head()?.id;
+        let changed = attested.changed_since(&checked_out);
+        ensure!(
+            changed.is_some_and(|changed| changed.is_empty()),
+            "reports count as runs of the checkout, and that is at {}; check out {} first",
+            checked_out.short(),
+            attested.tree.commit.short()
+        );
+        let Loaded { head, reports } = self.load(request)?;
+        let mut recording = self.recording(request, &head.indexed(), reports, stored)?;
+        if let Some(recording) = &mut recording {
+            // A stamped report may be older than a run in the history.
+            let is_latest = |row: &Execution| {
+                let known = stored.get(&row.key());
+                known.is_none_or(|known| known.at <= row.at)
+            };
+            recording.rows.retain(is_latest);
+        }
+        Ok(recording)
+    }
+
+    /// Nobody has reviewed these, so their failures count and their passes do not.
+    fn uncommitted_runs_of(&self, attested: &IndexedRevision<'_>) -> Result<Vec<Execution>> {
+        let mut rows = self.uncommitted_rows()?;
+        rows.retain(|row| ran_this_code(row, attested.tree, attested));
+        if rows.iter().any(|row| row.outcome.proves()) {
+            let ledger = self.project.ledger.name();
+            let note = format!("{ledger} has passes of this code that count once it is committed");
+            self.context.notes.add(note);
+        }
+        Ok(rows)
+    }
+
+    fn claims_digest(&self, attested: &IndexedRevision<'_>) -> Result<Digest> {
+        let file = &self.project.claims;
+        let digest = match &file.in_repository {
+            Some(path) => attested.digest(attested.tree, path),
+            None => files::digest_file(&file.on_disk).ok(),
+        };
+        digest.with_context(|| format!("{}: it cannot be read", file.name()))
+    }
+}

@@ -1,0 +1,107 @@
+//! The commits that added, reworded or removed a claim.
+
+use anyhow::Result;
+use foldhash::HashMap;
+
+use super::Gaps;
+use crate::{
+    claims,
+    evidence::{BlobId, RepoPath},
+    gate::project::Project,
+    judge::{PastEdit, Wording},
+    repo::{Commit, Log},
+};
+
+/// The newest first.
+pub fn of_claim(project: &Project, head: &Commit, id: &str, gaps: &mut Gaps) -> Vec<PastEdit> {
+    let Some(path) = &project.claims.in_repository else {
+        return Vec::new();
+    };
+    let checkout = &project.checkout;
+    let mut reader = Reader {
+        project,
+        path,
+        id,
+        known: HashMap::default(),
+        gaps,
+    };
+    let mut edits = Vec::new();
+    for commit in Log::new(checkout, std::slice::from_ref(head)) {
+        // Where a shallow clone ends, the claim may be much older than it seems.
+        if let Some(parents) = checkout.parents(&commit) {
+            edits.extend(reader.edits(&commit, &parents));
+        }
+    }
+    edits
+}
+
+/// Reads one claim in many commits, and parses each version of the claims file once.
+struct Reader<'a> {
+    project: &'a Project,
+    path: &'a RepoPath,
+    id: &'a str,
+    known: HashMap<BlobId, Option<Wording>>,
+    gaps: &'a mut Gaps,
+}
+
+impl Reader<'_> {
+    fn edits(&mut self, commit: &Commit, parents: &[Commit]) -> Vec<PastEdit> {
+        let after = self.wording(commit);
+        let before: Vec<_> = parents.iter().map(|parent| self.wording(parent)).collect();
+        // A merge that takes one side's wording did not write it.
+        if before.contains(&after) {
+            return Vec::new();
+        }
+        let edits = Wording::edits(before.first().and_then(Option::as_ref), after.as_ref());
+        let dated = edits.into_iter().map(|edit| PastEdit {
+            edit,
+            commit: commit.id.clone(),
+            at: commit.committed_at,
+        });
+        dated.collect()
+    }
+
+    /// While the claims file is unreadable, the claim stays as it last was.
+    fn wording(&mut self, commit: &Commit) -> Option<Wording> {
+        let checkout = &self.project.checkout;
+        let mut commit = commit.clone();
+        let mut unreadable = Vec::new();
+        let wording = loop {
+            match self.read(&commit) {
+                Ok(wording) => break wording,
+                Err(error) => self.gaps.unreadable(&error),
+            }
+            unreadable.extend(checkout.blob_at(&commit, self.path).ok()?);
+            match commit
+                .parents
+                .first()
+                .and_then(|id| checkout.commit(id.as_str()))
+            {
+                Some(parent) => commit = parent,
+                None => break None,
+            }
+        };
+        let inherited = unreadable.into_iter().map(|blob| (blob, wording.clone()));
+        self.known.extend(inherited);
+        wording
+    }
+
+    fn read(&mut self, commit: &Commit) -> Result<Option<Wording>> {
+        let Some(blob) = self.project.checkout.blob_at(commit, self.path)? else {
+            return Ok(None);
+        };
+        if let Some(known) = self.known.get(&blob) {
+            return Ok(known.clone());
+        }
+        let name = format!("{} at {}", self.path, commit.id.short());
+        let text = self
+            .project
+            .committed_text(&name, Some(blob))?
+            .unwrap_or_default();
+        let claims = claims::parse(&name, &text)?.claims;
+        let claim = claims.iter().find(|claim| claim.id == self.id);
+        let wording = claim.map(Wording::of);
+        self.known.insert(blob, wording.clone());
+        Ok(wording)
+    }
+}

@@ -1,0 +1,43 @@
+//! The commands that look back. Nothing is stored for them: they read git's own history.
+
+mod amendments;
+mod attest;
+mod background;
+mod edits;
+mod history;
+mod later;
+mod ledgers;
+
+use std::collections::BTreeSet;
+
+use crate::repo::Commit;
+
+/// The parts of the history that could not be read, each in a sentence.
+#[derive(Default)]
+struct Gaps(BTreeSet<String>);
+
+impl Gaps {
+    fn unreadable(&mut self, error: &anyhow::Error) {
+        let cause = format!("{error:#}");
+        let cause = cause.lines().next().unwrap_or_default();
+        self.0
+            .insert(format!("an old file was passed over: {cause}"));
+    }
+
+    fn cut_at(&mut self, commits: &[Commit]) {
+        self.0.extend(commits.iter().map(cut_at));
+    }
+
+    fn into_list(self) -> Vec<String> {
+        self.0.into_iter().collect()
+    }
+}
+
+fn cut_at(commit: &Commit) -> String {
+    let date = commit.committed_at.unwrap_or_default().strftime("%Y-%m-%d");
+    format!(
+        "this clone is shallow, and has no history before {} of {date}; `git fetch --unshallow` \
+         gets it, as does `fetch-depth: 0` in a workflow",
+        commit.id.short()
+    )
+}

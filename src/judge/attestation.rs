@@ -1,0 +1,67 @@
+//! Whether every guarantee passed on exactly one commit's code, and which runs count for that.
+
+use super::{
+    lookup::Lookup,
+    proof::{ClaimProof, ProofState},
+    report::EvidenceReport,
+};
+use crate::evidence::{Digest, Execution, Ledger, Tree, gives_way, stays_as_a_shard};
+
+/// A commit's judgement on the runs of its own code alone.
+pub struct Attestation {
+    pub report: EvidenceReport,
+    pub claims_digest: Digest,
+}
+
+impl Attestation {
+    /// The guarantees that are proven, and those that are not.
+    pub fn guarantees(&self) -> (Vec<&ClaimProof>, Vec<&ClaimProof>) {
+        let findings = self.report.findings.iter();
+        let with_finding: foldhash::HashSet<&String> =
+            findings.flat_map(|finding| &finding.claim).collect();
+        let claims = self.report.claims.iter();
+        claims
+            .filter(|claim| claim.is_guaranteed())
+            .partition(|claim| {
+                claim.state() == ProofState::Proven && !with_finding.contains(&claim.id)
+            })
+    }
+}
+
+/// Whether a run was of exactly this code. A row without a fingerprint is compared by its commit.
+pub fn ran_this_code(row: &Execution, tree: &Tree, lookup: &dyn Lookup) -> bool {
+    if row.code.tree.is_some() {
+        return row.code.is_exactly(&tree.snapshot);
+    }
+    let changed = lookup.changed_since(&row.commit);
+    changed.is_some_and(|changed| changed.is_empty())
+}
+
+/// The runs that count for a tree, out of all that its history holds, the newest first.
+pub fn runs_that_count(rows: Vec<Execution>, tree: &Tree, lookup: &dyn Lookup) -> Ledger {
+    let (exact, mut others): (Vec<_>, Vec<_>) = rows
+        .into_iter()
+        .partition(|row| ran_this_code(row, tree, lookup));
+    // Such a run proves nothing, but it may be bad news, and it explains why proof is missing.
+    others.retain(|row| ran_with_stray_changes(row, tree));
+    replayed(exact).with_branch(&replayed(others), &tree.snapshot)
+}
+
+fn ran_with_stray_changes(row: &Execution, tree: &Tree) -> bool {
+    row.commit == tree.commit && row.code.has_the_inputs_of(&tree.snapshot)
+}
+
+/// The ledger that recording these runs in their order of time would leave. They are all of one
+/// tree, so the dates of their commits only break ties.
+fn replayed(newest_first: Vec<Execution>) -> Ledger {
+    let mut rows: Vec<Execution> = newest_first.into_iter().rev().collect();
+    rows.sort_by_key(|row| (row.at, row.code.committed_at));
+    let mut ledger = Ledger::empty();
+    for row in rows {
+        let earlier = ledger.get(&row.key());
+        if !earlier.is_some_and(|known| gives_way(&row, known) || stays_as_a_shard(known, &row)) {
+            ledger.put(row);
+        }
+    }
+    ledger
+}

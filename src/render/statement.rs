@@ -1,0 +1,127 @@
+//! An attestation as an in-toto statement, ready to be signed.
+//!
+//! The predicate's fields are fixed by in-toto, so what Claimgate adds is in the annotations of the
+//! claims file.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::{
+    links::{Links, run_page},
+    words,
+};
+use crate::judge::{Attestation, Background, ClaimProof, EvidenceReport, TestProof};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Statement<'a> {
+    #[serde(rename = "_type")]
+    kind: &'static str,
+    subject: [Resource<'a>; 1],
+    predicate_type: &'static str,
+    predicate: TestResult<'a>,
+}
+
+#[derive(Serialize)]
+struct Resource<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uri: Option<String>,
+    /// By algorithm.
+    digest: BTreeMap<&'static str, &'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    annotations: Option<Annotations<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TestResult<'a> {
+    result: &'static str,
+    configuration: [Resource<'a>; 1],
+    /// The run, when all results are from one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    url: Option<&'a str>,
+    passed_tests: Vec<&'a str>,
+    failed_tests: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Annotations<'a> {
+    /// GitHub's signer takes the predicate without the subject.
+    commit: &'a str,
+    runs: BTreeSet<&'a str>,
+    /// For each guarantee with a manual check, who made it.
+    manual: BTreeMap<&'a str, Vec<&'a str>>,
+    /// For each guarantee that is not proven, the kind of its finding.
+    findings: BTreeMap<&'a str, &'static str>,
+    notes: Vec<String>,
+}
+
+pub fn of<'a>(attestation: &'a Attestation, background: &'a Background) -> Statement<'a> {
+    let report = &attestation.report;
+    let links = Links::to(report, background);
+    let commit = Resource {
+        name: &background.project,
+        uri: links
+            .as_ref()
+            .and_then(|links| links.commit(&report.commit)),
+        digest: [("gitCommit", report.commit.as_str())].into(),
+        annotations: None,
+    };
+    Statement {
+        kind: "https://in-toto.io/Statement/v1",
+        subject: [commit],
+        predicate_type: "https://in-toto.io/attestation/test-result/v0.1",
+        predicate: test_result(attestation, links.as_ref()),
+    }
+}
+
+fn test_result<'a>(attestation: &'a Attestation, links: Option<&Links>) -> TestResult<'a> {
+    let report = &attestation.report;
+    let annotations = annotations(report);
+    let only_run = annotations
+        .runs
+        .first()
+        .filter(|_| annotations.runs.len() == 1);
+    let (proven, unproven) = attestation.guarantees();
+    let ids = |claims: Vec<&'a ClaimProof>| claims.iter().map(|claim| claim.id.as_str()).collect();
+    let digest = attestation.claims_digest.as_str();
+    TestResult {
+        result: if report.holds() { "PASSED" } else { "FAILED" },
+        url: only_run.copied(),
+        configuration: [Resource {
+            name: &report.claims_file,
+            uri: links.and_then(|links| links.file(&report.claims_file, None)),
+            digest: [("sha256", digest.trim_start_matches("sha256:"))].into(),
+            annotations: Some(annotations),
+        }],
+        passed_tests: ids(proven),
+        failed_tests: ids(unproven),
+    }
+}
+
+fn annotations(report: &EvidenceReport) -> Annotations<'_> {
+    let mut annotations = Annotations {
+        commit: report.commit.as_str(),
+        runs: BTreeSet::new(),
+        manual: BTreeMap::new(),
+        findings: BTreeMap::new(),
+        notes: words::notes(report),
+    };
+    for claim in report.claims.iter().filter(|claim| claim.is_guaranteed()) {
+        let rows = claim.tests.iter().flat_map(TestProof::executions);
+        let pages = rows.filter_map(|row| run_page(row.run.as_ref()?));
+        annotations.runs.extend(pages);
+        for name in claim.checked_by() {
+            let names = annotations.manual.entry(&claim.id).or_default();
+            names.push(name.as_str());
+        }
+    }
+    for finding in &report.findings {
+        if let Some(claim) = &finding.claim {
+            annotations.findings.insert(claim, finding.kind());
+        }
+    }
+    annotations
+}
