@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{floors::Floors, max_age::MaxAge, version::Version};
-use crate::evidence::{Environment, Input, RunnerSettings, TestRef};
+use crate::evidence::{Document, Environment, Input, RepoPath, RunnerSettings, TestRef};
 
 /// The only status that is gated.
 pub const GUARANTEED: &str = "guaranteed";
@@ -99,6 +99,10 @@ pub struct Claim {
     pub line: u64,
     /// Where the promise is made, as written.
     pub sources: Vec<String>,
+    /// Those of `sources` that are in the repository.
+    pub documents: Vec<Document>,
+    /// The inputs of which only the sections in `documents` count.
+    pub watched_in_part: Vec<RepoPath>,
     pub implementation: Vec<Input>,
     pub tests: Vec<TestRef>,
     /// Sources, implementation, test files and the shared inputs, each once.
@@ -115,6 +119,12 @@ pub struct Claim {
 impl Claim {
     pub fn is_guaranteed(&self) -> bool {
         self.status == GUARANTEED
+    }
+
+    /// Whether a test's reach is among its inputs. For a language without rules that is the whole
+    /// tree, and a listed `implementation` takes its place.
+    pub fn counts_reach(&self, is_fallback: bool) -> bool {
+        self.terms.reach && (!is_fallback || self.implementation.is_empty())
     }
 }
 

@@ -10,6 +10,7 @@ mod max_age;
 mod new_claim;
 mod schema;
 mod settings;
+mod sources;
 mod subjects;
 mod typed;
 mod validate;

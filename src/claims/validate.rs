@@ -8,11 +8,11 @@ use super::{
     claim::{Claim, Claims, GUARANTEED, Terms},
     document::{ClaimEntry, Document},
     keys::{Keys, OtherKeys},
-    settings, subjects,
+    settings, sources, subjects,
     typed::{At, Values, inputs, outside},
     version::Version,
 };
-use crate::evidence::{Environment, Input, RepoPath, TestRef, text::on_one_line};
+use crate::evidence::{self, Environment, Input, TestRef, text::on_one_line};
 
 /// Each test's row holds a fingerprint of all the others.
 const MAX_TESTS: usize = 1000;
@@ -88,12 +88,16 @@ impl Shared {
         let additions = ClaimAdditions::read(&mut keys, self.version, &self.additions)?;
         let tests = tests(&entry.test)?;
         let implementation = inputs(&entry.implementation)?;
+        let documents = sources::documents(&entry.source, self.version)?;
+        let other_inputs = self.other_inputs(&implementation, &tests);
         Ok(Claim {
             id,
             text: on_one_line(&entry.claim),
             status,
             line: entry.id.line,
-            inputs: self.all_inputs(&entry.source, &implementation, &tests)?,
+            watched_in_part: sources::watched_in_part(&documents, &other_inputs),
+            inputs: all_inputs(&documents, other_inputs),
+            documents,
             terms: Terms {
                 allow_skips: entry.allow_skips.unwrap_or_default(),
                 require_proven: entry.require.is_some(),
@@ -142,22 +146,10 @@ impl Shared {
         )))
     }
 
-    fn all_inputs(
-        &self,
-        sources: &Values,
-        implementation: &[Input],
-        tests: &[TestRef],
-    ) -> Result<Vec<Input>, Mistake> {
-        let mut all = Vec::new();
-        for typed in &sources.0 {
-            all.extend(source(typed)?);
-        }
-        all.extend_from_slice(implementation);
-        all.extend(tests.iter().map(|test| Input::new(test.source.clone())));
-        all.extend_from_slice(&self.inputs);
-        let mut seen = HashSet::default();
-        all.retain(|input| seen.insert(input.pattern().clone()));
-        Ok(all)
+    /// A claim's inputs besides its documents.
+    fn other_inputs(&self, implementation: &[Input], tests: &[TestRef]) -> Vec<Input> {
+        let tests = tests.iter().map(|test| Input::new(test.source.clone()));
+        [implementation, &Vec::from_iter(tests), &self.inputs].concat()
     }
 
     fn environments(&self, labels: &Values) -> Result<Vec<Environment>, Mistake> {
@@ -207,15 +199,10 @@ fn test(typed: &At<String>) -> Result<TestRef, Mistake> {
     Ok(test)
 }
 
-/// A web address and a `#fragment` are only links.
-fn source(typed: &At<String>) -> Result<Option<Input>, Mistake> {
-    let file = match typed.value.rsplit_once('#') {
-        Some((file, fragment)) if !fragment.contains('/') => file,
-        _ => &typed.value,
-    };
-    if file.is_empty() || file.starts_with("https://") || file.starts_with("http://") {
-        return Ok(None);
-    }
-    let path = RepoPath::typed(file).ok_or_else(|| outside(typed))?;
-    super::typed::input(typed, path).map(Some)
+fn all_inputs(documents: &[evidence::Document], others: Vec<Input>) -> Vec<Input> {
+    let documents = documents.iter().map(|document| document.input.clone());
+    let mut seen = HashSet::default();
+    let all = documents.chain(others);
+    all.filter(|input| seen.insert(input.pattern().clone()))
+        .collect()
 }

@@ -101,6 +101,7 @@ fn explanation<'a>(
         );
     }
     let ids: HashSet<&String> = claims.iter().map(|claim| &claim.id).collect();
+    let accounts = head.reader.accounts(&head.claims, &claims);
     Ok(Explanation {
         schema: "claimgate.explain/v1",
         kind,
@@ -116,6 +117,11 @@ fn explanation<'a>(
             .iter()
             .filter(|card| ids.contains(&card.claim))
             .collect(),
+        reach: accounts
+            .iter()
+            .flat_map(|account| account.files.clone())
+            .collect(),
+        reach_by_claim: accounts,
         subjects,
         claims,
         executions,

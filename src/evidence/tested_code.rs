@@ -40,11 +40,21 @@ pub struct TestedCode {
     pub tree: Option<Fingerprint>,
     /// A fingerprint for each input of the claims naming the test; `None` where it matched no file.
     pub inputs: Arc<BTreeMap<RepoPath, Option<Fingerprint>>>,
+    /// The fingerprint of the files that the test reaches, when a claim with reach names it.
+    pub reach: Option<Fingerprint>,
+    /// A fingerprint for each `FILE#SECTION` of those claims.
+    pub sections: Arc<BTreeMap<RepoPath, Fingerprint>>,
 }
 
 impl TestedCode {
     pub fn is_exactly(&self, snapshot: &Snapshot) -> bool {
         self.tree.as_ref() == Some(snapshot.fingerprint())
+    }
+
+    /// Whether another run is known to have had other inputs.
+    pub fn differs_in_inputs(&self, other: &Self) -> bool {
+        let reaches = self.reach.as_ref().zip(other.reach.as_ref());
+        self.inputs != other.inputs || reaches.is_some_and(|(ours, theirs)| ours != theirs)
     }
 
     /// False when no input was recorded.

@@ -42,8 +42,8 @@ impl GuardedSources for IndexedRevision<'_> {
         self.index.codebase().guarded_settings(test_file)
     }
 
-    fn reaches(&self, _: &Claim, _: &RepoPath) -> bool {
-        false
+    fn reaches(&self, claim: &Claim, file: &RepoPath) -> bool {
+        self.reader.claim_reaches(self.claims, claim, file)
     }
 
     fn text(&self, file: &RepoPath) -> String {

@@ -19,6 +19,7 @@ mod manual;
 mod past;
 mod pipeline;
 mod project;
+mod reach;
 mod record;
 mod remote;
 mod reports;

@@ -111,6 +111,8 @@ impl Pipeline<'_> {
             run: self.context.ci_run.clone(),
             selection: request.selection,
             by: request.manual.as_ref().map(|checks| checks.by.clone()),
+            only_judged_on: (!request.stores_rows)
+                .then(|| head.tree.snapshot.fingerprint().clone()),
         };
         Recording::new(run, provenance, head.claims, stored, head)
             .map(Some)

@@ -11,6 +11,7 @@ use super::remote::{self, LastFetched, Remote};
 use crate::{
     claims::{self, Claims, DEFAULT_CLAIMS},
     evidence::{BlobId, DEFAULT_LEDGER, LEDGER_BRANCH, Ledger, RepoPath, is_a_ledger},
+    languages::Readings,
     repo::{
         Checkout, Commit, files, is_a_branch_name,
         ledger_file::{self, Locked},
@@ -54,6 +55,7 @@ pub struct Project {
     pub ledger: ProjectFile,
     /// The branch that holds the ledger in place of the default branch.
     pub ledger_branch: String,
+    pub(super) readings: Arc<Readings>,
 }
 
 impl Project {
@@ -86,6 +88,7 @@ impl Project {
             claims: locate(location.claims.as_deref(), DEFAULT_CLAIMS),
             ledger: locate(location.ledger.as_deref(), DEFAULT_LEDGER),
             ledger_branch: ledger_branch.into(),
+            readings: Arc::default(),
             folder: folder.clone(),
             remote: Arc::new(LastFetched(Arc::clone(&checkout))),
             checkout,

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::{project::Project, sources::SourceFiles};
+use super::{project::Project, reach::Reader, sources::SourceFiles};
 use crate::{
     claims::{self, Claims},
     evidence::{
-        BlobId, ChangedPaths, Changes, CommitId, Digest, Ledger, RepoPath, Snapshot, TestRef, Tree,
-        command::Command,
+        BlobId, ChangedPaths, Changes, CommitId, Digest, Ledger, Passage, Reaches, RepoPath,
+        Snapshot, TestRef, Tree, command::Command,
     },
     judge::Lookup,
     repo::{History, ledger_file},
@@ -21,6 +21,7 @@ pub struct Revision {
     pub claims: Claims,
     pub tree: Arc<Tree>,
     pub sources: SourceFiles,
+    pub reader: Reader,
     /// Without the ledger branch.
     pub ledger_file: Ledger,
     history: History,
@@ -36,6 +37,7 @@ impl Revision {
         Self {
             claims,
             sources: SourceFiles::new(project, Arc::clone(&tree)),
+            reader: Reader::new(project, Arc::clone(&tree)),
             ledger_file,
             history: History::new(Arc::clone(checkout), Arc::clone(&tree), ledger),
             root: root.trim_start_matches(r"\\?\").to_owned(),
@@ -78,6 +80,7 @@ impl Revision {
             tree: &self.tree,
             sources: &self.sources,
             index: Index::new(&self.tree.snapshot, &self.sources, &self.claims, &self.root),
+            reader: &self.reader,
             history: &self.history,
         }
     }
@@ -89,6 +92,7 @@ pub struct IndexedRevision<'a> {
     pub tree: &'a Arc<Tree>,
     pub sources: &'a SourceFiles,
     pub index: Index<'a>,
+    pub(super) reader: &'a Reader,
     history: &'a History,
 }
 
@@ -99,6 +103,14 @@ impl Lookup for IndexedRevision<'_> {
 
     fn changed_since(&self, commit: &CommitId) -> Option<Arc<ChangedPaths>> {
         self.history.changed_since(commit)
+    }
+
+    fn reaches(&self, tree: &Tree, tests: &[&RepoPath]) -> Reaches {
+        self.reader.trace(tree, tests).reaches()
+    }
+
+    fn passage(&self, tree: &Tree, file: &RepoPath, section: Option<&str>) -> Passage {
+        self.reader.passage(tree, file, section)
     }
 
     fn reproduce(&self, test: &TestRef) -> Option<Command> {

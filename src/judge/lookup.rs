@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::evidence::{ChangedPaths, CommitId, Digest, RepoPath, TestRef, Tree, command::Command};
+use crate::evidence::{
+    ChangedPaths, CommitId, Digest, Passage, Reaches, RepoPath, TestRef, Tree, command::Command,
+};
 
 /// Facts about the repository that are too costly to gather before they are needed.
 pub trait Lookup: Sync {
@@ -10,6 +12,11 @@ pub trait Lookup: Sync {
     fn digest(&self, tree: &Tree, path: &RepoPath) -> Option<Digest>;
     /// The paths that differ between `commit` and the judged tree, when that commit is at hand.
     fn changed_since(&self, commit: &CommitId) -> Option<Arc<ChangedPaths>>;
+    /// What each of these test files can depend on in `tree`. Tests that are asked about together
+    /// share the work.
+    fn reaches(&self, tree: &Tree, tests: &[&RepoPath]) -> Reaches;
+    /// What a file of `tree`, or one section of it, says.
+    fn passage(&self, tree: &Tree, file: &RepoPath, section: Option<&str>) -> Passage;
     /// The command that runs a test, from the claims, settings and sources alone.
     fn reproduce(&self, test: &TestRef) -> Option<Command>;
     /// Whether the test's file defines its case.

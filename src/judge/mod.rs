@@ -15,6 +15,7 @@ mod movement;
 mod past;
 mod policy;
 mod proof;
+mod reach_account;
 mod recording;
 mod report;
 mod run_record;
@@ -40,6 +41,7 @@ pub use self::{
     },
     policy::{FailOn, Policy},
     proof::{ClaimProof, Excuse, Finding, Kind, ProofState, RunProof, TestProof},
+    reach_account::ReachAccount,
     recording::{Provenance, Recording, Selection},
     report::{EvidenceReport, Gate, SubjectProof, Totals},
     run_record::RunRecord,

@@ -38,6 +38,7 @@ impl Problem {
             test: None,
             environment: Environment::default(),
             input: None,
+            is_a_guess: false,
         };
         Self {
             cause,
@@ -119,6 +120,7 @@ impl Policy {
         let causes = base.findings.iter().flat_map(|finding| {
             finding
                 .causes()
+                .filter(|cause| !cause.is_a_guess)
                 .filter_map(|cause| Some((finding.claim.clone()?, cause.clone())))
         });
         self.old = causes.collect();

@@ -87,6 +87,9 @@ pub struct Verdict {
     /// It is `stale` only because of its age.
     #[serde(skip)]
     pub is_expired: bool,
+    /// It is stale only because a file's text was not at hand to compare.
+    #[serde(skip)]
+    pub is_a_guess: bool,
 }
 
 impl Verdict {
@@ -97,6 +100,7 @@ impl Verdict {
             changed: Arc::default(),
             skip_reason: None,
             is_expired: false,
+            is_a_guess: false,
         }
     }
 
@@ -131,6 +135,7 @@ fn without_inputs<S: serde::Serializer>(
     let mut row = row.as_deref().cloned();
     if let Some(row) = &mut row {
         row.code.inputs = Arc::default();
+        row.code.sections = Arc::default();
     }
     row.serialize(serializer)
 }
@@ -279,6 +284,9 @@ pub struct Cause {
     /// For `missing_input`, the input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input: Option<RepoPath>,
+    /// It may not be so, as a file's text was not at hand. At a base, it excuses nothing.
+    #[serde(skip)]
+    pub is_a_guess: bool,
 }
 
 /// Why a finding does not fail the gate.

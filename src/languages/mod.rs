@@ -22,21 +22,23 @@ mod outline;
 mod php;
 mod python;
 mod reach;
+mod readings;
 mod ruby;
 mod rust;
 mod syntax;
 #[cfg(test)]
 mod testing;
 
+use self::syntax::Syntax;
 pub use self::{
     codebase::{Codebase, Sources},
-    guard::Touched,
     documents::Sections,
+    guard::Touched,
     memo::Memo,
     outline::{Definition, HOLE, Kind, Mark, ModuleDeclaration, Outline, Span},
-    reach::{Graph, Scans, Text, Texts},
+    reach::{Graph, Text, Texts},
+    readings::Readings,
 };
-use self::syntax::Syntax;
 use crate::evidence::RepoPath;
 
 const LANGUAGES: &[&dyn Language] = &[

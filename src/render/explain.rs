@@ -1,5 +1,7 @@
 //! What backs a claim or a subject, or what a test backs.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{
@@ -9,8 +11,11 @@ use super::{
     words,
 };
 use crate::{
-    evidence::{Execution, text::listed},
-    judge::{Card, ClaimProof, Finding, SubjectProof, TestProof},
+    evidence::{
+        Execution, RepoPath,
+        text::{counted, listed},
+    },
+    judge::{Card, ClaimProof, Finding, ReachAccount, SubjectProof, TestProof},
 };
 
 /// A ledger row of the test that was asked about.
@@ -35,6 +40,10 @@ pub struct Explanation<'a> {
     pub findings: Vec<&'a Finding>,
     pub cards: Vec<&'a Card>,
     pub executions: Vec<KnownExecution<'a>>,
+    /// The files that the tests of these claims can depend on.
+    pub reach: BTreeSet<RepoPath>,
+    /// For each of these claims that has reach.
+    pub reach_by_claim: Vec<ReachAccount>,
 }
 
 pub fn text(explanation: &Explanation<'_>) -> String {
@@ -46,6 +55,12 @@ pub fn text(explanation: &Explanation<'_>) -> String {
     }
     for proof in &explanation.claims {
         out += &claim(proof);
+        let mut accounts = explanation.reach_by_claim.iter();
+        out.extend(
+            accounts
+                .find(|account| account.claim == proof.id)
+                .map(reach),
+        );
         out += &findings_and_cards(explanation, proof);
     }
     out.trim_end().to_owned() + "\n"
@@ -79,6 +94,31 @@ fn claim(claim: &ClaimProof) -> String {
     }
     out.extend(claim.tests.iter().map(test));
     out + "\n"
+}
+
+fn reach(account: &ReachAccount) -> String {
+    let mut out = String::new();
+    for chain in &account.chains {
+        out += &labelled("changed", &chain.join(" → "));
+    }
+    for input in &account.not_reached {
+        let note = format!("no test of this claim reaches {input}, so check that one is about it");
+        out += &labelled("note", &note);
+    }
+    if account.is_the_whole_tree {
+        let why = "the whole tree, as imports in this test's language are not read; list an \
+            `implementation` to watch less";
+        out += &labelled("reach", why);
+    } else if !account.files.is_empty() {
+        out += &labelled("reach", &counted(account.files.len(), "file"));
+        out.extend(
+            account
+                .files
+                .iter()
+                .map(|file| format!("{:11}{}\n", "", line(file.as_str()))),
+        );
+    }
+    if out.is_empty() { out } else { out + "\n" }
 }
 
 fn test(test: &TestProof) -> String {

@@ -27,6 +27,7 @@ mod library;
 mod library_1_0;
 mod limits;
 mod model;
+mod reach;
 mod releases;
 mod support;
 #[cfg(unix)]

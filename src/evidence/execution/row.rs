@@ -87,6 +87,12 @@ pub struct Row {
     /// A fingerprint for each input of the claims naming this test; null where it matched no file.
     #[serde(default, skip_serializing_if = "is_default")]
     inputs: Arc<BTreeMap<RepoPath, Option<Fingerprint>>>,
+    /// The fingerprint of the files that the test reaches, when a claim with reach names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reach: Option<Fingerprint>,
+    /// A fingerprint for each `FILE#SECTION` that is a source of the claims naming this test.
+    #[serde(default, skip_serializing_if = "is_default")]
+    sections: Arc<BTreeMap<RepoPath, Fingerprint>>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -117,6 +123,8 @@ impl From<Row> for Execution {
                 dirty: row.dirty,
                 tree: row.tree,
                 inputs: row.inputs,
+                reach: row.reach,
+                sections: row.sections,
             },
             details: Details {
                 cases: row.cases,
@@ -163,6 +171,8 @@ impl From<Execution> for Row {
             doubt: execution.details.doubt,
             tree: execution.code.tree,
             inputs: execution.code.inputs,
+            reach: execution.code.reach,
+            sections: execution.code.sections,
         }
     }
 }

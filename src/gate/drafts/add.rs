@@ -51,7 +51,8 @@ impl Pipeline<'_> {
                 .unwrap_or_else(|| wording::new_id(&text, &mut ids)),
             text,
             status: addition.status,
-            asks_for_implementation: !(head.claims.reach && languages::follows_imports(&test.source)),
+            asks_for_implementation: !(head.claims.reach
+                && languages::follows_imports(&test.source)),
             test,
             implementation: addition.implementation,
         };

@@ -1,8 +1,11 @@
 //! The judgement. One pure function decides every state, and every surface renders its answer.
 
+mod documents;
 mod doubts;
 mod environments;
+mod inputs;
 mod problems;
+mod reach;
 mod row;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +14,7 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
+use self::reach::ReachChanges;
 use super::{
     card,
     lookup::Lookup,
@@ -50,6 +54,7 @@ struct Judge<'a> {
     reported: BTreeSet<&'a Environment>,
     /// Recorded doubts, and supplementary failures on a clean tree.
     doubts: HashMap<TestRef, Vec<&'a Execution>>,
+    reach: ReachChanges,
 }
 
 pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
@@ -68,6 +73,7 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
         policy,
         reported,
         doubts,
+        reach: ReachChanges::of(evidence),
     };
     let (proofs, findings): (Vec<_>, Vec<_>) = claims
         .claims
@@ -129,6 +135,7 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
 impl Judge<'_> {
     fn claim(&self, claim: &Claim) -> (ClaimProof, Option<Finding>) {
         let mut problems = self.missing_inputs(claim);
+        problems.extend(self.missing_passages(claim));
         let mut tests: Vec<TestProof> = claim
             .tests
             .iter()

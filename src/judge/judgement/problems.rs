@@ -55,7 +55,10 @@ impl Judge<'_> {
                 Problem::new(Kind::Expired, told(format!("{key} has no recent pass")))
             }
             (ProofState::Stale, _) => {
-                Problem::new(Kind::Stale, told(format!("{key} has no pass of this code")))
+                let reason = told(format!("{key} has no pass of this code"));
+                let mut problem = Problem::new(Kind::Stale, reason);
+                problem.cause.is_a_guess = run.verdict.is_a_guess;
+                problem
             }
             (ProofState::Failing, _) => Problem {
                 quote: row.and_then(|row| row.details.failure.as_ref()?.symptom.message.clone()),

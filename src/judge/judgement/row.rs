@@ -1,12 +1,10 @@
 //! The state that one execution gives one claim.
 
-use std::sync::Arc;
-
 use super::Judge;
 use crate::{
-    claims::{Claim, Version},
+    claims::Claim,
     evidence::{
-        CaseCounts, Execution, Input, Outcome, RepoPath, WorkingTree,
+        CaseCounts, Execution, Outcome, WorkingTree,
         text::{ForeignText, LISTED, counted, listed, some_of},
     },
     judge::{
@@ -15,9 +13,6 @@ use crate::{
         proof::{ProofState, Verdict},
     },
 };
-
-/// In version 2, an input with more changed files than this is named in their place.
-const MOST_CHANGED_FILES: usize = 100;
 
 impl Judge<'_> {
     /// The first match wins, in the order of the table in `docs/concepts.md`.
@@ -62,7 +57,7 @@ impl Judge<'_> {
     }
 
     fn pass(&self, claim: &Claim, row: &Execution, digest_matches: Option<bool>) -> Verdict {
-        let Some(changed) = self.changed_inputs(claim, row, digest_matches) else {
+        let Some(difference) = self.difference(claim, row, digest_matches) else {
             let obstacle = if row.code.dirty.is_some() {
                 "on a dirty tree"
             } else {
@@ -74,7 +69,12 @@ impl Judge<'_> {
             );
             return Verdict::because(ProofState::Stale, detail);
         };
-        if !changed.is_empty() {
+        let changed = difference.named;
+        if !changed.is_empty() || difference.in_reach {
+            let what = match &changed[..] {
+                [] => "a file that it reaches".into(),
+                changed => listed(changed),
+            };
             let dirty = row.code.dirty.as_ref().map(|dirty| {
                 format!(
                     ", with uncommitted changes to {}",
@@ -82,13 +82,13 @@ impl Judge<'_> {
                 )
             });
             let detail = format!(
-                "{} changed since it passed at {}{}",
-                listed(&changed),
+                "{what} changed since it passed at {}{}",
                 row.commit.short(),
                 dirty.unwrap_or_default()
             );
             return Verdict {
                 changed: changed.into(),
+                is_a_guess: difference.is_a_guess,
                 ..Verdict::because(ProofState::Stale, detail)
             };
         }
@@ -102,59 +102,6 @@ impl Judge<'_> {
             Some(why) => Verdict::because(ProofState::InputsUnchanged, why),
             None => Verdict::new(ProofState::Proven),
         }
-    }
-
-    /// `None` when no comparison is possible.
-    fn changed_inputs(
-        &self,
-        claim: &Claim,
-        row: &Execution,
-        digest_matches: Option<bool>,
-    ) -> Option<Vec<RepoPath>> {
-        let snapshot = &self.evidence.tree.snapshot;
-        let mut changed =
-            Vec::from_iter((digest_matches == Some(false)).then(|| row.source.clone()));
-        if row.code.is_exactly(snapshot) {
-            return Some(changed);
-        }
-        for input in &claim.inputs {
-            match row.code.inputs.get(input.pattern()) {
-                Some(then) if *then == snapshot.fingerprint_of(input) => {}
-                Some(_) => {
-                    let files = self
-                        .changed_under(row, input)
-                        .filter(|files| !files.is_empty());
-                    match files {
-                        Some(files) => changed.extend_from_slice(&files),
-                        None => changed.push(input.pattern().clone()),
-                    }
-                }
-                None if *input.pattern() == row.source
-                    && digest_matches.is_some()
-                    && row.code.tree.is_some() => {}
-                None => changed.extend_from_slice(&self.changed_under(row, input)?),
-            }
-        }
-        changed.sort();
-        changed.dedup();
-        Some(changed)
-    }
-
-    /// An input's files that differ from the row's commit. That commit is not what a dirty run ran.
-    fn changed_under(&self, row: &Execution, input: &Input) -> Option<Arc<[RepoPath]>> {
-        if row.code.dirty.is_some() {
-            return None;
-        }
-        let all = self.evidence.lookup.changed_since(&row.commit)?;
-        let files = all.of_input(input, &self.evidence.tree.snapshot);
-        let is_summarised = self.evidence.claims.version >= Version::Two
-            && files.len() > MOST_CHANGED_FILES
-            && !self.policy.lists_every_change;
-        Some(if is_summarised {
-            [input.pattern().clone()].into()
-        } else {
-            files
-        })
     }
 
     /// Why a pass with unchanged inputs is not proof, if it is not.

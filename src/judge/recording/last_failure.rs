@@ -9,7 +9,7 @@ pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) 
     };
     let is_same_test = last.digest == row.digest;
     if let Some(failure) = &mut row.details.failure {
-        let inputs_changed = last.survived_a_change || previous.code.inputs != row.code.inputs;
+        let inputs_changed = last.survived_a_change || previous.code.differs_in_inputs(&row.code);
         failure.survived_a_change = last.repaired_with.is_none() && is_same_test && inputs_changed;
         return row;
     }

@@ -2,6 +2,7 @@
 
 mod last_failure;
 mod partial;
+mod reached;
 mod rows;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,8 +14,8 @@ use super::lookup::Lookup;
 use crate::{
     claims::Claims,
     evidence::{
-        Doubt, Environment, Execution, Ledger, Origin, Outcome, RepoPath, RowKey, Run, RunRef,
-        Tally, stays_as_a_shard, text::ForeignText,
+        Doubt, Environment, Execution, Fingerprint, Ledger, Origin, Outcome, RepoPath, RowKey, Run,
+        RunRef, Tally, stays_as_a_shard, text::ForeignText,
     },
 };
 
@@ -38,6 +39,8 @@ pub struct Provenance {
     pub selection: Selection,
     /// Who made the checks, when they are manual.
     pub by: Option<ForeignText>,
+    /// The tree that the rows are judged against, when they are not kept afterwards.
+    pub only_judged_on: Option<Fingerprint>,
 }
 
 /// The run in hand, set against the ledger that it is recorded into.

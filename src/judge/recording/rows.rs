@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
 
-use super::{Provenance, Selection};
+use super::{Provenance, Selection, reached::Reached};
 use crate::{
     claims::{Claim, Claims},
     evidence::{
@@ -20,6 +20,7 @@ pub struct RowMaker<'a> {
     claims: &'a Claims,
     claims_by_test: BTreeMap<&'a TestRef, Vec<&'a Claim>>,
     lookup: &'a dyn Lookup,
+    reached: Reached<'a>,
     /// What each set of reports ran on, by their positions in the run.
     trees: BTreeMap<Vec<usize>, Arc<Tree>>,
 }
@@ -37,6 +38,7 @@ impl<'a> RowMaker<'a> {
             claims,
             claims_by_test: claims.by_test(),
             lookup,
+            reached: Reached::new(run, provenance, claims, lookup),
             trees: BTreeMap::new(),
         }
     }
@@ -79,6 +81,8 @@ impl<'a> RowMaker<'a> {
         let mut row = self.bare(key, Outcome::Error, &Vec::from_iter(of_environment))?;
         row.details.doubt = Some(doubt);
         row.code.inputs = Arc::default();
+        row.code.sections = Arc::default();
+        row.code.reach = None;
         Ok(row)
     }
 
@@ -143,9 +147,10 @@ impl<'a> RowMaker<'a> {
         Some(tree)
     }
 
-    fn code(&self, test: &TestRef, tree: &Tree) -> TestedCode {
-        let claims = self.claims_by_test.get(test).into_iter().flatten();
+    fn code(&mut self, test: &TestRef, tree: &Tree) -> TestedCode {
+        let claims = self.claims_by_test.get(test).map_or(&[][..], Vec::as_slice);
         let inputs = claims
+            .iter()
             .flat_map(|claim| &claim.inputs)
             .map(|input| (input.pattern().clone(), tree.snapshot.fingerprint_of(input)));
         let dirty = (!tree.is_clean()).then(|| DirtyPaths {
@@ -159,6 +164,8 @@ impl<'a> RowMaker<'a> {
             dirty,
             tree: Some(tree.snapshot.fingerprint().clone()),
             inputs: Arc::new(inputs.collect()),
+            reach: self.reached.reach(test, tree),
+            sections: Arc::new(self.reached.sections(claims, tree)),
         }
     }
 

@@ -8,8 +8,9 @@ use crate::{
     claims::{Claim, Claims},
     evidence::{
         BlobId, CaseCounts, Change, CommitId, Digest, Entry, Environment, Execution, Input, Ledger,
-        Measured, Observed, Origin, Outcome, RepoPath, ReportOrigin, RowKey, Run, RunRef, Snapshot,
-        Symptom, Tally, TestRef, Tree, Witness, command::Command, digest_of, text::ForeignText,
+        Measured, Observed, Origin, Outcome, Passage, Reaches, RepoPath, ReportOrigin, RowKey, Run,
+        RunRef, Snapshot, Symptom, Tally, TestRef, Tree, Witness, command::Command, digest_of,
+        text::ForeignText,
     },
     judge::{
         judgement::{Evidence, judge},
@@ -264,6 +265,7 @@ impl World {
 
     pub fn recording(&self, run: Run) -> Recording {
         let provenance = Provenance {
+            only_judged_on: None,
             at: Timestamp::from_second(self.clock).unwrap(),
             origin: Origin::Local,
             run: self.run.clone(),
@@ -338,6 +340,14 @@ impl Lookup for World {
                 .map(|(path, _)| path.clone())
                 .collect(),
         ))
+    }
+
+    fn reaches(&self, _: &Tree, _: &[&RepoPath]) -> Reaches {
+        Reaches::default()
+    }
+
+    fn passage(&self, _: &Tree, _: &RepoPath, _: Option<&str>) -> Passage {
+        Passage::NotAtHand
     }
 
     fn reproduce(&self, test: &TestRef) -> Option<Command> {

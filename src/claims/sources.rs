@@ -1,0 +1,48 @@
+//! A claim's `source`: the documents, or sections of them, that make its promise.
+
+use super::{
+    Mistake,
+    typed::{At, Values, input, outside},
+    version::Version,
+};
+use crate::evidence::{Document, Input, RepoPath, text::pattern};
+
+pub fn documents(typed: &Values, version: Version) -> Result<Vec<Document>, Mistake> {
+    let documents = typed.0.iter().map(|typed| document(typed, version));
+    documents.filter_map(Result::transpose).collect()
+}
+
+/// A web address is only a link. So is a `#fragment`, unless it can name a section.
+fn document(typed: &At<String>, version: Version) -> Result<Option<Document>, Mistake> {
+    let (file, fragment) = match typed.value.rsplit_once('#') {
+        Some((file, fragment)) if !fragment.contains('/') => (file, fragment),
+        _ => (&*typed.value, ""),
+    };
+    if file.is_empty() || file.starts_with("https://") || file.starts_with("http://") {
+        return Ok(None);
+    }
+    let path = RepoPath::typed(file).ok_or_else(|| outside(typed))?;
+    let input = input(typed, path)?;
+    let is_a_section = version >= Version::Two
+        && Document::has_sections(input.pattern())
+        && !input.pattern().as_str().contains('*')
+        && !pattern!(r"^(?:L\d+(?:-L\d+)?)?$").is_match(fragment);
+    let section = is_a_section.then(|| fragment.to_owned());
+    Ok(Some(Document { input, section }))
+}
+
+/// The files that are inputs only through their sections.
+pub fn watched_in_part(documents: &[Document], other_inputs: &[Input]) -> Vec<RepoPath> {
+    let (sections, whole): (Vec<_>, Vec<_>) = documents
+        .iter()
+        .partition(|document| document.section.is_some());
+    let whole = || {
+        whole
+            .iter()
+            .map(|document| &document.input)
+            .chain(other_inputs)
+    };
+    let files = sections.into_iter().map(Document::file);
+    let in_part = files.filter(|&file| whole().all(|input| input.pattern() != file));
+    in_part.cloned().collect()
+}

@@ -1,0 +1,107 @@
+//! Which of a claim's inputs differ from those of a run.
+
+use std::sync::Arc;
+
+use super::{Judge, reach::summarised};
+use crate::{
+    claims::{Claim, Version},
+    evidence::{Execution, Input, RepoPath},
+};
+
+/// In version 2, an input with more changed files than this is named in their place.
+const MOST_CHANGED_FILES: usize = 100;
+
+#[derive(Default)]
+pub(super) struct Difference {
+    /// Files, or the folders and globs that hold them.
+    pub named: Vec<RepoPath>,
+    /// The test's reach differs, and no file of it can be named.
+    pub in_reach: bool,
+    /// Some of it may be no difference, as a file's text was not at hand.
+    pub is_a_guess: bool,
+}
+
+impl Judge<'_> {
+    /// `None` when no comparison is possible.
+    pub(super) fn difference(
+        &self,
+        claim: &Claim,
+        row: &Execution,
+        digest_matches: Option<bool>,
+    ) -> Option<Difference> {
+        let mut difference = Difference::default();
+        difference
+            .named
+            .extend((digest_matches == Some(false)).then(|| row.source.clone()));
+        if row.code.is_exactly(&self.evidence.tree.snapshot) {
+            return Some(difference);
+        }
+        for input in &claim.inputs {
+            let changed = self.changed_in(row, input, digest_matches)?;
+            if changed.is_empty() {
+                continue;
+            }
+            let unchanged_in_part = self.sections_are_unchanged(claim, row, input);
+            difference.is_a_guess |= unchanged_in_part.is_none();
+            if unchanged_in_part != Some(true) {
+                difference.named.extend_from_slice(&changed);
+            }
+        }
+        if let Some(reach) = self.reach.get(claim, row)
+            && reach.differs?
+        {
+            let is_too_many =
+                reach.files.len() > MOST_CHANGED_FILES && !self.policy.lists_every_change;
+            difference.named.extend(match is_too_many {
+                true => summarised(&reach.files),
+                false => reach.files.clone(),
+            });
+            difference.in_reach = reach.files.is_empty();
+            difference.is_a_guess |= reach.is_a_guess;
+        }
+        difference.named.sort();
+        difference.named.dedup();
+        Some(difference)
+    }
+
+    /// What differs in one input. `None` when that cannot be told.
+    fn changed_in(
+        &self,
+        row: &Execution,
+        input: &Input,
+        digest_matches: Option<bool>,
+    ) -> Option<Arc<[RepoPath]>> {
+        let is_told_by_its_digest =
+            *input.pattern() == row.source && digest_matches.is_some() && row.code.tree.is_some();
+        match row.code.inputs.get(input.pattern()) {
+            Some(then) if *then == self.evidence.tree.snapshot.fingerprint_of(input) => {
+                Some(Arc::default())
+            }
+            Some(_) => {
+                let files = self
+                    .changed_under(row, input)
+                    .filter(|files| !files.is_empty());
+                Some(files.unwrap_or_else(|| [input.pattern().clone()].into()))
+            }
+            None if is_told_by_its_digest => Some(Arc::default()),
+            None => self.changed_under(row, input),
+        }
+    }
+
+    /// An input's files that differ from the row's commit. That commit is not what a dirty run ran.
+    fn changed_under(&self, row: &Execution, input: &Input) -> Option<Arc<[RepoPath]>> {
+        if row.code.dirty.is_some() {
+            return None;
+        }
+        let all = self.evidence.lookup.changed_since(&row.commit)?;
+        let files = all.of_input(input, &self.evidence.tree.snapshot);
+        let is_summarised = self.evidence.claims.version >= Version::Two
+            && files.len() > MOST_CHANGED_FILES
+            && !self.policy.lists_every_change;
+        Some(if is_summarised {
+            [input.pattern().clone()].into()
+        } else {
+            files
+        })
+    }
+}

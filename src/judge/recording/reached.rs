@@ -1,0 +1,77 @@
+//! The fingerprints of a run that need files to be read: reach, and sections of documents.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+
+use super::Provenance;
+use crate::{
+    claims::{Claim, Claims},
+    evidence::{Fingerprint, Passage, Reaches, RepoPath, Run, TestRef, Tree},
+    judge::lookup::Lookup,
+};
+
+pub struct Reached<'a> {
+    lookup: &'a dyn Lookup,
+    only_judged_on: Option<&'a Fingerprint>,
+    /// The tests of the run that a claim with reach names.
+    tests: BTreeSet<&'a RepoPath>,
+    /// By the fingerprint of the tree.
+    known: HashMap<String, Reaches>,
+}
+
+impl<'a> Reached<'a> {
+    pub fn new(
+        run: &'a Run,
+        provenance: &'a Provenance,
+        claims: &'a Claims,
+        lookup: &'a dyn Lookup,
+    ) -> Self {
+        let with_reach = claims.claims.iter().filter(|claim| claim.terms.reach);
+        let claimed = BTreeSet::from_iter(with_reach.flat_map(|claim| &claim.tests));
+        let ran = run.tallies.keys().filter(|key| claimed.contains(&key.test));
+        Self {
+            lookup,
+            only_judged_on: provenance.only_judged_on.as_ref(),
+            tests: ran.map(|key| &key.test.source).collect(),
+            known: HashMap::default(),
+        }
+    }
+
+    /// A row of the judged tree is known by that tree's fingerprint, and needs no other.
+    fn is_needed(&self, tree: &Tree) -> bool {
+        self.only_judged_on != Some(tree.snapshot.fingerprint())
+    }
+
+    /// `None` also when a text that decides it is not at hand.
+    pub fn reach(&mut self, test: &TestRef, tree: &Tree) -> Option<Fingerprint> {
+        if !self.tests.contains(&test.source) || !self.is_needed(tree) {
+            return None;
+        }
+        let key = tree.snapshot.fingerprint().as_str().to_owned();
+        let trace = || {
+            self.lookup
+                .reaches(tree, &Vec::from_iter(self.tests.iter().copied()))
+        };
+        let reach = self
+            .known
+            .entry(key)
+            .or_insert_with(trace)
+            .get(&test.source)?;
+        reach.unread.is_none().then(|| reach.fingerprint())
+    }
+
+    pub fn sections(&self, claims: &[&Claim], tree: &Tree) -> BTreeMap<RepoPath, Fingerprint> {
+        let documents = claims.iter().flat_map(|claim| &claim.documents);
+        let sections = documents
+            .filter(|_| self.is_needed(tree))
+            .filter_map(|document| {
+                let section = document.section.as_deref()?;
+                match self.lookup.passage(tree, document.file(), Some(section)) {
+                    Passage::Found(wording) => Some((document.name(), wording.fingerprint.clone())),
+                    Passage::NoSuchSection(_) | Passage::NotAtHand => None,
+                }
+            });
+        sections.collect()
+    }
+}
