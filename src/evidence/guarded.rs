@@ -28,15 +28,10 @@ pub struct GuardedCase {
 }
 
 impl GuardedCase {
-    /// Whether both have the same guarded code, whatever its files, lines and labels.
-    pub fn is_same_code(&self, other: &Self) -> bool {
-        self.own.syntax == other.own.syntax
-            && sorted_syntax(&self.uses) == sorted_syntax(&other.uses)
+    /// Equal for cases with the same guarded code, whatever its files, lines and labels.
+    pub fn syntax(&self) -> String {
+        let mut uses = Vec::from_iter(self.uses.iter().map(|piece| piece.syntax.as_str()));
+        uses.sort_unstable();
+        format!("{} {}", self.own.syntax.as_str(), uses.concat())
     }
-}
-
-fn sorted_syntax(pieces: &[Piece]) -> Vec<&str> {
-    let mut all: Vec<&str> = pieces.iter().map(|piece| piece.syntax.as_str()).collect();
-    all.sort_unstable();
-    all
 }

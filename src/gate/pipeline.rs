@@ -105,6 +105,9 @@ impl Pipeline<'_> {
         let Some(run) = run else {
             return Ok(None);
         };
+        for key in run.tallies.keys() {
+            head.sources.fetch_digest(&key.test.source)?;
+        }
         let provenance = Provenance {
             at: self.context.now(),
             origin: request.origin.unwrap_or_else(|| self.origin_of(&run)),

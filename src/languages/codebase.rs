@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::{
     Language, checked_outline, guard::cache::Cache, language_of, memo::Memo, outline::Outline,
     outline_of, syntax::Syntax,
@@ -60,15 +58,12 @@ impl<'a> Codebase<'a> {
         self.outlines
             .get(file, || Arc::new(checked_outline(language, syntax)))
     }
-
-    /// The outlines of many files, in their order, parsed in parallel.
-    pub fn outlines(&self, files: &[&RepoPath]) -> Vec<Arc<Outline>> {
-        files.par_iter().map(|file| self.outline(file)).collect()
-    }
 }
 
 #[cfg(test)]
 mod tests {
+    use rayon::prelude::*;
+
     use crate::{evidence::RepoPath, languages::testing::Files};
 
     #[test]
@@ -80,9 +75,9 @@ mod tests {
         ]);
         let codebase = files.codebase();
         let file = RepoPath::new("a.py");
-        for outline in codebase.outlines(&[&file; 50]) {
-            assert_eq!(outline.names(0), ["test_a"]);
-        }
+        (0..50)
+            .into_par_iter()
+            .for_each(|_| assert_eq!(codebase.outline(&file).names(0), ["test_a"]));
         assert!(
             codebase
                 .outline(&RepoPath::new("c.zzz"))

@@ -34,8 +34,7 @@ pub use self::{
     codebase::{Codebase, Sources},
     documents::Sections,
     guard::Touched,
-    memo::Memo,
-    outline::{Definition, HOLE, Kind, Mark, ModuleDeclaration, Outline, Span},
+    outline::{Definition, HOLE, Kind, Mark, ModuleDeclaration, Outline},
     reach::{Graph, Text, Texts},
     readings::Readings,
 };

@@ -213,7 +213,6 @@ fn folders_use_only_what_the_layout_allows() {
 }
 
 #[test]
-#[ignore = "claims, judge and runners do not keep to it yet"]
 fn no_files_import_each_other_in_a_circle() {
     let circles = Crate::read().circles();
     assert!(circles.is_empty(), "{circles:#?}");

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     claims::Claim,
-    evidence::{GuardedCase, TestRef, text::listed},
+    evidence::{TestRef, text::listed},
     judge::weakening::WeakeningKind,
 };
 
@@ -65,7 +65,7 @@ pub fn test_changed(change: &Change<'_>, old: &Claim, new: &Claim) -> Option<Fou
         found.became += &format!(
             "{}\0{}\0",
             case.test,
-            successor.map(|case| syntax(&case.code)).unwrap_or_default()
+            successor.map(|case| case.code.syntax()).unwrap_or_default()
         );
         if let Fate::MovedTo(test) = &fate {
             found.remedy = Some(format!("follow it in the claims file with `test: {test}`"));
@@ -98,10 +98,10 @@ fn unmatched<'a>(
 ) -> (Vec<&'a NamedCase>, Vec<&'a NamedCase>) {
     let mut spare: HashMap<String, Vec<&NamedCase>> = HashMap::default();
     for case in distinct(after) {
-        spare.entry(syntax(&case.code)).or_default().push(case);
+        spare.entry(case.code.syntax()).or_default().push(case);
     }
     let mut take = |case: &NamedCase, needs_its_name: bool| {
-        let twins = spare.get_mut(&syntax(&case.code))?;
+        let twins = spare.get_mut(&case.code.syntax())?;
         let position = twins
             .iter()
             .position(|twin| !needs_its_name || twin.test == case.test)?;
@@ -130,17 +130,6 @@ fn distinct(cases: &[NamedCase]) -> Vec<&NamedCase> {
         .iter()
         .filter(|case| seen.insert(place(case)))
         .collect()
-}
-
-/// Equal for cases with the same guarded code.
-fn syntax(case: &GuardedCase) -> String {
-    let mut uses: Vec<&str> = case
-        .uses
-        .iter()
-        .map(|piece| piece.syntax.as_str())
-        .collect();
-    uses.sort_unstable();
-    format!("{} {}", case.own.syntax.as_str(), uses.concat())
 }
 
 fn pieces(case: Option<&NamedCase>) -> diff::Pieces<'_> {

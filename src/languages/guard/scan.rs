@@ -24,13 +24,6 @@ pub struct Stretch {
 }
 
 impl Stretch {
-    pub fn whole(bytes: Range<usize>) -> Self {
-        Self {
-            bytes,
-            cuts: Vec::new(),
-        }
-    }
-
     /// What is left of the text.
     pub fn kept<'a>(&self, text: &'a str) -> Vec<&'a str> {
         let starts = [self.bytes.start]

@@ -256,7 +256,7 @@ fn is_mapping(setting: &Piece) -> bool {
 /// The files that a setting names. One that it runs is test support wherever it is, but an alias
 /// mostly leads to production code.
 fn files_in<'a>(setting: &Piece, code: &'a Codebase<'_>) -> Vec<&'a RepoPath> {
-    let is_setup = pattern!("(?i-u)^setting (.*setup|require|preload|file|import|test$)")
+    let is_setup = pattern!("(?i)^setting (.*setup|require|preload|file|import|test$)")
         .is_match(&setting.label);
     // A list of setup files may be in a variable.
     let is_listed =

@@ -98,6 +98,8 @@ fn explanation() {
         findings: report.findings.iter().collect(),
         cards: report.cards.iter().collect(),
         executions: Vec::new(),
+        reach: Default::default(),
+        reach_by_claim: Vec::new(),
     };
     assert_snapshot!(without_colour(&explain::text(&explanation)));
 }

@@ -84,7 +84,7 @@ impl Project {
         assert!(!before.is_empty(), "there is no case {}", self.case);
         let is_same = before
             .iter()
-            .all(|old| after.iter().any(|new| old.is_same_code(new)));
+            .all(|old| after.iter().any(|new| old.syntax() == new.syntax()));
         assert!(
             is_same || self.may_be_affected_by(other),
             "the quick look misses {:?}",

@@ -188,7 +188,7 @@ fn a_file_with_no_outline_or_a_syntax_error_is_one_case() {
             cases(project.with((file, "", "# why\n"))),
         );
         assert!(before[0].name.is_empty() && &*before[0].own.text == text);
-        assert!(!before[0].is_same_code(&after[0]));
+        assert!(before[0].syntax() != after[0].syntax());
     }
 }
 
@@ -211,14 +211,12 @@ fn a_whole_file_brings_the_tests_that_it_inherits() {
             ("tests/base.py", base),
         ],
     );
-    assert!(!whole(&project).is_same_code(&whole(&project.with((
-        "tests/base.py",
-        "assert 1",
-        "pass"
-    )))));
-    assert!(whole(&project).is_same_code(&whole(&project.with((
-        "tests/test_pay.py",
-        "",
-        "# why\n"
-    )))));
+    assert_ne!(
+        whole(&project).syntax(),
+        whole(&project.with(("tests/base.py", "assert 1", "pass"))).syntax()
+    );
+    assert_eq!(
+        whole(&project).syntax(),
+        whole(&project.with(("tests/test_pay.py", "", "# why\n"))).syntax()
+    );
 }
