@@ -37,7 +37,7 @@ impl Pipeline<'_> {
         };
         let guarantees = baseline.guarantees(head, request);
         let mut policy = request.policy.clone();
-        policy.compare_with(&baseline.report);
+        policy.compare_with(&baseline.report.findings);
         if let Some(guarantees) = &guarantees {
             ensure_only_selects_something(&policy, &[&head.claims, &baseline.revision.claims])?;
             policy.guarded = guarantees

@@ -21,6 +21,7 @@ pub struct Revision {
     pub claims: Claims,
     pub tree: Arc<Tree>,
     pub sources: SourceFiles,
+    cloned_sources: SourceFiles,
     pub reader: Reader,
     /// Without the ledger branch.
     pub ledger_file: Ledger,
@@ -37,6 +38,7 @@ impl Revision {
         Self {
             claims,
             sources: SourceFiles::new(project, Arc::clone(&tree)),
+            cloned_sources: SourceFiles::without_remote(project, Arc::clone(&tree)),
             reader: Reader::new(project, Arc::clone(&tree)),
             ledger_file,
             history: History::new(Arc::clone(checkout), Arc::clone(&tree), ledger),
@@ -75,11 +77,13 @@ impl Revision {
 
     /// Starts with an empty index, so keep the result for as long as there are questions.
     pub fn indexed(&self) -> IndexedRevision<'_> {
+        let index = |sources| Index::new(&self.tree.snapshot, sources, &self.claims, &self.root);
         IndexedRevision {
             claims: &self.claims,
             tree: &self.tree,
             sources: &self.sources,
-            index: Index::new(&self.tree.snapshot, &self.sources, &self.claims, &self.root),
+            index: index(&self.sources),
+            cloned_index: index(&self.cloned_sources),
             reader: &self.reader,
             history: &self.history,
         }
@@ -92,8 +96,20 @@ pub struct IndexedRevision<'a> {
     pub tree: &'a Arc<Tree>,
     pub sources: &'a SourceFiles,
     pub index: Index<'a>,
+    /// For answers that are not worth a request.
+    cloned_index: Index<'a>,
     pub(super) reader: &'a Reader,
     history: &'a History,
+}
+
+impl<'a> IndexedRevision<'a> {
+    /// The index for hints about a test: its command, and the names of its neighbours.
+    fn index_at_hand(&self, test: &TestRef) -> &Index<'a> {
+        match self.sources.is_at_hand(&test.source) {
+            true => &self.index,
+            false => &self.cloned_index,
+        }
+    }
 }
 
 impl Lookup for IndexedRevision<'_> {
@@ -114,7 +130,7 @@ impl Lookup for IndexedRevision<'_> {
     }
 
     fn reproduce(&self, test: &TestRef) -> Option<Command> {
-        self.index.reproduce(test)
+        self.index_at_hand(test).reproduce(test)
     }
 
     fn defines(&self, test: &TestRef) -> bool {
@@ -122,7 +138,7 @@ impl Lookup for IndexedRevision<'_> {
     }
 
     fn other_cases(&self, test: &TestRef) -> Vec<String> {
-        self.index.other_cases(test)
+        self.index_at_hand(test).other_cases(test)
     }
 }
 

@@ -28,7 +28,7 @@ type Fetched = Result<Vec<u8>, String>;
 /// Reads from the working tree, then the clone, then the remote. It may be used from any thread.
 pub struct SourceFiles {
     checkout: Arc<Checkout>,
-    remote: Arc<dyn Remote>,
+    remote: Option<Arc<dyn Remote>>,
     tree: Arc<Tree>,
     fetched: Mutex<HashMap<BlobId, Arc<OnceLock<Fetched>>>>,
     digests: Mutex<HashMap<BlobId, Digest>>,
@@ -39,11 +39,19 @@ impl SourceFiles {
     pub(super) fn new(project: &Project, tree: Arc<Tree>) -> Self {
         Self {
             checkout: Arc::clone(&project.checkout),
-            remote: Arc::clone(&project.remote),
+            remote: Some(Arc::clone(&project.remote)),
             tree,
             fetched: Mutex::default(),
             digests: Mutex::default(),
             first_unread: OnceLock::new(),
+        }
+    }
+
+    /// Reads only what the clone has.
+    pub(super) fn without_remote(project: &Project, tree: Arc<Tree>) -> Self {
+        Self {
+            remote: None,
+            ..Self::new(project, tree)
         }
     }
 
@@ -60,9 +68,10 @@ impl SourceFiles {
         if let Some(found) = self.checkout.with_blob(entry.blob, &read) {
             return Ok(found);
         }
+        let remote = self.remote.as_ref().context("the clone lacks it")?;
         let slot = self.fetch_slot(entry.blob)?;
         let fetched = slot.get_or_init(|| {
-            let content = self.remote.blob(entry.blob);
+            let content = remote.blob(entry.blob);
             content.map_err(|error| format!("{error:#}"))
         });
         match fetched {
@@ -102,6 +111,11 @@ impl SourceFiles {
         let digest = self.checkout.with_blob(blob, digest_of)?;
         self.digests().insert(blob, digest.clone());
         Some(digest)
+    }
+
+    /// Whether reading a file of this tree would cost no request.
+    pub(super) fn is_at_hand(&self, path: &RepoPath) -> bool {
+        self.digest(&self.tree, path).is_some()
     }
 
     /// Makes `digest` know a file that the clone may lack, as a new row needs.

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    proof::{Cause, Excuse, Finding, Kind},
-    report::EvidenceReport,
-};
+use super::proof::{Cause, Excuse, Finding, Kind};
 use crate::{
     claims::Claim,
     evidence::{Environment, Input, RepoPath, TestRef, text::ForeignText},
@@ -116,8 +113,8 @@ pub struct Policy {
 
 impl Policy {
     /// Takes the base's findings as the old ones.
-    pub fn compare_with(&mut self, base: &EvidenceReport) {
-        let causes = base.findings.iter().flat_map(|finding| {
+    pub fn compare_with(&mut self, base: &[Finding]) {
+        let causes = base.iter().flat_map(|finding| {
             finding
                 .causes()
                 .filter(|cause| !cause.is_a_guess)

@@ -15,7 +15,8 @@ use super::{
 use crate::{
     claims::Claims,
     evidence::{
-        CommitId, Outcome, RepoPath, Run, RunRef, Unplaced, WorkingTree, text::ForeignText,
+        CommitId, Outcome, RepoPath, Run, RunRef, Unplaced, WorkingTree, command::ReportHint,
+        text::ForeignText,
     },
 };
 
@@ -169,6 +170,9 @@ pub struct EvidenceReport {
     pub(crate) comparison: Option<Comparison>,
     /// The fewest commands that would settle the findings.
     pub(crate) rerun: Vec<String>,
+    /// How to make the first of them write a report.
+    #[serde(skip)]
+    pub(crate) report_hint: Option<ReportHint>,
     pub(crate) warnings: Vec<String>,
     /// Only runs of exactly this code were counted.
     #[serde(skip)]

@@ -48,6 +48,7 @@ fn no_surface_draws_inputs_unchanged_like_proven() {
                 .says(proven)
                 .says(unchanged)
                 .out
+                .replace("1/2 proven", "")
                 .contains("2 proven")
         );
     }
@@ -128,7 +129,7 @@ fn the_plan_takes_nothing_from_the_ledger() {
     ]);
     assert_eq!(
         repo.run(&["plan", "--format", "json"]).json(),
-        json!({"commands": ["pytest tests/test_pay.py tests/test_ship.py"]})
+        json!({"commands": ["python -m pytest tests/test_pay.py tests/test_ship.py"]})
     );
 }
 

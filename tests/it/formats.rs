@@ -128,7 +128,7 @@ fn results_in_an_unknown_format_are_never_passed_over() {
         ("out/b.json", r#"{"name": "pays", "status": "failed"}"#),
     ] {
         let repo = Repo::shop();
-        repo.write("out/a.xml", &green());
+        repo.write("out/a.xml", green());
         repo.write(name, content);
         repo.check(&["out/*"]).refuses("may hold test results");
     }

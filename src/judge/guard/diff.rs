@@ -30,6 +30,13 @@ pub fn add_edits(edits: &mut Vec<Edit>, old: &Pieces<'_>, new: &Pieces<'_>) {
     if old.own.is_some() == new.own.is_some() {
         pairs.extend(differing(old.uses, new.uses));
     }
+    // Nor does what an edit has merely stopped using.
+    if pairs
+        .iter()
+        .any(|(old, new)| old.is_some() && new.is_some())
+    {
+        pairs.retain(|(_, new)| new.is_some());
+    }
     for (old, new) in pairs {
         let Some(piece) = new.or(old).filter(|_| edits.len() < MOST_EDITS) else {
             return;

@@ -98,6 +98,7 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
     warnings.extend(claims.warnings.iter().cloned());
     warnings.extend(card::unattached(evidence.witnesses, &proofs));
 
+    let commands = settling_commands(&findings, &proofs, evidence.lookup);
     let mut report = EvidenceReport {
         schema: ReportSchema::V1,
         verdict: GateVerdict::Fail,
@@ -113,7 +114,8 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> EvidenceReport {
         totals: Totals::of(&proofs),
         exercise: recording.map(|recording| Exercise::of(claims, &recording.run)),
         subjects: subjects(claims, &proofs),
-        rerun: plan(&findings, &proofs, evidence.lookup),
+        report_hint: commands.iter().min().and_then(|first| first.report_hint),
+        rerun: command::plan(commands),
         claims: proofs,
         findings,
         cards,
@@ -253,7 +255,11 @@ fn subjects(claims: &Claims, proofs: &[ClaimProof]) -> Vec<SubjectProof> {
     judged.collect()
 }
 
-fn plan(findings: &[Finding], proofs: &[ClaimProof], lookup: &dyn Lookup) -> Vec<String> {
+fn settling_commands(
+    findings: &[Finding],
+    proofs: &[ClaimProof],
+    lookup: &dyn Lookup,
+) -> Vec<Command> {
     // The run of one case would pass for the first run of its file, and prove claims on all of it.
     let unsupported = proofs
         .iter()
@@ -282,5 +288,5 @@ fn plan(findings: &[Finding], proofs: &[ClaimProof], lookup: &dyn Lookup) -> Vec
     let needed = commands.iter().filter(|(test, _)| {
         test.case.is_none() || !commands.contains_key(&TestRef::file(&test.source))
     });
-    command::plan(needed.map(|(_, command)| command.clone()).collect())
+    needed.map(|(_, command)| command.clone()).collect()
 }

@@ -176,7 +176,7 @@ fn a_finding_is_old_only_with_the_same_kind_test_and_environment() {
         claim("pay", &["pay.py"], &[]),
     ]);
     let base = world.check(&[("pay.py", tally(Fail)), ("ship.py", tally(Pass))]);
-    world.policy.compare_with(&base);
+    world.policy.compare_with(&base.findings);
     let same = [("pay.py", tally(Fail)), ("ship.py", tally(Pass))];
     assert!(!world.check(&same).holds());
     world.policy.fail_on = FailOn::New;

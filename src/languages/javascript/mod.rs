@@ -2,7 +2,6 @@
 
 mod calls;
 mod guard;
-mod guard_files;
 mod imports;
 mod outline;
 

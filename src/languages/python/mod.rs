@@ -1,7 +1,6 @@
 //! Python, with pytest and unittest.
 
 mod guard;
-mod guard_files;
 mod imports;
 mod outline;
 

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::{
     closure,
-    rules::{Need, Resolver, Rules},
+    need::Need,
+    rules::{Resolver, Rules},
     view::{Scans, Texts, Unread, View},
 };
 use crate::{
@@ -212,7 +213,7 @@ impl Tracer<'_> {
     }
 
     fn of_source(&self, file: &RepoPath, rules: &Rules, resolver: &dyn Resolver) -> Vec<Need> {
-        let imports = self.view.imports(rules, file);
+        let imports = self.view.imports(rules.scan, file);
         let mut needs = resolver.of_source(file, imports.as_deref().unwrap_or_default());
         if imports.is_none() {
             needs.push(Need::sources(resolver.project_of(file)));

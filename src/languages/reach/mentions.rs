@@ -1,7 +1,7 @@
 //! Files and folders that a source names in a string, to read or to run them.
 
 use super::{
-    rules::{Import, Need},
+    need::{Import, Need},
     view::View,
 };
 use crate::{

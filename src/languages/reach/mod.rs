@@ -8,6 +8,7 @@ mod graph;
 mod links;
 mod mentions;
 mod modules;
+mod need;
 mod rules;
 #[cfg(test)]
 pub(super) mod testing;
@@ -22,6 +23,7 @@ pub use self::{
 pub(super) use self::{
     mentions::{path_in, quoted_paths},
     modules::Modules,
-    rules::{Import, Need, Resolver, Rules},
+    need::{Import, Need},
+    rules::{Resolver, Rules},
     view::View,
 };

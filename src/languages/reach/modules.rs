@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{rules::Need, view::View};
+use super::{need::Need, view::View};
 use crate::evidence::RepoPath;
 
 /// The folders that have a build file.

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::{
     links::Links,
-    rules::{Import, Need, Rules},
+    need::{Import, Need, Scanner},
 };
 use crate::{
     evidence::{BlobId, Entry, RepoPath, Snapshot},
@@ -162,10 +162,10 @@ impl<'a> View<'a> {
     }
 
     /// What a source names. `None` when it does not parse.
-    pub fn imports(&self, rules: &Rules, file: &RepoPath) -> Scan {
+    pub fn imports(&self, scanner: Scanner, file: &RepoPath) -> Scan {
         let scan = |text: Option<String>| {
             let text = text.filter(|text| text.len() <= MAX_BYTES && !text.contains('\0'))?;
-            let mut imports = (rules.scan)(file, &text)?;
+            let mut imports = scanner(file, &text)?;
             imports.sort_unstable();
             imports.dedup();
             Some(imports.into())

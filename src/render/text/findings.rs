@@ -1,26 +1,10 @@
 //! A finding in the terminal, and the hint that follows the findings.
 
 use super::style::{BOLD, DIM, RED, YELLOW, labelled, paragraph, styled};
-use crate::render::{escape::line, linked::LinkedFinding, words};
-
-/// How to hand Claimgate the report of a command that contains these words.
-const WAYS_TO_REPORT: [(&str, &str); 5] = [
-    (
-        "pytest ",
-        "COMMAND --junitxml=junit.xml; claimgate check junit.xml",
-    ),
-    ("cargo test", "COMMAND 2>&1 | claimgate check -"),
-    (
-        "go test",
-        "(export GOFLAGS=-json; COMMAND) | claimgate check -",
-    ),
-    (
-        "node --test",
-        "(export NODE_OPTIONS=--test-reporter=tap; COMMAND) | claimgate check -",
-    ),
-    ("run.sh", "COMMAND | claimgate check -"),
-];
-const ANY_OTHER_WAY: &str = "have the command write one, and give it to `claimgate check`";
+use crate::{
+    evidence::command::ReportHint,
+    render::{escape::line, linked::LinkedFinding, words},
+};
 
 pub fn finding(linked: LinkedFinding<'_>, claims_file: &str) -> String {
     let finding = linked.finding;
@@ -56,11 +40,12 @@ fn heading(LinkedFinding { finding, claim }: LinkedFinding<'_>, claims_file: &st
 }
 
 /// A test run settles nothing until Claimgate has read its report.
-pub fn how_a_run_counts(command: &str) -> String {
-    let way = WAYS_TO_REPORT
-        .into_iter()
-        .find(|(runner, _)| command.contains(runner))
-        .map_or(ANY_OTHER_WAY, |(_, way)| way);
+pub fn how_a_run_counts(hint: Option<ReportHint>) -> String {
+    let way = match hint {
+        Some(ReportHint::Printed(command)) => format!("{command} | claimgate check -"),
+        Some(ReportHint::Saved { command, file }) => format!("{command}; claimgate check {file}"),
+        None => "have the command write one, and give it to `claimgate check`".into(),
+    };
     let lines = [
         &format!("A run counts once its report is read: {way}"),
         "Use `record` in place of `check` to keep the result in the ledger.",

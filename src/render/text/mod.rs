@@ -21,8 +21,8 @@ const WIDEST_ID: usize = 40;
 /// Findings first, then the totals.
 pub fn check(report: &EvidenceReport) -> String {
     let mut out = weakenings::weakenings(report) + &all_findings(report);
-    if let Some(command) = report.rerun.first() {
-        out += &findings::how_a_run_counts(command);
+    if !report.rerun.is_empty() {
+        out += &findings::how_a_run_counts(report.report_hint);
     }
     out += &movements::movements(report, false);
     out + &closing(report)

@@ -103,6 +103,7 @@ pub fn declared_by_outline(repository: &Repository<'_>, file: &RepoPath) -> Vec<
 }
 
 /// The names in a file whose tests are written `group::test`.
+#[derive(Default)]
 pub struct PathNames {
     /// Each declared path, sorted.
     known: Vec<String>,

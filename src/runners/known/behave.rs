@@ -26,7 +26,9 @@ impl Runner for Behave {
     fn owns(&self, repository: &Repository<'_>, file: &RepoPath) -> Option<Ownership> {
         let ownership = Ownership::Folder.of(file, EXTENSIONS)?;
         let mut folders = file.folders();
-        folders.any(|folder| *repository.per_name(folder, has_steps)).then_some(ownership)
+        folders
+            .any(|folder| *repository.per_name(folder, has_steps))
+            .then_some(ownership)
     }
 
     fn rerun(
@@ -40,7 +42,8 @@ impl Runner for Behave {
         // Each line needs its own argument.
         let lines = lines(&Scenarios, repository, file, case);
         let lines = lines.split(':').skip(1);
-        let mut targets = Vec::from_iter(lines.map(|line| path_argument(&format!("{path}:{line}"))));
+        let mut targets =
+            Vec::from_iter(lines.map(|line| path_argument(&format!("{path}:{line}"))));
         if targets.is_empty() {
             targets.push(path_argument(path));
         }
@@ -120,7 +123,10 @@ fn starts_at_the_root(reading: &Reading<'_>, start: &str) -> bool {
 fn features_by_path(repository: &Repository<'_>) -> SuffixIndex {
     let files = repository.files_with(EXTENSIONS);
     let dotted = |file: &RepoPath| file.as_str().trim_end_matches(".feature").replace('/', ".");
-    SuffixIndex::new(files.filter(|file| Behave.owns(repository, file).is_some()), dotted)
+    SuffixIndex::new(
+        files.filter(|file| Behave.owns(repository, file).is_some()),
+        dotted,
+    )
 }
 
 #[cfg(test)]
@@ -129,8 +135,14 @@ mod tests {
 
     const FILES: &[(&str, &str)] = &[
         ("features/steps/all.py", ""),
-        ("features/pay.feature", "Feature: Pay v1.2\n Scenario Outline: Pays <n>\n  Examples:\n"),
-        ("features/old/pay.feature", "Feature: Pay v1.1\n Scenario: Pays 5\n"),
+        (
+            "features/pay.feature",
+            "Feature: Pay v1.2\n Scenario Outline: Pays <n>\n  Examples:\n",
+        ),
+        (
+            "features/old/pay.feature",
+            "Feature: Pay v1.1\n Scenario: Pays 5\n",
+        ),
     ];
 
     #[test]

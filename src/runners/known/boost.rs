@@ -11,8 +11,8 @@ use crate::{
     formats::model::{Case, Dialect},
     languages::Mark,
     runners::kit::{
-        ADD_A_RULE, CaseName, Declared, Naming, Ownership, Part, PlacedCase, Placement, Reading, Recipe,
-        Repository, Runner, Style, Target,
+        ADD_A_RULE, CaseName, Declared, Naming, Ownership, Part, PlacedCase, Placement, Reading,
+        Recipe, Repository, Runner, Style, Target,
     },
 };
 
@@ -43,10 +43,17 @@ impl Runner for Boost {
         chosen.retain(|&position| !outline.is_marked(position, Mark::Skip));
         let text = repository.text(file);
         let filter = |position: usize| {
-            let is_a_template = cpp::macro_call(&text, &outline.definitions[position]).contains("_TEMPLATE");
+            let is_a_template =
+                cpp::macro_call(&text, &outline.definitions[position]).contains("_TEMPLATE");
             outline.names(position).join("/") + if is_a_template { "*" } else { "" }
         };
-        cpp::command(repository, file, "--run_test=", chosen.into_iter().map(filter).collect(), ":")
+        cpp::command(
+            repository,
+            file,
+            "--run_test=",
+            chosen.into_iter().map(filter).collect(),
+            ":",
+        )
     }
 
     fn place(&self, reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
@@ -100,19 +107,27 @@ impl Naming for Boost {
 
 /// A row of a data test is `_0`, in a suite named after the test. A template adds its type.
 fn parts<'r>(case: &Case<'r>) -> Vec<Part<'r>> {
-    let suites = case.class.split('.').filter(|suite| !suite.is_empty() && case.class != case.name);
+    let suites = case
+        .class
+        .split('.')
+        .filter(|suite| !suite.is_empty() && case.class != case.name);
     let mut parts = Vec::from_iter(suites.map(Part::plain));
     match parts.last_mut() {
         Some(test) if pattern!(r"^_[0-9]+$").is_match(case.name) => {
             test.instance = format!("{}/{}", test.base, case.name).into();
         }
-        _ => parts.push(Part::with_parameters(case.name.trim_end_matches(FIXTURE), &['<'])),
+        _ => parts.push(Part::with_parameters(
+            case.name.trim_end_matches(FIXTURE),
+            &['<'],
+        )),
     }
     parts
 }
 
 fn path_of(case: &Case<'_>) -> String {
-    Boost.style().join(parts(case).iter().map(|part| &*part.base))
+    Boost
+        .style()
+        .join(parts(case).iter().map(|part| &*part.base))
 }
 
 fn declared_path(declared: &Declared) -> String {
@@ -120,20 +135,27 @@ fn declared_path(declared: &Declared) -> String {
 }
 
 fn has_its_shape(reading: &Reading<'_>, case: &Case<'_>) -> bool {
-    reading.report.dialect == Dialect::Junit && case.class != case.name && reading.stated_file(case).is_empty()
+    reading.report.dialect == Dialect::Junit
+        && case.class != case.name
+        && reading.stated_file(case).is_empty()
 }
 
 /// The report does not name Boost, and one test's name could come from any runner.
 fn is_mostly_declared(reading: &Reading<'_>) -> bool {
     let by_path = reading.repository.once(files_by_path);
     let cases = reading.report.cases().take(SAMPLE);
-    let declared = cases.filter(|case| by_path.contains_key(&path_of(case))).count();
+    let declared = cases
+        .filter(|case| by_path.contains_key(&path_of(case)))
+        .count();
     2 * declared > reading.report.len().min(SAMPLE)
 }
 
 fn expected_failures(repository: &Repository<'_>, file: &RepoPath) -> Vec<String> {
     let all = Boost.declared(repository, file);
-    all.iter().filter(|one| one.not_a_pass).map(declared_path).collect()
+    all.iter()
+        .filter(|one| one.not_a_pass)
+        .map(declared_path)
+        .collect()
 }
 
 fn files_by_path(repository: &Repository<'_>) -> HashMap<String, Vec<RepoPath>> {
@@ -160,14 +182,21 @@ mod tests {
             "BOOST_AUTO_TEST_SUITE(till) BOOST_DATA_TEST_CASE(pays, rows, n) {}
              BOOST_AUTO_TEST_CASE(later, *disabled()) {} BOOST_AUTO_TEST_SUITE_END()",
         ),
-        ("b.cpp", "BOOST_AUTO_TEST_SUITE(till) BOOST_AUTO_TEST_CASE(opens) {} BOOST_AUTO_TEST_SUITE_END()"),
+        (
+            "b.cpp",
+            "BOOST_AUTO_TEST_SUITE(till) BOOST_AUTO_TEST_CASE(opens) {} BOOST_AUTO_TEST_SUITE_END()",
+        ),
     ];
 
     #[test]
     fn a_broken_fixture_fails_every_file_of_its_suite() {
         let report = r#"<testsuite><testcase classname="till.pays" name="_0"/>
             <testcase name="till-setup-teardown"><error/></testcase></testsuite>"#;
-        let expected = ["a.cpp::till error", "a.cpp::till/pays/_0 pass", "b.cpp::till error"];
+        let expected = [
+            "a.cpp::till error",
+            "a.cpp::till/pays/_0 pass",
+            "b.cpp::till error",
+        ];
         assert_eq!(Project::new(FILES).read(report), expected);
     }
 
@@ -175,11 +204,17 @@ mod tests {
     fn one_familiar_name_in_a_strange_report_is_not_placed() {
         let report = r#"<testsuite><testcase classname="till" name="opens"/>
             <testcase classname="till" name="shuts"/></testsuite>"#;
-        assert_eq!(Project::new(FILES).read(report), ["? opens pass", "? shuts pass"]);
+        assert_eq!(
+            Project::new(FILES).read(report),
+            ["? opens pass", "? shuts pass"]
+        );
     }
 
     #[test]
     fn a_rerun_leaves_disabled_tests_disabled() {
-        assert_eq!(Project::new(FILES).rerun("a.cpp"), "build/unit --run_test=till/pays");
+        assert_eq!(
+            Project::new(FILES).rerun("a.cpp"),
+            "build/unit --run_test=till/pays"
+        );
     }
 }

@@ -4,11 +4,7 @@ use foldhash::HashMap;
 
 use super::cpp::{self, Build, Framework, SCRIPT, Sections, Title};
 use crate::{
-    evidence::{
-        RepoPath,
-        command::Command,
-        text::pattern,
-    },
+    evidence::{RepoPath, command::Command, text::pattern},
     formats::model::{Case, Dialect},
     runners::kit::{Naming, Ownership, Placement, Reading, Recipe, Repository, Runner},
 };
@@ -37,7 +33,8 @@ impl Runner for Catch2 {
             let end = if test.is_a_template { " - *" } else { "" };
             format!("{start}{title}{end}")
         });
-        cpp::command(repository, file, "", specs.collect(), ",").or_else(|| cpp::ctest_titles(repository, file, &tests))
+        cpp::command(repository, file, "", specs.collect(), ",")
+            .or_else(|| cpp::ctest_titles(repository, file, &tests))
     }
 
     fn wrote(&self, reading: &Reading<'_>, _: &Case<'_>) -> bool {
@@ -51,9 +48,15 @@ impl Runner for Catch2 {
         let repository = reading.repository;
         let by_title = repository.once(files_by_title);
         let titles = Title::all_in(case.name);
-        let holders = titles.iter().filter_map(|title| by_title.get(&title.written));
+        let holders = titles
+            .iter()
+            .filter_map(|title| by_title.get(&title.written));
         let mut holders = Vec::from_iter(holders.flatten().cloned());
-        holders.retain(|file| reading.root().is_none_or(|root| file.within(root).is_some()));
+        holders.retain(|file| {
+            reading
+                .root()
+                .is_none_or(|root| file.within(root).is_some())
+        });
         let has_it = |file: &&RepoPath| has_test(repository, file, case);
         let mut files = Vec::from_iter(holders.iter().filter(has_it).cloned());
         if files.is_empty() {
@@ -61,10 +64,17 @@ impl Runner for Catch2 {
         }
         let build = repository.once(Build::read);
         let program = reading.suite_name(case).trim_end_matches(".exe");
-        if files.iter().any(|file| build.is_part_of(file, program) == Some(true)) {
+        if files
+            .iter()
+            .any(|file| build.is_part_of(file, program) == Some(true))
+        {
             files.retain(|file| build.is_part_of(file, program) != Some(false));
         }
-        Some(Placement::among(files, "the one source with its title", REMEDY))
+        Some(Placement::among(
+            files,
+            "the one source with its title",
+            REMEDY,
+        ))
     }
 
     fn naming(&self) -> &dyn Naming {
@@ -96,8 +106,10 @@ fn fixtures(repository: &Repository<'_>, file: &RepoPath) -> Vec<String> {
     let (outline, text) = (repository.outline(file), repository.text(file));
     let fixture = |test| {
         let first = pattern!(r#"^[^(]*\(([^"]+)"#).captures(cpp::macro_call(&text, test));
-        let name = first.map(|found| last_name(found[1].trim().trim_matches([',', '(', ')'])).to_owned());
-        name.filter(|name| !name.is_empty()).unwrap_or("global".into())
+        let name =
+            first.map(|found| last_name(found[1].trim().trim_matches([',', '(', ')'])).to_owned());
+        name.filter(|name| !name.is_empty())
+            .unwrap_or("global".into())
     };
     outline.definitions.iter().map(fixture).collect()
 }
@@ -125,16 +137,30 @@ mod tests {
     use crate::runners::testing::Project;
 
     const FILES: &[(&str, &str)] = &[
-        ("CMakeLists.txt", "add_executable(one a.cpp b.cpp)\nadd_executable(two c.cpp)"),
-        ("a.cpp", r#"TEST_CASE("pays") { SECTION("in/out") {} } TEST_CASE("a,  [b]") {}"#),
-        ("b.cpp", r#"TEST_CASE_METHOD(shop::Till, "pays") {} TEST_CASE("pays/in/out") {}"#),
-        ("c.cpp", r#"TEST_CASE("pays") {} TEMPLATE_TEST_CASE("sums", "", int) {}"#),
+        (
+            "CMakeLists.txt",
+            "add_executable(one a.cpp b.cpp)\nadd_executable(two c.cpp)",
+        ),
+        (
+            "a.cpp",
+            r#"TEST_CASE("pays") { SECTION("in/out") {} } TEST_CASE("a,  [b]") {}"#,
+        ),
+        (
+            "b.cpp",
+            r#"TEST_CASE_METHOD(shop::Till, "pays") {} TEST_CASE("pays/in/out") {}"#,
+        ),
+        (
+            "c.cpp",
+            r#"TEST_CASE("pays") {} TEMPLATE_TEST_CASE("sums", "", int) {}"#,
+        ),
     ];
 
     fn read(class: &str, name: &str) -> Vec<String> {
         let case = format!(r#"<testcase classname="{class}" name="{name}"/>"#);
         let program = &class[..3];
-        Project::new(FILES).read(&format!(r#"<testsuite name="{program}" hostname="tbd">{case}</testsuite>"#))
+        Project::new(FILES).read(&format!(
+            r#"<testsuite name="{program}" hostname="tbd">{case}</testsuite>"#
+        ))
     }
 
     #[test]
@@ -147,7 +173,10 @@ mod tests {
 
     #[test]
     fn a_name_that_is_a_title_here_and_a_section_there_is_credited_to_neither() {
-        assert_eq!(read("one.global", "pays/in/out"), ["a.cpp or b.cpp? pays/in/out pass"]);
+        assert_eq!(
+            read("one.global", "pays/in/out"),
+            ["a.cpp or b.cpp? pays/in/out pass"]
+        );
     }
 
     #[test]

@@ -56,8 +56,15 @@ impl Runner for Cucumber {
         }
         let repository = reading.repository;
         let by_title = repository.once(files_by_title);
-        let mut files = by_title.get(&on_one_line(case.class)).cloned().unwrap_or_default();
-        files.retain(|file| reading.root().is_none_or(|root| file.within(root).is_some()));
+        let mut files = by_title
+            .get(&on_one_line(case.class))
+            .cloned()
+            .unwrap_or_default();
+        files.retain(|file| {
+            reading
+                .root()
+                .is_none_or(|root| file.within(root).is_some())
+        });
         let has_it = |file: &&RepoPath| !gherkin::fitting(repository, file, case.name).is_empty();
         let holders = Vec::from_iter(files.iter().filter(has_it).cloned());
         let placement = if holders.is_empty() {
@@ -65,7 +72,11 @@ impl Runner for Cucumber {
         } else {
             Placement::among(holders, "the titles of its feature and scenario", REMEDY)
         };
-        if is_its_own { Some(placement) } else { placement.found() }
+        if is_its_own {
+            Some(placement)
+        } else {
+            placement.found()
+        }
     }
 
     fn naming(&self) -> &dyn Naming {
@@ -82,9 +93,12 @@ impl Runner for Cucumber {
 
     fn recipe(&self, repository: &Repository<'_>, folder: &str) -> Option<Recipe> {
         let manifest = repository.file_in(folder, "package.json")?;
-        let manager = lists_cucumber(repository, manifest).then(|| Manager::of(repository, folder))?;
+        let manager =
+            lists_cucumber(repository, manifest).then(|| Manager::of(repository, folder))?;
         let test = manager.exec("cucumber-js --format json:cucumber-report.json");
-        Some(Recipe::new("cucumber-js", folder, test, "cucumber-report.json").after(manager.setup()))
+        Some(
+            Recipe::new("cucumber-js", folder, test, "cucumber-report.json").after(manager.setup()),
+        )
     }
 }
 
@@ -98,7 +112,9 @@ fn is_of_another_cucumber(reading: &Reading<'_>, case: &Case<'_>) -> bool {
 }
 
 fn uses_the_gem(repository: &Repository<'_>) -> bool {
-    repository.files_named("Gemfile").any(|file| lists_cucumber(repository, file))
+    repository
+        .files_named("Gemfile")
+        .any(|file| lists_cucumber(repository, file))
 }
 
 fn lists_cucumber(repository: &Repository<'_>, manifest: &RepoPath) -> bool {
@@ -135,7 +151,10 @@ mod tests {
     #[test]
     fn an_example_belongs_to_its_outline() {
         let project = Project::new(&[("a.feature", FEATURE)]);
-        for name in ["Refunds - Once - Small - #1.2", "Once - Small - Example #1.2"] {
+        for name in [
+            "Refunds - Once - Small - #1.2",
+            "Once - Small - Example #1.2",
+        ] {
             let expected = format!("a.feature::Pay > Refunds > {name} fail");
             assert_eq!(read(&project, "Cucumber", name), [expected]);
         }
@@ -144,7 +163,10 @@ mod tests {
     #[test]
     fn twins_unknown_scenarios_and_other_runners_get_no_credit() {
         let twins = Project::new(&[("a.feature", FEATURE), ("b.feature", FEATURE)]);
-        assert_eq!(read(&twins, "Cucumber", "Once"), ["a.feature or b.feature? Once fail"]);
+        assert_eq!(
+            read(&twins, "Cucumber", "Once"),
+            ["a.feature or b.feature? Once fail"]
+        );
         let project = Project::new(&[("a.feature", FEATURE)]);
         assert_eq!(read(&project, "Cucumber", "Gone"), ["a.feature? Gone fail"]);
         assert_eq!(read(&project, "Pay", "Once"), ["? Once fail"]);
@@ -154,6 +176,9 @@ mod tests {
     fn a_scenario_is_rerun_by_its_own_line() {
         let manifest = r#"{"devDependencies": {"@cucumber/cucumber": "11"}}"#;
         let project = Project::new(&[("a.feature", FEATURE), ("package.json", manifest)]);
-        assert_eq!(project.rerun("a.feature::Refunds"), "npx cucumber-js a.feature:5");
+        assert_eq!(
+            project.rerun("a.feature::Refunds"),
+            "npx cucumber-js a.feature:5"
+        );
     }
 }

@@ -72,7 +72,9 @@ impl Runner for Dart {
 }
 
 fn program(repository: &Repository<'_>, package: &str) -> &'static str {
-    let manifest = repository.file_in(package, MANIFEST).map(|file| repository.text(file));
+    let manifest = repository
+        .file_in(package, MANIFEST)
+        .map(|file| repository.text(file));
     let needs_flutter = manifest.is_some_and(|text| pattern!(r"sdk:\s*flutter").is_match(&text));
     if needs_flutter { "flutter" } else { "dart" }
 }
@@ -82,7 +84,10 @@ mod tests {
     use crate::runners::testing::Project;
 
     const FILES: &[(&str, &str)] = &[
-        ("app/pubspec.yaml", "dev_dependencies:\n  flutter_test:\n    sdk: flutter\n"),
+        (
+            "app/pubspec.yaml",
+            "dev_dependencies:\n  flutter_test:\n    sdk: flutter\n",
+        ),
         ("app/test/pay_test.dart", ""),
     ];
 
@@ -96,7 +101,10 @@ mod tests {
 {"testID":3,"result":"success","skipped":false,"hidden":false,"type":"testDone","time":2}
 {"success":true,"type":"done","time":3}
 "#;
-        assert_eq!(Project::new(FILES).read(report), ["app/test/pay_test.dart::till > pays once pass"]);
+        assert_eq!(
+            Project::new(FILES).read(report),
+            ["app/test/pay_test.dart::till > pays once pass"]
+        );
     }
 
     #[test]

@@ -45,8 +45,12 @@ impl Runner for Django {
 
     fn recipe(&self, repository: &Repository<'_>, folder: &str) -> Option<Recipe> {
         let project = Project::at(repository, folder);
-        let scripts = repository.files_under(folder).filter(|file| file.name() == SCRIPT);
-        let script = scripts.min_by_key(|file| file.as_str().len())?.within(folder)?;
+        let scripts = repository
+            .files_under(folder)
+            .filter(|file| file.name() == SCRIPT);
+        let script = scripts
+            .min_by_key(|file| file.as_str().len())?
+            .within(folder)?;
         let site = script.rsplit_once('/').map_or(".", |(site, _)| site);
         let test = format!(
             "{} {} test {} --testrunner xmlrunner.extra.djangotestrunner.XMLTestRunner",
@@ -90,12 +94,19 @@ mod tests {
         let project = Project::new(&[
             ("requirements.txt", "Django"),
             ("site/manage.py", "from django.core import management"),
-            ("site/shop/tests.py", "class Pay(TestCase):\n  def test_once(self): pass"),
+            (
+                "site/shop/tests.py",
+                "class Pay(TestCase):\n  def test_once(self): pass",
+            ),
         ]);
         assert_eq!(
             project.rerun("site/shop/tests.py::test_once"),
             "(cd site && python manage.py test shop.tests.Pay.test_once)"
         );
-        assert!(project.workflow().contains("\npython site/manage.py test site --testrunner"));
+        assert!(
+            project
+                .workflow()
+                .contains("\npython site/manage.py test site --testrunner")
+        );
     }
 }

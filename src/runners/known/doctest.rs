@@ -23,7 +23,11 @@ impl Runner for Doctest {
         let filters = tests.iter().map(|test| {
             let title = pattern!(r"[\\,]").replace_all(&test.title, r"\$0");
             // A scenario's title is indented.
-            let start = if title.starts_with("Scenario: ") { "*" } else { "" };
+            let start = if title.starts_with("Scenario: ") {
+                "*"
+            } else {
+                ""
+            };
             let end = if test.is_a_template { "<*>" } else { "" };
             format!("{start}{title}{end}")
         });
@@ -64,17 +68,25 @@ mod tests {
             ("is quick/cold", 0.6, "till/is quick/cold skip"),
             ("is broken", 0.0, "is broken skip"),
         ] {
-            let case = format!(r#"<testcase classname="../t.cpp" name="{name}" time="{seconds}"/>"#);
-            let results = Project::new(&[("t.cpp", SOURCE)]).read(&format!("<testsuite>{case}</testsuite>"));
+            let case =
+                format!(r#"<testcase classname="../t.cpp" name="{name}" time="{seconds}"/>"#);
+            let results =
+                Project::new(&[("t.cpp", SOURCE)]).read(&format!("<testsuite>{case}</testsuite>"));
             assert_eq!(results, [format!("t.cpp::{expected}")]);
         }
     }
 
     #[test]
     fn a_rerun_goes_through_ctest_when_the_program_is_unknown() {
-        let files = [("t.cpp", SOURCE), ("CMakeLists.txt", "add_executable(unit t.cpp)")];
+        let files = [
+            ("t.cpp", SOURCE),
+            ("CMakeLists.txt", "add_executable(unit t.cpp)"),
+        ];
         let rerun = |files| Project::new(files).rerun("t.cpp::sums, all");
         assert_eq!(rerun(&files), r"build/unit --test-case='sums\, all<*>'");
-        assert_eq!(rerun(&files[..1]), "ctest --test-dir build -R '^(sums, all.*)$'");
+        assert_eq!(
+            rerun(&files[..1]),
+            "ctest --test-dir build -R '^(sums, all.*)$'"
+        );
     }
 }

@@ -48,8 +48,16 @@ impl Runner for ExUnit {
 
     fn place(&self, reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
         let module = case.class.strip_prefix("Elixir.")?;
-        let mut files = reading.repository.once(files_by_module).get(module)?.clone();
-        files.retain(|file| reading.root().is_none_or(|root| file.within(root).is_some()));
+        let mut files = reading
+            .repository
+            .once(files_by_module)
+            .get(module)?
+            .clone();
+        files.retain(|file| {
+            reading
+                .root()
+                .is_none_or(|root| file.within(root).is_some())
+        });
         let found = Placement::among(files, "the file that defines its module", SET_A_ROOT);
         Some(found.found()?.for_whole_class())
     }
@@ -68,7 +76,12 @@ impl Runner for ExUnit {
 
     fn recipe(&self, _: &Repository<'_>, folder: &str) -> Option<Recipe> {
         let test = "mix test --formatter ExUnit.CLIFormatter --formatter JUnitFormatter";
-        let recipe = Recipe::new("ExUnit, with the junit_formatter package", folder, test, REPORTS);
+        let recipe = Recipe::new(
+            "ExUnit, with the junit_formatter package",
+            folder,
+            test,
+            REPORTS,
+        );
         Some(recipe.after([
             "sudo apt-get update && sudo apt-get install -y elixir erlang",
             "mix local.hex --force && mix deps.get",
@@ -102,7 +115,9 @@ impl Naming for ExUnit {
         let titles = repository.per_file(placed.file, titles);
         let mut found = titles.fitting(title);
         found.retain(|fit| Place::of(titles.declared(fit)).module == module);
-        let describe = found.iter().find_map(|fit| Place::of(titles.declared(fit)).describe);
+        let describe = found
+            .iter()
+            .find_map(|fit| Place::of(titles.declared(fit)).describe);
         let own = describe.and_then(|describe| title.strip_prefix(describe));
         let is_computed = |test: &Declared| test.path.last().is_some_and(|own| own.is_computed());
         let has_instances = found.iter().all(|fit| is_computed(titles.declared(fit)));
@@ -177,14 +192,19 @@ end"#,
 
     fn read(module: &str, name: &str) -> Vec<String> {
         let case = format!(r#"<testcase classname="Elixir.{module}" name="{name}"/>"#);
-        Project::new(FILES).read(&format!(r#"<testsuite name="Elixir.{module}">{case}</testsuite>"#))
+        Project::new(FILES).read(&format!(
+            r#"<testsuite name="Elixir.{module}">{case}</testsuite>"#
+        ))
     }
 
     #[test]
     fn the_source_says_where_the_describe_ends() {
         let expected = ["apps/shop/pay_test.exs::Shop.PayTest > pay/1 > takes 2 coins pass"];
         assert_eq!(read("Shop.PayTest", "test pay/1 takes 2 coins"), expected);
-        assert_eq!(read("Shop.PayTest.Inner", "test opens"), ["apps/shop/pay_test.exs::opens pass"]);
+        assert_eq!(
+            read("Shop.PayTest.Inner", "test opens"),
+            ["apps/shop/pay_test.exs::opens pass"]
+        );
         assert_eq!(read("PayTest", "test opens"), ["? test opens pass"]);
     }
 

@@ -7,11 +7,7 @@ use foldhash::HashMap;
 
 use super::cpp::{self, Build, EXTENSIONS, Framework, SCRIPT};
 use crate::{
-    evidence::{
-        RepoPath,
-        command::Command,
-        text::pattern,
-    },
+    evidence::{RepoPath, command::Command, text::pattern},
     formats::model::{Case, Dialect},
     runners::kit::{
         ADD_A_RULE, CaseName, Declared, Naming, Ownership, Part, PlacedCase, Placement, Reading,
@@ -45,7 +41,11 @@ impl Runner for Gtest {
         let added = build.tests.iter().filter(|(_, files)| files.contains(file));
         names.extend(added.map(|(name, _)| name.clone()).filter(is_selected));
         names.sort();
-        cpp::ctest(repository, file, &Vec::from_iter(names.iter().map(|name| literal(name))))
+        cpp::ctest(
+            repository,
+            file,
+            &Vec::from_iter(names.iter().map(|name| literal(name))),
+        )
     }
 
     fn place(&self, reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
@@ -125,7 +125,9 @@ fn test_names(repository: &Repository<'_>, file: &RepoPath) -> Vec<String> {
     let all = repository.per_file(file, declared);
     let mut tests = Vec::from_iter(all.iter().filter(|one| !one.is_group));
     tests.dedup_by(|section, test| test.encloses(section));
-    let names = tests.into_iter().map(|test| Gtest.style().join(test.names()));
+    let names = tests
+        .into_iter()
+        .map(|test| Gtest.style().join(test.names()));
     names.collect()
 }
 
@@ -160,7 +162,8 @@ fn parts<'r>(class: &'r str, name: &'r str) -> Vec<Part<'r>> {
 }
 
 fn declared_name(class: &str, name: &str) -> String {
-    Gtest.style()
+    Gtest
+        .style()
         .join(parts(class, name).iter().map(|part| &*part.base))
 }
 

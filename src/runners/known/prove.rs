@@ -27,7 +27,12 @@ impl Runner for Prove {
     }
 
     /// A script can only be run whole.
-    fn rerun(&self, repository: &Repository<'_>, file: &RepoPath, _: Option<&str>) -> Option<Command> {
+    fn rerun(
+        &self,
+        repository: &Repository<'_>,
+        file: &RepoPath,
+        _: Option<&str>,
+    ) -> Option<Command> {
         let project = repository.project_of(file, self.manifests());
         let command = Command::new("prove -lv").on(path_argument(file.within(project)?));
         Some(command.in_folder(project))
@@ -38,10 +43,20 @@ impl Runner for Prove {
     }
 
     fn place(&self, reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
-        let by_suite = self.wrote(reading, case).then(|| reading.repository.once(files_by_suite))?;
+        let by_suite = self
+            .wrote(reading, case)
+            .then(|| reading.repository.once(files_by_suite))?;
         let mut files = by_suite.get(reading.suite_name(case))?.clone();
-        files.retain(|file| reading.root().is_none_or(|root| file.within(root).is_some()));
-        Some(Placement::among(files, "its suite's name, made from the path", REMEDY))
+        files.retain(|file| {
+            reading
+                .root()
+                .is_none_or(|root| file.within(root).is_some())
+        });
+        Some(Placement::among(
+            files,
+            "its suite's name, made from the path",
+            REMEDY,
+        ))
     }
 
     fn naming(&self) -> &dyn Naming {
@@ -58,8 +73,14 @@ impl Runner for Prove {
 
     fn recipe(&self, repository: &Repository<'_>, folder: &str) -> Option<Recipe> {
         let recipe = Recipe::new("prove", folder, "prove -lrv t | tee prove.log", "prove.log");
-        let lists_modules = self.manifests().iter().any(|name| repository.has(folder, name));
-        let setup = ["sudo apt-get install -y cpanminus", "cpanm --sudo --notest --installdeps ."];
+        let lists_modules = self
+            .manifests()
+            .iter()
+            .any(|name| repository.has(folder, name));
+        let setup = [
+            "sudo apt-get install -y cpanminus",
+            "cpanm --sudo --notest --installdeps .",
+        ];
         Some(recipe.after(setup.into_iter().filter(|_| lists_modules)))
     }
 
@@ -97,8 +118,12 @@ fn files_by_suite(repository: &Repository<'_>) -> HashMap<String, Vec<RepoPath>>
         let is_in_tests = |folder: &&str| folder.split('/').any(|name| name == "t" || name == "xt");
         let starts = file.folders().filter(|folder| !is_in_tests(folder));
         for path in starts.filter_map(|folder| file.within(folder)) {
-            let name = pattern!(r"[^-:_A-Za-z0-9]+").replace_all(path.strip_prefix("t/").unwrap_or(path), "_");
-            by_suite.entry(name.into_owned()).or_default().push(file.clone());
+            let name = pattern!(r"[^-:_A-Za-z0-9]+")
+                .replace_all(path.strip_prefix("t/").unwrap_or(path), "_");
+            by_suite
+                .entry(name.into_owned())
+                .or_default()
+                .push(file.clone());
         }
     }
     by_suite
@@ -116,14 +141,24 @@ mod tests {
 
     #[test]
     fn a_suite_is_the_one_script_whose_path_it_spells() {
-        let files = [("t/auth/login.t", ""), ("t/old/auth/login.t", ""), ("t/auth_login.t", "")];
+        let files = [
+            ("t/auth/login.t", ""),
+            ("t/old/auth/login.t", ""),
+            ("t/auth_login.t", ""),
+        ];
         assert_eq!(read(&files[..2]), ["t/auth/login.t::loads pass"]);
-        assert_eq!(read(&files), ["t/auth/login.t or t/auth_login.t? 1 - loads pass"]);
+        assert_eq!(
+            read(&files),
+            ["t/auth/login.t or t/auth_login.t? 1 - loads pass"]
+        );
     }
 
     #[test]
     fn a_rerun_starts_in_the_distribution() {
         let project = Project::new(&[("shop/cpanfile", ""), ("shop/t/pay.t", "")]);
-        assert_eq!(project.rerun("shop/t/pay.t::loads"), "(cd shop && prove -lv t/pay.t)");
+        assert_eq!(
+            project.rerun("shop/t/pay.t::loads"),
+            "(cd shop && prove -lv t/pay.t)"
+        );
     }
 }

@@ -68,7 +68,10 @@ impl Runner for Pytest {
 
     fn recipe(&self, repository: &Repository<'_>, folder: &str) -> Option<Recipe> {
         let project = Project::at(repository, folder);
-        let test = format!("{} -m pytest --junitxml=junit.xml", project.python(&["pytest"]));
+        let test = format!(
+            "{} -m pytest --junitxml=junit.xml",
+            project.python(&["pytest"])
+        );
         let recipe = Recipe::new("pytest", folder, test, "junit.xml");
         Some(recipe.after(project.setup(repository, &["pytest"])))
     }
@@ -138,7 +141,11 @@ mod tests {
         for (lock, manifest, start) in [
             ("other.lock", "", "python"),
             ("svc/poetry.lock", "", "poetry run python"),
-            ("uv.lock", "[dependency-groups]\ndev = ['pytest']", "uv run python"),
+            (
+                "uv.lock",
+                "[dependency-groups]\ndev = ['pytest']",
+                "uv run python",
+            ),
             ("uv.lock", group, "uv run --group test python"),
             ("uv.lock", extra, "uv run --extra ci python"),
             ("svc/uv.lock", "", "uv run --with pytest python"),
@@ -158,8 +165,13 @@ mod tests {
 
     #[test]
     fn an_application_without_a_build_system_gets_its_dependencies() {
-        let manifest = "[project]\ndependencies = ['six>=1']\n[dependency-groups]\ndev = ['pytest']";
-        let files = [("pyproject.toml", manifest), ("test_a.py", ""), ("uv.lock", "")];
+        let manifest =
+            "[project]\ndependencies = ['six>=1']\n[dependency-groups]\ndev = ['pytest']";
+        let files = [
+            ("pyproject.toml", manifest),
+            ("test_a.py", ""),
+            ("uv.lock", ""),
+        ];
         let by_pip = Project::new(&files[..2]).workflow();
         assert!(by_pip.contains("install pytest 'six>=1'\n"), "{by_pip}");
         assert_eq!(

@@ -44,11 +44,17 @@ impl Runner for Robot {
         }
         let path = path_argument(file.within(&project.folder)?);
         // A folder's setup runs only when the run starts there or above.
-        let mut setups = repository.above(file, &["__init__.robot"]).into_iter().rev();
+        let mut setups = repository
+            .above(file, &["__init__.robot"])
+            .into_iter()
+            .rev();
         let command = match setups.find_map(|setup| setup.within(&project.folder)) {
             Some(setup) => {
                 let top = setup.rsplit_once('/').map_or(".", |(top, _)| top);
-                Command::new(format!("{line} --parseinclude {path} {}", path_argument(top)))
+                Command::new(format!(
+                    "{line} --parseinclude {path} {}",
+                    path_argument(top)
+                ))
             }
             None => Command::new(line).on(path),
         };
@@ -56,7 +62,9 @@ impl Runner for Robot {
     }
 
     fn place(&self, reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
-        if reading.report.dialect != Dialect::Junit || !case.class.ends_with(reading.suite_name(case)) {
+        if reading.report.dialect != Dialect::Junit
+            || !case.class.ends_with(reading.suite_name(case))
+        {
             return None;
         }
         let repository = reading.repository;
@@ -64,7 +72,10 @@ impl Runner for Robot {
         let class = format!(".{}", plain(case.class));
         let namesakes = suites.get(class.rsplit('.').next()?)?.iter();
         let is_its = |suite: &&Suite| {
-            suite.dotted.ends_with(&class) && repository.per_file(&suite.file, names).contains(&plain(case.name))
+            suite.dotted.ends_with(&class)
+                && repository
+                    .per_file(&suite.file, names)
+                    .contains(&plain(case.name))
         };
         let files = namesakes.filter(is_its).map(|suite| suite.file.clone());
         Placement::among(files, "the names of its suites", REMEDY).found()
@@ -84,7 +95,10 @@ impl Runner for Robot {
 
     fn recipe(&self, repository: &Repository<'_>, folder: &str) -> Option<Recipe> {
         let project = Project::at(repository, folder);
-        let test = format!("{} -m robot --log NONE --report NONE .", project.python(&[PACKAGE]));
+        let test = format!(
+            "{} -m robot --log NONE --report NONE .",
+            project.python(&[PACKAGE])
+        );
         let recipe = Recipe::new("Robot Framework", folder, test, "output.xml");
         Some(recipe.after(project.setup(repository, &[PACKAGE])))
     }
@@ -126,7 +140,11 @@ fn declared(repository: &Repository<'_>, file: &RepoPath) -> Vec<Declared> {
     let mut is_among_tests = false;
     let mut tests = Vec::new();
     for line in text.trim_start_matches('\u{feff}').lines() {
-        let cell = pattern!(r"\t|  ").split(line).next().unwrap_or_default().trim_end();
+        let cell = pattern!(r"\t|  ")
+            .split(line)
+            .next()
+            .unwrap_or_default()
+            .trim_end();
         if cell.starts_with('*') {
             is_among_tests = pattern!(r"(?i)^\*+ ?(test cases?|tasks?)\b").is_match(cell);
         } else if is_among_tests && !cell.is_empty() && !cell.starts_with(['#', '|', '.', ' ']) {
@@ -184,11 +202,19 @@ mod tests {
     fn suite_names_lead_back_to_one_file_or_to_none() {
         let read = |class, name| {
             let case = format!(r#"<testcase classname="{class}" name="{name}"/>"#);
-            Project::new(FILES).read(&format!(r#"<testsuite name="Token Service">{case}</testsuite>"#))
+            Project::new(FILES).read(&format!(
+                r#"<testsuite name="Token Service">{case}</testsuite>"#
+            ))
         };
         let (cart, auth) = (FILES[0].0, FILES[1].0);
-        assert_eq!(read("Tests.Cart.Token Service", "Pays [once]?"), [format!("{cart}::Pays [once]? pass")]);
-        assert_eq!(read("Token Service", "Pays [once]?"), [format!("{cart} or {auth}? Pays [once]? pass")]);
+        assert_eq!(
+            read("Tests.Cart.Token Service", "Pays [once]?"),
+            [format!("{cart}::Pays [once]? pass")]
+        );
+        assert_eq!(
+            read("Token Service", "Pays [once]?"),
+            [format!("{cart} or {auth}? Pays [once]? pass")]
+        );
         assert_eq!(read("Tests.Cart.Token Service", "Helps"), ["? Helps pass"]);
     }
 

@@ -39,9 +39,16 @@ impl Runner for Unittest {
             Command::new(program).on(label(file, &project.folder, case)?)
         } else {
             // Only discovery can import from a folder that is no package.
-            let within = |folder| Some(path_argument(RepoPath::new(folder).within(&project.folder)?));
+            let within = |folder| {
+                Some(path_argument(
+                    RepoPath::new(folder).within(&project.folder)?,
+                ))
+            };
             let (start, top) = (within(file.folder())?, within(top)?);
-            let mut line = format!("{program} discover -s {start} -t {top} -p {}", quoted(file.name()));
+            let mut line = format!(
+                "{program} discover -s {start} -t {top} -p {}",
+                quoted(file.name())
+            );
             if let Some(test) = case.map(dotted_test) {
                 let (itself, members) = (format!("*.{test}"), format!("*.{test}.*"));
                 line += &format!(" -k {} -k {}", quoted(&itself), quoted(&members));
@@ -126,7 +133,9 @@ mod tests {
     fn errors(records: &[(&str, &str)]) -> Vec<String> {
         let project = Project::new(&[("t/test_a.py", SOURCE), ("t/test_b.py", SOURCE)]);
         let case = |(class, name): &(&str, &str)| {
-            format!(r#"<testcase classname="{class}" name="{name}" file="t/test_b.py"><error/></testcase>"#)
+            format!(
+                r#"<testcase classname="{class}" name="{name}" file="t/test_b.py"><error/></testcase>"#
+            )
         };
         let cases = String::from_iter(records.iter().map(case));
         project.read(&format!("<testsuite>{cases}</testsuite>"))
@@ -134,9 +143,18 @@ mod tests {
 
     #[test]
     fn a_hook_belongs_to_the_module_in_its_name_and_not_to_its_file() {
-        assert_eq!(errors(&[("", "setUpClass (t.test_a.PayTest)")]), ["t/test_a.py::PayTest error"]);
-        assert_eq!(errors(&[("", "tearDownModule (t.test_a)")]), ["t/test_a.py error"]);
-        assert_eq!(errors(&[("", "setUpModule (gone)")]), ["? setUpModule (gone) error"]);
+        assert_eq!(
+            errors(&[("", "setUpClass (t.test_a.PayTest)")]),
+            ["t/test_a.py::PayTest error"]
+        );
+        assert_eq!(
+            errors(&[("", "tearDownModule (t.test_a)")]),
+            ["t/test_a.py error"]
+        );
+        assert_eq!(
+            errors(&[("", "setUpModule (gone)")]),
+            ["? setUpModule (gone) error"]
+        );
     }
 
     #[test]
@@ -144,13 +162,17 @@ mod tests {
         let class = "unittest.loader._FailedTest.t";
         let both = ["t/test_a.py error", "t/test_b.py error"];
         assert_eq!(errors(&[(class, "test_a"), (class, "test_b")]), both);
-        assert_eq!(errors(&[("unittest.loader._FailedTest", "t.test_a")]), both[..1]);
+        assert_eq!(
+            errors(&[("unittest.loader._FailedTest", "t.test_a")]),
+            both[..1]
+        );
     }
 
     #[test]
     fn a_rerun_imports_as_discovery_would() {
         let rerun = |other| {
-            Project::new(&[("tests/test_a.py", SOURCE), other]).rerun("tests/test_a.py::test_once (n=1)")
+            Project::new(&[("tests/test_a.py", SOURCE), other])
+                .rerun("tests/test_a.py::test_once (n=1)")
         };
         assert_eq!(
             rerun(("tests/__init__.py", "")),

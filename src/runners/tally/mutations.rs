@@ -13,7 +13,13 @@ use crate::{
         self,
         model::{Case, Report},
     },
-    runners::{attribute, index::Index, placed::Share, repeats::Resolved, testing::Project},
+    runners::{
+        attribute,
+        index::Index,
+        placed::{Attributed, Share},
+        repeats::Resolved,
+        testing::Project,
+    },
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -244,6 +250,22 @@ fn affected(
     Some(groups.chain([TestRef::file(file)]).collect())
 }
 
+fn passes_by_itself(index: &Index<'_>, attributed: &Attributed, test: &TestRef) -> bool {
+    let (file, report) = (&test.source, &attributed.report);
+    attributed.placed.iter().any(|placed| {
+        let share = Share {
+            position: 0,
+            report,
+            placed,
+        };
+        let is_the_test = |case| {
+            let parts = Resolved::named(index, file, &share, case).parts;
+            Some(index.style(file).show(&parts)) == test.case
+        };
+        placed.placement.target.credited().contains(file) && share.cases().any(is_the_test)
+    })
+}
+
 /// What stays supported that should not, and how many mutations were tried.
 fn try_mutations(folder: &Path, random: &mut fastrand::Rng) -> (Vec<String>, usize) {
     let sites_per_report =
@@ -291,7 +313,19 @@ fn try_mutations(folder: &Path, random: &mut fastrand::Rng) -> (Vec<String>, usi
                     BTreeSet::from_iter(tests.clone()),
                     vec![(attribute(&index, name, mutated), None)],
                 );
-                let supported = tests.iter().filter(|test| is_supported(&run, test));
+                let mutated = attribute(
+                    &index,
+                    name,
+                    read(&mutation.apply(&report).unwrap()).unwrap(),
+                );
+                // Under a wholly other name, nothing ties a subtest to a test that passed by itself.
+                let is_tied = |test: &&TestRef| {
+                    mutation.mangle != Mangle::Replace || !passes_by_itself(&index, &mutated, test)
+                };
+                let supported = tests
+                    .iter()
+                    .filter(is_tied)
+                    .filter(|test| is_supported(&run, test));
                 wrong.extend(
                     supported
                         .map(|test| format!("{}: {test} after {mutation:?}", folder.display())),

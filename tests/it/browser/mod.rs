@@ -206,7 +206,7 @@ fn a_claim_shows_its_evidence_and_its_command_is_copied() {
     browser.value("document.forms[0].q.focus()");
     let paste = json!({"type": "keyDown", "commands": ["paste"]});
     browser.send("Input.dispatchKeyEvent", paste);
-    browser.wait_for("document.forms[0].q.value == 'pytest tests/test_new.py'");
+    browser.wait_for("document.forms[0].q.value == 'python -m pytest tests/test_new.py'");
 }
 
 #[test]

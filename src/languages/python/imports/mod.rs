@@ -84,7 +84,7 @@ impl<'a> Python<'a> {
     fn folder(&self, folder: &str) -> Arc<Folder> {
         self.folders.get(folder, || {
             let edits_search_path = |file: &&RepoPath| {
-                let imports = self.view.imports(&RULES, file);
+                let imports = self.view.imports(RULES.scan, file);
                 imports.is_some_and(|imports| imports.contains(&Import::SearchPath))
             };
             let loaded_first = self.view.among(folder, &["conftest.py", "__init__.py"]);
@@ -244,7 +244,7 @@ impl<'a> Python<'a> {
     fn examples(&self, file: &RepoPath) -> Vec<Need> {
         let importer = self.importer(file, &[]);
         let imports = match is_a_module(file) {
-            true => self.view.imports(&RULES, file).unwrap_or_default(),
+            true => self.view.imports(RULES.scan, file).unwrap_or_default(),
             false => scan::examples_in(&self.view.manifest(file)).into(),
         };
         let modules = imports.iter().filter_map(|import| match import {

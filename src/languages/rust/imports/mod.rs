@@ -82,7 +82,7 @@ impl Rust<'_> {
             if !self.is_source(&file) || !found.insert(file.clone()) {
                 continue;
             }
-            let imports = self.view.imports(&RULES, &file).unwrap_or_default();
+            let imports = self.view.imports(RULES.scan, &file).unwrap_or_default();
             for need in self.of_source(&file, &imports) {
                 match need {
                     Need::Source(module) => waiting.push(module),

@@ -54,7 +54,11 @@ impl Source {
                     position,
                     methods: Vec::new(),
                     namespace: namespace_at(&namespaces, definition.span.bytes.start),
-                    path: outline.names(position).into_iter().map(String::from).collect(),
+                    path: outline
+                        .names(position)
+                        .into_iter()
+                        .map(String::from)
+                        .collect(),
                 });
                 continue;
             }
@@ -63,7 +67,11 @@ impl Source {
                 class.methods.push(position);
             }
             if let Some(shown) = &definition.display_name {
-                source.by_display_name.entry(shown.clone()).or_default().push(name.clone());
+                source
+                    .by_display_name
+                    .entry(shown.clone())
+                    .or_default()
+                    .push(name.clone());
             }
             source.methods.insert(name);
         }
@@ -83,7 +91,10 @@ impl Source {
         let cuts = reported.rmatch_indices(['(', '<']).map(|(cut, _)| cut);
         [reported.len()].into_iter().chain(cuts).find_map(|end| {
             let name = reported[..end].trim_end();
-            self.methods.get(name).map(String::as_str).or_else(|| self.method_shown_as(name))
+            self.methods
+                .get(name)
+                .map(String::as_str)
+                .or_else(|| self.method_shown_as(name))
         })
     }
 
@@ -100,7 +111,9 @@ impl Source {
 pub fn split(class: &str) -> Vec<Part<'_>> {
     let part = pattern!(r#"(?:[^.+<(\[]+|<[^(+]*>|\[[^+]*\]|\((?:"(?:\\.|[^"\\])*"|[^"])*\))+"#);
     let parts = part.find_iter(class).map(|found| found.as_str());
-    parts.map(|text| Part::with_parameters(text, &['<', '(', '[', '`'])).collect()
+    parts
+        .map(|text| Part::with_parameters(text, &['<', '(', '[', '`']))
+        .collect()
 }
 
 /// A declaration such as `namespace Shop.Tests`.
@@ -122,8 +135,13 @@ fn namespaces(text: &str) -> Vec<Namespace<'_>> {
         let (whole, end) = (found.get_match(), text.len());
         match (found.get(1), whole.as_str()) {
             (Some(name), _) => {
-                declared = (!text[whole.end()..].trim_start().starts_with(';')).then_some(all.len());
-                all.push(Namespace { name: name.as_str(), start: whole.start(), end });
+                declared =
+                    (!text[whole.end()..].trim_start().starts_with(';')).then_some(all.len());
+                all.push(Namespace {
+                    name: name.as_str(),
+                    start: whole.start(),
+                    end,
+                });
             }
             (_, "{") => open.push(declared.take()),
             (_, "}") => {
@@ -138,9 +156,13 @@ fn namespaces(text: &str) -> Vec<Namespace<'_>> {
 }
 
 fn namespace_at(all: &[Namespace<'_>], byte: usize) -> Vec<String> {
-    let around = all.iter().filter(|one| (one.start..one.end).contains(&byte));
+    let around = all
+        .iter()
+        .filter(|one| (one.start..one.end).contains(&byte));
     let parts = around.flat_map(|one| one.name.split('.'));
-    parts.map(|part| part.trim_start_matches('@').into()).collect()
+    parts
+        .map(|part| part.trim_start_matches('@').into())
+        .collect()
 }
 
 #[cfg(test)]
@@ -157,6 +179,9 @@ mod tests {
     #[test]
     fn arguments_do_not_split_a_class() {
         let parts = split(r#"A.B<C.D>("x.y)", 1.5)+E`1"#);
-        assert_eq!(Vec::from_iter(parts.iter().map(|part| &*part.base)), ["A", "B", "E"]);
+        assert_eq!(
+            Vec::from_iter(parts.iter().map(|part| &*part.base)),
+            ["A", "B", "E"]
+        );
     }
 }

@@ -37,7 +37,9 @@ impl Runner for Dotnet {
         case: Option<&str>,
     ) -> Option<Command> {
         let project = project_of(repository, file);
-        let project = project.map_or(String::new(), |file| format!(" {}", path_argument(file.as_str())));
+        let project = project.map_or(String::new(), |file| {
+            format!(" {}", path_argument(file.as_str()))
+        });
         let program = format!("dotnet test{project}");
         let filters = filters(repository, file, case);
         Some(if filters.is_empty() {
@@ -58,7 +60,9 @@ impl Runner for Dotnet {
             return Some(place::place(reading, case));
         }
         let has_a_namespace = reading.report.dialect == Dialect::Junit && case.class.contains('.');
-        has_a_namespace.then(|| place::place(reading, case))?.found()
+        has_a_namespace
+            .then(|| place::place(reading, case))?
+            .found()
     }
 
     fn naming(&self) -> &dyn Naming {
@@ -74,9 +78,18 @@ impl Runner for Dotnet {
         let solutions = repository.files_with(&["sln", "slnx"]);
         let mut targets = Vec::from_iter(solutions.min_by_key(|file| file.folders().count()));
         if targets.is_empty() {
-            targets.extend(repository.files_with(PROJECT).filter(|file| repository.may_hold_tests(file)));
+            targets.extend(
+                repository
+                    .files_with(PROJECT)
+                    .filter(|file| repository.may_hold_tests(file)),
+            );
         }
-        let run = |target: &&RepoPath| format!("dotnet test {} --logger trx", path_argument(target.as_str()));
+        let run = |target: &&RepoPath| {
+            format!(
+                "dotnet test {} --logger trx",
+                path_argument(target.as_str())
+            )
+        };
         let test = Vec::from_iter(targets.iter().map(run)).join(" && ");
         (!test.is_empty()).then(|| Recipe::new("dotnet test", "", test, REPORTS))
     }
@@ -98,7 +111,9 @@ impl Naming for Dotnet {
         let case = &placed.case;
         let source = Source::of(repository, placed.file);
         let mut parts = classes::split(case.class);
-        let own = source.class_named(&parts).map_or(0, |class| class.path.len());
+        let own = source
+            .class_named(&parts)
+            .map_or(0, |class| class.path.len());
         parts.drain(..parts.len() - own);
         if case.role == Role::Whole || case.name.is_empty() {
             return CaseName::of(parts).whole_if(true);
@@ -124,7 +139,10 @@ impl Naming for Dotnet {
 
     fn selector(&self, repository: &Repository<'_>, file: &RepoPath, case: &str) -> String {
         let source = Source::of(repository, file);
-        source.method_shown_as(case).unwrap_or(case.trim_end_matches("()")).into()
+        source
+            .method_shown_as(case)
+            .unwrap_or(case.trim_end_matches("()"))
+            .into()
     }
 }
 
@@ -135,7 +153,12 @@ fn filters(repository: &Repository<'_>, file: &RepoPath, case: Option<&str>) -> 
     let is_selected = |position: usize| {
         let without_arguments = |case: &str| case.split('(').next().unwrap_or(case).to_owned();
         let selector = case.map(without_arguments);
-        selector.is_some_and(|selector| Dotnet.style().selects(&all[position].parts(), &selector).is_some())
+        selector.is_some_and(|selector| {
+            Dotnet
+                .style()
+                .selects(&all[position].parts(), &selector)
+                .is_some()
+        })
     };
     let whole = |class: &Class| format!("FullyQualifiedName~{}", class.full_name());
     let mut filters = Vec::new();
@@ -144,13 +167,25 @@ fn filters(repository: &Repository<'_>, file: &RepoPath, case: Option<&str>) -> 
             filters.push(whole(class));
             continue;
         }
-        let joint = if source.has_arguments { "&FullyQualifiedName~." } else { "." };
+        let joint = if source.has_arguments {
+            "&FullyQualifiedName~."
+        } else {
+            "."
+        };
         let methods = class.methods.iter().filter(|&&method| is_selected(method));
-        filters.extend(methods.map(|&method| format!("{}{joint}{}", whole(class), all[method].own_name())));
+        filters.extend(
+            methods.map(|&method| format!("{}{joint}{}", whole(class), all[method].own_name())),
+        );
     }
     // The whole file, also for a case that it inherits.
     if filters.is_empty() {
-        filters.extend(source.classes.iter().filter(|class| class.path.len() == 1).map(whole));
+        filters.extend(
+            source
+                .classes
+                .iter()
+                .filter(|class| class.path.len() == 1)
+                .map(whole),
+        );
     }
     filters
 }
@@ -169,8 +204,14 @@ mod tests {
         ("b/B.Tests.csproj", "<AssemblyName>Bee</AssemblyName>"),
         ("b/PayTests.cs", SOURCE),
         ("c/C.Tests.csproj", ""),
-        ("c/Part1.cs", "namespace Shop; partial class Till { [Test] public void One() {} }"),
-        ("c/Part2.cs", "namespace Shop; partial class Till { [Test] public void Two() {} }"),
+        (
+            "c/Part1.cs",
+            "namespace Shop; partial class Till { [Test] public void One() {} }",
+        ),
+        (
+            "c/Part2.cs",
+            "namespace Shop; partial class Till { [Test] public void Two() {} }",
+        ),
     ];
 
     fn read(suite: &str, class: &str, name: &str) -> Vec<String> {
@@ -181,8 +222,14 @@ mod tests {
     #[test]
     fn the_assembly_tells_twin_classes_apart() {
         let read = |suite| read(suite, "Shop.Tests.PayTests+Inner", "Once");
-        assert_eq!(read("bee.dll"), ["b/PayTests.cs::PayTests::Inner::Once pass"]);
-        assert_eq!(read(r"D:\x\a\bin\net8.0\Renamed.dll"), ["a/PayTests.cs::PayTests::Inner::Once pass"]);
+        assert_eq!(
+            read("bee.dll"),
+            ["b/PayTests.cs::PayTests::Inner::Once pass"]
+        );
+        assert_eq!(
+            read(r"D:\x\a\bin\net8.0\Renamed.dll"),
+            ["a/PayTests.cs::PayTests::Inner::Once pass"]
+        );
         for suite in ["Other.dll", "C.Tests.dll"] {
             assert_eq!(read(suite), ["a/PayTests.cs or b/PayTests.cs? Once pass"]);
         }
@@ -190,8 +237,14 @@ mod tests {
 
     #[test]
     fn a_class_of_another_namespace_or_project_gets_no_credit() {
-        assert_eq!(read("A.Tests.dll", "Tests.PayTests", "Costs"), ["? Costs pass"]);
-        assert_eq!(read("A.Tests.dll", "Shop.Till", "Two"), ["c/Part2.cs? Two pass"]);
+        assert_eq!(
+            read("A.Tests.dll", "Tests.PayTests", "Costs"),
+            ["? Costs pass"]
+        );
+        assert_eq!(
+            read("A.Tests.dll", "Shop.Till", "Two"),
+            ["c/Part2.cs? Two pass"]
+        );
     }
 
     #[test]
@@ -217,6 +270,9 @@ mod tests {
     fn a_failure_outside_the_classes_fails_the_files_of_its_assembly() {
         let report = r#"<assemblies><assembly name="C.Tests.dll"><errors>
             <error type="assembly-cleanup"><failure/></error></errors></assembly></assemblies>"#;
-        assert_eq!(Project::new(FILES).read(report), ["c/Part1.cs error", "c/Part2.cs error"]);
+        assert_eq!(
+            Project::new(FILES).read(report),
+            ["c/Part1.cs error", "c/Part2.cs error"]
+        );
     }
 }

@@ -31,7 +31,11 @@ pub fn place(reading: &Reading<'_>, case: &Case<'_>) -> Placement {
         return Placement::among(files, basis, REMEDY).for_whole_class();
     }
     // A partial class has several files.
-    let declares_it = |file: &RepoPath| Source::of(repository, file).method_behind(case.name).is_some();
+    let declares_it = |file: &RepoPath| {
+        Source::of(repository, file)
+            .method_behind(case.name)
+            .is_some()
+    };
     if files.iter().any(declares_it) {
         files.retain(declares_it);
     }
@@ -66,8 +70,13 @@ fn place_outside_the_classes(reading: &Reading<'_>, case: &Case<'_>) -> Placemen
     let mut files = Vec::new();
     for project in projects.iter() {
         let sources = repository.files_under(project.file.folder());
-        let sources = sources.filter(|file| file.extension() == "cs" && is_in(repository, file, project));
-        files.extend(sources.filter(|file| repository.outline(file).tests().next().is_some()).cloned());
+        let sources =
+            sources.filter(|file| file.extension() == "cs" && is_in(repository, file, project));
+        files.extend(
+            sources
+                .filter(|file| repository.outline(file).tests().next().is_some())
+                .cloned(),
+        );
     }
     if projects.len() == 1 && !files.is_empty() && case.outcome.is_failure() {
         Placement::new(Target::Each(files), "its assembly failed as a whole")

@@ -47,7 +47,11 @@ pub fn builders(reading: &Reading<'_>, assembly: &str) -> Arc<Vec<Arc<Project>>>
         };
         let by_folder = reading.repository.once(by_folder);
         let mut all = Vec::from_iter(by_folder.values().flatten().cloned());
-        all.retain(|project| reading.root().is_none_or(|root| project.file.within(root).is_some()));
+        all.retain(|project| {
+            reading
+                .root()
+                .is_none_or(|root| project.file.within(root).is_some())
+        });
         let best = all.iter().map(|project| fit(project)).max();
         all.retain(|project| Some(fit(project)) == best && fit(project) != (false, None));
         all
@@ -61,10 +65,17 @@ fn by_folder(repository: &Repository<'_>) -> HashMap<String, Vec<Arc<Project>>> 
         let named = pattern!(r"<AssemblyName>\s*([^<$\s]+)\s*</").captures(&text);
         let project = Project {
             file: file.clone(),
-            assembly: named.as_ref().map_or(file.stem(), |found| &found[1]).to_lowercase(),
-            links_files: pattern!(r#"<Compile\s[^>]*Include="(\.\.|\$)|\.projitems"#).is_match(&text),
+            assembly: named
+                .as_ref()
+                .map_or(file.stem(), |found| &found[1])
+                .to_lowercase(),
+            links_files: pattern!(r#"<Compile\s[^>]*Include="(\.\.|\$)|\.projitems"#)
+                .is_match(&text),
         };
-        by_folder.entry(file.folder().to_owned()).or_default().push(Arc::new(project));
+        by_folder
+            .entry(file.folder().to_owned())
+            .or_default()
+            .push(Arc::new(project));
     }
     by_folder
 }

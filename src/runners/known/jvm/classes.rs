@@ -16,7 +16,10 @@ pub fn place(reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
     let suite = reading.suite_name(case);
     let mut files = files_of_class(reading.repository, case.class);
     // Kotlin puts the task of a native or JavaScript target before the package.
-    if let Some(task) = pattern!(r"^[a-z][A-Za-z0-9]*Test\.").find(case.class).filter(|_| files.is_empty()) {
+    if let Some(task) = pattern!(r"^[a-z][A-Za-z0-9]*Test\.")
+        .find(case.class)
+        .filter(|_| files.is_empty())
+    {
         files = files_of_class(reading.repository, &case.class[task.end()..]);
     }
     // Surefire 3 can give a display name as the class, and the class as the suite.

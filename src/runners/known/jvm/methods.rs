@@ -48,7 +48,10 @@ impl Methods {
     /// backticks may hold brackets of its own.
     pub fn starting<'n>(&self, name: &'n str) -> Option<&'n str> {
         let cuts = name.rmatch_indices(['(', '{', '[']).map(|(cut, _)| cut);
-        let mut starts = [name.len()].into_iter().chain(cuts).map(|end| name[..end].trim_end());
+        let mut starts = [name.len()]
+            .into_iter()
+            .chain(cuts)
+            .map(|end| name[..end].trim_end());
         starts.find(|start| self.names.contains(*start))
     }
 

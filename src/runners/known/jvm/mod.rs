@@ -48,14 +48,30 @@ impl Runner for Jvm {
 
     fn recipe(&self, repository: &Repository<'_>, folder: &str) -> Option<Recipe> {
         if repository.has(folder, "pom.xml") {
-            let test = format!("{} --batch-mode --fail-at-end test", Tool::Maven.program(repository, folder));
-            return Some(Recipe::new("Maven", folder, test, "**/target/surefire-reports/TEST-*.xml"));
+            let test = format!(
+                "{} --batch-mode --fail-at-end test",
+                Tool::Maven.program(repository, folder)
+            );
+            return Some(Recipe::new(
+                "Maven",
+                folder,
+                test,
+                "**/target/surefire-reports/TEST-*.xml",
+            ));
         }
         let mut files = repository.files_under(folder);
         let is_multiplatform = files.any(|file| file.as_str().contains("src/commonTest/"));
         let task = if is_multiplatform { "allTests" } else { "test" };
-        let test = format!("{} {task} --continue", Tool::Gradle.program(repository, folder));
-        Some(Recipe::new("Gradle", folder, test, "**/build/test-results/*/*.xml"))
+        let test = format!(
+            "{} {task} --continue",
+            Tool::Gradle.program(repository, folder)
+        );
+        Some(Recipe::new(
+            "Gradle",
+            folder,
+            test,
+            "**/build/test-results/*/*.xml",
+        ))
     }
 
     fn toolchain(&self) -> Option<Toolchain> {
@@ -128,7 +144,11 @@ mod tests {
             ("test", ("gradlew", ""), "./gradlew :pay:test --tests ATest"),
             ("slowTest", ("x", ""), "gradle :pay:slowTest --tests ATest"),
             ("commonTest", ("x", ""), "gradle :pay:allTests"),
-            ("test", ("pay/build.gradle", "android {"), "gradle :pay:testDebugUnitTest --tests ATest"),
+            (
+                "test",
+                ("pay/build.gradle", "android {"),
+                "gradle :pay:testDebugUnitTest --tests ATest",
+            ),
         ] {
             let file = format!("pay/src/{set}/kotlin/ATest.kt");
             let project = Project::new(&[("settings.gradle", ""), (&file, "class ATest"), other]);
@@ -144,7 +164,14 @@ mod tests {
         let project = Project::new(&[("ATest.kt", source)]);
         let report = r#"<testsuite>
             <testcase classname="linuxX64Test.shop.ATest" name="pays (once)[linuxX64]"/></testsuite>"#;
-        assert_eq!(project.read(report), ["ATest.kt::ATest::pays (once)[linuxX64] pass"]);
-        assert!(project.rerun("ATest.kt::pays (once)").ends_with("#pays (once)'"));
+        assert_eq!(
+            project.read(report),
+            ["ATest.kt::ATest::pays (once)[linuxX64] pass"]
+        );
+        assert!(
+            project
+                .rerun("ATest.kt::pays (once)")
+                .ends_with("#pays (once)'")
+        );
     }
 }

@@ -26,7 +26,11 @@ impl Tool {
             Self::Maven => ("./mvnw", "mvn"),
             Self::Gradle => ("./gradlew", "gradle"),
         };
-        if repository.has(folder, wrapper) { wrapper } else { installed }
+        if repository.has(folder, wrapper) {
+            wrapper
+        } else {
+            installed
+        }
     }
 }
 
@@ -46,7 +50,9 @@ impl<'a> Module<'a> {
 
     pub fn of(repository: &Repository<'a>, file: &'a RepoPath) -> Self {
         let builds = repository.above(file, BUILD_FILES);
-        let is_gradle = builds.first().is_some_and(|build| build.name() != "pom.xml");
+        let is_gradle = builds
+            .first()
+            .is_some_and(|build| build.name() != "pom.xml");
         let nearest = builds.first().map_or("", |build| build.folder());
         let inside = file.within(nearest).unwrap_or_default();
         let layout = pattern!(r"(?:^|/)src/([^/]+)/").captures(inside);
@@ -76,7 +82,9 @@ impl<'a> Module<'a> {
     /// Gradle in a folder named after the task.
     pub fn fit(&self, reading: &Reading<'_>) -> impl Ord + use<> {
         let report = reading.name.replace('\\', "/");
-        let report = report.strip_prefix(reading.repository.checkout()).unwrap_or(&report);
+        let report = report
+            .strip_prefix(reading.repository.checkout())
+            .unwrap_or(&report);
         let report = format!("/{}", report.trim_start_matches("./"));
         let holds = |output: &str| match self.folder {
             "" => report.starts_with(&format!("/{output}/")),
@@ -84,7 +92,9 @@ impl<'a> Module<'a> {
         };
         let is_inside = holds("target") || holds("build");
         (
-            reading.root().is_some_and(|root| self.file.within(root).is_some()),
+            reading
+                .root()
+                .is_some_and(|root| self.file.within(root).is_some()),
             is_inside.then_some(self.folder.len()),
             is_inside && report.contains(&format!("/test-results/{}/", self.source_set)),
         )
@@ -97,7 +107,9 @@ impl<'a> Module<'a> {
             folders.any(|folder| repository.files_under(folder.as_str()).next().is_some())
         };
         let is_android = || {
-            let mut builds = BUILD_FILES.iter().filter_map(|name| repository.file_in(self.folder, name));
+            let mut builds = BUILD_FILES
+                .iter()
+                .filter_map(|name| repository.file_in(self.folder, name));
             builds.any(|build| pattern!(r"(?m)^\s*android\s*\{").is_match(&repository.text(build)))
         };
         match self.source_set {

@@ -1,6 +1,10 @@
 //! The Maven or Gradle command for a class or method.
 
-use super::{classes::classes, methods::Methods, module::{Module, Tool}};
+use super::{
+    classes::classes,
+    methods::Methods,
+    module::{Module, Tool},
+};
 use crate::{
     evidence::{
         RepoPath,
@@ -21,10 +25,20 @@ pub fn command(repository: &Repository<'_>, file: &RepoPath, case: Option<&str>)
     command.in_folder(module.top)
 }
 
-fn gradle(repository: &Repository<'_>, program: &str, module: &Module<'_>, selection: &Selection) -> Command {
+fn gradle(
+    repository: &Repository<'_>,
+    program: &str,
+    module: &Module<'_>,
+    selection: &Selection,
+) -> Command {
     let task = module.gradle_task(repository);
-    let project = module.below_top().map_or(String::new(), |path| format!(":{}", path.replace('/', ":")));
-    let command = Command::new(format!("{program} {}", quoted(&format!("{project}:{task}"))));
+    let project = module
+        .below_top()
+        .map_or(String::new(), |path| format!(":{}", path.replace('/', ":")));
+    let command = Command::new(format!(
+        "{program} {}",
+        quoted(&format!("{project}:{task}"))
+    ));
     if Module::TASKS_WITHOUT_A_FILTER.contains(&task) {
         return command;
     }
@@ -38,7 +52,8 @@ fn maven(program: &str, module: &Module<'_>, selection: &Selection) -> Command {
         let path = path_argument(path);
         format!(" -pl {path} -am -Dsurefire.failIfNoSpecifiedTests=false")
     });
-    Command::new(format!("{program} test{module} -Dtest=")).listing(selection.filters("#").join(","), ",")
+    Command::new(format!("{program} test{module} -Dtest="))
+        .listing(selection.filters("#").join(","), ",")
 }
 
 struct Selection {

@@ -53,11 +53,13 @@ impl Runner for Minitest {
 
     fn wrote(&self, reading: &Reading<'_>, case: &Case<'_>) -> bool {
         let names_a_method = case.name.starts_with("test_");
-        names_a_method && (case.class == source::NAMELESS || reading.stated_file(case).ends_with(".rb"))
+        names_a_method
+            && (case.class == source::NAMELESS || reading.stated_file(case).ends_with(".rb"))
     }
 
     fn place(&self, reading: &Reading<'_>, case: &Case<'_>) -> Option<Placement> {
-        let has_its_shape = reading.report.dialect == Dialect::Junit && case.name.starts_with("test_");
+        let has_its_shape =
+            reading.report.dialect == Dialect::Junit && case.name.starts_with("test_");
         has_its_shape.then(|| place::place(reading, case))?
     }
 
@@ -75,7 +77,11 @@ impl Runner for Minitest {
 
     fn recipe(&self, repository: &Repository<'_>, folder: &str) -> Option<Recipe> {
         let name = "minitest, whose helper must call `Minitest::Reporters.use!`";
-        let program = if repository.has(folder, "bin/rails") { "bin/rails" } else { "bundle exec rake" };
+        let program = if repository.has(folder, "bin/rails") {
+            "bin/rails"
+        } else {
+            "bundle exec rake"
+        };
         let test = format!("MINITEST_REPORTER=JUnitReporter {program} test");
         Some(Recipe::new(name, folder, test, "test/reports/TEST-*.xml").after(ruby::SETUP))
     }
@@ -113,7 +119,10 @@ fn methods(repository: &Repository<'_>, file: &RepoPath, case: &str) -> Vec<Stri
             None if test.name.starts_with("test_") => ("", &test.name),
             None => (r"test_\d+_", &test.name),
         };
-        format!("{start}{}", literal(name).replace(HOLE, ".*").replace('\n', r"\n"))
+        format!(
+            "{start}{}",
+            literal(name).replace(HOLE, ".*").replace('\n', r"\n")
+        )
     };
     let mut methods = Vec::from_iter(chosen.into_iter().map(method));
     // A method that is inherited or computed.
@@ -128,10 +137,22 @@ mod tests {
 
     const FILES: &[(&str, &str)] = &[
         ("Gemfile", ""),
-        ("test/shared.rb", "module Shared\n def test_shared; end\nend"),
-        ("test/a_test.rb", "module A\n class PayTest < Base\n  test 'pays  once' do end\n end\nend"),
-        ("test/b_test.rb", "module B\n class PayTest < Base\n  include Shared\n end\nend"),
-        ("test/c_test.rb", "describe 'Till' do\n it('opens') {}\n describe('late') { it('opens') {} }\nend"),
+        (
+            "test/shared.rb",
+            "module Shared\n def test_shared; end\nend",
+        ),
+        (
+            "test/a_test.rb",
+            "module A\n class PayTest < Base\n  test 'pays  once' do end\n end\nend",
+        ),
+        (
+            "test/b_test.rb",
+            "module B\n class PayTest < Base\n  include Shared\n end\nend",
+        ),
+        (
+            "test/c_test.rb",
+            "describe 'Till' do\n it('opens') {}\n describe('late') { it('opens') {} }\nend",
+        ),
     ];
 
     fn read(class: &str, name: &str, file: &str) -> Vec<String> {
@@ -142,21 +163,39 @@ mod tests {
     #[test]
     fn a_shared_test_belongs_to_the_class_that_ran_it() {
         let expected = ["test/b_test.rb::PayTest::test_shared pass"];
-        assert_eq!(read("B::PayTest", "test_shared", "test/shared.rb"), expected);
+        assert_eq!(
+            read("B::PayTest", "test_shared", "test/shared.rb"),
+            expected
+        );
     }
 
     #[test]
     fn the_class_tells_specs_of_one_title_apart() {
-        assert_eq!(read("Till", "test_0001_opens", ""), ["test/c_test.rb::Till::opens pass"]);
-        assert_eq!(read("Till::late", "test_0001_opens", ""), ["test/c_test.rb::Till::late::opens pass"]);
-        assert_eq!(read("Shop::Till", "test_0001_opens", ""), ["? test_0001_opens pass"]);
+        assert_eq!(
+            read("Till", "test_0001_opens", ""),
+            ["test/c_test.rb::Till::opens pass"]
+        );
+        assert_eq!(
+            read("Till::late", "test_0001_opens", ""),
+            ["test/c_test.rb::Till::late::opens pass"]
+        );
+        assert_eq!(
+            read("Shop::Till", "test_0001_opens", ""),
+            ["? test_0001_opens pass"]
+        );
     }
 
     #[test]
     fn a_title_is_rerun_as_its_method() {
         let project = Project::new(FILES);
         let ruby = "bundle exec ruby -Ilib -Itest";
-        assert_eq!(project.rerun("test/a_test.rb::pays once"), format!("{ruby} test/a_test.rb -n '/^(test_pays_once)$/'"));
-        assert_eq!(project.rerun("test/c_test.rb::late"), format!(r"{ruby} test/c_test.rb -n '/^(test_\d+_opens)$/'"));
+        assert_eq!(
+            project.rerun("test/a_test.rb::pays once"),
+            format!("{ruby} test/a_test.rb -n '/^(test_pays_once)$/'")
+        );
+        assert_eq!(
+            project.rerun("test/c_test.rb::late"),
+            format!(r"{ruby} test/c_test.rb -n '/^(test_\d+_opens)$/'")
+        );
     }
 }

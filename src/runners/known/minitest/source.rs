@@ -37,12 +37,18 @@ impl Source {
             let method = outline.definitions[position].display_name.as_deref();
             vec![method.unwrap_or(own_pattern(test)).into()]
         });
-        let openings = pattern!(r"(?m)^\s*(?:module|class)\s+([A-Za-z0-9_:]+)").captures_iter(&text);
+        let openings =
+            pattern!(r"(?m)^\s*(?:module|class)\s+([A-Za-z0-9_:]+)").captures_iter(&text);
         let mut constants = HashSet::default();
         for found in openings {
             constants.extend(found[1].split("::").map(String::from));
         }
-        Self { all, titles, constants, defined: defined_methods(&text) }
+        Self {
+            all,
+            titles,
+            constants,
+            defined: defined_methods(&text),
+        }
     }
 
     pub fn groups(&self) -> impl Iterator<Item = &Declared> {
@@ -51,7 +57,9 @@ impl Source {
 
     /// The group that a reported class stands for.
     pub fn group(&self, class: &str) -> Option<&Declared> {
-        let fitting = self.groups().filter(|group| self.is_class(group.names(), class));
+        let fitting = self
+            .groups()
+            .filter(|group| self.is_class(group.names(), class));
         fitting.max_by_key(|group| group.path.len())
     }
 
@@ -60,7 +68,9 @@ impl Source {
         match class.strip_suffix(own.trim_start_matches("::")) {
             Some("") => true,
             Some(modules) => modules.strip_suffix("::").is_some_and(|modules| {
-                modules.split("::").all(|name| self.constants.contains(name))
+                modules
+                    .split("::")
+                    .all(|name| self.constants.contains(name))
             }),
             None => false,
         }
@@ -69,7 +79,8 @@ impl Source {
     /// Whether it spells out some of a case's name.
     pub fn declares(&self, case: &Case<'_>) -> bool {
         let mut defined = self.defined.iter().flat_map(|method| &method.path);
-        self.fitting(case).iter().any(|fit| fit.spelled > 0) || defined.any(|title| fits(title, case.name))
+        self.fitting(case).iter().any(|fit| fit.spelled > 0)
+            || defined.any(|title| fits(title, case.name))
     }
 
     /// The tests that a case may be.

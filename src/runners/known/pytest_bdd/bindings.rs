@@ -29,8 +29,8 @@ pub struct Bindings {
     decorated: BTreeMap<String, Bound>,
     /// By the name that `scenarios` would like to give them. It numbers those that it cannot.
     generated: BTreeMap<String, Vec<Bound>>,
-    /// The names in `generated` that the module has taken for functions of its own.
-    taken: Vec<String>,
+    /// The tests that the module defines itself.
+    own: Arc<PathNames>,
 }
 
 impl Bindings {
@@ -45,8 +45,7 @@ impl Bindings {
             let base = base_folder(repository, module);
             bindings.read_decorators(repository, &base, &text);
             bindings.read_calls(repository, &base, &text);
-            let own = PathNames::of(repository, module);
-            bindings.taken.extend(bindings.generated.keys().filter(|name| own.contains(name)).cloned());
+            bindings.own = PathNames::of(repository, module);
         }
         bindings
     }
@@ -62,16 +61,22 @@ impl Bindings {
             {
                 let mut scenarios = scenarios(repository, feature).into_iter();
                 let named = scenarios.rfind(|(name, _)| on_one_line(name) == on_one_line(title));
-                self.decorated.extend(named.map(|(_, bound)| (found[2].to_owned(), bound)));
+                self.decorated
+                    .extend(named.map(|(_, bound)| (found[2].to_owned(), bound)));
             }
         }
     }
 
     fn read_calls(&mut self, repository: &Repository<'_>, base: &str, text: &str) {
-        let call = pattern!(r#"(?m)^(?:pytest_bdd\.)?scenarios\(((?:\s*(?:"[^"\n]*"|'[^'\n]*')\s*,?)+)\s*\)"#);
+        let call = pattern!(
+            r#"(?m)^(?:pytest_bdd\.)?scenarios\(((?:\s*(?:"[^"\n]*"|'[^'\n]*')\s*,?)+)\s*\)"#
+        );
         let mut features = Vec::new();
         for found in call.captures_iter(text) {
-            for path in strings(&found[1]).into_iter().filter_map(|path| RepoPath::joined(base, path)) {
+            for path in strings(&found[1])
+                .into_iter()
+                .filter_map(|path| RepoPath::joined(base, path))
+            {
                 features.extend(repository.file_in("", path.as_str()));
                 features.extend(repository.files_under(path.as_str()));
             }
@@ -79,9 +84,15 @@ impl Bindings {
         features.retain(|file| EXTENSIONS.contains(&file.extension()));
         features.sort();
         features.dedup();
-        for (title, bound) in features.into_iter().flat_map(|file| scenarios(repository, file)) {
+        for (title, bound) in features
+            .into_iter()
+            .flat_map(|file| scenarios(repository, file))
+        {
             if !self.decorated.values().any(|other| *other == bound) {
-                self.generated.entry(function_name(&title)).or_default().push(bound);
+                self.generated
+                    .entry(function_name(&title))
+                    .or_default()
+                    .push(bound);
             }
         }
     }
@@ -96,7 +107,8 @@ impl Bindings {
 
     fn named(&self) -> impl Iterator<Item = (&String, &Bound)> {
         let generated = self.generated.iter();
-        let generated = generated.flat_map(|(name, all)| all.iter().map(move |bound| (name, bound)));
+        let generated =
+            generated.flat_map(|(name, all)| all.iter().map(move |bound| (name, bound)));
         self.decorated.iter().chain(generated)
     }
 
@@ -110,23 +122,35 @@ impl Bindings {
         if let Some(bound) = self.decorated.get(function) {
             return vec![bound];
         }
-        let unnumbered = pattern!(r"_[0-9]+$").find(function).map(|number| &function[..number.start()]);
+        let unnumbered = pattern!(r"_[0-9]+$")
+            .find(function)
+            .map(|number| &function[..number.start()]);
         let contested = unnumbered.filter(|name| self.is_contested(name));
         let names = [function].into_iter().chain(contested);
-        names.filter_map(|name| self.generated.get(name)).flatten().collect()
+        names
+            .filter_map(|name| self.generated.get(name))
+            .flatten()
+            .collect()
+    }
+
+    /// Whether a function is one of the module's own, or stands for a known scenario.
+    pub fn explains(&self, function: &str) -> bool {
+        self.own.contains(function) || !self.behind(function).is_empty()
     }
 
     /// The scenario that a function certainly is.
     pub fn the_only(&self, function: &str) -> Option<&Bound> {
         match self.behind(function)[..] {
-            [only] if self.decorated.contains_key(function) || !self.is_contested(function) => Some(only),
+            [only] if self.decorated.contains_key(function) || !self.is_contested(function) => {
+                Some(only)
+            }
             _ => None,
         }
     }
 
     fn is_contested(&self, name: &str) -> bool {
-        self.taken.iter().any(|taken| taken == name)
-            || self.generated.get(name).is_some_and(|all| all.len() > 1)
+        let generated = self.generated.get(name);
+        generated.is_some_and(|all| all.len() > 1 || self.own.contains(name))
     }
 }
 
@@ -150,7 +174,10 @@ fn base_folder(repository: &Repository<'_>, module: &RepoPath) -> String {
     let setting = pattern!(r#"(?m)^\s*bdd_features_base_dir\s*=\s*["']?([^"'\r\n]*)"#);
     let mut configurations = repository.above(module, &CONFIGURATIONS).into_iter();
     let configured = configurations.find_map(|file| {
-        RepoPath::joined(file.folder(), setting.captures(&repository.text(file))?[1].trim())
+        RepoPath::joined(
+            file.folder(),
+            setting.captures(&repository.text(file))?[1].trim(),
+        )
     });
     configured.map_or(module.folder().into(), |folder| folder.to_string())
 }
@@ -167,12 +194,17 @@ fn scenarios(repository: &Repository<'_>, feature: &RepoPath) -> Vec<(String, Bo
 
 fn strings(arguments: &str) -> Vec<&str> {
     let literals = pattern!(r#""[^"\n]*"|'[^'\n]*'"#).find_iter(arguments);
-    literals.map(|found| &arguments[found.start() + 1..found.end() - 1]).collect()
+    literals
+        .map(|found| &arguments[found.start() + 1..found.end() - 1])
+        .collect()
 }
 
 /// `Pays <n> back` becomes `test_pays_n_back`.
 fn function_name(title: &str) -> String {
     let mut name = title.replace(' ', "_");
     name.retain(|character| character.is_alphanumeric() || character == '_');
-    format!("test_{}", pattern!(r"^[0-9]+_*").replace(&name, "").to_lowercase())
+    format!(
+        "test_{}",
+        pattern!(r"^[0-9]+_*").replace(&name, "").to_lowercase()
+    )
 }

@@ -27,7 +27,10 @@ pub struct PytestBdd;
 impl Runner for PytestBdd {
     fn owns(&self, repository: &Repository<'_>, file: &RepoPath) -> Option<Ownership> {
         let ownership = Ownership::Certain.of(file, EXTENSIONS)?;
-        repository.once(modules_by_feature).contains_key(file).then_some(ownership)
+        repository
+            .once(modules_by_feature)
+            .contains_key(file)
+            .then_some(ownership)
     }
 
     fn rerun(
@@ -39,13 +42,18 @@ impl Runner for PytestBdd {
         let modules = repository.once(modules_by_feature);
         let chosen = case.map(|case| selected(self, &self.declared(repository, file), case));
         let is_wanted = |bound: &Bound| {
-            bound.feature == *file && chosen.as_ref().is_none_or(|all| all.contains(&bound.position))
+            bound.feature == *file
+                && chosen
+                    .as_ref()
+                    .is_none_or(|all| all.contains(&bound.position))
         };
         let modules = modules.get(file)?;
         let of_module = |module| {
             let bindings = Bindings::of(repository, module);
             let functions = bindings.functions_of(is_wanted);
-            let is_certain = functions.iter().all(|name| bindings.the_only(name).is_some());
+            let is_certain = functions
+                .iter()
+                .all(|name| bindings.the_only(name).is_some());
             let tests = if is_certain { &functions[..] } else { &[] };
             pytest::command(repository, module, tests).filter(|_| !functions.is_empty())
         };
@@ -64,7 +72,11 @@ impl Runner for PytestBdd {
         }
         let placement = python::place_own_case(reading, case)?;
         let modules = placement.target.candidates();
-        let all = Vec::from_iter(modules.iter().map(|file| Bindings::of(reading.repository, file)));
+        let all = Vec::from_iter(
+            modules
+                .iter()
+                .map(|file| Bindings::of(reading.repository, file)),
+        );
         if all.iter().all(|bindings| bindings.is_empty()) {
             return Some(placement);
         }
@@ -114,12 +126,15 @@ fn features_of(bindings: &Bindings, case: &Case<'_>) -> Vec<RepoPath> {
     let function = python::function_of(case.name);
     let bound = if case.outcome.proves() {
         Vec::from_iter(bindings.the_only(function))
-    } else if case.class.is_empty() {
+    } else if case.class.is_empty() || !bindings.explains(function) {
         bindings.all().collect()
     } else {
         bindings.behind(function)
     };
-    bound.into_iter().map(|bound| bound.feature.clone()).collect()
+    bound
+        .into_iter()
+        .map(|bound| bound.feature.clone())
+        .collect()
 }
 
 impl Naming for PytestBdd {
@@ -162,9 +177,15 @@ mod tests {
 
     fn project(module: &str) -> Project {
         Project::new(&[
-            ("t/a.feature", "Feature: A\n Scenario: Pays, once\n Scenario: Loads\n"),
+            (
+                "t/a.feature",
+                "Feature: A\n Scenario: Pays, once\n Scenario: Loads\n",
+            ),
             ("t/b.feature", "Feature: B\n Scenario: Loads\n"),
-            ("t/test_x.py", &format!("from pytest_bdd import *\n{module}")),
+            (
+                "t/test_x.py",
+                &format!("from pytest_bdd import *\n{module}"),
+            ),
         ])
     }
 
@@ -177,10 +198,20 @@ mod tests {
 
     #[test]
     fn a_function_stands_for_the_scenario_that_it_binds() {
-        let project = project("@scenario('b.feature', 'Loads')\ndef test_b(): pass\nscenarios('a.feature')");
-        assert_eq!(read(&project, "test_b", ""), ["t/b.feature::B > Loads pass"]);
-        assert_eq!(read(&project, "test_pays_once", ""), ["t/a.feature::A > Pays, once pass"]);
-        assert_eq!(project.rerun("t/a.feature::Loads"), "python -m pytest t/test_x.py::test_loads");
+        let project =
+            project("@scenario('b.feature', 'Loads')\ndef test_b(): pass\nscenarios('a.feature')");
+        assert_eq!(
+            read(&project, "test_b", ""),
+            ["t/b.feature::B > Loads pass"]
+        );
+        assert_eq!(
+            read(&project, "test_pays_once", ""),
+            ["t/a.feature::A > Pays, once pass"]
+        );
+        assert_eq!(
+            project.rerun("t/a.feature::Loads"),
+            "python -m pytest t/test_x.py::test_loads"
+        );
     }
 
     #[test]

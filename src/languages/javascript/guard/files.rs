@@ -1,6 +1,6 @@
 //! The test support that a JavaScript test loads: its imports, mocks and setup files.
 
-use super::{JavaScript, guard::JavaScriptStatements};
+use super::{super::JavaScript, JavaScriptStatements};
 use crate::{
     evidence::{Piece, RepoPath, text::pattern},
     languages::{

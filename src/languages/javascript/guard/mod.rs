@@ -1,9 +1,9 @@
 //! When each statement of a JavaScript or TypeScript file is guarded.
 
-use super::{
-    calls::{Call, FUNCTIONS, STRINGS},
-    guard_files::{LOADING_KEYS, import_of, is_configuration},
-};
+mod files;
+
+use self::files::{LOADING_KEYS, import_of, is_configuration};
+use super::calls::{Call, FUNCTIONS, STRINGS};
 use crate::{
     evidence::{RepoPath, text::pattern},
     languages::{

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Rust, attributes::Attribute, guard::RustStatements};
+use super::{
+    super::{Rust, attributes::Attribute},
+    RustStatements,
+};
 use crate::{
     evidence::RepoPath,
     languages::{

@@ -1,11 +1,11 @@
 //! When each item of a Rust file is guarded. Production code beside the tests never is.
 
+mod files;
+
 use foldhash::HashSet;
 
-use super::{
-    attributes::Attribute,
-    guard_files::{module_part, use_parts},
-};
+use self::files::{module_part, use_parts};
+use super::attributes::Attribute;
 use crate::{
     evidence::text::pattern,
     languages::{

@@ -1,6 +1,8 @@
 //! When each statement of a Python file is guarded.
 
-use super::guard_files::{imports_of, plugin_import};
+mod files;
+
+use self::files::{imports_of, plugin_import};
 use crate::{
     evidence::{RepoPath, text::pattern},
     languages::{

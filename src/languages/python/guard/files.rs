@@ -1,6 +1,6 @@
 //! The test support that a Python test loads: its imports, `conftest.py` files and plugins.
 
-use super::{Python, guard::PythonStatements};
+use super::{super::Python, PythonStatements};
 use crate::{
     evidence::{RepoPath, text::pattern},
     languages::{
