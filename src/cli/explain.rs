@@ -96,7 +96,8 @@ fn explanation<'a>(
             .map(|claim| claim.id.as_str())
             .chain(report.subjects.iter().map(|subject| subject.id.as_str()));
         bail!(
-            "`{name}` is no claim, no subject, and no claimed or recorded test; the nearest ids are: {}",
+            "`{name}` is no claim, no subject, and no claimed or recorded test; the nearest ids \
+             are: {}",
             listed(&nearest(name, ids))
         );
     }

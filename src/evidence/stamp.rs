@@ -47,7 +47,8 @@ impl Stamp {
         if self.commit != *commit {
             let (stamped, here) = (self.commit.short(), commit.short());
             Some(format!(
-                "it was stamped at commit {stamped}, and this checkout is at {here}; run the tests again"
+                "it was stamped at commit {stamped}, and this checkout is at {here}; run the \
+                 tests again"
             ))
         } else if self.report_digest != *digest {
             Some("it changed after it was stamped; stamp it again, or delete the stamp".into())

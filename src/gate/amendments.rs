@@ -74,7 +74,8 @@ impl Pipeline<'_> {
                 amendment
                     .as_ref()
                     .is_some_and(|amendment| amendment.covers.contains_key(claim)),
-                "`{claim}` has no weakening that needs an amendment; `claimgate check --base` lists those that do"
+                "`{claim}` has no weakening that needs an amendment; `claimgate check --base` \
+                 lists those that do"
             );
         }
         let Some(mut amendment) = amendment else {

@@ -136,4 +136,5 @@ impl Pipeline<'_> {
     }
 }
 
-const BASE_IS_NEEDED: &str = "the guard needs the change's base, which cannot be read (in a workflow, check out with `fetch-depth: 2`)";
+const BASE_IS_NEEDED: &str = "the guard needs the change's base, which cannot be read (in a \
+                              workflow, check out with `fetch-depth: 2`)";

@@ -21,12 +21,14 @@ impl Checkout {
     pub fn snapshot(&self, commit: &Commit) -> Result<Snapshot> {
         let mut files = Vec::new();
         let mut collect = |path, _, entry: Option<Entry>| files.extend(entry.map(|it| (path, it)));
-        self.differences(None, commit, &mut collect).with_context(|| {
-            format!(
-                "the tree of commit {} cannot be read; a clone made with `--filter=tree:0` lacks it",
-                commit.id.short()
-            )
-        })?;
+        self.differences(None, commit, &mut collect)
+            .with_context(|| {
+                format!(
+                    "the tree of commit {} cannot be read; a clone made with `--filter=tree:0` \
+                     lacks it",
+                    commit.id.short()
+                )
+            })?;
         Ok(Snapshot::new(files))
     }
 

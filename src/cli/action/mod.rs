@@ -32,8 +32,9 @@ pub fn run() -> Result<Ending> {
         match event.name.as_str() {
             "workflow_run" => fork::comment(&inputs, &event).map(|()| true),
             "pull_request_target" => bail!(
-                "under `pull_request_target` the checkout is not the change, so nothing can be judged; run the gate \
-                 on `pull_request`, and comment on forks from a `workflow_run` workflow (docs/workflows.md)"
+                "under `pull_request_target` the checkout is not the change, so nothing can be \
+                 judged; run the gate on `pull_request`, and comment on forks from a \
+                 `workflow_run` workflow (docs/workflows.md)"
             ),
             _ => gate(&inputs, &event).inspect_err(|error| {
                 if !error.chain().any(|cause| cause.is::<ApiError>()) {

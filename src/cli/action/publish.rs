@@ -86,8 +86,8 @@ pub fn comment(
             "the pull request has a newer head, so the comment is left to that commit's run",
         ),
         Err(error) if error.status() == Some(403) => step::warn(&format!(
-            "no comment was written ({error}); the job needs `pull-requests: write`, and a fork needs the \
-             `workflow_run` workflow"
+            "no comment was written ({error}); the job needs `pull-requests: write`, and a fork \
+             needs the `workflow_run` workflow"
         )),
         Err(error) => step::warn(&format!("no comment was written: {error}")),
     }

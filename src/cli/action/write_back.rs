@@ -38,7 +38,8 @@ pub fn run(
         ));
     }
     let path = project.ledger.in_repository.as_ref().context(
-        "the ledger is outside the repository, so it cannot be written back; set `write-back: none`",
+        "the ledger is outside the repository, so it cannot be written back; set `write-back: \
+         none`",
     )?;
     let is_a_first_attempt = checked
         .report

@@ -95,8 +95,9 @@ impl Job {
     pub fn advice(&self, setup: &Setup<'_>, test_command: &str) -> String {
         let (workflow, id, reports) = (&self.workflow, &self.id, setup.reports());
         let mut advice = format!(
-            "{workflow} runs your tests already, in the job `{id}`, so no workflow was written.\n\
-             Have its test step write {reports}, as this command does:\n\n  {test_command}\n\n"
+            "{workflow} runs your tests already, in the job `{id}`, so no workflow was \
+             written.\nHave its test step write {reports}, as this command does:\n\n  \
+             {test_command}\n\n"
         );
         advice += &if self.can_hold_the_gate() {
             gate_in_this_job(setup)
@@ -152,7 +153,8 @@ Then add one job that judges all the reports:
 
 fn gate_in_this_job(setup: &Setup<'_>) -> String {
     format!(
-        "Give its checkout `fetch-depth: 2`, and the job these permissions:\n\n{PERMISSIONS}\n\nThen add this as its last step:\n\n{}\n",
+        "Give its checkout `fetch-depth: 2`, and the job these \
+         permissions:\n\n{PERMISSIONS}\n\nThen add this as its last step:\n\n{}\n",
         setup.gate_step(&setup.reports())
     )
 }

@@ -138,7 +138,9 @@ impl<'a> Document<'a> {
 
 fn why_unreadable(text: &str, error: &serde_json::Error) -> String {
     if text.lines().any(|line| line.starts_with("<<<<<<<")) {
-        "it holds merge conflict markers; keep either side, or set up `claimgate merge` as its merge driver".into()
+        "it holds merge conflict markers; keep either side, or set up `claimgate merge` as its \
+         merge driver"
+            .into()
     } else {
         format!("it is not a ledger: {error}")
     }

@@ -162,7 +162,8 @@ impl Log {
             Since::Passes | Since::Failure => false,
         };
         if is_cut || self.block.is_some() {
-            let cause = "its last test binary has no `test result:` line, as also happens when a test calls `exit`";
+            let cause = "its last test binary has no `test result:` line, as also happens when a \
+                         test calls `exit`";
             return Err(ReadError::Truncated(cause.into()));
         }
         Ok(self.report)

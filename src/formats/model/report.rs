@@ -199,7 +199,8 @@ impl Report {
     pub fn check_totals(&mut self, admitted: usize, shown: usize) {
         if admitted > shown {
             self.admit(&format!(
-                "the report's totals admit {admitted} failures or errors, and its cases show {shown}"
+                "the report's totals admit {admitted} failures or errors, and its cases show \
+                 {shown}"
             ));
         }
     }

@@ -18,7 +18,8 @@ pub fn new(redirects: Policy) -> reqwest::Result<reqwest::Client> {
     // Fails only when a provider is installed already.
     #[allow(
         deprecated,
-        reason = "ring lacks post-quantum key exchange, but builds statically with a C compiler alone"
+        reason = "ring lacks post-quantum key exchange, but builds statically with a C compiler \
+                  alone"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder()

@@ -75,7 +75,8 @@ impl Judge<'_> {
             None => ("a later one", "run the test again".into()),
         };
         let reason = format!(
-            "the claim rests on an earlier run, and {which} has a failure that belongs to no known file"
+            "the claim rests on an earlier run, and {which} has a failure that belongs to no \
+             known file"
         );
         Some(Problem {
             quote: Some(in_hand.or(recorded)?.clone()),

@@ -65,22 +65,29 @@ impl Judge<'_> {
                 ..Problem::new(Kind::Failing, told(format!("{key} does not pass")))
             },
             (_, Some(row)) if row.outcome.proves() && self.failed_on_this_tree(row) => {
-    Problem::new(Kind::Declined, told(format!("{key} is not repaired"))).with_remedy("make what failed pass")
-}
-(_, Some(row)) if row.outcome.proves() && !row.details.without_result.is_empty() => Problem::new(Kind::NotRun, told(format!("{key} ran in part")))
-    .with_remedy("run all of it, name only the cases that run with FILE::CASE, or set `allow_skips: true`"),
-(_, Some(row)) => declined(claim, row),
-            (_, None) if partial.is_some() => Problem::new(
-                Kind::NotRun,
-                told(format!("{key} ran in part")),
-            )
-            .with_remedy(
-                "run all of it, or say that this is the whole suite with `--selection complete`",
-            ),
+                Problem::new(Kind::Declined, told(format!("{key} is not repaired")))
+                    .with_remedy("make what failed pass")
+            }
+            (_, Some(row)) if row.outcome.proves() && !row.details.without_result.is_empty() => {
+                Problem::new(Kind::NotRun, told(format!("{key} ran in part"))).with_remedy(
+                    "run all of it, name only the cases that run with FILE::CASE, or set \
+                     `allow_skips: true`",
+                )
+            }
+            (_, Some(row)) => declined(claim, row),
+            (_, None) if partial.is_some() => {
+                Problem::new(Kind::NotRun, told(format!("{key} ran in part"))).with_remedy(
+                    "run all of it, or say that this is the whole suite with `--selection \
+                     complete`",
+                )
+            }
             (_, None) => Problem::new(Kind::NotRun, told(format!("{key} has no recorded run"))),
         };
         let uncounted = partial.filter(|_| row.is_some()).map(|missing| {
-            format!("the pass in hand does not count, as {missing}; run all of it, or use `--selection complete`")
+            format!(
+                "the pass in hand does not count, as {missing}; run all of it, or use \
+                 `--selection complete`"
+            )
         });
         let environment = &run.environment;
         // An unlabelled report would be recorded, and settle nothing.
@@ -134,7 +141,10 @@ impl Judge<'_> {
             ""
         };
         let remedy = self.renamed(test, run).unwrap_or_else(|| {
-            format!("run it again; or set `selection` to `partial` if this job runs a part on purpose{otherwise}")
+            format!(
+                "run it again; or set `selection` to `partial` if this job runs a part on \
+                 purpose{otherwise}"
+            )
         });
         Some(
             Problem::new(
@@ -152,7 +162,8 @@ fn declined(claim: &Claim, row: &Execution) -> Problem {
     } else if claim.terms.deferred {
         "remove the skip, or name the environment where the test runs under `environments`"
     } else {
-        "remove the skip; or record a run from an environment where the test runs, and name it under `environments`"
+        "remove the skip; or record a run from an environment where the test runs, and name it \
+         under `environments`"
     };
     let problem = Problem::new(
         Kind::Declined,

@@ -65,7 +65,8 @@ impl Judge<'_> {
             };
             let commit = row.commit.short();
             let detail = format!(
-                "it passed at {commit}, {obstacle}, before the claim's inputs were recorded; run it again"
+                "it passed at {commit}, {obstacle}, before the claim's inputs were recorded; run \
+                 it again"
             );
             return Verdict::because(ProofState::Stale, detail);
         };

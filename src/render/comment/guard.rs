@@ -120,7 +120,11 @@ fn form(report: &EvidenceReport, new_file: Option<&str>) -> Option<String> {
         .values()
         .all(|digest| pattern!("^[0-9a-f]{12}$").is_match(digest));
     if text.len() > LONGEST_FORM || !is_sound {
-        return Some("If this is meant, run `claimgate amend --base BRANCH --reason TEXT`, and commit its file.\n".into());
+        return Some(
+            "If this is meant, run `claimgate amend --base BRANCH --reason TEXT`, and commit its \
+             file.\n"
+                .into(),
+        );
     }
     let address = new_file.map(|page| {
         format!(
