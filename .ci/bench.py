@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Times `claimgate check` beside xmllint and junitparser, and `attest` beside git, on input that it generates.
+"""Times Claimgate beside its peers, on input that it generates.
 
-usage: .ci/bench.py RELEASE_BINARY
+usage: .ci/bench.py RELEASE_BINARY [junit | formats | guard | history ...]
 
 Needs git, GNU time, xmllint, and `pip install junitparser lxml`. docs/speed.md has the method.
 """
@@ -12,6 +12,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,7 @@ ROUNDS = 5
 TESTS_PER_FILE = 20
 LEDGER = ".claimgate/ledger.json"
 LEDGER_COMMITS = 10_000
+TRACE = "E   assert 1 == 2\n" * 114
 PARSE = "import sys, junitparser; print(sum(1 for s in junitparser.JUnitXml.fromfile(sys.argv[1]) for _ in s))"
 
 
@@ -40,28 +43,16 @@ def measure(command: list[str], folder: Path, expected_exit: int) -> Cost:
     return Cost(seconds, int(usage.read_text()) / 1024, done.stdout.decode())
 
 
-class Project:
-    """Half of its files are tests, and every fifth test file has a claim with a glob."""
+def claims_file(version: int, tests: list[str]) -> str:
+    claims = (f"  - {{id: c{n}, claim: Promise, status: guaranteed, test: '{test}'}}\n" for n, test in enumerate(tests))
+    return f"version: {version}\nclaims:\n" + "".join(claims)
 
-    def __init__(self, binary: str, folder: Path, files: int) -> None:
-        self.binary, self.folder, self.tests = binary, folder, files // 2
-        claims = ["version: 1", "claims:"]
-        for number in range(self.tests):
-            area = f"area{number // 100}"
-            source = "".join(f"def test_{test}(p): assert p + {number}\n" for test in range(TESTS_PER_FILE))
-            self.write(f"tests/{area}/test_m{number}.py", source)
-            self.write(f"src/{area}/m{number}_core.py", f"VALUE = {number}\n" * 50)
-            if number % 5 == 0:
-                paths = f"implementation: 'src/**/m{number}_*.py', test: tests/{area}/test_m{number}.py"
-                claims.append(f"  - {{id: c{number}, claim: Promise {number}, status: guaranteed, {paths}}}")
-        self.write("docs/CLAIMS.yaml", "\n".join(claims) + "\n")
+
+class Repository:
+    def __init__(self, binary: str, folder: Path) -> None:
+        self.binary, self.folder = binary, folder
+        folder.mkdir()
         self.git("init", "-q")
-        self.commit()
-        measure([binary, "record", str(self.report(self.tests * TESTS_PER_FILE))], folder, 0)
-        self.commit()
-        self.git("gc", "-q")
-        time.sleep(1)  # git hashes again the files that are as new as its index
-        self.git("status")
 
     def write(self, name: str, text: str) -> None:
         path = self.folder / name
@@ -77,10 +68,45 @@ class Project:
         self.git("add", "-A")
         self.git("commit", "-qm", "bench")
 
+    def settle(self) -> None:
+        self.git("gc", "-q")
+        time.sleep(1)  # git hashes again the files that are as new as its index
+        self.git("status")
+
+    def check(self, report: Path) -> Cost:
+        """Every report here fails or skips a case of three guarantees in ten."""
+        cost = measure([self.binary, "check", "--format", "json", str(report)], self.folder, 1)
+        totals = json.loads(cost.output)["totals"]
+        if totals["proven"] * 10 != totals["claims"] * 7:
+            sys.exit(f"the judgement is wrong: {totals}")
+        return cost
+
+
+class Project(Repository):
+    """Half of its files are tests, and every fifth test file has a claim with a glob."""
+
+    def __init__(self, binary: str, folder: Path, files: int) -> None:
+        super().__init__(binary, folder)
+        self.tests = files // 2
+        claims = ["version: 1", "claims:"]
+        for number in range(self.tests):
+            area = f"area{number // 100}"
+            source = "".join(f"def test_{test}(p): assert p + {number}\n" for test in range(TESTS_PER_FILE))
+            self.write(f"tests/{area}/test_m{number}.py", source)
+            self.write(f"src/{area}/m{number}_core.py", f"VALUE = {number}\n" * 50)
+            if number % 5 == 0:
+                paths = f"implementation: 'src/**/m{number}_*.py', test: tests/{area}/test_m{number}.py"
+                claims.append(f"  - {{id: c{number}, claim: Promise {number}, status: guaranteed, {paths}}}")
+        self.write("docs/CLAIMS.yaml", "\n".join(claims) + "\n")
+        self.commit()
+        measure([binary, "record", str(self.report(self.tests * TESTS_PER_FILE))], folder, 0)
+        self.commit()
+        self.settle()
+
     def report(self, cases: int, log_megabytes: int = 0) -> Path:
         """As pytest writes it. One case in a hundred fails with a 2 KB trace, and two are skipped."""
         path = self.folder.parent / f"{self.folder.name}-{cases}-{log_megabytes}.xml"
-        failure = '<failure message="assert 1 == 2">' + "E   assert 1 == 2\n" * 114 + "</failure>"
+        failure = f'<failure message="assert 1 == 2">{TRACE}</failure>'
         with path.open("w") as out:
             out.write('<?xml version="1.0" encoding="utf-8"?><testsuites><testsuite name="pytest">')
             for position in range(cases):
@@ -94,11 +120,111 @@ class Project:
             out.write("</testsuite></testsuites>")
         return path
 
-    def check(self, report: Path) -> Cost:
-        cost = measure([self.binary, "check", "--format", "json", str(report)], self.folder, 1)
-        totals = json.loads(cost.output)["totals"]
-        if totals["proven"] * 10 != totals["claims"] * 7:
-            sys.exit(f"the judgement is wrong: {totals}")
+
+class Solution(Repository):
+    """5,000 C# test classes with 200 cases each. Every fifth class has a claim."""
+
+    CLASSES, CASES = 5_000, 200
+
+    def __init__(self, binary: str, folder: Path) -> None:
+        super().__init__(binary, folder)
+        methods = "".join(f"  [Theory] public void Holds{n}(int p) {{ }}\n" for n in range(TESTS_PER_FILE))
+        for number in range(self.CLASSES):
+            self.write(f"Tests/M{number}Tests.cs", f"namespace Shop;\npublic class M{number}Tests {{\n{methods}}}\n")
+        self.write("Tests/Tests.csproj", '<Project Sdk="Microsoft.NET.Sdk"/>\n')
+        self.write("docs/CLAIMS.yaml", claims_file(1, [f"Tests/M{n}Tests.cs" for n in range(0, self.CLASSES, 5)]))
+        self.commit()
+        self.settle()
+
+    def cases(self) -> Iterator[tuple[str, int, str, str, int]]:
+        """Each case's id, class number, method and arguments, and 0, 1 or 2 for a pass, failure or skip."""
+        for position in range(self.CLASSES * self.CASES):
+            number, case = divmod(position, self.CASES)
+            outcome = [1, 2, 2, *[0] * 7][number // 5 % 10] if case % 10 == 0 else 0
+            method, arguments = f"Holds{case % TESTS_PER_FILE}", f"(p: {case // TESTS_PER_FILE})"
+            yield str(uuid.UUID(int=position)), number, method, arguments, outcome
+
+    def trx(self) -> Path:
+        """As `dotnet test` writes it: the results, and then each test's definition and entry."""
+        path = self.folder.parent / "results.trx"
+        error = f"<Output><ErrorInfo><Message>No</Message><StackTrace>{TRACE}</StackTrace></ErrorInfo></Output>"
+        with path.open("w") as out:
+            out.write('<TestRun xmlns="http://microsoft.com/schemas/VisualStudio/TeamTest/2010"><Results>\n')
+            for key, number, method, arguments, outcome in self.cases():
+                out.write(
+                    f'<UnitTestResult executionId="{key}" testId="{key}" computerName="ci" duration="00:00:00.0010000" '
+                    f'testName="Shop.M{number}Tests.{method}{arguments}" '
+                    f'outcome="{["Passed", "Failed", "NotExecuted"][outcome]}">{error * (outcome == 1)}</UnitTestResult>\n'
+                )
+            out.write("</Results><TestDefinitions>\n")
+            for key, number, method, arguments, _ in self.cases():
+                out.write(
+                    f'<UnitTest name="Shop.M{number}Tests.{method}{arguments}" storage="/ci/tests.dll" id="{key}">'
+                    f'<Execution id="{key}"/><TestMethod codeBase="/ci/Tests.dll" className="Shop.M{number}Tests" '
+                    f'name="{method}"/></UnitTest>\n'
+                )
+            out.write("</TestDefinitions><TestEntries>\n")
+            out.writelines(f'<TestEntry testId="{key}" executionId="{key}"/>\n' for key, *_ in self.cases())
+            out.write('</TestEntries><ResultSummary outcome="Failed"/></TestRun>')
+        return path
+
+    def ctrf(self) -> Path:
+        path = self.folder.parent / "ctrf.json"
+        with path.open("w") as out:
+            out.write('{"reportFormat": "CTRF", "results": {"tool": {"name": "dotnet"}, "tests": [')
+            for position, (_, number, method, arguments, outcome) in enumerate(self.cases()):
+                test = {
+                    "name": f"Shop.M{number}Tests.{method}{arguments}",
+                    "status": ["passed", "failed", "skipped"][outcome],
+                    "duration": 1,
+                    "filePath": f"/ci/Tests/M{number}Tests.cs",
+                    **({"message": "No", "trace": TRACE} if outcome == 1 else {}),
+                }
+                out.write("," * bool(position) + json.dumps(test))
+            out.write("]}}")
+        return path
+
+
+class Change(Repository):
+    """1,000 guarantees, each on a case in a file of its own. A change edits 100 of those files."""
+
+    GUARANTEES, EDITED, WEAKENED = 1_000, 100, 10
+
+    def __init__(self, binary: str, folder: Path, guard: bool) -> None:
+        super().__init__(binary, folder)
+        self.guard, numbers = guard, range(self.GUARANTEES)
+        self.write("tests/conftest.py", "import pytest\n\n@pytest.fixture\ndef till():\n    return []\n")
+        for number in numbers:
+            self.write(f"shop/m{number}.py", f"def pay(till, n):\n    return n + {number}\n")
+            self.write_tests(number, None)
+        claims = claims_file(2, [f"tests/test_m{number}.py::test_0" for number in numbers])
+        self.write("docs/CLAIMS.yaml", claims + f"guard: {json.dumps(guard)}\n")
+        self.commit()
+        cases = (
+            f'<testcase classname="tests.test_m{n}" name="test_{t}"/>' for n in numbers for t in range(TESTS_PER_FILE)
+        )
+        self.report = folder.parent / "change.xml"
+        self.report.write_text(f'<testsuite name="pytest">{"".join(cases)}</testsuite>')
+        measure([binary, "record", str(self.report)], folder, 0)
+        self.commit()
+        for number in range(self.EDITED):
+            self.write_tests(number, 0 if number < self.WEAKENED else 1)
+        self.commit()
+        self.settle()
+        self.report.touch()
+
+    def write_tests(self, number: int, edited: int | None) -> None:
+        tests = (
+            f"\ndef test_{test}(till):\n    assert pay(till, {test}) {'>=' if test == edited else '=='} {test + number}\n"
+            for test in range(TESTS_PER_FILE)
+        )
+        self.write(f"tests/test_m{number}.py", f"from shop.m{number} import pay\n" + "".join(tests))
+
+    def judge(self) -> Cost:
+        command = [self.binary, "check", "--base", "HEAD~", "--format", "json", str(self.report)]
+        cost = measure(command, self.folder, int(self.guard))
+        if len(json.loads(cost.output)["findings"]) != self.WEAKENED * self.guard:
+            sys.exit("the guard's findings are wrong")
         return cost
 
 
@@ -107,11 +233,8 @@ class LedgerHistory:
 
     def __init__(self, binary: str, folder: Path, ledgers: int) -> None:
         self.binary, self.ledgers, self.project = binary, ledgers, Project(binary, folder, 200)
-        claims = (
-            f"  - {{id: c{number}, claim: Promise, status: guaranteed, test: tests/area0/test_m{number}.py}}\n"
-            for number in range(self.project.tests)
-        )
-        self.project.write("docs/CLAIMS.yaml", "version: 1\nclaims:\n" + "".join(claims))
+        tests = [f"tests/area0/test_m{number}.py" for number in range(self.project.tests)]
+        self.project.write("docs/CLAIMS.yaml", claims_file(1, tests))
         self.project.commit()
         self.record()
         self.import_past()
@@ -172,7 +295,7 @@ def ratio(costs: list[Cost], floors: list[Cost]) -> str:
     return f"{times:.2f}x ({seconds:.2f} s), {max(cost.mebibytes for cost in costs):.0f} MiB"
 
 
-def main(binary: str, scratch: Path) -> None:
+def junit(binary: str, scratch: Path) -> None:
     small = Project(binary, scratch / "small", 10_000)
     for cases in (100_000, 1_000_000):
         report = small.report(cases)
@@ -190,11 +313,34 @@ def main(binary: str, scratch: Path) -> None:
     pairs = [(small.check(reports[0]), large.check(reports[1])) for _ in range(ROUNDS)]
     print(f"ten times the files, claims, rows and cases: {ratio([b for _, b in pairs], [a for a, _ in pairs])}")
 
+
+def formats(binary: str, scratch: Path) -> None:
+    solution = Solution(binary, scratch / "solution")
+    trx, ctrf = solution.trx(), solution.ctrf()
+    scans, of_trx, of_ctrf = [], [], []
+    for _ in range(ROUNDS):
+        scans.append(measure(["xmllint", "--stream", "--noout", str(trx)], solution.folder, 0))
+        of_trx.append(solution.check(trx))
+        of_ctrf.append(solution.check(ctrf))
+    print(f"1,000,000 cases: xmllint on TRX {ratio(scans, scans)}; ", end="")
+    print(f"TRX {ratio(of_trx, scans)}; CTRF {ratio(of_ctrf, scans)}")
+
+
+def guard(binary: str, scratch: Path) -> None:
+    off, on = Change(binary, scratch / "unguarded", False), Change(binary, scratch / "guarded", True)
+    pairs = [(off.judge(), on.judge()) for _ in range(ROUNDS)]
+    without, guarded = [first for first, _ in pairs], [second for _, second in pairs]
+    print(f"check --base: without the guard {ratio(without, without)}; with it {ratio(guarded, without)}")
+
+
+def history(binary: str, scratch: Path) -> None:
     print(f"{LEDGER_COMMITS:,} ledger commits: {LedgerHistory(binary, scratch / 'past', LEDGER_COMMITS).compare()}")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    parts = {part.__name__: part for part in (junit, formats, guard, history)}
+    if len(sys.argv) < 2 or not parts.keys() >= set(sys.argv[2:]):
         sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as folder:
-        main(str(Path(sys.argv[1]).resolve()), Path(folder))
+    for name in sys.argv[2:] or parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](str(Path(sys.argv[1]).resolve()), Path(folder))
