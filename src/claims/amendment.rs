@@ -56,7 +56,7 @@ impl Amendment {
     }
 
     fn read(file: &RepoPath, text: &str) -> Result<Self, Mistake> {
-        let document: Document = yaml(text)?;
+        let document: Document = yaml::read(text)?;
         let reason = on_one_line(document.reason.value.as_deref().unwrap_or_default());
         if reason.is_empty() {
             return Err(document

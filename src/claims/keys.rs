@@ -135,7 +135,8 @@ impl OtherKeys {
         if key.to_lowercase().starts_with("x-") || self.level.keys_added(version).contains(&key) {
             return None;
         }
-        let is_strict = version >= Version::Two;
+        // An indent of no-break spaces makes a key of a line, which can hide a whole claim.
+        let is_strict = version >= Version::Two || key.starts_with(char::is_whitespace);
         let catches_typos = is_strict || matches!(self.level, Level::Top | Level::Claim);
         let hint = match self.level.nearest_key(key, version) {
             Some(meant) if catches_typos => format!("; did you mean `{meant}`?"),

@@ -54,10 +54,12 @@ impl<'a> ShownWeakening<'a> {
 pub fn untold_movements(
     report: &EvidenceReport,
 ) -> impl Iterator<Item = (MovementKind, &Movement)> {
-    let told: HashSet<_> = ShownWeakening::all(report)
-        .iter()
-        .map(|shown| (shown.name, shown.weakening.kind.movement()))
-        .collect();
+    let mut told = HashSet::default();
+    for shown in ShownWeakening::all(report) {
+        told.insert((shown.name, shown.weakening.kind.movement()));
+        // A pass of a weakened guarantee is not good news by itself.
+        told.insert((shown.name, Some(MovementKind::Recovered)));
+    }
     let all = report.movements().into_iter().flat_map(Movements::all);
     all.filter(move |(kind, movement)| !told.contains(&(movement.claim.as_str(), Some(*kind))))
 }

@@ -2,6 +2,17 @@
 
 use crate::support::*;
 
+/// Twelve lists, each of which repeats the one before it nine times.
+fn nested_aliases() -> String {
+    let list = |level: usize| {
+        format!(
+            "x-{level}: &a{level} [{}]\n",
+            format!("*a{},", level - 1).repeat(9)
+        )
+    };
+    "x-0: &a0 [1]\n".to_owned() + &String::from_iter((1..12).map(list))
+}
+
 #[test]
 fn a_mistake_is_refused_at_its_line_and_column() {
     let repo = Repo::shop();
@@ -64,7 +75,35 @@ fn a_mistake_is_refused_at_its_line_and_column() {
             clean.replace(PAY, &format!("[{}]", "a, ".repeat(1001))),
             ":8:3012: a claim names at most 1000 tests",
         ),
-        (format!("a: {}", "[".repeat(100_000)), ":1:"),
+        (
+            format!("a: {}", "[".repeat(100_000)),
+            "the limit of 64 levels",
+        ),
+        (
+            shop_claims(&format!("x-a: {}{}", "[".repeat(70), "]".repeat(70)), ""),
+            "the limit of 64 levels",
+        ),
+        (
+            shop_claims(&nested_aliases(), ""),
+            "the limit of a million values",
+        ),
+        (
+            shop_claims("", "note: One rule: pay"),
+            "put quotes around a text that holds `: `",
+        ),
+        (
+            clean.replacen("status: ", "status:\u{a0}", 1),
+            ":6:12: this is a no-break space",
+        ),
+        (
+            clean.replacen("    status", "\u{a0}\u{a0}  status", 1),
+            ":6:1: this is a no-break space",
+        ),
+        (
+            clean.clone() + "\u{a0}\u{a0}- id: hidden\n",
+            ":1: this is a no-break space",
+        ),
+        (clean.replacen("    status", "   status", 1), ":6:"),
         (String::new(), ":1:1"),
     ] {
         repo.write(CLAIMS, text);

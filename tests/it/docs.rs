@@ -160,7 +160,9 @@ fn every_command_in_the_docs_runs() {
     for command in commands {
         let repo = Repo::recorded_shop();
         repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
-        repo.write("junit.xml", green());
+        for report in ["junit.xml", "linux/junit.xml", "windows/junit.xml"] {
+            repo.write(report, green());
+        }
         repo.write("lcov.info", "SF:shop/pay.py\nDA:1,1\nend_of_record\n");
         let ran = Ran::from(
             isolated("sh", &repo.path)

@@ -64,7 +64,7 @@ impl<'f, 'a> Doubts<'f, 'a> {
             }
         }
         if !run.results.is_empty() {
-            doubts.add(&all.of_helpers(run.index, run.file), Some(IN_A_HELPER));
+            doubts.add(&all.helpers.of(run.file), Some(IN_A_HELPER));
         }
         if !run.results.is_empty() && all.has_names() {
             let missing = run.missing().tests(None);

@@ -4,6 +4,7 @@ mod attempts;
 mod doubts;
 mod environments;
 mod file_run;
+mod helpers;
 mod missing;
 #[cfg(test)]
 mod mutations;
@@ -130,6 +131,12 @@ impl Tallier<'_> {
         strays: &AllStrays<'_>,
     ) -> Vec<Row> {
         let mut results = named(self.index, file, shares);
+        let in_helpers = named(self.index, file, &strays.helpers.only_of(file));
+        results.extend(
+            in_helpers
+                .into_iter()
+                .filter(|result| result.case.outcome.is_failure()),
+        );
         self.attempts.keep_latest(&mut results);
         let results = combine(self.index, results);
         let is_claimed = self.claimed.contains_key(file);

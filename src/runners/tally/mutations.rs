@@ -111,7 +111,7 @@ impl Mutation {
 
     /// The summary must still add up, and a failure is listed again before it.
     fn cargo(self, report: &str) -> Option<String> {
-        let pass = self.find(pattern!(r"(?m)^test (\S+) \.\.\. ok$"), report)?;
+        let pass = self.find(pattern!(r"(?m)^test (.+) \.\.\. ok$"), report)?;
         let name = self.name(&pass[1]);
         let (before, after) = (
             &report[..pass.get_match().start()],

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::neighbours::Neighbours;
+use super::{helpers::Helpers, neighbours::Neighbours};
 use crate::{
-    evidence::{RepoPath, text::pattern},
+    evidence::RepoPath,
     runners::{
         index::Index,
-        kit::{Candidates, Repository, Target},
+        kit::{Candidates, Target},
         placed::Share,
     },
 };
@@ -33,8 +33,7 @@ pub struct AllStrays<'a> {
     by_file: HashMap<RepoPath, Vec<usize>>,
     /// Those that fit no file, by their own name without parameters.
     by_name: HashMap<&'a str, Share<'a>>,
-    /// Those that are credited to a file which may only be a helper, by its path without extension.
-    by_helper: HashMap<&'a str, Vec<Share<'a>>>,
+    pub helpers: Helpers<'a>,
 }
 
 impl<'a> AllStrays<'a> {
@@ -48,7 +47,7 @@ impl<'a> AllStrays<'a> {
             }
             let placement = &share.placed.placement;
             match &placement.target {
-                Target::File(file) => strays.add_if_in_a_helper(index, file, share),
+                Target::File(file) => strays.helpers.add(index, file, share),
                 Target::OneOf(files) => strays.add(Arc::clone(files), share, false),
                 Target::Each(_) | Target::Nowhere => {}
             }
@@ -61,6 +60,7 @@ impl<'a> AllStrays<'a> {
                 strays.add_by_name(share);
             }
         }
+        strays.helpers.find_importers(index, shares);
         strays
     }
 
@@ -87,15 +87,6 @@ impl<'a> AllStrays<'a> {
         }
     }
 
-    /// A test that a shared function declares may be reported under that function's file.
-    fn add_if_in_a_helper(&mut self, index: &Index<'_>, file: &'a RepoPath, share: Share<'a>) {
-        let is_named_as_a_test = pattern!(r"[._-](test|spec|cy)\.[a-z]+$").is_match(file.name());
-        if !is_named_as_a_test && index.naming(file).is_by_title() {
-            let helper = self.by_helper.entry(without_extension(file.as_str()));
-            helper.or_default().push(share);
-        }
-    }
-
     /// The files that any of them could belong to, as far as that is known without their sources.
     pub fn files(&self) -> impl Iterator<Item = &RepoPath> {
         self.by_file.keys()
@@ -113,35 +104,4 @@ impl<'a> AllStrays<'a> {
     pub fn named(&self, name: &str) -> Option<Share<'a>> {
         self.by_name.get(name).copied()
     }
-
-    /// Those of the helpers that a file imports.
-    pub fn of_helpers(&self, index: &Index<'_>, file: &RepoPath) -> Vec<Share<'a>> {
-        if self.by_helper.is_empty() || !index.naming(file).is_by_title() {
-            return Vec::new();
-        }
-        let imports = index.repository.per_file(file, relative_imports);
-        let helpers = imports
-            .iter()
-            .filter_map(|path| self.by_helper.get(&**path));
-        helpers.flatten().copied().collect()
-    }
-}
-
-/// The files that a source loads by a relative path, without their extensions.
-fn relative_imports(repository: &Repository<'_>, file: &RepoPath) -> Vec<String> {
-    let import = pattern!(r#"\b(?:from|import|require)\s*\(?\s*['"](\.\.?/[^'"\n]*)['"]"#);
-    let text = repository.text(file);
-    let mut paths = Vec::new();
-    for found in import.captures_iter(&text) {
-        if let Some(path) = RepoPath::joined(file.folder(), &found[1]) {
-            paths.push(without_extension(path.as_str()).to_owned());
-            paths.push(format!("{path}/index"));
-        }
-    }
-    paths
-}
-
-fn without_extension(path: &str) -> &str {
-    let extension = pattern!(r"\.[cm]?[jt]sx?$").find(path);
-    &path[..extension.map_or(path.len(), |found| found.start())]
 }

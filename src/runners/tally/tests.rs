@@ -2,7 +2,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use super::run;
 use crate::{
-    evidence::{Ledger, ReportOrigin, Run, Stamp, TestRef, Tree},
+    evidence::{Ledger, Outcome, ReportOrigin, Run, Stamp, TestRef, Tree},
     formats,
     runners::{Attributed, Index, attribute, testing::Project},
 };
@@ -177,6 +177,39 @@ fn a_failure_under_a_helper_holds_back_the_files_that_import_it() {
     );
     let tests = ["t/a_test.ts", "t/b_test.ts", "t/a_test.ts::a"];
     assert_eq!(supported(&project, &tests, &report), tests[1..]);
+}
+
+#[test]
+fn a_failure_under_a_helper_fails_a_file_only_when_no_other_imports_it() {
+    let imports = "import { check } from './shared.ts'; Deno.test('own', f); check()";
+    for (other, expected) in [("Deno.test('own', f)", true), (imports, false)] {
+        let project = Project::new(&[
+            (
+                "t/shared.ts",
+                "export const check = () => Deno.test('trip', f)",
+            ),
+            ("t/a_test.ts", imports),
+            ("t/b_test.ts", other),
+        ]);
+        let failure = ("t/shared.ts", "trip", "<failure/>");
+        let report = suite(
+            "",
+            &[
+                ("t/a_test.ts", "own", ""),
+                ("t/b_test.ts", "own", ""),
+                failure,
+            ],
+        );
+        let run = tally(&project, &["t/a_test.ts"], &[(&report, None)]);
+        let mut own = run
+            .tallies
+            .iter()
+            .filter(|(key, _)| key.test.source.as_str() == "t/a_test.ts");
+        assert_eq!(
+            own.any(|(_, tally)| tally.outcome == Outcome::Fail),
+            expected
+        );
+    }
 }
 
 #[test]
