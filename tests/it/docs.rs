@@ -163,6 +163,7 @@ fn every_command_in_the_docs_runs() {
         for report in ["junit.xml", "linux/junit.xml", "windows/junit.xml"] {
             repo.write(report, green());
         }
+        repo.write(".git/info/exclude", "junit.xml\n");
         repo.write("lcov.info", "SF:shop/pay.py\nDA:1,1\nend_of_record\n");
         let ran = Ran::from(
             isolated("sh", &repo.path)

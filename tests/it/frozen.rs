@@ -6,12 +6,13 @@ use claimgate::Ledger;
 
 use crate::support::*;
 
+fn sample_of(version: u8, name: &str) -> String {
+    let path = project(&format!("fixtures/formats/v{version}/{name}"));
+    path.to_str().unwrap().into()
+}
+
 fn sample(name: &str) -> String {
-    project("fixtures/formats/v1")
-        .join(name)
-        .to_str()
-        .unwrap()
-        .into()
+    sample_of(1, name)
 }
 
 fn repo() -> Repo {
@@ -96,5 +97,50 @@ fn a_ledger_without_fingerprints_is_judged_by_its_commit() {
             .check(&["--ledger", "old.json"])
             .states()[1],
         "stale"
+    );
+}
+
+/// The project of version 2, with its ledger committed.
+fn recorded_with_version_2() -> Repo {
+    let repo = Repo::copy_of(sample_of(2, "project").as_ref());
+    let stored = fs::read_to_string(sample_of(2, "ledger.json")).unwrap();
+    repo.commit(&[(LEDGER, &stored)]);
+    repo
+}
+
+#[test]
+fn stored_fingerprints_of_reach_and_sections_still_match() {
+    let repo = recorded_with_version_2();
+    let states = || repo.shallow_clone().check(&[]).states();
+    assert_eq!(states(), ["proven", "failing", "proven"]);
+    let elsewhere = repo.read("docs/shop.md").replace("Orders", "All orders");
+    repo.commit(&[("docs/shop.md", &elsewhere)]);
+    assert_eq!(states()[0], "inputs_unchanged");
+    repo.commit(&[("shop/pay.py", "ONCE = 2\n")]);
+    assert_eq!(states()[0], "stale");
+}
+
+#[test]
+fn a_ledger_keeps_its_other_runs_and_manual_checks() {
+    let repo = recorded_with_version_2();
+    let stored = repo.read(LEDGER);
+    assert!(stored.contains("other_runs"));
+    let ledger = Ledger::load(repo.path.join(LEDGER)).unwrap();
+    ledger.save(repo.path.join("saved.json")).unwrap();
+    assert_eq!(repo.read("saved.json"), stored);
+    repo.run(&["explain", "till"]).says("Night shift");
+}
+
+#[test]
+fn a_stored_amendment_still_covers_its_edit() {
+    let repo = recorded_with_version_2();
+    let amendment = fs::read_to_string(sample_of(2, "amendment.yaml")).unwrap();
+    repo.commit(&[
+        (PAY, &repo.read(PAY).replace("== 1", ">= 1")),
+        (".claimgate/amendments/pay.yaml", &amendment),
+    ]);
+    assert_eq!(
+        repo.check(&["--base", "HEAD~"]).column("amended", "reason"),
+        ["The bank drops a repeated payment"]
     );
 }

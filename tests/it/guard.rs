@@ -244,6 +244,20 @@ fn a_move_reads_differently_from_a_substitution() {
 }
 
 #[test]
+fn an_edited_test_is_told_once_with_its_subtests() {
+    let source = "package pay\n\nfunc TestPay(t *testing.T) {\n\twant := 1\n\tt.Run(\"once\", \
+                  func(t *testing.T) { check(t, want) })\n}\n";
+    let claim = json!({"test": "pay_test.go::TestPay", "implementation": null});
+    let repo = Repo::new(&[(CLAIMS, &claims(json!({}), claim)), ("pay_test.go", source)]);
+    repo.commit(&[("pay_test.go", &source.replace(":= 1", ":= 2"))]);
+    let ran = repo.run(&["diff", "HEAD~", "--format", "json"]);
+    assert_eq!(
+        ran.column("weakenings", "reason"),
+        ["the guarded code of pay_test.go::TestPay differs"]
+    );
+}
+
+#[test]
 fn a_case_that_the_run_left_out_is_not_taken_for_a_typo() {
     let ran = plain().check_report(passes(&["test_other"])).exits(1);
     assert!(!ran.says("this run left it out").out.contains("nearest"));

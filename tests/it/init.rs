@@ -132,6 +132,24 @@ fn drafts_are_cases_that_passed_in_their_own_words() {
 }
 
 #[test]
+fn tests_of_types_are_not_drafted() {
+    let source = "import { test } from 'vitest'\ntest('keeps the order', () => expect(1).toBe(1))\n";
+    let repo = Repo::new(&[
+        ("test/a.test-d.ts", source),
+        ("test/b.test.ts", &source.replace("order", "total")),
+    ]);
+    repo.run(&["init"]).exits(0);
+    let drafts = repo.read(CLAIMS);
+    assert!(drafts.contains("b.test.ts") && !drafts.contains("a.test-d.ts"));
+}
+
+#[test]
+fn a_finding_says_how_its_runner_writes_a_report() {
+    let ran = Repo::shop().run(&["check"]).exits(1);
+    ran.says("COMMAND --junitxml=junit.xml; claimgate check junit.xml");
+}
+
+#[test]
 fn an_existing_test_job_gets_lines_and_no_twin() {
     let workflow = |job: &str| {
         format!(

@@ -46,7 +46,7 @@ pub fn test_changed(change: &Change<'_>, old: &Claim, new: &Claim) -> Option<Fou
     let newcomers_by_name: HashMap<&TestRef, &NamedCase> =
         newcomers.iter().map(|case| (&case.test, *case)).collect();
     let mut found = Found::new(WeakeningKind::TestChanged, String::new(), String::new());
-    let mut sentences = Vec::new();
+    let (mut sentences, mut told) = (Vec::new(), None);
     for case in &lost {
         // With one case out and one in, the second stands in for the first.
         let stand_in = (lost.len() == 1 && newcomers.len() == 1).then(|| newcomers[0]);
@@ -70,13 +70,23 @@ pub fn test_changed(change: &Change<'_>, old: &Claim, new: &Claim) -> Option<Fou
         if let Fate::MovedTo(test) = &fate {
             found.remedy = Some(format!("follow it in the claims file with `test: {test}`"));
         }
-        sentences.push(sentence(&case.test, &fate, new));
+        // A test's code takes in its subtests, so one sentence tells of them all.
+        if told.is_none_or(|outer| !is_a_subtest_of(&case.test, outer)) {
+            sentences.push(sentence(&case.test, &fate, new));
+            told = Some(&case.test);
+        }
     }
     if old.tests != new.tests {
         found.became += &Vec::from_iter(new.tests.iter().map(TestRef::to_string)).join("\0");
     }
     found.reason = summary(&sentences);
     Some(found)
+}
+
+fn is_a_subtest_of(test: &TestRef, outer: &TestRef) -> bool {
+    let names = test.case.as_deref().zip(outer.case.as_deref());
+    let rest = names.and_then(|(name, outer)| name.strip_prefix(outer));
+    test.source == outer.source && rest.is_some_and(|rest| rest.starts_with('/'))
 }
 
 /// The head's cases that can stand for those of the base. One instance cannot stand for its test.

@@ -140,7 +140,9 @@ pub fn is_test(repository: &Repository<'_>, file: &RepoPath) -> bool {
         r"(?x) (^|/)(tests?|__tests__|spec)/ | (^|/)(test_[^/]+|tests?\.[^/]+)$
              | [._-](test|spec|unittest|cy)s?\.[a-z]+$"
     );
-    place.is_match(file.as_str()) && !TITLES.declared(repository, file).is_empty()
+    // Tests of types run only under a type checker, which writes no usual report.
+    let is_of_types = pattern!(r"\.(test|spec)-d\.[a-z]+$").is_match(file.as_str());
+    place.is_match(file.as_str()) && !is_of_types && !TITLES.declared(repository, file).is_empty()
 }
 
 /// What a file imports by a literal name. A glance at the text is enough to tell its runner, and
