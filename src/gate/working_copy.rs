@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{given::GivenFile, project::Project, revision::judged_files};
 use crate::{
-    claims::Claims,
+    claims::{AMENDMENTS_FOLDER, Claims},
     evidence::{Changes, Input, RepoPath, STAMP_SUFFIX, Snapshot, Tree, text::listed},
     repo::{self, Commit, Status, files},
 };
@@ -157,6 +157,8 @@ impl<'a> WorkingCopy<'a> {
             .collect();
         let is_code = |path: &RepoPath| {
             path.as_str() != claims.file
+                && path.folder() != AMENDMENTS_FOLDER
+                && path.name() != ".gitignore"
                 && !given.contains(path)
                 && !self.project.is_a_ledger(path)
                 && !checkout.on_disk(path).is_dir()

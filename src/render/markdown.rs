@@ -6,7 +6,9 @@ use crate::judge::{ClaimProof, EvidenceReport, ProofState, SubjectProof};
 pub fn render(report: &EvidenceReport) -> String {
     let findings = LinkedFinding::all(report).into_iter().map(finding_row);
     let subjects = report.subjects.iter().map(subject_row);
-    let claims = report.claims.iter().map(claim_row);
+    let mut claims = Vec::from_iter(&report.claims);
+    claims.sort_by_key(|claim| !claim.is_guaranteed());
+    let claims = claims.into_iter().map(claim_row);
     let one_cell = |text: String| [markdown(&text)];
     let coverage = words::coverage(report).into_iter().map(one_cell);
     let notes = words::notes(report).into_iter().map(one_cell);
@@ -25,9 +27,14 @@ pub fn render(report: &EvidenceReport) -> String {
 }
 
 fn opening(report: &EvidenceReport) -> String {
+    // An attestation's verdict names the commit itself.
+    let lead = if report.is_an_attestation {
+        "Attestation:".into()
+    } else {
+        format!("At {},", markdown(report.commit.short()))
+    };
     format!(
-        "# Guarantees\n\nAt {}, {}. {}.\n",
-        markdown(report.commit.short()),
+        "# Guarantees\n\n{lead} {}. {}.\n",
         words::verdict(report),
         words::totals(&report.totals)
     )

@@ -177,7 +177,7 @@ impl Index<'_> {
         let declarations = self.declarations(file);
         let is_spelled_out = |&position: &usize| {
             let path = &declarations.all[position].path;
-            path.last().is_some_and(|own| !own.is_blank())
+            case.ends_with('…') || path.last().is_some_and(|own| !own.is_blank())
         };
         if declarations.selected(&selector).iter().any(is_spelled_out) {
             return Vec::new();

@@ -133,7 +133,8 @@ fn drafts_are_cases_that_passed_in_their_own_words() {
 
 #[test]
 fn tests_of_types_are_not_drafted() {
-    let source = "import { test } from 'vitest'\ntest('keeps the order', () => expect(1).toBe(1))\n";
+    let source =
+        "import { test } from 'vitest'\ntest('keeps the order', () => expect(1).toBe(1))\n";
     let repo = Repo::new(&[
         ("test/a.test-d.ts", source),
         ("test/b.test.ts", &source.replace("order", "total")),
@@ -179,6 +180,60 @@ fn an_existing_test_job_gets_lines_and_no_twin() {
         );
         assert!(!repo.path.join(WORKFLOW).exists());
     }
+}
+
+#[test]
+fn what_would_break_the_gate_in_an_existing_workflow_is_named() {
+    let workflow = "on: {pull_request: {paths-ignore: ['docs/**']}}
+jobs:
+  unit:
+    runs-on: macos-latest
+    defaults: {run: {working-directory: go/src/shop}}
+    steps: [{run: go test ./...}]";
+    let repo = Repo::new(&[
+        ("go.mod", "module shop\n"),
+        ("pay_test.go", SUBTESTS),
+        (".github/workflows/ci.yml", workflow),
+    ]);
+    repo.run(&["init"])
+        .says("Remove its `paths-ignore`")
+        .says("`shell: bash`")
+        .says("path: go/src/shop/go-test.jsonl");
+}
+
+const SUBTESTS: &str = r#"package shop
+
+func TestPaysOnce(t *testing.T) {
+	t.Run(name, func(t *testing.T) {})
+	t.Run("in cash", func(t *testing.T) {})
+}
+"#;
+
+#[test]
+fn add_takes_a_test_with_its_subtests_and_adds_nothing_twice() {
+    let table = "describe('joinURL', () => { for (const row of rows) test(row.name, () => {}) })";
+    let repo = Repo::new(&[
+        ("pay_test.go", SUBTESTS),
+        ("url.test.js", table),
+        (CLAIMS, "version: 2\nclaims: []\n"),
+    ]);
+    for (words, test) in [
+        ("once", "pay_test.go::TestPaysOnce"),
+        ("cash", "pay_test.go::TestPaysOnce/in cash"),
+        ("join", "url.test.js::joinURL"),
+    ] {
+        repo.run(&["add", words, "It holds"]).exits(0);
+        let claims = repo.read(CLAIMS).replace('"', "");
+        assert!(claims.contains(&format!("test: {test}\n")), "{claims}");
+        repo.run(&["add", words, "It holds"]).refuses("already");
+    }
+}
+
+#[test]
+fn few_drafts_are_made_of_poorly_named_tests() {
+    let tests = (0..20).map(|number| format!("def test_a{number}():\n    assert 1\n"));
+    let repo = Repo::new(&[(PAY, &tests.collect::<String>())]);
+    repo.run(&["init"]).says("3 drafts");
 }
 
 #[test]

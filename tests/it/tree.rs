@@ -238,6 +238,10 @@ fn an_old_report_is_pointed_out_by_stamp_and_in_the_json() {
         .unwrap();
     let warnings = repo.check(&[&report]).json()["warnings"].to_string();
     assert!(warnings.contains("junit.xml is older than"), "{warnings}");
+    let statement = repo
+        .run(&["attest", "HEAD", &report, "--format", "json"])
+        .out;
+    assert!(statement.contains("junit.xml is older than"), "{statement}");
     repo.run(&["stamp", &report, "--toolchain", "any"])
         .says("junit.xml is older than");
 }

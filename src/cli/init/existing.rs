@@ -17,7 +17,10 @@ pub struct Job {
     pub workflow: String,
     pub id: String,
     definition: Value,
-    runs_on_pull_requests: bool,
+    /// The workflow's `on`.
+    triggers: Value,
+    /// Where the job's `run` steps start, unless that is the workspace.
+    folder: Option<String>,
 }
 
 /// A workflow that cannot be read is not for `init` to judge, and is passed over.
@@ -40,11 +43,17 @@ pub fn jobs(root: &Path) -> Vec<Job> {
                 workflow: format!("{FOLDER}/{name}"),
                 id: id.clone(),
                 definition: definition.clone(),
-                runs_on_pull_requests: workflow["on"].to_string().contains("\"pull_request\""),
+                triggers: workflow["on"].clone(),
+                folder: default_folder(definition).or_else(|| default_folder(&workflow)),
             });
         }
     }
     jobs
+}
+
+fn default_folder(job_or_workflow: &Value) -> Option<String> {
+    let folder = &job_or_workflow["defaults"]["run"]["working-directory"];
+    folder.as_str().map(String::from)
 }
 
 /// The job that is likeliest to run the whole suite on a pull request.
@@ -52,7 +61,7 @@ pub fn test_job(jobs: &[Job]) -> Option<&Job> {
     let testing = jobs.iter().filter(|job| job.runs_tests());
     testing.min_by_key(|job| {
         (
-            !job.runs_on_pull_requests,
+            !job.runs_on_pull_requests(),
             !job.id.contains("test"),
             !job.has_a_matrix(),
         )
@@ -81,6 +90,10 @@ impl Job {
         commands.any(|command| tests.is_match(command) && !other_work.is_match(command))
     }
 
+    fn runs_on_pull_requests(&self) -> bool {
+        self.triggers.to_string().contains("\"pull_request\"")
+    }
+
     fn has_a_matrix(&self) -> bool {
         !self.definition["strategy"]["matrix"].is_null()
     }
@@ -99,6 +112,16 @@ impl Job {
              written.\nHave its test step write {reports}, as this command does:\n\n  \
              {test_command}\n\n"
         );
+        if test_command.contains(" | ") {
+            advice += "Give that step `shell: bash`, or the pipe hides a failure.\n";
+        }
+        if self
+            .steps("run")
+            .any(|script| pattern!(r"\b[nt]ox\b").is_match(script))
+        {
+            advice += "tox and nox hand on the options that follow `--`, if their settings use \
+                       `posargs`.\n";
+        }
         advice += &if self.can_hold_the_gate() {
             gate_in_this_job(setup)
         } else {
@@ -106,13 +129,33 @@ impl Job {
         };
         advice +=
             "\nThe workflow must run on `pull_request`, and on `push` to the default branch.\n";
+        if let Some(filter) = self.path_filter() {
+            advice += &format!(
+                "Remove its `{filter}`: a change that it leaves out is never judged, and would wait \
+                 for ever for the required check.\n"
+            );
+        }
         advice
+    }
+
+    fn path_filter(&self) -> Option<&'static str> {
+        let is_set = |filter: &&str| {
+            let mut events = ["pull_request", "push"].into_iter();
+            events.any(|event| !self.triggers[event][filter].is_null())
+        };
+        ["paths", "paths-ignore"].into_iter().find(is_set)
     }
 
     fn gate_in_its_own_job(&self, setup: &Setup<'_>) -> String {
         let reports = setup.reports();
         let file_name = reports.rsplit('/').next().unwrap_or(&reports);
-        let (path, needs) = (yaml_scalar(&reports), yaml_scalar(&self.id));
+        // An action's paths start at the workspace, wherever the `run` steps do.
+        let in_the_project = setup.recipe.map_or(&*reports, |recipe| recipe.reports);
+        let path = match &self.folder {
+            Some(folder) => format!("{folder}/{in_the_project}"),
+            None => reports.clone(),
+        };
+        let (path, needs) = (yaml_scalar(&path), yaml_scalar(&self.id));
         let gate = setup.gate_step(&format!("test-reports/**/{file_name}"));
         format!(
             "Add this as that job's last step:

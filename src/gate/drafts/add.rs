@@ -7,13 +7,13 @@ use rayon::prelude::*;
 
 use super::{test_files, wording};
 use crate::{
-    claims::{self, NewClaim},
+    claims::{self, Claim, NewClaim},
     evidence::{
         RepoPath, TestRef,
         text::{listed, nearest, on_one_line},
     },
     gate::{pipeline::Pipeline, request::Request, revision::IndexedRevision},
-    languages,
+    languages::{self, Kind},
     repo::files,
 };
 
@@ -39,6 +39,10 @@ impl Pipeline<'_> {
         );
         let head = self.load(&Request::default())?.head;
         let test = self.find_test(&head.indexed(), &addition.test)?;
+        let is_the_same = |claim: &&Claim| claim.text == text && claim.tests.contains(&test);
+        if let Some(same) = head.claims.claims.iter().find(is_the_same) {
+            bail!("the claim `{}` says that of {test} already", same.id);
+        }
         let mut ids: BTreeSet<String> = head
             .claims
             .claims
@@ -126,22 +130,31 @@ fn only_match(revision: &IndexedRevision<'_>, typed: &str) -> Result<TestRef> {
     let wanted = words(typed);
     let matches_in = |file: &RepoPath| {
         let outline = revision.index.codebase().outline(file);
-        let mut found = Vec::new();
-        for (position, test) in outline.tests() {
-            let names = outline.names(position);
-            let own = words(&format!("{} {}", file.stem(), names.join(" ")));
-            if !wanted.is_empty()
-                && wanted
-                    .iter()
-                    .all(|word| own.iter().any(|own| own.starts_with(word)))
-            {
-                found.push((
-                    words(&test.name) == wanted,
-                    revision.index.test_named(file, &names),
-                ));
-            }
-        }
-        found
+        let fits = |position: usize| {
+            let own = words(&format!(
+                "{} {}",
+                file.stem(),
+                outline.names(position).join(" ")
+            ));
+            let is_there = |word: &String| own.iter().any(|own| own.starts_with(word));
+            !wanted.is_empty() && wanted.iter().all(is_there)
+        };
+        let fitting = outline.tests().filter(|(position, _)| fits(*position));
+        let named = fitting.map(|(position, test)| {
+            let around = test.parent.filter(|&parent| {
+                let is_a_subtest = outline.definitions[parent].kind == Kind::Test;
+                // A computed title has no words, and a test takes in its subtests.
+                let own = words(&test.name);
+                own.is_empty() || (is_a_subtest && own != wanted && fits(parent))
+            });
+            let position = around.unwrap_or(position);
+            let is_exact = words(&outline.definitions[position].name) == wanted;
+            (
+                is_exact,
+                revision.index.test_named(file, &outline.names(position)),
+            )
+        });
+        Vec::from_iter(named)
     };
     let mut found: Vec<(bool, TestRef)> = test_files(revision)
         .par_iter()

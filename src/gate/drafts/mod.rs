@@ -23,6 +23,8 @@ use crate::{
 
 /// More drafts than this are a chore, not a start.
 const MOST: usize = 10;
+/// Enough to show the file's shape, where no test is named like a promise.
+const FEWEST: usize = 3;
 
 /// What `init` finds in a repository.
 pub struct Drafted {
@@ -197,6 +199,13 @@ fn best(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     let mut texts = BTreeSet::new();
     candidates.retain(|candidate| texts.insert(candidate.text.clone()));
     candidates.sort_by_key(|candidate| Reverse(candidate.merit));
+    if candidates.len() > MOST {
+        // With a choice, take only what reads like a promise, and no variations on one ending.
+        let mut endings = BTreeSet::new();
+        candidates.retain(|candidate| endings.insert(wording::ending(&candidate.text)));
+        let promising = candidates.partition_point(|candidate| candidate.merit > 0);
+        candidates.truncate(promising.max(FEWEST));
+    }
     let mut picked_from = foldhash::HashMap::default();
     let mut ranked = Vec::from_iter(candidates.into_iter().map(|candidate| {
         let rivals: &mut i32 = picked_from

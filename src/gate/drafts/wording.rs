@@ -61,7 +61,7 @@ pub fn documented(before: &str, source: &str) -> Option<String> {
     );
     let promise = lead.replace(sentence, "").replace("``", "`");
     let is_a_remark =
-        pattern!(r"(?i)https?:|#[0-9]|\b(todo|fixme|issue|regression|see|noqa|lint\w*)\b|^[^a-z`]|^(various|cases?|for) ")
+        pattern!(r"(?i)https?:|#[0-9]|\b(todo|fixme|issue|regression|see|noqa|lint\w*|ghsa|cve)\b|^[^a-z`]|^(various|cases?|for|this) ")
             .is_match(&promise);
     (!is_a_remark && promise.len() <= LONGEST && promise.split(' ').count() >= 4)
         .then(|| capitalised(&promise))
@@ -124,6 +124,11 @@ pub fn sounds_like_a_promise(text: &str) -> bool {
         r"(?i)\b(never|always|must|cannot|only|once|without|not|rejects?|refuses?|raises?|throws?|preserves?|keeps?|escapes?|prevents?|fails?|round ?trips?)\b"
     );
     promising.is_match(text)
+}
+
+/// The last words of a text, which tests that differ only in their subject share.
+pub fn ending(text: &str) -> Vec<String> {
+    text.rsplit(' ').take(2).map(str::to_lowercase).collect()
 }
 
 /// A short id that is not among `taken`, to which it is added.
@@ -203,6 +208,7 @@ mod tests {
             "A refund is paid once"
         );
         assert_eq!(python("Regression test for issue #12 and more"), None);
+        assert_eq!(python("CVE-2026-1: the header was trusted blindly"), None);
         let go = documented(
             "}\n\n// TestOnce checks that a refund is\n// paid once.\n",
             "func TestOnce() {}",

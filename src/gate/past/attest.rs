@@ -19,6 +19,9 @@ use crate::{
     repo::{Commit, Log, files},
 };
 
+const NO_RUNS: &str = "no committed ledger has a run of this code; `git fetch` what CI recorded, or \
+                       give a report, as in `claimgate attest HEAD junit.xml`";
+
 impl Pipeline<'_> {
     /// Judges a commit on the runs of exactly its code, from the history and the reports given.
     pub fn attest(&self, name: &str, request: &Request) -> Result<Attestation> {
@@ -36,7 +39,10 @@ impl Pipeline<'_> {
         let mut gaps = Gaps::default();
         let rows = self.rows_since_this_code(&commit, &revision.tree, &mut gaps)?;
         let stored = runs_that_count(rows, &revision.tree, &indexed);
-        let recording = self.recording_of(&indexed, request, &stored)?;
+        let (recording, age_warning) = self.recording_of(&indexed, request, &stored)?;
+        if stored.executions().next().is_none() && recording.is_none() {
+            self.context.notes.add(NO_RUNS.into());
+        }
         let uncommitted = self.uncommitted_runs_of(&indexed)?;
         let runs = Runs {
             stored: &stored,
@@ -50,6 +56,7 @@ impl Pipeline<'_> {
         };
         let mut report = self.judge(request, &policy, &indexed, runs)?;
         report.is_an_attestation = true;
+        report.warnings.extend(age_warning);
         report.warnings.extend(gaps.into_list());
         Ok(Attestation {
             report,
@@ -127,14 +134,15 @@ impl Pipeline<'_> {
     }
 
     /// The rows that the reports make. They are runs of the checkout, which must have this code.
+    /// With them comes the warning that one seems older than that code.
     fn recording_of(
         &self,
         attested: &IndexedRevision<'_>,
         request: &Request,
         stored: &Ledger,
-    ) -> Result<Option<Recording>> {
+    ) -> Result<(Option<Recording>, Option<String>)> {
         if request.reports.is_empty() {
-            return Ok(None);
+            return Ok((None, None));
         }
         let checked_out = self.project.checkout.head()?.id;
         let changed = attested.changed_since(&checked_out);
@@ -145,6 +153,7 @@ impl Pipeline<'_> {
             attested.tree.commit.short()
         );
         let Loaded { head, reports } = self.load(request)?;
+        let age_warning = reports.age_warning.clone();
         let mut recording = self.recording(request, &head.indexed(), reports, stored)?;
         if let Some(recording) = &mut recording {
             // A stamped report may be older than a run in the history.
@@ -154,7 +163,7 @@ impl Pipeline<'_> {
             };
             recording.rows.retain(is_latest);
         }
-        Ok(recording)
+        Ok((recording, age_warning))
     }
 
     /// Nobody has reviewed these, so their failures count and their passes do not.

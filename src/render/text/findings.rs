@@ -44,10 +44,10 @@ pub fn how_a_run_counts(hint: Option<ReportHint>) -> String {
     let way = match hint {
         Some(ReportHint::Printed(command)) => format!("{command} | claimgate check -"),
         Some(ReportHint::Saved { command, file }) => format!("{command}; claimgate check {file}"),
-        None => "have the command write one, and give it to `claimgate check`".into(),
+        None => "have COMMAND write one, and give it to `claimgate check`".into(),
     };
     let lines = [
-        &format!("A run counts once its report is read: {way}"),
+        &format!("A run counts once its report is read. With a `run` line as COMMAND: {way}"),
         "Use `record` in place of `check` to keep the result in the ledger.",
     ];
     paragraph(lines.map(|text| styled(DIM, text)))

@@ -2,7 +2,7 @@
 
 use super::style::{BOLD, DIM, GREEN, RED, YELLOW, labelled, paragraph, styled};
 use crate::{
-    judge::{Edit, EvidenceReport},
+    judge::{Comparison, Edit, EvidenceReport},
     render::{
         escape::line,
         weakenings::{ShownWeakening, Signature},
@@ -13,8 +13,12 @@ pub fn weakenings(report: &EvidenceReport) -> String {
     let all = ShownWeakening::all(report);
     let mut out: String = all.iter().map(weakening).collect();
     if !all.iter().all(ShownWeakening::is_amended) {
-        let hint = "To add an amendment: claimgate amend --base BRANCH --reason TEXT";
-        out += &paragraph([styled(DIM, hint)]);
+        let base = match &report.comparison {
+            Some(Comparison::Present { base, .. }) => base.short(),
+            _ => "BRANCH",
+        };
+        let hint = format!("To add an amendment: claimgate amend --base {base} --reason TEXT");
+        out += &paragraph([styled(DIM, &hint)]);
     }
     out
 }

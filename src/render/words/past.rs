@@ -61,7 +61,7 @@ pub fn what_ran(run: &PastRun) -> String {
 pub fn reliability(totals: Reliability) -> String {
     let results = counted(totals.runs, "result");
     let (Some(failure_rate), Some(flaky_rate)) = (totals.failure_rate, totals.flaky_rate) else {
-        return format!("{results}: it has never run");
+        return format!("{results}: no pass or failure is recorded");
     };
     format!(
         "{results}: {} failed ({}), {} passed only on a retry ({})",
