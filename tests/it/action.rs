@@ -1,7 +1,5 @@
 //! The Action on a pull request.
 
-use std::io::{Cursor, Write};
-
 use crate::support::*;
 
 const EDIT: &[(&str, &str)] = &[("shop/pay.py", "PAY = 2\n")];
@@ -270,22 +268,9 @@ fn a_fork_gets_its_verdict_and_then_its_comment() {
     hub.state().read_only = false;
     let head = hub.state().pull["head"]["sha"].as_str().unwrap().to_owned();
     let follow_up = |report: &str, head: &str| {
-        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        archive
-            .start_file("report.json", zip::write::SimpleFileOptions::default())
-            .unwrap();
-        archive.write_all(report.as_bytes()).unwrap();
-        hub.state().artifact = Some(archive.finish().unwrap().into_inner());
-        let run = json!({"id": 1, "event": "pull_request", "head_sha": head, "head_branch": "topic", "head_repository": {"full_name": "fork/shop"}});
-        Job::new(
-            &hub,
-            &repo,
-            "workflow_run",
-            "refs/heads/main",
-            json!({"workflow_run": run}),
-        )
-        .act("", &[])
-        .exits(0)
+        Job::after_fork(&hub, &repo, report, head)
+            .act("", &[])
+            .exits(0)
     };
     let report = job.checkout.read(&job.outputs()["report"]);
     follow_up(&report, &repo.head());

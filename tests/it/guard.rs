@@ -473,6 +473,29 @@ fn the_comment_is_enough_to_settle_the_finding() {
 }
 
 #[test]
+fn a_forks_comment_shows_the_weakening_and_mentions_only_a_true_owner() {
+    let repo = plain();
+    let hub = Hub::new(&repo.path);
+    hub.state().read_only = true;
+    let job = Job::pull_request(&hub, &repo, &[(PAY, &hollow())]);
+    job.act(&all_pass(), &[]).exits(1);
+    hub.state().read_only = false;
+    let head = hub.state().pull["head"]["sha"].as_str().unwrap().to_owned();
+    let comment_on = |report: &str| {
+        let follow_up = Job::after_fork(&hub, &repo, report, &head);
+        follow_up.act("", &[]).exits(0);
+        hub.comments().remove(0)
+    };
+    let report = job.checkout.read(&job.outputs()["report"]);
+    let comment = comment_on(&report);
+    for part in ["owner: @acme/billing", "-    assert refund", "covers:"] {
+        assert!(comment.contains(part), "{comment}");
+    }
+    let forged = comment_on(&report.replace("@acme/billing", "@acme/everyone"));
+    assert!(!forged.contains("everyone"), "{forged}");
+}
+
+#[test]
 fn a_test_that_failed_earlier_and_passes_edited_is_no_plain_recovery() {
     for (edited, is_pointed_out) in [
         (

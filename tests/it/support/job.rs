@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs,
+    io::{Cursor, Write},
     sync::atomic::{AtomicU32, Ordering},
 };
 
@@ -74,6 +75,19 @@ impl Job {
         );
         repo.git(&["checkout", "-q", "main"]);
         job
+    }
+
+    /// The job that follows a fork's run of `head`, which uploaded this JSON report.
+    pub fn after_fork(hub: &Hub, repo: &Repo, report: &str, head: &str) -> Self {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        archive
+            .start_file("report.json", zip::write::SimpleFileOptions::default())
+            .unwrap();
+        archive.write_all(report.as_bytes()).unwrap();
+        hub.state().artifact = Some(archive.finish().unwrap().into_inner());
+        let run = json!({"id": 1, "event": "pull_request", "head_sha": head, "head_branch": "topic", "head_repository": {"full_name": "fork/shop"}});
+        let payload = json!({"workflow_run": run});
+        Self::new(hub, repo, "workflow_run", "refs/heads/main", payload)
     }
 
     /// Runs the Action on a report, or with an empty one on the ledger alone.
