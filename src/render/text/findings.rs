@@ -41,13 +41,16 @@ fn heading(LinkedFinding { finding, claim }: LinkedFinding<'_>, claims_file: &st
 
 /// A test run settles nothing until Claimgate has read its report.
 pub fn how_a_run_counts(hint: Option<ReportHint>) -> String {
+    let like = |line: String| format!("With a `run` line as COMMAND: {line}");
     let way = match hint {
-        Some(ReportHint::Printed(command)) => format!("{command} | claimgate check -"),
-        Some(ReportHint::Saved { command, file }) => format!("{command}; claimgate check {file}"),
-        None => "have COMMAND write one, and give it to `claimgate check`".into(),
+        Some(ReportHint::Printed(command)) => like(format!("{command} | claimgate check -")),
+        Some(ReportHint::Saved { command, file }) => {
+            like(format!("{command}; claimgate check {file}"))
+        }
+        None => "Have the command write one, and give it to `claimgate check`.".into(),
     };
     let lines = [
-        &format!("A run counts once its report is read. With a `run` line as COMMAND: {way}"),
+        &format!("A run counts once its report is read. {way}"),
         "Use `record` in place of `check` to keep the result in the ledger.",
     ];
     paragraph(lines.map(|text| styled(DIM, text)))
