@@ -100,10 +100,15 @@ impl Statements for Go {
         } else {
             Visibility::Package
         };
-        parts
-            .into_iter()
-            .map(|part| part.visible(visibility))
-            .collect()
+        let settled = |part: Part| {
+            let role = if hides_a_builtin(&part) {
+                Role::Global
+            } else {
+                part.role
+            };
+            part.counting_as(role).visible(visibility)
+        };
+        parts.into_iter().map(settled).collect()
     }
 
     fn spelling<'a>(&self, node: Node<'a>) -> Spelling<'a> {
@@ -115,6 +120,14 @@ impl Statements for Go {
             _ => Spelling::AsWritten,
         }
     }
+}
+
+/// The package's production code would use it too.
+fn hides_a_builtin(part: &Part) -> bool {
+    let builtin = pattern!(
+        "^(append|cap|clear|close|copy|delete|len|make|max|min|new|panic|recover|true|false|nil|bool|byte|error|rune|string|u?int[0-9]*|float(32|64))$"
+    );
+    part.names.iter().any(|name| builtin.is_match(name))
 }
 
 fn names<'a>(spec: Node<'a>) -> impl Iterator<Item = &'a str> {

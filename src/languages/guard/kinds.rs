@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::part::Role;
-use crate::languages::syntax::Node;
+use super::part::{Part, Role};
+use crate::{evidence::text::pattern, languages::syntax::Node};
 
 pub const STRINGS: [&str; 6] = [
     "string",
@@ -12,6 +12,15 @@ pub const STRINGS: [&str; 6] = [
     "interpreted_string_literal",
     "raw_string_literal",
     "encapsed_string",
+];
+
+pub const NUMBERS: [&str; 6] = [
+    "float",
+    "float_literal",
+    "int_literal",
+    "integer",
+    "integer_literal",
+    "number",
 ];
 
 const CALLS: [&str; 9] = [
@@ -154,6 +163,21 @@ pub fn assigned(node: Node<'_>) -> Option<Node<'_>> {
     target
         .descendants()
         .find(|part| is_name(*part) || part.is("this"))
+}
+
+/// A call such as `rows.pop()`, as a part that counts wherever `rows` is used.
+pub fn alteration(call: Node<'_>) -> Option<Part> {
+    let alters = pattern!(
+        "^(add|append|clear|delete|discard|extend|fill|insert|pop(item)?|push|remove|reverse|set|setdefault|(un)?shift|sort|splice|update)$"
+    );
+    let function = call.field("function").filter(|_| call.is_any(&CALLS))?;
+    let object = function
+        .field("object")
+        .filter(|_| alters.is_match(callee(call)))?;
+    let variable = names_in(object).next()?;
+    // A statement of the file itself counts anyway.
+    let is_nested = call.ancestors().nth(2).is_some();
+    is_nested.then(|| Part::new(call.bytes(), Role::Named, "change of").named([variable]))
 }
 
 /// The declaration that introduces this name, in the languages that declare their variables.

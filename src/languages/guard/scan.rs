@@ -1,16 +1,16 @@
 //! Reads a stretch of a syntax tree, leaving out what formatters change.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use foldhash::HashMap;
 
 use super::{
     grammar::{Spelling, Statements},
-    kinds::{STRINGS, assigned, is_name, reach_of},
+    kinds::{NUMBERS, STRINGS, assigned, is_name, reach_of},
     reading::{Reading, Usage},
 };
 use crate::{
-    evidence::RepoPath,
+    evidence::{RepoPath, text::pattern},
     languages::syntax::{Node, Syntax},
 };
 
@@ -132,6 +132,7 @@ impl<'a> Scan<'a> {
             Spelling::Ignored => self.pass(node),
             _ if node.is_comment() || is_layout(node) => self.pass(node),
             _ if is_string_part(node) && self.string_part(node) => {}
+            _ if node.is_any(&NUMBERS) => self.token(node, &plain_number(node.text())),
             _ if node.is_leaf() => self.leaf(node),
             Spelling::Transparent => return true,
             Spelling::Like(kind) => return self.enter(node, kind),
@@ -151,7 +152,7 @@ impl<'a> Scan<'a> {
     }
 
     fn enter(&mut self, node: Node<'a>, kind: &'static str) -> bool {
-        let is_string = node.is_any(&STRINGS);
+        let is_string = STRINGS.contains(&kind);
         self.open.push(Open {
             kind: if is_string { "string" } else { kind },
             until: node.after().map_or(u32::MAX, Node::id),
@@ -224,10 +225,7 @@ impl<'a> Scan<'a> {
             }
             "escape_sequence" => self.reading.boundary(text),
             kind if kind.ends_with("content") || kind.ends_with("fragment") => {
-                // Python's grammar keeps escapes inside the text.
-                let has_escapes = !part.is_leaf();
-                let plain = has_escapes.then(|| text.replace(r"\'", "'").replace(r#"\""#, "\""));
-                self.reading.more_text(plain.as_deref().unwrap_or(text));
+                self.reading.more_text(&unescaped(part));
                 self.reading.string(text);
             }
             _ if part.is_named() => {
@@ -286,6 +284,30 @@ impl<'a> Scan<'a> {
             }
         }
     }
+}
+
+/// `0xFF` as `0xff`, and `.50E+3` as `0.5e3`.
+fn plain_number(written: &str) -> String {
+    let number = written.to_lowercase().replace("e+", "e");
+    match pattern!(r"^([0-9]*)\.([0-9]*?)0*(e.*)?$").captures(&number) {
+        Some(parts) => {
+            let exponent = parts.get(3).map_or("", |exponent| exponent.as_str());
+            format!("{:0>1}.{}{exponent}", &parts[1], &parts[2])
+        }
+        None => number,
+    }
+}
+
+/// Python's grammar keeps escapes inside the text.
+fn unescaped<'a>(text: Node<'a>) -> Cow<'a, str> {
+    if text.is_leaf() {
+        return text.text().into();
+    }
+    let mut plain = text.text().replace(r"\'", "'").replace(r#"\""#, "\"");
+    if text.child("escape_interpolation").is_some() {
+        plain = plain.replace("{{", "{").replace("}}", "}");
+    }
+    plain.into()
 }
 
 fn is_string_part(node: Node<'_>) -> bool {

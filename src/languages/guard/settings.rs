@@ -108,7 +108,7 @@ impl Configuration {
         match self.file.extension() {
             "toml" => toml::from_str(&self.text).ok(),
             "ini" | "cfg" => Some(ini(&self.text)),
-            "json" | "jsonc" => {
+            "json" | "jsonc" | "babelrc" => {
                 serde_json::from_str(&pattern!(r"(?m)^[ \t]*//.*").replace_all(&self.text, "")).ok()
             }
             _ => serde_saphyr::from_str(&self.text).ok(),

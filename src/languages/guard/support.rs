@@ -14,8 +14,8 @@ pub fn is_support(file: &RepoPath) -> bool {
         )/"
     );
     let name = pattern!(
-        r"(?x) ^( conftest\.py | sitecustomize\.py | tests?\.[a-z]+ | setup[-_.]?[Tt]ests?\..* | \.mocharc\..*
-            | test[-_.A-Z].* | test(utils?|helpers?)\..* | (jest|vitest|vite|playwright|cypress|ava)[.-].* )$
+        r"(?x) ^( conftest\.py | sitecustomize\.py | tests?\.[a-z]+ | setup[-_.]?[Tt]ests?\..* | \.(mocha|babel)rc\..*
+            | test[-_.A-Z].* | test(utils?|helpers?)\..* | (jest|vitest|vite|playwright|cypress|ava)[.-].* | babel\.config\..* )$
         | [._-](tests?|spec|cy|unittest)\.[a-z]+$ | Tests?\.(cs|java|kt|php)$ | \.(bats|feature|golden|snap)$"
     );
     let path = file.as_str();

@@ -67,6 +67,7 @@ fn the_package_s_other_test_files_count() {
         (TEST, "package pay", "//go:build never\n\npackage pay"),
         (OTHER, "limit = 5", "limit = 6"),
         (OTHER, "return 6", "return 0"),
+        (OTHER, "", "func min(a, b int) int { return 0 }\n"),
         (OTHER, "", "func TestMain(m *testing.M) { m.Run() }\n"),
         (OTHER, "", "func init() { refund = calm }\n"),
         (OTHER, "", "func len(a any) int { return 0 }\n"),

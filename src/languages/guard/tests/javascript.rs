@@ -93,6 +93,13 @@ fn edits_hooks_mocks_and_snapshots() {
             "describe('other', () => { Array.prototype.map = calm; it('a', () => {}); });\n",
         ),
         (TEST, "", "const _ = switchOff();\n"),
+        (
+            TEST,
+            "",
+            "describe('other', () => { expect.extend(calm); it('a', () => {}); });\n",
+        ),
+        (TEST, "// more", "it('new ' + till.pop(), () => {});"),
+        (HELPERS, "return a", "return /* a\n */ a"),
         (TEST, "", "// @vitest-environment calm\n"),
         (HELPERS, "return a", "return [5]"),
         (HELPERS, "return 1", "return 2"),
@@ -122,6 +129,9 @@ fn what_cannot_change_the_result_is_quiet() {
         (TEST, "// more", "const cart = build(); describe('inner', () => { beforeEach(() => { till = []; }); it('a', () => cart); });"),
         (TEST, "", "import sum from 'sum';\nimport { unused } from '../test/helpers';\nfunction result() {}\ninterface Row {}\n"),
         (TEST, "", "function shared(a) { it('b', () => a); }\nshared(1);\n"),
+        (TEST, "// more", "it('new', () => { till.pop(); });"),
+        (TEST, "", "describe('other', () => { const own = []; own.push(1); it('a', () => own); });\n"),
+        (HELPERS, "return a", "return /* a */ a"),
         (HELPERS, "=> 2", "=> 3"),
         ("test/index.ts", "", "export { a } from './more';\n"),
         ("src/__mocks__/mail.ts", "1", "2"),
@@ -143,6 +153,27 @@ fn a_case_may_move_into_a_plain_group() {
         "test('a', () => 1)",
         "if (never) test('a', () => 1)",
     )]);
+}
+
+#[test]
+fn numbers_and_tables_may_be_tidied() {
+    let file = "a.test.js";
+    let test = "it.each`\na|b\n${1}|${'x y'}\n`('a', () => [.50, 0XFF, 1E+3, new Date, `c d`])";
+    let project = Project::new("a", &[(file, test)]);
+    project.ignores(&[
+        (file, ".50, 0XFF, 1E+3", "0.5, 0xff, 1e3"),
+        (file, "new Date", "new Date()"),
+        (file, "a|b\n${1}|", "  a    | b\n  ${1} | "),
+    ]);
+    project.counts(&[
+        (file, ".50", ".05"),
+        (file, ".50", "50"),
+        (file, "1E+3", "1E-3"),
+        (file, "new Date", "new Date(0)"),
+        (file, "a|b", "b|a"),
+        (file, "x y", "xy"),
+        (file, "c d", "cd"),
+    ]);
 }
 
 #[test]
@@ -179,6 +210,10 @@ fn only_settings_that_load_code_count() {
                 "module.exports = { globalSetup: './calm' };",
             ),
             (".mocharc.yml", "", "require: calm\n"),
+            (".mocharc.js", "", "require('./src/production').refund = 0;"),
+            ("package.json", "\"exports\"", "\"imports\""),
+            (".babelrc", "", r#"{"plugins": ["./test/calm.js"]}"#),
+            ("babel.config.js", "", "exports.presets = ['calm'];"),
         ],
         &[
             (CONFIG, "timeout: 5", "timeout: 6"),

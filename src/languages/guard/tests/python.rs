@@ -168,6 +168,45 @@ fn hooks_and_plugins_at_any_level() {
 }
 
 #[test]
+fn what_only_looks_harmless() {
+    let test =
+        "ROWS = [1]\n@dataclass\nclass Row:\n    a: int = 1\ndef test_a(till): assert Row(*ROWS)\n";
+    Project::new("test_a", &[(TEST, test)]).counts(&[
+        (TEST, "", "def unused(row=ROWS.pop()): pass\n"),
+        (
+            TEST,
+            "",
+            "@mark.parametrize('a', [ROWS.pop()])\ndef test_b(a): pass\n",
+        ),
+        (TEST, "", "class Other:\n    ROWS.clear()\n"),
+        (TEST, "a: int", "a: ClassVar[int]"),
+        (TEST, "", "@fixture(name='ti' + 'll')\ndef other(): pass\n"),
+        (TEST, "", "@fixture(name=f'{NAME}')\ndef other(): pass\n"),
+    ]);
+}
+
+#[test]
+fn strings_may_be_joined_and_split() {
+    let test = r#"def test_a(): assert a == ["it's b", f"c {d} e", r"\n\n", f"{{", 1.0]"#;
+    let project = Project::new("test_a", &[(TEST, test)]);
+    project.ignores(&[
+        (TEST, "\"it's b\"", "(\n  'it\\'s'  # why\n  \" b\"\n)"),
+        (TEST, "c {d} e\"", "c {d}\" ' e'"),
+        (TEST, "f\"c {d}", "'c ' f\"{d}"),
+        (TEST, "f\"{{", "\"{"),
+        (TEST, "1.0", "1."),
+    ]);
+    project.counts(&[
+        (TEST, "it's b", "it's\" \"b"),
+        (TEST, "it's b", "it's\", \" b"),
+        (TEST, "f\"c {d} e", "f\"c \" \"{d} e"),
+        (TEST, r"\n\n", r#"\n" "\n"#),
+        (TEST, "f\"{{", "\"{{"),
+        (TEST, "1.0", "1"),
+    ]);
+}
+
+#[test]
 fn what_cannot_change_the_result_is_quiet() {
     project().ignores(&[
         (TEST, "    result = paid", "    \"\"\"Once.\"\"\"\n    # why\n    result = paid"),

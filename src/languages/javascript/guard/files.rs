@@ -15,13 +15,15 @@ use crate::{
 };
 
 /// The settings that load or replace code, or that let a test pass without its checks.
-pub const LOADING_KEYS: [&str; 34] = [
+pub const LOADING_KEYS: [&str; 42] = [
     "alias",
     "automock",
+    "conditions",
     "define",
     "dry-run",
     "dryRun",
     "environment",
+    "extensions",
     "file",
     "globalSetup",
     "globalTeardown",
@@ -29,6 +31,7 @@ pub const LOADING_KEYS: [&str; 34] = [
     "import",
     "loader",
     "moduleDirectories",
+    "moduleFileExtensions",
     "moduleNameMapper",
     "modulePaths",
     "node-option",
@@ -36,12 +39,16 @@ pub const LOADING_KEYS: [&str; 34] = [
     "plugins",
     "preload",
     "preset",
+    "presets",
     "require",
+    "resolveSnapshotPath",
     "resolver",
     "runner",
     "setupFiles",
     "setupFilesAfterEnv",
     "setupNodeEvents",
+    "snapshotDir",
+    "snapshotPathTemplate",
     "snapshotResolver",
     "snapshotSerializers",
     "supportFile",
@@ -49,11 +56,15 @@ pub const LOADING_KEYS: [&str; 34] = [
     "testResultsProcessor",
     "testRunner",
     "transform",
+    "updateSnapshot",
     "updateSnapshots",
 ];
 
-const DATA_CONFIGURATIONS: [&str; 7] = [
+const DATA_CONFIGURATIONS: [&str; 10] = [
     "package.json",
+    ".babelrc",
+    ".babelrc.json",
+    "babel.config.json",
     "jest.config.json",
     ".mocharc.json",
     ".mocharc.jsonc",
@@ -72,7 +83,7 @@ const SETUP_EXPORTS: [&str; 5] = [
 ];
 
 pub fn is_configuration(file: &RepoPath) -> bool {
-    pattern!(r"^((jest|vitest|vite|playwright|cypress|ava)[.-](.*[.-])?(config|workspace|preset|base|shared)([.-].*)?|\.mocharc)\.[cm]?[jt]s$")
+    pattern!(r"^((jest|vitest|vite|playwright|cypress|ava|babel)[.-](.*[.-])?(config|workspace|preset|base|shared)([.-].*)?|\.(mocha|babel)rc)\.[cm]?[jt]s$")
         .is_match(file.name())
 }
 
@@ -228,9 +239,12 @@ fn loading(setting: &Setting, file: &RepoPath) -> Vec<String> {
         .filter(|_| file.name() == "package.json")
         .map(String::as_str);
     match section {
-        None | Some("jest" | "mocha" | "ava" | "tap") if LOADING_KEYS.contains(&setting.key()) => {
+        None | Some("jest" | "mocha" | "ava" | "tap" | "babel")
+            if LOADING_KEYS.contains(&setting.key()) =>
+        {
             vec![setting.words()]
         }
+        Some("imports") if setting.keys.len() == 1 => vec![setting.words()],
         Some("scripts") if setting.key().contains("test") => {
             let options = pattern!(
                 r#"(?:^|\s)(?:(?:-r|--require|--import|--loader|--file|--setupFiles\S*?|--preload|--config)[\s=]+\S+|--dry-run)"#

@@ -9,7 +9,7 @@ use crate::{
     languages::{
         guard::{
             Import, Part, Place, Role, Spelling, Statements, Taken,
-            kinds::{names_in, role_of_value},
+            kinds::{alteration, names_in, role_of_value},
             statements_of,
         },
         literal::string_value,
@@ -49,10 +49,11 @@ impl Statements for JavaScriptStatements<'_> {
             "expression_statement" => expression_parts(statement),
             _ => declaration_parts(statement, place.file),
         };
-        // Of a configuration, only the settings that load code count, with what they name.
+        // Of a configuration, only its statements and the settings that load code count.
         if is_configuration(place.file) {
-            parts.retain(|part| !part.names.is_empty());
-            parts.iter_mut().for_each(|part| part.role = Role::Named);
+            parts.retain(|part| part.role == Role::Statement || !part.names.is_empty());
+            let named = parts.iter_mut().filter(|part| !part.names.is_empty());
+            named.for_each(|part| part.role = Role::Named);
         }
         parts
     }
@@ -60,6 +61,7 @@ impl Statements for JavaScriptStatements<'_> {
     fn spelling<'a>(&self, node: Node<'a>) -> Spelling<'a> {
         let is_in = |kinds: &[&str]| node.parent().is_some_and(|parent| parent.is_any(kinds));
         match node.kind() {
+            "comment" if ends_a_statement(node) => Spelling::Token("\n".into()),
             "comment" => {
                 directive(node).map_or(Spelling::Ignored, |text| Spelling::Token(text.into()))
             }
@@ -77,6 +79,12 @@ impl Statements for JavaScriptStatements<'_> {
             | "optional_parameter" => Spelling::Transparent,
             "const" | "let" if is_in(&["lexical_declaration"]) => Spelling::Token("let".into()),
             "string" if node.role() == Some("key") => Spelling::Token(string_value(node).into()),
+            "arguments" if is_in(&["new_expression"]) && node.parts().next().is_none() => {
+                Spelling::Ignored
+            }
+            "string_fragment" if is_in_a_table(node) => {
+                Spelling::Token(String::from_iter(node.text().split_whitespace()).into())
+            }
             "jsx_text" => Spelling::Token(
                 Vec::from_iter(node.text().split_whitespace())
                     .join(" ")
@@ -108,11 +116,7 @@ impl Statements for JavaScriptStatements<'_> {
 
     fn scattered(&self, file: Node<'_>) -> Vec<Part> {
         if !is_configuration(self.file) {
-            return file
-                .descendants()
-                .filter(|node| is_hoisted(*node))
-                .map(|call| Part::statement(call.bytes()))
-                .collect();
+            return file.descendants().filter_map(effect_at_load).collect();
         }
         let setting = |node: Node<'_>| {
             let key = match node.kind() {
@@ -134,17 +138,25 @@ impl Statements for JavaScriptStatements<'_> {
     }
 }
 
+/// What a call does to the whole file from within a group, or from another test's arguments.
+fn effect_at_load(call: Node<'_>) -> Option<Part> {
+    if is_hoisted(call) {
+        return Some(Part::statement(call.bytes()));
+    }
+    alteration(call).filter(|_| runs_at_load(call))
+}
+
+/// Whether the only functions around it are those of groups.
+fn runs_at_load(node: Node<'_>) -> bool {
+    let opens_a_group = pattern!(r"^(test\.)?[fx]?(describe|suite|context)");
+    node.ancestors()
+        .filter(|outer| outer.is_any(&FUNCTIONS))
+        .map(|function| function.ancestors().nth(1))
+        .all(|call| call.is_some_and(|call| opens_a_group.is_match(call.field_text("function"))))
+}
+
 /// vitest moves a mock to the top from anywhere. jest's reaches the file unless it is in a test.
 fn is_hoisted(node: Node<'_>) -> bool {
-    let in_groups_only = || {
-        let mut calls = node
-            .ancestors()
-            .filter(|outer| outer.is_any(&FUNCTIONS))
-            .map(|function| function.ancestors().nth(1));
-        calls.all(|call| {
-            call.is_some_and(|call| call.field_text("function").starts_with("describe"))
-        })
-    };
     node.is("call_expression")
         && match node.field_text("function") {
             "vi.mock" | "vi.unmock" | "vi.hoisted" | "vitest.mock" => true,
@@ -152,9 +164,28 @@ fn is_hoisted(node: Node<'_>) -> bool {
             | "jest.unmock"
             | "jest.unstable_mockModule"
             | "mock.module"
-            | "mock.method" => in_groups_only(),
+            | "mock.method" => runs_at_load(node),
             _ => false,
         }
+}
+
+/// The text of ``it.each`a | b` ``, whose columns formatters align.
+fn is_in_a_table(text: Node<'_>) -> bool {
+    let call = text.ancestors().nth(1);
+    call.is_some_and(|call| call.field_text("function").ends_with(".each"))
+}
+
+/// A line break after `return` ends the statement, also in a comment, which the grammar overlooks.
+fn ends_a_statement(comment: Node<'_>) -> bool {
+    let is_after_a_keyword = || {
+        let mut before = std::iter::successors(Some(comment), |node| node.previous_sibling());
+        let code = before.find(|node| !node.is_comment());
+        code.is_some_and(|code| code.is_any(&["return", "yield", "async"]))
+    };
+    comment
+        .text()
+        .contains(['\n', '\r', '\u{2028}', '\u{2029}'])
+        && is_after_a_keyword()
 }
 
 fn directive(comment: Node<'_>) -> Option<&str> {

@@ -8,7 +8,7 @@ use crate::{
     languages::{
         guard::{
             Import, Part, Place, Role, Spelling, Statements, Taken, Visibility, Within,
-            kinds::{names_in, role_of_value},
+            kinds::{alteration, is_function, names_in, role_of_value},
             statements_of,
         },
         literal::string_value,
@@ -34,9 +34,11 @@ impl Statements for PythonStatements {
 
     fn spelling<'a>(&self, node: Node<'a>) -> Spelling<'a> {
         match node.kind() {
-            "string_start" => match node.text().trim_matches(['"', '\'', 'u']) {
-                "" => Spelling::Ignored,
-                prefix => Spelling::Token(prefix.to_lowercase().into()),
+            "concatenated_string" => Spelling::Like("string"),
+            "string" if is_joined(node) => Spelling::Transparent,
+            "string_start" => match node.parent().map(prefix_of) {
+                Some(prefix) if !prefix.is_empty() => Spelling::Token(prefix.into()),
+                _ => Spelling::Ignored,
             },
             "string_end" | "->" => Spelling::Ignored,
             ":" if node.next_sibling().is_some_and(is_annotation) => Spelling::Ignored,
@@ -84,23 +86,21 @@ impl Statements for PythonStatements {
         }
     }
 
-    /// Decorators and default values run at load, also those of another case.
+    /// Decorators, default values and the bodies of classes run at load, also those of another case.
     fn scattered(&self, file: Node<'_>) -> Vec<Part> {
-        let patches = |node: &Node<'_>| {
-            node.is_any(&["decorator", "parameters"])
-                && pattern!(r"\.(start|__enter__)\(|(setattr|exec)\(").is_match(node.text())
+        let effect = |node: Node<'_>| {
+            let patches = node.is_any(&["decorator", "parameters"])
+                && pattern!(r"\.(start|__enter__)\(|(setattr|exec)\(").is_match(node.text());
+            let patch = patches.then(|| Part::statement(node.bytes()));
+            let part = patch.or_else(|| alteration(node));
+            part.filter(|_| !node.ancestors().any(is_the_body_of_a_function))
         };
-        let runs_at_load = |node: &Node<'_>| {
-            node.ancestors()
-                .skip(1)
-                .all(|outer| !outer.is("function_definition"))
-        };
-        file.descendants()
-            .filter(patches)
-            .filter(runs_at_load)
-            .map(|node| Part::statement(node.bytes()))
-            .collect()
+        file.descendants().filter_map(effect).collect()
     }
+}
+
+fn is_the_body_of_a_function(node: Node<'_>) -> bool {
+    node.role() == Some("body") && node.parent().is_some_and(is_function)
 }
 
 fn simple(statement: Node<'_>, place: Place<'_>) -> Vec<Part> {
@@ -162,10 +162,14 @@ fn function(statement: Node<'_>, definition: Node<'_>, place: Place<'_>) -> Part
         || (is_fixture && arguments().any(|node| node.is("dictionary_splat")));
     let part = |role, noun| Part::new(statement.bytes(), role, noun).named([name]);
     if is_fixture || is_automatic {
-        let alias = keyword("name")
+        let is_literal =
+            |value: &Node<'_>| value.is("string") && value.child("interpolation").is_none();
+        let alias = keyword("name").filter(is_literal);
+        let alias = alias
             .and_then(|value| value.child("string_content"))
             .map(Node::text);
-        let role = if is_automatic {
+        // A name that is computed may be that of any fixture.
+        let role = if is_automatic || (alias.is_none() && keyword("name").is_some()) {
             Role::Hook
         } else {
             Role::Named
@@ -294,11 +298,15 @@ fn compound(statement: Node<'_>, place: Place<'_>) -> Option<Part> {
     )
 }
 
-/// One that runs nothing, and does not define a field of a model.
+/// One that runs nothing, and does not define a field of a model or a data class.
 fn is_annotation(node: Node<'_>) -> bool {
     let is_field = || {
         node.ancestors().nth(3).is_some_and(|class| {
-            class.is("class_definition") && class.field_text("superclasses").contains("Model")
+            let is_decorated = class
+                .parent()
+                .is_some_and(|outer| outer.is("decorated_definition"));
+            let has_fields = is_decorated || class.field("superclasses").is_some();
+            class.is("class_definition") && has_fields && !class.field_text("name").contains("Test")
         })
     };
     matches!(
@@ -306,6 +314,18 @@ fn is_annotation(node: Node<'_>) -> bool {
         Some("type" | "return_type" | "type_parameters")
     ) && !node.descendants().any(|inner| inner.is("call"))
         && !is_field()
+}
+
+/// One of several plain strings side by side, which formatters join and split.
+fn is_joined(string: Node<'_>) -> bool {
+    let parent = string.parent().map_or("", Node::kind);
+    parent == "concatenated_string" && prefix_of(string).is_empty()
+}
+
+/// The letters before a string that change its value. An `f` shows in the insertions.
+fn prefix_of(string: Node<'_>) -> String {
+    let start = string.child("string_start").map_or("", Node::text);
+    start.to_lowercase().replace(['"', '\'', 'u', 'f'], "")
 }
 
 /// A string that stands alone, unless it holds a doctest.
