@@ -20,15 +20,22 @@ struct Defused<W>(W);
 impl<W: Write> Write for Defused<W> {
     fn write(&mut self, text: &[u8]) -> io::Result<usize> {
         let mut start = 0;
-        if text.contains(&b'#') {
-            for found in memchr::memmem::find_iter(text, COMMAND) {
-                self.0.write_all(&text[start..found])?;
-                self.0.write_all(HARMLESS)?;
-                start = found + COMMAND.len();
-            }
+        for found in memchr::memmem::find_iter(text, COMMAND) {
+            self.0.write_all(&text[start..found])?;
+            self.0.write_all(HARMLESS)?;
+            start = found + COMMAND.len();
         }
         self.0.write_all(&text[start..])?;
         Ok(text.len())
+    }
+
+    /// Most writes are a comma or an indent.
+    #[inline(always)]
+    fn write_all(&mut self, text: &[u8]) -> io::Result<()> {
+        if text.len() < COMMAND.len() || !text.contains(&b'#') {
+            return self.0.write_all(text);
+        }
+        self.write(text).map(drop)
     }
 
     fn flush(&mut self) -> io::Result<()> {

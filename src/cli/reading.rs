@@ -1,5 +1,7 @@
 //! `check`, `show`, `diff` and `plan`: judge, and print one view of the report.
 
+use std::mem::ManuallyDrop;
+
 use anyhow::{Context, Result};
 use foldhash::HashSet;
 
@@ -20,12 +22,11 @@ fn judge(location: &Location, request: &Request) -> Result<EvidenceReport> {
 }
 
 /// For a terminal, where the warning about an old report has just been printed as a note.
-fn without_notes(checked: Checked) -> EvidenceReport {
-    let mut report = checked.report;
+fn without_notes(checked: &mut Checked) -> &EvidenceReport {
     if checked.has_an_old_report {
-        report.warnings.remove(0);
+        checked.report.warnings.remove(0);
     }
-    report
+    &checked.report
 }
 
 fn judge_commit(location: &Location, revision: &str, request: &Request) -> Result<EvidenceReport> {
@@ -55,9 +56,11 @@ pub fn check(location: &Location, args: &Check) -> Result<Ending> {
         request = against(request, base);
     }
     let checked = with_pipeline(location, |pipeline| pipeline.check(&request))?;
+    // The program ends after this, and freeing every row takes a tenth of its time.
+    let mut checked = ManuallyDrop::new(checked);
     let ending = Ending::of(checked.report.holds());
     match args.format {
-        CheckFormat::Text => output::coloured(&text::check(&without_notes(checked))),
+        CheckFormat::Text => output::coloured(&text::check(without_notes(&mut checked))),
         CheckFormat::Json => output::json(&checked.report),
         CheckFormat::Markdown => output::plain(&comment::preview(&checked.report)),
     }?;

@@ -83,7 +83,7 @@ impl RepoPath {
 
     /// The containing folder; empty at the root.
     pub(crate) fn folder(&self) -> &str {
-        self.0.rsplit_once('/').map_or("", |(folder, _)| folder)
+        around_last(b'/', &self.0).map_or("", |(folder, _)| folder)
     }
 
     /// The containing folders, nearest first, ending with the root.
@@ -93,16 +93,16 @@ impl RepoPath {
     }
 
     pub(crate) fn name(&self) -> &str {
-        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+        around_last(b'/', &self.0).map_or(&self.0, |(_, name)| name)
     }
 
     pub(crate) fn stem(&self) -> &str {
         let name = self.name();
-        name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+        around_last(b'.', name).map_or(name, |(stem, _)| stem)
     }
 
     pub(crate) fn extension(&self) -> &str {
-        self.name().rsplit_once('.').map_or("", |(_, end)| end)
+        around_last(b'.', self.name()).map_or("", |(_, end)| end)
     }
 
     /// What follows `folder/`, when the path is inside that folder.
@@ -112,6 +112,12 @@ impl RepoPath {
         }
         self.0.strip_prefix(folder)?.strip_prefix('/')
     }
+}
+
+/// Like `rsplit_once` for an ASCII character, and several times as quick on text this short.
+fn around_last(separator: u8, text: &str) -> Option<(&str, &str)> {
+    let at = text.bytes().rposition(|byte| byte == separator)?;
+    Some((&text[..at], &text[at + 1..]))
 }
 
 const ESCAPE: &str = "\u{FFFD}";

@@ -46,13 +46,14 @@ impl Pipeline<'_> {
         let project = self.project;
         let found = given::find(&project.folder, &request.reports)?;
         let read_reports = || reports::read(self.context, &found.files);
+        // The scan starts last, since it is the one that idle cores can help with.
         let read_project = || {
             rayon::join(
+                || rayon::join(|| project.read_ledger(), || read_claims(project)),
                 || WorkingCopy::scan(project),
-                || (read_claims(project), project.read_ledger()),
             )
         };
-        let (read, (copy, (claims, ledger_file))) = if found.has_standard_input() {
+        let (read, ((ledger_file, claims), copy)) = if found.has_standard_input() {
             // The tests behind a pipe are still running, and may yet change the tree.
             (read_reports(), read_project())
         } else {

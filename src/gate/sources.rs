@@ -142,7 +142,14 @@ impl Sources for SourceFiles {
             Some((_, entry)) if matches!(entry.mode, Entry::FILE | Entry::EXECUTABLE) => *entry,
             _ => return String::new(),
         };
-        self.with_content(path, entry, source_text)
+        // A test's row needs its digest, and unpacking it again would cost far more.
+        let read = |content: &[u8]| {
+            if !self.tree.changes.contains_key(path) {
+                self.digests().insert(entry.blob, digest_of(content));
+            }
+            source_text(content)
+        };
+        self.with_content(path, entry, read)
             .unwrap_or_else(|cause| {
                 self.first_unread
                     .get_or_init(|| cause.context(content_is_missing(path)));

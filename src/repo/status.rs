@@ -11,7 +11,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use git2::{DiffOptions, Index, IndexEntry, IndexEntryExtendedFlag, IndexEntryFlag, IndexTime};
 use rayon::prelude::*;
 
@@ -139,10 +139,8 @@ impl Tracked {
         // Taken first, so that an index that is replaced meanwhile seems older and not newer.
         let indexed_at = index_file.metadata().map(|file| modified(&file));
         let index = Index::open(index_file).map_err(|error| index_problem(&error))?;
-        let files: HashMap<_, _> = index
-            .iter()
-            .map(|entry| (RepoPath::from_git(&entry.path), entry))
-            .collect();
+        let mut files = HashMap::with_capacity(index.len());
+        files.extend(index.iter().map(|it| (RepoPath::from_git(&it.path), it)));
         let mut folders = HashSet::default();
         for folder in files.keys().map(RepoPath::folder) {
             if !folders.contains(folder) {

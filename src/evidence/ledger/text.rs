@@ -1,6 +1,6 @@
 //! The ledger as text: valid JSON, sorted, one execution a line.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -58,7 +58,7 @@ impl Ledger {
             unknown: document
                 .unknown
                 .into_iter()
-                .map(|(key, raw)| (key, on_one_line(raw)))
+                .map(|(key, raw)| (key, on_one_line(raw).into()))
                 .collect(),
         })
     }
@@ -180,6 +180,9 @@ fn write_lines<'a>(text: &mut String, name: &str, lines: impl Iterator<Item = &'
 }
 
 /// JSON strings hold no raw line breaks, so this changes no value.
-fn on_one_line(raw: &RawValue) -> String {
-    raw.get().lines().map(str::trim).collect()
+fn on_one_line(raw: &RawValue) -> Cow<'_, str> {
+    match memchr::memchr(b'\n', raw.get().as_bytes()) {
+        Some(_) => raw.get().lines().map(str::trim).collect(),
+        None => raw.get().into(),
+    }
 }

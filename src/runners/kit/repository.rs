@@ -86,21 +86,21 @@ impl<'a> Repository<'a> {
         self.memo.get(asker, question, answer)
     }
 
-    /// Maps files in parallel. It has threads of its own because rayon's, while they wait, could
+    /// Maps items in parallel. It has threads of its own because rayon's, while they wait, could
     /// take up a job that needs the very value which is being remembered.
-    pub fn in_parallel<'f, T: Send>(
+    pub fn in_parallel<I: Copy + Sync, T: Send>(
         &self,
-        files: &[&'f RepoPath],
-        work: impl Fn(&'f RepoPath) -> T + Sync,
+        items: &[I],
+        work: impl Fn(I) -> T + Sync,
     ) -> Vec<T> {
         const FEWEST_FOR_A_THREAD: usize = 16;
         let threads = thread::available_parallelism().map_or(1, NonZero::get);
-        let share = files.len().div_ceil(threads).max(FEWEST_FOR_A_THREAD);
-        let map = |files: &[&'f RepoPath]| Vec::from_iter(files.iter().map(|&file| work(file)));
-        let (own, others) = files.split_at(share.min(files.len()));
+        let share = items.len().div_ceil(threads).max(FEWEST_FOR_A_THREAD);
+        let map = |items: &[I]| Vec::from_iter(items.iter().map(|&item| work(item)));
+        let (own, others) = items.split_at(share.min(items.len()));
         thread::scope(|scope| {
             let shares = others.chunks(share);
-            let workers = Vec::from_iter(shares.map(|files| scope.spawn(|| map(files))));
+            let workers = Vec::from_iter(shares.map(|items| scope.spawn(|| map(items))));
             let mut values = map(own);
             for worker in workers {
                 match worker.join() {

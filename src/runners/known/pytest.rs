@@ -99,8 +99,14 @@ pub fn command(repository: &Repository<'_>, module: &RepoPath, tests: &[&str]) -
     }
     let command = Command::new(format!("{} -m pytest", project.python(&["pytest"])))
         .in_folder(&project.folder)
-        .of_project(repository.project_of(module, &CONFIGURATIONS));
+        .of_project(&repository.per_name(module.folder(), configured_folder));
     Some(command.on(Vec::from_iter(nodes.iter().map(|node| path_argument(node))).join(" ")))
+}
+
+/// The folder whose settings apply to the tests of this one.
+fn configured_folder(repository: &Repository<'_>, folder: &str) -> String {
+    let found = python::above(repository, folder, &CONFIGURATIONS);
+    found.first().map_or("", |file| file.folder()).into()
 }
 
 #[cfg(test)]

@@ -26,10 +26,11 @@ struct Helper<'a> {
 impl<'a> Helpers<'a> {
     /// Keeps the share if its file may only be a helper.
     pub fn add(&mut self, index: &Index<'_>, file: &'a RepoPath, share: Share<'a>) {
-        let is_named_as_a_test = pattern!(r"[._-](test|spec|cy)\.[a-z]+$").is_match(file.name());
-        if !is_named_as_a_test && index.naming(file).is_by_title() {
-            let helper = self.all.entry(without_extension(file.as_str()));
-            helper.or_default().shares.push(share);
+        let module = without_extension(file.as_str());
+        let is_javascript = module != file.as_str();
+        let is_named_as_a_test = pattern!(r"[._-](test|spec|cy)$").is_match(module);
+        if is_javascript && !is_named_as_a_test && index.naming(file).is_by_title() {
+            self.all.entry(module).or_default().shares.push(share);
         }
     }
 

@@ -9,7 +9,7 @@ mod stand_in;
 
 pub use self::{
     naming::{Functions, function_of},
-    project::{MANIFESTS, Project},
+    project::{MANIFESTS, Project, above},
     roots::{place_if_borne_out, place_own_case},
 };
 use crate::runners::kit::Toolchain;

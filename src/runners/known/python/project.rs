@@ -132,7 +132,7 @@ fn nearest_folder(repository: &Repository<'_>, folder: &str) -> String {
 }
 
 /// The files of these names in a folder and above it, nearest first.
-fn above<'a>(repository: &Repository<'a>, folder: &str, names: &[&str]) -> Vec<&'a RepoPath> {
+pub fn above<'a>(repository: &Repository<'a>, folder: &str, names: &[&str]) -> Vec<&'a RepoPath> {
     let inside = RepoPath::joined(folder, "_");
     inside.map_or_else(Vec::new, |inside| repository.above(&inside, names))
 }

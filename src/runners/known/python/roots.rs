@@ -133,8 +133,12 @@ fn runs_of(reading: &Reading<'_>) -> HashMap<Option<usize>, Arc<Modules>> {
 fn modules(reading: &Reading<'_>, names: &[Cow<'_, str>], cases: &[Case<'_>]) -> Modules {
     let repository = reading.repository;
     let files = repository.once(files_by_module);
-    let names = names.iter().map(|name| &**name);
-    let by_name = HashMap::from_iter(names.map(|name| (name, meanings(reading, &files, name))));
+    let (names, root) = (
+        Vec::from_iter(names.iter().map(|name| &**name)),
+        reading.root(),
+    );
+    let found = repository.in_parallel(&names, |name| meanings(repository, root, &files, name));
+    let by_name = HashMap::from_iter(names.into_iter().zip(found));
     let mut roots = leaders(by_name.values().flatten().map(|meaning| meaning.root));
     if roots.len() > 1 {
         let mut votes = Vec::from_iter(roots.iter().copied());
@@ -150,9 +154,14 @@ fn modules(reading: &Reading<'_>, names: &[Cow<'_, str>], cases: &[Case<'_>]) ->
     let modules = by_name.iter().map(|(name, meanings)| {
         let is_fitting = |meaning: &&Meaning<'_>| roots.contains(meaning.root);
         let fitting = Vec::from_iter(meanings.iter().filter(is_fitting));
+        let all = candidates(meanings.iter().map(|meaning| meaning.file.clone()));
         let module = Module {
-            all: candidates(meanings.iter().map(|meaning| meaning.file.clone())),
-            fitting: candidates(fitting.iter().map(|meaning| meaning.file.clone())),
+            fitting: if fitting.len() == meanings.len() {
+                Arc::clone(&all)
+            } else {
+                candidates(fitting.iter().map(|meaning| meaning.file.clone()))
+            },
+            all,
             only: match fitting[..] {
                 [only] if roots.len() == 1 => Some(only.module_length),
                 _ => None,
@@ -182,8 +191,12 @@ struct Meaning<'a> {
 }
 
 /// Under each root, the longest start of the name that is a file.
-fn meanings<'a>(reading: &Reading<'_>, files: &'a SuffixIndex, dotted: &str) -> Vec<Meaning<'a>> {
-    let fixed_root = reading.root();
+fn meanings<'a>(
+    repository: &Repository<'_>,
+    fixed_root: Option<&str>,
+    files: &'a SuffixIndex,
+    dotted: &str,
+) -> Vec<Meaning<'a>> {
     let dots = dotted.rmatch_indices('.').map(|(dot, _)| dot);
     let ends = [dotted.len()].into_iter().chain(dots);
     let mut meanings = Vec::new();
@@ -193,7 +206,7 @@ fn meanings<'a>(reading: &Reading<'_>, files: &'a SuffixIndex, dotted: &str) -> 
         for (root, file) in files.ending_with(&dotted[..module_length]) {
             if fixed_root.is_none_or(|fixed| root.trim_end_matches('/') == fixed)
                 && !taken_by_longer.contains(root)
-                && class.is_none_or(|class| may_be_a_class(reading.repository, file, class))
+                && class.is_none_or(|class| may_be_a_class(repository, file, class))
             {
                 meanings.push(Meaning {
                     root,
