@@ -174,11 +174,11 @@ impl Reports {
             return Ok(None);
         }
         let index = &head.index;
-        let attributed: Vec<_> = self
-            .read
-            .into_par_iter()
-            .map(|read| runners::attribute(index, &read.file.name, read.report))
-            .collect();
+        let place = |read: ReadReport| runners::attribute(index, &read.file.name, read.report);
+        let (attributed, ()): (Vec<_>, _) = rayon::join(
+            || self.read.into_par_iter().map(place).collect(),
+            || head.fingerprint_ahead(),
+        );
         tracing::debug!("placed the cases");
         // Without every source, a title could seem unique that is not.
         head.sources.ensure_all_were_read()?;

@@ -103,6 +103,15 @@ pub struct IndexedRevision<'a> {
 }
 
 impl<'a> IndexedRevision<'a> {
+    /// Has the tree work out and remember what rows will need, for when a core is idle.
+    pub(super) fn fingerprint_ahead(&self) {
+        let snapshot = &self.tree.snapshot;
+        snapshot.fingerprint();
+        for input in self.claims.claims.iter().flat_map(|claim| &claim.inputs) {
+            snapshot.fingerprint_of(input);
+        }
+    }
+
     /// The index for hints about a test: its command, and the names of its neighbours.
     fn index_at_hand(&self, test: &TestRef) -> &Index<'a> {
         match self.sources.is_at_hand(&test.source) {

@@ -1,5 +1,6 @@
 //! The ledger: for each test and environment, the run that counts.
 
+mod document;
 mod line;
 mod precedence;
 mod text;
@@ -42,7 +43,8 @@ pub fn is_a_ledger(path: &RepoPath, chosen: Option<&RepoPath>) -> bool {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    runs: BTreeMap<RowKey, Runs>,
+    /// Shared between copies until one changes.
+    runs: Arc<BTreeMap<RowKey, Runs>>,
     /// Top-level keys that this version does not know, with their JSON.
     unknown: BTreeMap<String, String>,
 }
@@ -72,12 +74,12 @@ impl Ledger {
 
     /// `rule` decides for each key that both ledgers have.
     fn combine(&mut self, other: &Self, rule: impl Fn(&Runs, &Runs) -> Runs) {
-        for (key, theirs) in &other.runs {
+        for (key, theirs) in other.runs.iter() {
             let combined = match self.runs.get(key) {
                 Some(ours) => rule(ours, theirs),
                 None => theirs.clone(),
             };
-            self.runs.insert(key.clone(), combined);
+            Arc::make_mut(&mut self.runs).insert(key.clone(), combined);
         }
         for (key, value) in &other.unknown {
             let ours = self.unknown.entry(key.clone()).or_default();
@@ -135,12 +137,14 @@ impl Ledger {
 
     /// Stores an execution whatever the dates of the row that it replaces.
     pub(crate) fn put(&mut self, execution: Execution) {
-        let runs = self.runs.entry(execution.key()).or_default();
+        let runs = Arc::make_mut(&mut self.runs)
+            .entry(execution.key())
+            .or_default();
         *runs = runs.replaced_by(&Runs::of(vec![Line::new(execution)]));
     }
 
     pub(crate) fn retain(&mut self, mut keep: impl FnMut(&Execution) -> bool) {
-        self.runs.retain(|_, runs| {
+        Arc::make_mut(&mut self.runs).retain(|_, runs| {
             let kept: Vec<Line> = runs.lines().filter(|line| keep(line)).cloned().collect();
             *runs = Runs::of(kept);
             runs.lines().next().is_some()

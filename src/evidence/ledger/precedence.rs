@@ -79,7 +79,10 @@ pub struct Runs {
 impl Runs {
     /// The result depends on the set of `lines` alone, not on their order.
     pub fn of(lines: Vec<Line>) -> Self {
-        let mut others = oldest_first(without_superseded(lines));
+        let mut others = match lines.len() {
+            0 | 1 => lines,
+            _ => oldest_first(without_superseded(lines)),
+        };
         let runs = others
             .iter()
             .enumerate()

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, OnceLock, PoisonError},
 };
 
 use foldhash::{HashMap, HashSet};
@@ -29,6 +29,7 @@ pub struct Listing {
     /// not point at a plain file.
     doors: Vec<(RepoPath, usize)>,
     search: Search,
+    positions: OnceLock<HashMap<RepoPath, usize>>,
     /// Many claims share a folder or a lock file.
     fingerprints: Mutex<HashMap<RepoPath, Option<Fingerprint>>>,
 }
@@ -61,6 +62,12 @@ impl Listing {
             links,
             ..Self::default()
         }
+    }
+
+    pub fn position(&self, path: &str) -> Option<usize> {
+        let paths = || self.files.iter().map(|(path, _)| path.clone());
+        let positions = self.positions.get_or_init(|| paths().zip(0..).collect());
+        positions.get(path).copied()
     }
 
     /// The input's own files, then those that links among them lead to, then those behind the
@@ -113,7 +120,10 @@ impl Listing {
 
     /// A file of that very name wins over a glob. A path inside a submodule names the submodule.
     fn directly_named(&self, input: &Input) -> Vec<usize> {
-        let mut found = search::named_literally(&self.files, input);
+        let mut found = match self.position(input.literal()) {
+            Some(file) => vec![file],
+            None => search::named_literally(&self.files, input),
+        };
         if found.is_empty() {
             found = self.search.named_as_a_glob(&self.files, input);
         }

@@ -131,8 +131,7 @@ impl Snapshot {
     }
 
     fn before_edits(&self, path: &str) -> Option<&File> {
-        let files = &self.shared.files;
-        search::position(files, path).map(|position| &files[position])
+        Some(&self.shared.files[self.shared.position(path)?])
     }
 
     /// The path, when it is a file of this tree.

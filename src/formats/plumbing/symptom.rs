@@ -38,7 +38,10 @@ impl Excerpt {
     pub fn take(&mut self) -> String {
         self.head
             .extend_from_slice(&self.tail[self.tail.len().saturating_sub(KEPT)..]);
-        let text = String::from_utf8_lossy(&self.head).into_owned();
+        let text = encoding_rs::UTF_8
+            .decode_without_bom_handling(&self.head)
+            .0
+            .into_owned();
         self.head.clear();
         self.tail.clear();
         text

@@ -5,7 +5,7 @@ use std::{borrow::Cow, io};
 use quick_xml::{
     Reader,
     errors::{Error, IllFormedError},
-    events::{BytesStart, Event},
+    events::{BytesStart, Event, attributes::Attribute},
 };
 
 use super::{symptom::Excerpt, window::Window};
@@ -51,9 +51,10 @@ impl<'a> Element<'a> {
         &self,
         mut take: impl FnMut(&'a str, Cow<'a, str>),
     ) -> Result<(), ReadError> {
+        let has_escapes = memchr::memchr(b'&', self.start.as_bytes()).is_some();
         for attribute in self.start.attributes().with_checks(false) {
-            let attribute = attribute.map_err(|error| self.malformed(error))?;
-            take(attribute.key.0, unescaped(attribute.value));
+            let Attribute { key, value } = attribute.map_err(|error| self.malformed(error))?;
+            take(key.0, if has_escapes { unescaped(value) } else { value });
         }
         Ok(())
     }
@@ -94,14 +95,10 @@ fn truncated() -> ReadError {
 }
 
 /// Text with a stray `&` stays as it was written.
-#[inline]
 fn unescaped(text: Cow<'_, str>) -> Cow<'_, str> {
-    if !text.as_bytes().contains(&b'&') {
-        return text;
-    }
     match quick_xml::escape::unescape(&text) {
-        Ok(plain) => Cow::Owned(plain.into_owned()),
-        Err(_) => text,
+        Ok(Cow::Owned(plain)) => Cow::Owned(plain),
+        _ => text,
     }
 }
 

@@ -110,13 +110,19 @@ impl Tallier<'_> {
     fn rows(&self, environment: &Environment, shares: &[Share<'_>]) -> Vec<Row> {
         let strays = AllStrays::find(self.index, shares, &self.is_settled);
         let mut files: HashMap<&RepoPath, Vec<Share<'_>>> = HashMap::default();
-        files.extend(strays.files().map(|file| (file, Vec::new())));
+        let is_wanted = |file: &&RepoPath| self.every_file || self.claimed.contains_key(file);
+        files.extend(
+            strays
+                .files()
+                .filter(is_wanted)
+                .map(|file| (file, Vec::new())),
+        );
         for &share in shares {
-            for file in share.placed.placement.target.credited() {
+            let credited = share.placed.placement.target.credited();
+            for file in credited.iter().filter(is_wanted) {
                 files.entry(file).or_default().push(share);
             }
         }
-        files.retain(|file, _| self.every_file || self.claimed.contains_key(file));
         Vec::from_iter(files)
             .into_par_iter()
             .flat_map_iter(|(file, shares)| self.rows_of_file(file, environment, &shares, &strays))

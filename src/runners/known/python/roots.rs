@@ -121,8 +121,13 @@ fn runs_of(reading: &Reading<'_>) -> HashMap<Option<usize>, Arc<Modules>> {
             None => reading.report.cases().take(TIE_BREAKERS).collect(),
         };
         // Twin packages write the same report, whose names fit every twin.
-        let tests = Vec::from_iter(cases.iter().map(|case| (case.class, case.name)));
-        let question = format!("{:?}{names:?}{tests:?}", reading.root());
+        let tests = Vec::from_iter(cases.iter().flat_map(|case| [case.class, case.name]));
+        let (root, count) = (reading.root(), names.len());
+        let question = format!(
+            "{root:?} {count}\0{}\0{}",
+            names.join("\0"),
+            tests.join("\0")
+        );
         let answer = || modules(reading, &names, &cases);
         let modules = reading.repository.remember(&modules, &question, answer);
         runs.insert(run, modules);
