@@ -177,7 +177,7 @@ impl Reports {
         let place = |read: ReadReport| runners::attribute(index, &read.file.name, read.report);
         let (attributed, ()): (Vec<_>, _) = rayon::join(
             || self.read.into_par_iter().map(place).collect(),
-            || head.fingerprint_ahead(),
+            || head.prepare_rows(),
         );
         tracing::debug!("placed the cases");
         // Without every source, a title could seem unique that is not.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 
 use super::{project::Project, reach::Reader, sources::SourceFiles};
 use crate::{
@@ -103,13 +104,18 @@ pub struct IndexedRevision<'a> {
 }
 
 impl<'a> IndexedRevision<'a> {
-    /// Has the tree work out and remember what rows will need, for when a core is idle.
-    pub(super) fn fingerprint_ahead(&self) {
+    /// Works out what the claims' rows will need, for when a core is idle.
+    pub(super) fn prepare_rows(&self) {
         let snapshot = &self.tree.snapshot;
         snapshot.fingerprint();
-        for input in self.claims.claims.iter().flat_map(|claim| &claim.inputs) {
-            snapshot.fingerprint_of(input);
-        }
+        self.claims.claims.par_iter().for_each(|claim| {
+            for input in &claim.inputs {
+                snapshot.fingerprint_of(input);
+            }
+            for test in &claim.tests {
+                self.sources.read_ahead(&test.source);
+            }
+        });
     }
 
     /// The index for hints about a test: its command, and the names of its neighbours.

@@ -19,6 +19,8 @@ use crate::{
 
 /// Larger sources are generated, and are not searched for tests.
 const MAX_SOURCE_BYTES: usize = 8 << 20;
+/// Larger tests are unpacked again, and not kept in memory meanwhile.
+const READ_AHEAD_BYTES: usize = 8 << 10;
 /// Each is one request, and a workflow's token has a thousand an hour.
 const MAX_FETCHED_FILES: usize = 300;
 
@@ -32,6 +34,7 @@ pub struct SourceFiles {
     tree: Arc<Tree>,
     fetched: Mutex<HashMap<BlobId, Arc<OnceLock<Fetched>>>>,
     digests: Mutex<HashMap<BlobId, Digest>>,
+    read_ahead: Mutex<HashMap<BlobId, String>>,
     first_unread: OnceLock<anyhow::Error>,
 }
 
@@ -43,6 +46,7 @@ impl SourceFiles {
             tree,
             fetched: Mutex::default(),
             digests: Mutex::default(),
+            read_ahead: Mutex::default(),
             first_unread: OnceLock::new(),
         }
     }
@@ -82,7 +86,7 @@ impl SourceFiles {
 
     /// Threads that want the same blob wait for one request.
     fn fetch_slot(&self, blob: BlobId) -> Result<Arc<OnceLock<Fetched>>> {
-        let mut fetched = self.fetched.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut fetched = locked(&self.fetched);
         ensure!(
             fetched.len() < MAX_FETCHED_FILES || fetched.contains_key(&blob),
             "the clone lacks more than the limit of {MAX_FETCHED_FILES} files"
@@ -105,12 +109,28 @@ impl SourceFiles {
             return change.digest.clone();
         }
         let blob = tree.snapshot.get(path.as_str())?.1.blob;
-        if let Some(known) = self.digests().get(&blob) {
+        if let Some(known) = locked(&self.digests).get(&blob) {
             return Some(known.clone());
         }
         let digest = self.checkout.with_blob(blob, digest_of)?;
-        self.digests().insert(blob, digest.clone());
+        locked(&self.digests).insert(blob, digest.clone());
         Some(digest)
+    }
+
+    /// Unpacks a test that the clone has, once for both its digest and its text.
+    pub(super) fn read_ahead(&self, path: &RepoPath) {
+        let Some((_, entry)) = self.tree.snapshot.get(path.as_str()) else {
+            return;
+        };
+        if locked(&self.digests).contains_key(&entry.blob) {
+            return;
+        }
+        self.checkout.with_blob(entry.blob, |content| {
+            locked(&self.digests).insert(entry.blob, digest_of(content));
+            if content.len() <= READ_AHEAD_BYTES {
+                locked(&self.read_ahead).insert(entry.blob, source_text(content));
+            }
+        });
     }
 
     /// Whether reading a file of this tree would cost no request.
@@ -125,14 +145,14 @@ impl SourceFiles {
         {
             let digest = self.with_content(path, *entry, digest_of);
             let digest = digest.with_context(|| content_is_missing(path))?;
-            self.digests().insert(entry.blob, digest);
+            locked(&self.digests).insert(entry.blob, digest);
         }
         Ok(())
     }
+}
 
-    fn digests(&self) -> MutexGuard<'_, HashMap<BlobId, Digest>> {
-        self.digests.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
+    value.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Sources for SourceFiles {
@@ -142,14 +162,10 @@ impl Sources for SourceFiles {
             Some((_, entry)) if matches!(entry.mode, Entry::FILE | Entry::EXECUTABLE) => *entry,
             _ => return String::new(),
         };
-        // A test's row needs its digest, and unpacking it again would cost far more.
-        let read = |content: &[u8]| {
-            if !self.tree.changes.contains_key(path) {
-                self.digests().insert(entry.blob, digest_of(content));
-            }
-            source_text(content)
-        };
-        self.with_content(path, entry, read)
+        if let Some(text) = locked(&self.read_ahead).remove(&entry.blob) {
+            return text;
+        }
+        self.with_content(path, entry, source_text)
             .unwrap_or_else(|cause| {
                 self.first_unread
                     .get_or_init(|| cause.context(content_is_missing(path)));

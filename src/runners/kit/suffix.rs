@@ -1,9 +1,15 @@
 //! Finds files by the end of their path.
 
+use std::ops::Range;
+
 use crate::evidence::RepoPath;
 
-/// Keys sorted back to front, so that those with one ending are neighbours.
-pub struct SuffixIndex(Vec<(Vec<u8>, RepoPath)>);
+pub struct SuffixIndex {
+    /// Every key, back to front. One buffer keeps a search in the processor's cache.
+    reversed: Vec<u8>,
+    /// Sorted by their keys, so that those with one ending are neighbours.
+    files: Vec<(Range<usize>, RepoPath)>,
+}
 
 impl SuffixIndex {
     /// `key` starts like the file's path and has its slashes, or other separators, in the same places.
@@ -11,24 +17,27 @@ impl SuffixIndex {
         files: impl Iterator<Item = &'a RepoPath>,
         key: impl Fn(&RepoPath) -> String,
     ) -> Self {
-        let reversed = |file: &RepoPath| {
-            let mut key = key(file).into_bytes();
-            key.reverse();
-            (key, file.clone())
-        };
-        let mut keys: Vec<_> = files.map(reversed).collect();
-        keys.sort_unstable();
-        Self(keys)
+        let mut reversed = Vec::new();
+        let mut files = Vec::from_iter(files.map(|file| {
+            let start = reversed.len();
+            reversed.extend(key(file).bytes().rev());
+            (start..reversed.len(), file.clone())
+        }));
+        files.sort_by_key(|(key, _)| &reversed[key.clone()]);
+        Self { reversed, files }
     }
 
     /// The files whose key ends with `ending` after a folder, each with that folder and its slash.
     pub fn ending_with(&self, ending: &str) -> impl Iterator<Item = (&str, &RepoPath)> + use<'_> {
         let wanted: Vec<u8> = ending.bytes().rev().collect();
         let length = wanted.len();
-        let start = self.0.partition_point(|(key, _)| *key < wanted);
-        self.0[start..]
+        let bytes = |key: &Range<usize>| &self.reversed[key.clone()];
+        let start = self
+            .files
+            .partition_point(|(key, _)| bytes(key).iter().lt(&wanted));
+        self.files[start..]
             .iter()
-            .take_while(move |(key, _)| key.starts_with(&wanted))
+            .take_while(move |(key, _)| bytes(key).starts_with(&wanted))
             .filter_map(move |(key, file)| {
                 let root = file.as_str().get(..key.len() - length)?;
                 (root.is_empty() || root.ends_with('/')).then_some((root, file))
