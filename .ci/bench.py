@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Times Claimgate beside its peers, on input that it generates.
 
-usage: .ci/bench.py RELEASE_BINARY [junit | formats | guard | history ...]
+usage: .ci/bench.py RELEASE_BINARY [junit | formats | guard | reach | history ...]
 
-Needs git, GNU time, xmllint, and `pip install junitparser lxml`. docs/speed.md has the method.
+Needs git, GNU time, xmllint, and `pip install junitparser lxml ruff`. docs/speed.md has the method.
 """
 
 import json
@@ -228,6 +228,37 @@ class Change(Repository):
         return cost
 
 
+class Imports(Repository):
+    """Modules that import each other as a tree, with a guarantee on every tenth. A change edits one of them."""
+
+    def __init__(self, binary: str, folder: Path, modules: int) -> None:
+        super().__init__(binary, folder)
+        body = "".join(f"\ndef pay_{number}(till):\n    return till + {number}\n" for number in range(40))
+        for number in range(modules):
+            self.write(f"shop/m{number}.py", f"import os\nfrom shop import m{number // 2}\n{body}")
+        tested = range(0, modules, 10)
+        for number in tested:
+            self.write(f"tests/test_m{number}.py", f"import shop.m{number}\ndef test_it(): pass\n")
+        self.write("shop/__init__.py", "")
+        self.write("docs/CLAIMS.yaml", claims_file(2, [f"tests/test_m{number}.py" for number in tested]))
+        self.commit()
+        cases = "".join(f'<testcase classname="tests.test_m{number}" name="test_it"/>' for number in tested)
+        report = folder.parent / "imports.xml"
+        report.write_text(f'<testsuite name="pytest">{cases}</testsuite>')
+        measure([binary, "record", str(report)], folder, 0)
+        self.write("shop/m2.py", "from shop import m1\n")
+        self.commit()
+        self.settle()
+        # A number's binary digits are its path from the top of the tree.
+        self.stale = sum(f"{number:b}".startswith("10") for number in tested)
+
+    def judge(self) -> Cost:
+        cost = measure([self.binary, "check", "--format", "json"], self.folder, 1)
+        if json.loads(cost.output)["totals"]["stale"] != self.stale:
+            sys.exit("the wrong claims are stale")
+        return cost
+
+
 class LedgerHistory:
     """A project of 100 guarantees, in which every change is followed by a commit of its run's ledger."""
 
@@ -333,12 +364,23 @@ def guard(binary: str, scratch: Path) -> None:
     print(f"check --base: without the guard {ratio(without, without)}; with it {ratio(guarded, without)}")
 
 
+def reach(binary: str, scratch: Path) -> None:
+    small, large = Imports(binary, scratch / "small", 3_000), Imports(binary, scratch / "large", 30_000)
+    graphs, of_small, of_large = [], [], []
+    for _ in range(ROUNDS):
+        graphs.append(measure(["ruff", "analyze", "graph", "-q", "--isolated"], small.folder, 0))
+        of_small.append(small.judge())
+        of_large.append(large.judge())
+    print(f"3,000 modules: ruff {ratio(graphs, graphs)}; claimgate {ratio(of_small, graphs)}")
+    print(f"ten times the modules and claims: {ratio(of_large, of_small)}")
+
+
 def history(binary: str, scratch: Path) -> None:
     print(f"{LEDGER_COMMITS:,} ledger commits: {LedgerHistory(binary, scratch / 'past', LEDGER_COMMITS).compare()}")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (junit, formats, guard, history)}
+    parts = {part.__name__: part for part in (junit, formats, guard, reach, history)}
     if len(sys.argv) < 2 or not parts.keys() >= set(sys.argv[2:]):
         sys.exit(__doc__)
     for name in sys.argv[2:] or parts:

@@ -91,7 +91,7 @@ impl Command {
         }
     }
 
-    /// `target` is shell text, already quoted.
+    /// `target` is shell text, already quoted. It ends the line, so that others can be joined to it.
     pub fn on(self, target: String) -> Self {
         Self {
             targets: vec![target],
