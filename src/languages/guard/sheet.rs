@@ -285,9 +285,12 @@ impl Sheet {
                 before[index] += 1;
             }
             for (name, items) in &scope.by_name {
+                let is_imported = items
+                    .iter()
+                    .any(|&item| self.items[item].part.import.is_some());
                 let rivals = items.iter().filter(|&&item| {
-                    self.items[item].part.visibility == Visibility::Lexical
-                        && self.items[item].is_piece()
+                    let item = &self.items[item];
+                    (is_imported || item.part.visibility == Visibility::Lexical) && item.is_piece()
                 });
                 let hidden = scope
                     .parent

@@ -179,10 +179,27 @@ fn what_only_looks_harmless() {
             "@mark.parametrize('a', [ROWS.pop()])\ndef test_b(a): pass\n",
         ),
         (TEST, "", "class Other:\n    ROWS.clear()\n"),
+        (TEST, "", "def unused(row=(Row := list)): pass\n"),
+        (
+            TEST,
+            "",
+            "def unused(row=globals().update(Row=list)): pass\n",
+        ),
+        (TEST, "(till):", "(till) -> (Row := list):"),
         (TEST, "a: int", "a: ClassVar[int]"),
         (TEST, "", "@fixture(name='ti' + 'll')\ndef other(): pass\n"),
         (TEST, "", "@fixture(name=f'{NAME}')\ndef other(): pass\n"),
     ]);
+}
+
+#[test]
+fn the_last_binding_of_a_name_counts() {
+    let real = "from production import pay\n";
+    for fake in ["from fakes import pay\n", "def pay(): pass\n"] {
+        let (before, after) = (format!("{fake}{real}"), format!("{real}{fake}"));
+        let test = format!("{before}def test_a(): pay()\n");
+        Project::new("test_a", &[(TEST, &test)]).counts(&[(TEST, &before, &after)]);
+    }
 }
 
 #[test]

@@ -86,11 +86,13 @@ impl Statements for PythonStatements {
         }
     }
 
-    /// Decorators, default values and the bodies of classes run at load, also those of another case.
+    /// Decorators, signatures and the bodies of classes run at load, also those of another case.
     fn scattered(&self, file: Node<'_>) -> Vec<Part> {
         let effect = |node: Node<'_>| {
-            let patches = node.is_any(&["decorator", "parameters"])
-                && pattern!(r"\.(start|__enter__)\(|(setattr|exec)\(").is_match(node.text());
+            let patching =
+                pattern!(r"\.(start|__enter__)\(|(setattr|exec|globals|vars)\(|__dict__|:=");
+            let patches =
+                node.is_any(&["decorator", "parameters", "type"]) && patching.is_match(node.text());
             let patch = patches.then(|| Part::statement(node.bytes()));
             let part = patch.or_else(|| alteration(node));
             part.filter(|_| !node.ancestors().any(is_the_body_of_a_function))
