@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
+    keyed::{Keyed, Place},
+    keys::{Level, OtherKeys},
     schema::add_version_2,
     typed::{At, Values},
     version::Version,
@@ -17,21 +19,52 @@ use super::{
 pub struct Document {
     /// 2 switches the guard and reach on.
     pub(super) version: Version,
-    pub(super) claims: Vec<At<ClaimEntry>>,
+    #[schemars(with = "Vec<ClaimEntry>")]
+    pub(super) claims: Vec<Keyed<ClaimEntry>>,
     /// Inputs of every claim, such as lock files and shared fixtures.
     #[serde(default)]
     pub(super) inputs: Values,
     /// Statuses besides guaranteed, advisory, planned and rejected.
-    pub(super) statuses: Option<Vec<StatusEntry>>,
+    #[schemars(with = "Option<Vec<StatusEntry>>")]
+    pub(super) statuses: Option<Vec<Keyed<StatusEntry>>>,
     /// Environments whose rows are ignored, and dropped when the ledger is written.
     #[serde(default)]
     pub(super) retired_environments: Values,
     /// Features, rules or requirements made of claims and other subjects.
-    pub(super) subjects: Option<Vec<SubjectEntry>>,
+    #[schemars(with = "Option<Vec<SubjectEntry>>")]
+    pub(super) subjects: Option<Vec<Keyed<SubjectEntry>>>,
     /// Coverage floors, in percent.
     pub(super) coverage: Option<At<CoverageEntry>>,
     /// How reports map to files, and how tests are rerun.
     pub(super) runners: Option<RunnersEntry>,
+}
+
+impl Keyed<Document> {
+    /// The other keys of the file's top, and of each entry of its lists.
+    pub fn places(&self) -> impl Iterator<Item = &OtherKeys> {
+        let document = &self.known;
+        [&self.others]
+            .into_iter()
+            .chain(document.claims.iter().map(|it| &it.others))
+            .chain(document.statuses.iter().flatten().map(|it| &it.others))
+            .chain(document.subjects.iter().flatten().map(|it| &it.others))
+    }
+}
+
+impl Place for Document {
+    const LEVEL: Level = Level::Top;
+}
+
+impl Place for ClaimEntry {
+    const LEVEL: Level = Level::Claim;
+}
+
+impl Place for StatusEntry {
+    const LEVEL: Level = Level::Status;
+}
+
+impl Place for SubjectEntry {
+    const LEVEL: Level = Level::Subject;
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -1,14 +1,14 @@
 //! The keys that version 1 does not know: the user's own, typos, and those of version 2.
 
-use std::{collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, de};
 use serde_json::Value;
 
 use super::{Mistake, typed::At, version::Version};
 
 /// A place in the file that holds keys.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
     Top,
     Claim,
@@ -54,14 +54,9 @@ impl Level {
         }
     }
 
-    /// The level of the entries in this key's list.
-    fn below(self, key: &str) -> Option<Self> {
-        match (self, key) {
-            (Self::Top, "claims") => Some(Self::Claim),
-            (Self::Top, "statuses") => Some(Self::Status),
-            (Self::Top, "subjects") => Some(Self::Subject),
-            _ => None,
-        }
+    /// A claim's own keys are shown in reports. Elsewhere they may hold any YAML, and are not read.
+    pub fn keeps_the_value_of(self, key: &str) -> bool {
+        self == Self::Claim || self.keys_added(Version::Two).contains(&key)
     }
 
     /// The known key that is one edit or swap from `key`.
@@ -90,12 +85,22 @@ impl Level {
 }
 
 /// The keys of one place that version 1 does not know.
+#[derive(Debug)]
 pub struct OtherKeys {
-    level: Level,
+    pub level: Level,
     entries: Vec<(At<String>, Value)>,
 }
 
 impl OtherKeys {
+    pub fn none(level: Level) -> Self {
+        let entries = Vec::new();
+        Self { level, entries }
+    }
+
+    pub fn add(&mut self, key: At<String>, value: Value) {
+        self.entries.push((key, value));
+    }
+
     /// Takes out a key that version 2 added. `expected` describes its value, for an error.
     pub fn take<T: de::DeserializeOwned>(
         &mut self,
@@ -122,7 +127,19 @@ impl OtherKeys {
             .collect()
     }
 
-    fn check(&self, version: Version) -> Result<(), Mistake> {
+    /// Version 1 takes a misplaced key for the user's own, so it silently does nothing.
+    pub fn warnings(&self, file: &str) -> impl Iterator<Item = String> {
+        self.entries.iter().filter_map(move |(key, _)| {
+            let (line, key) = (key.line, &key.value);
+            let advice = self.level.advice_on_misplaced(key)?;
+            Some(format!(
+                "{file}:{line}: `{key}` has no effect here; {advice}"
+            ))
+        })
+    }
+
+    /// Refuses a typo, and in version 2 any key that is not plainly the user's own.
+    pub fn check(&self, version: Version) -> Result<(), Mistake> {
         for (key, _) in &self.entries {
             if let Some(objection) = self.objection_to(&key.value, version) {
                 return Err(key.mistake(objection));
@@ -149,129 +166,5 @@ impl OtherKeys {
         Some(format!(
             "unknown key `{key}`{hint} Write `x-{key}` if the key is your own"
         ))
-    }
-}
-
-/// The other keys of the file's top, and of each entry of its lists.
-pub struct Keys {
-    pub top: OtherKeys,
-    entries: Vec<OtherKeys>,
-}
-
-impl Keys {
-    fn places(&self) -> impl Iterator<Item = &OtherKeys> {
-        [&self.top].into_iter().chain(&self.entries)
-    }
-
-    /// Refuses a typo, and in version 2 any key that is not plainly the user's own.
-    pub fn check(&self, version: Version) -> Result<(), Mistake> {
-        self.places().try_for_each(|place| place.check(version))
-    }
-
-    /// Version 1 takes a misplaced key for the user's own, so it silently does nothing.
-    pub fn warnings(&self, file: &str) -> Vec<String> {
-        let mut warnings = Vec::new();
-        for place in self.places() {
-            for (
-                At {
-                    value: key, line, ..
-                },
-                _,
-            ) in &place.entries
-            {
-                if let Some(advice) = place.level.advice_on_misplaced(key) {
-                    warnings.push(format!(
-                        "{file}:{line}: `{key}` has no effect here; {advice}"
-                    ));
-                }
-            }
-        }
-        warnings
-    }
-
-    pub fn of_claims(self) -> impl Iterator<Item = OtherKeys> {
-        self.entries
-            .into_iter()
-            .filter(|entry| entry.level == Level::Claim)
-    }
-}
-
-/// The file's version, read without the rest, so that a typo is named before what it left missing.
-#[derive(Deserialize)]
-pub struct Versioned {
-    pub version: Version,
-}
-
-impl<'de> de::Visitor<'de> for Level {
-    type Value = Keys;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("keys and values")
-    }
-
-    fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Keys, A::Error> {
-        let (mut others, mut entries) = (Vec::new(), Vec::new());
-        while let Some(key) = map.next_key::<At<String>>()? {
-            let name = key.value.as_str();
-            if let Some(level) = self.below(name) {
-                entries.extend(map.next_value_seed(ListOf(level))?);
-            } else if self.keys_of_version_1().contains(&name) {
-                map.next_value::<de::IgnoredAny>()?;
-            } else if self == Self::Claim || self.keys_added(Version::Two).contains(&name) {
-                others.push((key, map.next_value()?));
-            } else {
-                map.next_value::<de::IgnoredAny>()?;
-                others.push((key, Value::Null));
-            }
-        }
-        let top = OtherKeys {
-            level: self,
-            entries: others,
-        };
-        Ok(Keys { top, entries })
-    }
-}
-
-impl<'de> de::DeserializeSeed<'de> for Level {
-    type Value = Keys;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Keys, D::Error> {
-        deserializer.deserialize_map(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Keys {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Level::Top)
-    }
-}
-
-struct ListOf(Level);
-
-impl<'de> de::DeserializeSeed<'de> for ListOf {
-    type Value = Vec<OtherKeys>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> de::Visitor<'de> for ListOf {
-    type Value = Vec<OtherKeys>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list")
-    }
-
-    fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Vec::new())
-    }
-
-    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let mut entries = Vec::new();
-        while let Some(entry) = list.next_element_seed(self.0)? {
-            entries.push(entry.top);
-        }
-        Ok(entries)
     }
 }

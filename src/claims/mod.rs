@@ -6,7 +6,9 @@ mod claim;
 mod document;
 mod error;
 mod floors;
+mod keyed;
 mod keys;
+mod likely_cause;
 mod max_age;
 mod new_claim;
 mod schema;
@@ -48,23 +50,6 @@ fn read(file: &str, text: &str) -> Result<Claims, Mistake> {
             message: format!("the file is above the limit of {} MiB", MAX_BYTES >> 20),
         });
     }
-    // Keys are read apart from values, because serde loses positions in flattened fields.
-    let (keys, document) = rayon::join(
-        || yaml::read::<keys::Keys>(text),
-        || yaml::read::<Document>(text),
-    );
-    let keys = match keys {
-        Ok(keys) => keys,
-        Err(mistake) => {
-            // A line that is no YAML explains whatever seems to be missing before it.
-            yaml::read::<serde::de::IgnoredAny>(text)?;
-            return Err(document.err().unwrap_or(mistake));
-        }
-    };
-    let version = match &document {
-        Ok(document) => document.version,
-        Err(_) => yaml::read::<keys::Versioned>(text)?.version,
-    };
-    keys.check(version)?;
-    validate::claims(file, document?, keys)
+    let document = yaml::read(text).map_err(|met| likely_cause::of(met, text))?;
+    validate::claims(file, document)
 }

@@ -7,7 +7,8 @@ use super::{
     additions::{ClaimAdditions, FileAdditions},
     claim::{Claim, Claims, GUARANTEED, Terms},
     document::{ClaimEntry, Document},
-    keys::{Keys, OtherKeys},
+    keyed::Keyed,
+    keys::OtherKeys,
     settings, sources, subjects,
     typed::{At, Values, inputs, outside},
     version::Version,
@@ -19,12 +20,14 @@ const MAX_TESTS: usize = 1000;
 /// Each of these is a fingerprint in the ledger.
 const MAX_INPUTS_IN_ALL: usize = 500_000;
 
-pub fn claims(file: &str, document: Document, mut keys: Keys) -> Result<Claims, Mistake> {
-    let version = document.version;
-    let warnings = keys.warnings(file);
+pub fn claims(file: &str, typed: Keyed<Document>) -> Result<Claims, Mistake> {
+    let version = typed.known.version;
+    typed.places().try_for_each(|keys| keys.check(version))?;
+    let warnings = Vec::from_iter(typed.places().flat_map(|keys| keys.warnings(file)));
+    let (document, mut keys) = (typed.known, typed.others);
     let mut shared = Shared {
         version,
-        additions: FileAdditions::read(&mut keys.top, version)?,
+        additions: FileAdditions::read(&mut keys, version)?,
         statuses: statuses(&document),
         inputs: inputs(&document.inputs)?,
         retired: document
@@ -37,9 +40,10 @@ pub fn claims(file: &str, document: Document, mut keys: Keys) -> Result<Claims, 
     };
     ensure_few_shared_inputs(&document.inputs, document.claims.len())?;
     let mut claims = Vec::new();
-    for (entry, other_keys) in document.claims.into_iter().zip(keys.of_claims()) {
-        claims.push(shared.claim(entry.value, other_keys)?);
+    for entry in document.claims {
+        claims.push(shared.claim(entry.known, entry.others)?);
     }
+    let subjects = Vec::from_iter(document.subjects.into_iter().flatten().map(|it| it.known));
     let coverage = document.coverage.map(settings::floors).transpose()?;
     let mut runners = document
         .runners
@@ -52,7 +56,7 @@ pub fn claims(file: &str, document: Document, mut keys: Keys) -> Result<Claims, 
         version,
         guard: shared.additions.guard,
         reach: shared.additions.reach,
-        subjects: subjects::ordered(&document.subjects.unwrap_or_default(), &claims)?,
+        subjects: subjects::ordered(&subjects, &claims)?,
         claims,
         retired: shared.retired,
         warnings,
@@ -67,7 +71,7 @@ fn statuses(document: &Document) -> Vec<String> {
         .statuses
         .iter()
         .flatten()
-        .map(|status| status.id.trim().to_lowercase());
+        .map(|status| status.known.id.trim().to_lowercase());
     built_in.into_iter().chain(declared).collect()
 }
 

@@ -9,12 +9,14 @@ use serde::Serialize;
 
 use crate::repo::files;
 
+const BUFFER: usize = 64 << 10;
 /// An Actions runner obeys this anywhere in a line of the log.
 const COMMAND: &[u8] = b"##[";
 /// In a JSON string this means the same.
 const HARMLESS: &[u8] = br"#\u0023[";
 
-/// serde_json splits a string only at what it escapes, so one write holds a whole [`COMMAND`].
+/// serde_json splits a string only at what it escapes, and a buffer only joins writes. So one write
+/// holds a whole [`COMMAND`].
 struct Defused<W>(W);
 
 impl<W: Write> Write for Defused<W> {
@@ -29,15 +31,6 @@ impl<W: Write> Write for Defused<W> {
         Ok(text.len())
     }
 
-    /// Most writes are a comma or an indent.
-    #[inline(always)]
-    fn write_all(&mut self, text: &[u8]) -> io::Result<()> {
-        if text.len() < COMMAND.len() || !text.contains(&b'#') {
-            return self.0.write_all(text);
-        }
-        self.write(text).map(drop)
-    }
-
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
     }
@@ -45,7 +38,7 @@ impl<W: Write> Write for Defused<W> {
 
 /// Writes indented JSON that a CI log cannot take for a command.
 pub fn write(stream: impl Write, value: &impl Serialize) -> io::Result<()> {
-    let mut stream = Defused(BufWriter::with_capacity(1 << 16, stream));
+    let mut stream = BufWriter::with_capacity(BUFFER, Defused(stream));
     serde_json::to_writer_pretty(&mut stream, value)?;
     stream.write_all(b"\n")?;
     stream.flush()
@@ -66,4 +59,13 @@ fn a_command_in_a_string_is_defused_and_reads_back_the_same() {
         serde_json::from_slice::<serde_json::Value>(&text).unwrap(),
         value
     );
+}
+
+#[test]
+fn a_command_at_the_end_of_the_buffer_is_defused() {
+    for padding in BUFFER - 20..BUFFER {
+        let mut text = Vec::new();
+        write(&mut text, &["x".repeat(padding), "##[error]".into()]).unwrap();
+        assert!(!String::from_utf8_lossy(&text).contains("##["));
+    }
 }

@@ -102,7 +102,10 @@ impl RepoPath {
     }
 
     pub(crate) fn extension(&self) -> &str {
-        around_last(b'.', self.name()).map_or("", |(_, end)| end)
+        let last_mark = self.0.bytes().rposition(|byte| matches!(byte, b'.' | b'/'));
+        last_mark
+            .and_then(|at| self.0[at..].strip_prefix('.'))
+            .unwrap_or_default()
     }
 
     /// What follows `folder/`, when the path is inside that folder.

@@ -2,25 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    index::Index,
-    kit::Target,
-    placed::{Attributed, Placed},
-};
+use super::{index::Index, kit::Target, placed::Attributed};
 use crate::{
     evidence::{
-        Environment, Run, Unplaced,
+        Environment, Outcome, Run, Unplaced,
         text::{ForeignText, LISTED},
     },
-    formats::model::{Case, Report},
+    formats::model::Case,
 };
 
 /// Adds a report's totals, and what could not be credited, to the run.
 pub fn account(run: &mut Run, index: &Index<'_>, attributed: &Attributed, name: &str) {
     let report = &attributed.report;
     let mut by_remedy: BTreeMap<&str, Uncredited> = BTreeMap::new();
+    count_outcomes(run, index, attributed);
     for placed in &attributed.placed {
-        count_outcomes(run, index, report, placed);
         if !placed.placement.is_credited() {
             let uncredited = by_remedy.entry(placed.placement.basis).or_default();
             placed.cases(report).for_each(|case| uncredited.add(&case));
@@ -48,15 +44,21 @@ pub fn note_stray_failure(run: &mut Run, attributed: &Attributed, environment: &
         .extend(first.map(|name| (environment.clone(), name)));
 }
 
-fn count_outcomes(run: &mut Run, index: &Index<'_>, report: &Report, placed: &Placed) {
+fn count_outcomes(run: &mut Run, index: &Index<'_>, attributed: &Attributed) {
     // Run records count by the identity that the ledger gives a path.
     let identity = |file| index.repository.settings.test_id(file).runner().as_str();
-    let credited = placed.placement.target.credited().first();
-    let runner = credited.map_or("unknown", identity);
-    let counts = run.by_runner.entry(runner.into()).or_default();
-    let outcomes = Vec::from_iter(report.outcomes(placed.positions.clone()));
-    for same in outcomes.chunk_by(|one, other| one == other) {
-        *counts.entry(same[0].word().into()).or_default() += same.len();
+    let mut by_runner: BTreeMap<&str, Vec<Outcome>> = BTreeMap::new();
+    for placed in &attributed.placed {
+        let credited = placed.placement.target.credited().first();
+        let outcomes = by_runner.entry(credited.map_or("unknown", identity));
+        let positions = placed.positions.clone();
+        (outcomes.or_default()).extend(attributed.report.outcomes(positions));
+    }
+    for (runner, outcomes) in by_runner {
+        let counts = run.by_runner.entry(runner.into()).or_default();
+        for same in outcomes.chunk_by(|one, other| one == other) {
+            *counts.entry(same[0].word().into()).or_default() += same.len();
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 /// Seconds as runners and spreadsheets write them, in milliseconds.
 pub fn millis_of_seconds(seconds: &str) -> Option<u32> {
-    let seconds = seconds.trim().trim_end_matches('s');
     let value: f64 = seconds.parse().ok().or_else(|| {
+        let seconds = seconds.trim().trim_end_matches('s');
         // Surefire groups thousands with commas; other tools use a decimal comma.
         let comma = if seconds.contains('.') { "" } else { "." };
         seconds.replace(',', comma).parse().ok()

@@ -41,8 +41,11 @@ pub struct Element<'a> {
 }
 
 impl<'a> Element<'a> {
+    /// Without its namespace. `local_name` would take a thirtieth of the time of a whole report.
     pub fn name(&self) -> &'a str {
-        self.start.local_name().into_inner()
+        let name = self.start.name().into_inner();
+        let colon = name.bytes().position(|byte| byte == b':');
+        colon.map_or(name, |at| &name[at + 1..])
     }
 
     /// Passes on the name and the value of each attribute.

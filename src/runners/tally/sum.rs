@@ -55,16 +55,11 @@ fn observed(result: &Resolved<'_>, style: Style) -> Option<Observed> {
 }
 
 fn counts(results: &[&Resolved<'_>], style: Style) -> CaseCounts {
-    let mut tests: Vec<Vec<&str>> = Vec::new();
-    for result in results {
-        if result.case.role == Role::Test && !result.is_parent {
-            let parts = result.parts.iter().take(style.test_depth);
-            tests.push(parts.map(|part| &*part.base).collect());
-        }
-    }
+    let is_a_test = |result: &&&Resolved<'_>| result.case.role == Role::Test && !result.is_parent;
+    let mut tests = Vec::from_iter(results.iter().filter(is_a_test));
     let instances = tests.len();
-    tests.sort_unstable();
-    tests.dedup();
+    tests.sort_unstable_by(|one, other| test_of(one, style).cmp(test_of(other, style)));
+    tests.dedup_by(|one, other| test_of(one, style).eq(test_of(other, style)));
     let skips = || with_outcome(results, |outcome| outcome == Outcome::Skip);
     let skipped_names = skips().filter_map(|skip| name(skip, style));
     CaseCounts {
@@ -75,6 +70,12 @@ fn counts(results: &[&Resolved<'_>], style: Style) -> CaseCounts {
         skipped: skips().count(),
         skipped_names: skipped_names.take(LISTED).collect(),
     }
+}
+
+/// The name that all instances of one test share.
+fn test_of<'r>(result: &'r Resolved<'_>, style: Style) -> impl Iterator<Item = &'r str> {
+    let parts = result.parts.iter().take(style.test_depth);
+    parts.map(|part| &*part.base)
 }
 
 /// A parent's time holds its subtests'.

@@ -19,10 +19,9 @@ impl Naming for Functions {
         if stands_for_the_module(case, placed.file) {
             return CaseName::whole_file();
         }
-        let mut parts = Vec::from_iter(classes(case.class, placed).into_iter().map(Part::plain));
-        let name = without_xdist_group(case.name);
-        parts.push(Part::with_parameters(name, &['[', '(']));
-        CaseName::of(parts).whole_if(is_an_uncollected_class(case))
+        let classes = classes(case.class, placed).into_iter().map(Part::plain);
+        let own = Part::with_parameters(without_xdist_group(case.name), &['[', '(']);
+        CaseName::of(classes.chain([own])).whole_if(is_an_uncollected_class(case))
     }
 
     fn style(&self) -> Style {
@@ -44,7 +43,8 @@ impl Naming for Functions {
 
 /// A name without its parameters, its subtest or its xdist group.
 pub fn function_of(name: &str) -> &str {
-    name.split(['[', ' ', '(', '@']).next().unwrap_or(name)
+    let end = name.bytes().position(|byte| b"[ (@".contains(&byte));
+    end.map_or(name, |end| &name[..end])
 }
 
 /// `--dist loadgroup` appends `@GROUP`. Parameters and subtests may hold an `@` of their own.
@@ -53,10 +53,10 @@ fn without_xdist_group(name: &str) -> &str {
     if name[function.len()..].starts_with('@') {
         return function;
     }
-    match name.rfind("]@") {
-        Some(at) if !name.ends_with([']', ')']) => &name[..=at],
-        _ => name,
+    if name.ends_with([']', ')']) {
+        return name;
     }
+    name.rfind("]@").map_or(name, |at| &name[..=at])
 }
 
 /// pytest escapes what is not ASCII in a parameter's id.

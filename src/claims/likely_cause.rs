@@ -1,0 +1,48 @@
+//! A file that cannot be read often has a plainer mistake than the first one met: a typo leaves a
+//! key missing, and so does a line that is no YAML.
+
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::{
+    Mistake,
+    document::{ClaimEntry, StatusEntry, SubjectEntry},
+    keyed::{Keyed, Place, Unread},
+    keys::Level,
+    version::Version,
+    yaml,
+};
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Version,
+}
+
+/// The file with its keys, and without its values.
+#[derive(Deserialize)]
+struct Skeleton {
+    claims: Option<Vec<Keyed<Unread<ClaimEntry>>>>,
+    statuses: Option<Vec<Keyed<Unread<StatusEntry>>>>,
+    subjects: Option<Vec<Keyed<Unread<SubjectEntry>>>>,
+}
+
+impl Place for Skeleton {
+    const LEVEL: Level = Level::Top;
+}
+
+/// The mistake to report, when reading `text` stopped at `met`.
+pub fn of(met: Mistake, text: &str) -> Mistake {
+    check_syntax_and_keys(text).err().unwrap_or(met)
+}
+
+fn check_syntax_and_keys(text: &str) -> Result<(), Mistake> {
+    let Ok(Keyed::<Skeleton> { known, others }) = yaml::read(text) else {
+        return yaml::read::<IgnoredAny>(text).map(drop);
+    };
+    let Versioned { version } = yaml::read(text)?;
+    let mut places = [&others]
+        .into_iter()
+        .chain(known.claims.iter().flatten().map(|it| &it.others))
+        .chain(known.statuses.iter().flatten().map(|it| &it.others))
+        .chain(known.subjects.iter().flatten().map(|it| &it.others));
+    places.try_for_each(|place| place.check(version))
+}
