@@ -99,6 +99,7 @@ impl<'a> Window<'a> {
     }
 
     /// Looks ever further ahead until `find` finds something, or has seen all that is left.
+    #[inline]
     pub fn search<T>(&mut self, find: impl Fn(&[u8]) -> Option<T>) -> io::Result<Option<T>> {
         let mut wanted = 1024;
         loop {
@@ -140,6 +141,12 @@ impl<'a> Window<'a> {
     #[inline]
     pub fn skip(&mut self, amount: usize) {
         self.start += amount;
+    }
+
+    /// The last bytes that were consumed, as long as nothing has been looked at since.
+    #[inline]
+    pub fn behind(&self, amount: usize) -> &[u8] {
+        &self.buffer[self.start - amount..self.start]
     }
 
     /// What is consumed from here on must stay within the limit of a line or tag.
