@@ -65,11 +65,11 @@ impl Recording {
     ) -> Result<Self, RepoPath> {
         let mut maker = RowMaker::new(&run, &provenance, claims, lookup);
         let (mut rows, mut partial) = (Ledger::empty(), BTreeMap::new());
-        for (key, tally) in &run.tallies {
-            if claims.retired.contains(&key.environment) || is_withheld(key, tally, &maker, &run) {
-                continue;
-            }
-            let mut row = maker.result(key, tally)?;
+        let mut tallies = Vec::from_iter(&run.tallies);
+        tallies.retain(|(key, tally)| {
+            !claims.retired.contains(&key.environment) && !is_withheld(key, tally, &maker, &run)
+        });
+        for (mut row, (key, tally)) in maker.results(&tallies)?.into_iter().zip(tallies) {
             if let Some(missing) = partial::missing_part(&row, tally, stored) {
                 partial.insert(key.clone(), missing);
                 continue;

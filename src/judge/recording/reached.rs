@@ -17,7 +17,7 @@ pub struct Reached<'a> {
     /// The tests of the run that a claim with reach names.
     tests: BTreeSet<&'a RepoPath>,
     /// By the fingerprint of the tree.
-    known: HashMap<String, Reaches>,
+    traced: HashMap<String, Reaches>,
 }
 
 impl<'a> Reached<'a> {
@@ -34,7 +34,7 @@ impl<'a> Reached<'a> {
             lookup,
             only_judged_on: provenance.only_judged_on.as_ref(),
             tests: ran.map(|key| &key.test.source).collect(),
-            known: HashMap::default(),
+            traced: HashMap::default(),
         }
     }
 
@@ -43,21 +43,20 @@ impl<'a> Reached<'a> {
         self.only_judged_on != Some(tree.snapshot.fingerprint())
     }
 
-    /// `None` also when a text that decides it is not at hand.
-    pub fn reach(&mut self, test: &TestRef, tree: &Tree) -> Option<Fingerprint> {
-        if !self.tests.contains(&test.source) || !self.is_needed(tree) {
-            return None;
+    /// Prepares for `reach`. One trace of a tree serves all of the run's tests.
+    pub fn trace(&mut self, test: &TestRef, tree: &Tree) {
+        if self.tests.contains(&test.source) && self.is_needed(tree) {
+            let tests = || Vec::from_iter(self.tests.iter().copied());
+            let key = tree.snapshot.fingerprint().as_str().to_owned();
+            let traced = self.traced.entry(key);
+            traced.or_insert_with(|| self.lookup.reaches(tree, &tests()));
         }
-        let key = tree.snapshot.fingerprint().as_str().to_owned();
-        let trace = || {
-            self.lookup
-                .reaches(tree, &Vec::from_iter(self.tests.iter().copied()))
-        };
-        let reach = self
-            .known
-            .entry(key)
-            .or_insert_with(trace)
-            .get(&test.source)?;
+    }
+
+    /// `None` also when a text that decides it is not at hand.
+    pub fn reach(&self, test: &TestRef, tree: &Tree) -> Option<Fingerprint> {
+        let reaches = self.traced.get(tree.snapshot.fingerprint().as_str())?;
+        let reach = reaches.get(&test.source)?;
         reach.unread.is_none().then(|| reach.fingerprint())
     }
 

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 
 use super::{Provenance, Selection, reached::Reached};
 use crate::{
@@ -47,9 +48,21 @@ impl<'a> RowMaker<'a> {
         self.claims_by_test.contains_key(test)
     }
 
-    /// The error is a test file whose content is not at hand.
-    pub fn result(&mut self, key: &RowKey, tally: &Tally) -> Result<Execution, RepoPath> {
-        let mut row = self.bare(key, tally.outcome, &tally.reports)?;
+    /// A row for each tally. The error is the first test file whose content is not at hand.
+    pub fn results(&mut self, tallies: &[(&RowKey, &Tally)]) -> Result<Vec<Execution>, RepoPath> {
+        let mut trees = Vec::new();
+        for (key, tally) in tallies {
+            let tree = self.tree(key, &tally.reports)?;
+            self.reached.trace(&key.test, &tree);
+            trees.push(tree);
+        }
+        let rows = tallies.par_iter().zip(trees);
+        let rows = rows.map(|((key, tally), tree)| self.result(key, tally, &tree));
+        rows.collect::<Vec<_>>().into_iter().collect()
+    }
+
+    fn result(&self, key: &RowKey, tally: &Tally, tree: &Tree) -> Result<Execution, RepoPath> {
+        let mut row = self.bare(key, tally.outcome, &tally.reports, tree)?;
         let failure = tally.failure.clone().map(|observed| Failure {
             case: observed.case,
             symptom: observed.symptom,
@@ -78,7 +91,9 @@ impl<'a> RowMaker<'a> {
         let reports = &self.run.reports;
         let of_environment =
             (0..reports.len()).filter(|&report| reports[report].environment == key.environment);
-        let mut row = self.bare(key, Outcome::Error, &Vec::from_iter(of_environment))?;
+        let reports = Vec::from_iter(of_environment);
+        let tree = self.tree(key, &reports)?;
+        let mut row = self.bare(key, Outcome::Error, &reports, &tree)?;
         row.details.doubt = Some(doubt);
         row.code.inputs = Arc::default();
         row.code.sections = Arc::default();
@@ -88,16 +103,16 @@ impl<'a> RowMaker<'a> {
 
     /// A row with no details.
     fn bare(
-        &mut self,
+        &self,
         key: &RowKey,
         outcome: Outcome,
         reports: &[usize],
+        tree: &Tree,
     ) -> Result<Execution, RepoPath> {
         let source = &key.test.source;
-        let tree = self.tree(reports).ok_or_else(|| source.clone())?;
         let digest = self
             .lookup
-            .digest(&tree, source)
+            .digest(tree, source)
             .ok_or_else(|| source.clone())?;
         let stamps: Vec<Option<&Stamp>> = reports
             .iter()
@@ -124,14 +139,14 @@ impl<'a> RowMaker<'a> {
             gate_job: self.gate_job(run),
             run: run.cloned(),
             standing: standing(&stamps),
-            code: self.code(&key.test, &tree),
+            code: self.code(&key.test, tree),
             details: Details::default(),
         })
     }
 
-    fn tree(&mut self, reports: &[usize]) -> Option<Arc<Tree>> {
+    fn tree(&mut self, key: &RowKey, reports: &[usize]) -> Result<Arc<Tree>, RepoPath> {
         if let Some(known) = self.trees.get(reports) {
-            return Some(Arc::clone(known));
+            return Ok(Arc::clone(known));
         }
         let trees = reports
             .iter()
@@ -142,12 +157,13 @@ impl<'a> RowMaker<'a> {
             } else {
                 Arc::new(one.blend(&other))
             }
-        })?;
+        });
+        let tree = tree.ok_or_else(|| key.test.source.clone())?;
         self.trees.insert(reports.to_vec(), Arc::clone(&tree));
-        Some(tree)
+        Ok(tree)
     }
 
-    fn code(&mut self, test: &TestRef, tree: &Tree) -> TestedCode {
+    fn code(&self, test: &TestRef, tree: &Tree) -> TestedCode {
         let claims = self.claims_by_test.get(test).map_or(&[][..], Vec::as_slice);
         let inputs = claims
             .iter()
