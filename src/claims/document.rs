@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    keyed::{Keyed, Place},
+    keyed::{Keyed, Place, places},
     keys::{Level, OtherKeys},
     schema::add_version_2,
     typed::{At, Values},
@@ -40,14 +40,10 @@ pub struct Document {
 }
 
 impl Keyed<Document> {
-    /// The other keys of the file's top, and of each entry of its lists.
     pub fn places(&self) -> impl Iterator<Item = &OtherKeys> {
-        let document = &self.known;
-        [&self.others]
-            .into_iter()
-            .chain(document.claims.iter().map(|it| &it.others))
-            .chain(document.statuses.iter().flatten().map(|it| &it.others))
-            .chain(document.subjects.iter().flatten().map(|it| &it.others))
+        let Self { known, others } = self;
+        let (statuses, subjects) = (known.statuses.as_deref(), known.subjects.as_deref());
+        places(others, &known.claims, statuses, subjects)
     }
 }
 

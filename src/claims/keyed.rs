@@ -25,6 +25,20 @@ pub struct Keyed<T> {
     pub others: OtherKeys,
 }
 
+/// The other keys of the file's top, and of each entry of its lists.
+pub fn places<'a, Claim, Status, Subject>(
+    top: &'a OtherKeys,
+    claims: &'a [Keyed<Claim>],
+    statuses: Option<&'a [Keyed<Status>]>,
+    subjects: Option<&'a [Keyed<Subject>]>,
+) -> impl Iterator<Item = &'a OtherKeys> {
+    [top]
+        .into_iter()
+        .chain(claims.iter().map(|it| &it.others))
+        .chain(statuses.into_iter().flatten().map(|it| &it.others))
+        .chain(subjects.into_iter().flatten().map(|it| &it.others))
+}
+
 /// Stands in for `T` where only the other keys are wanted.
 pub struct Unread<T>(PhantomData<T>);
 

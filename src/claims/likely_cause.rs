@@ -6,7 +6,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::{
     Mistake,
     document::{ClaimEntry, StatusEntry, SubjectEntry},
-    keyed::{Keyed, Place, Unread},
+    keyed::{Keyed, Place, Unread, places},
     keys::Level,
     version::Version,
     yaml,
@@ -39,10 +39,7 @@ fn check_syntax_and_keys(text: &str) -> Result<(), Mistake> {
         return yaml::read::<IgnoredAny>(text).map(drop);
     };
     let Versioned { version } = yaml::read(text)?;
-    let mut places = [&others]
-        .into_iter()
-        .chain(known.claims.iter().flatten().map(|it| &it.others))
-        .chain(known.statuses.iter().flatten().map(|it| &it.others))
-        .chain(known.subjects.iter().flatten().map(|it| &it.others));
-    places.try_for_each(|place| place.check(version))
+    let claims = known.claims.unwrap_or_default();
+    let (statuses, subjects) = (known.statuses.as_deref(), known.subjects.as_deref());
+    places(&others, &claims, statuses, subjects).try_for_each(|place| place.check(version))
 }
