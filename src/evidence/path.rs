@@ -102,10 +102,7 @@ impl RepoPath {
     }
 
     pub(crate) fn extension(&self) -> &str {
-        let last_mark = self.0.bytes().rposition(|byte| matches!(byte, b'.' | b'/'));
-        last_mark
-            .and_then(|at| self.0[at..].strip_prefix('.'))
-            .unwrap_or_default()
+        around_last(b'.', self.name()).map_or("", |(_, end)| end)
     }
 
     /// What follows `folder/`, when the path is inside that folder.
