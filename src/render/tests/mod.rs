@@ -19,8 +19,7 @@ use crate::{
 
 /// A change to a small shop, with a claim in every state and markup in what users wrote.
 fn sample() -> EvidenceReport {
-    let json = std::fs::read_to_string("fixtures/render/report.json").unwrap();
-    serde_json::from_str(&json).unwrap()
+    serde_json::from_str(include_str!("../../../fixtures/render/report.json")).unwrap()
 }
 
 /// Two days after the sample's runs. Its first claim has earlier results and an amendment.
