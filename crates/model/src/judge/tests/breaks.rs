@@ -1,38 +1,10 @@
 //! Breaks, and the trials that answer for them.
 
 use super::world::*;
-use crate::{
-    claims::Break,
-    evidence::{
-        BreakResult::{self, Caught, Invalid, Missed, Untried},
-        Ledger, Outcome, Trial,
-    },
+use crate::evidence::{
+    BreakResult::{self, Caught, Invalid, Missed, Untried},
+    Ledger, Outcome,
 };
-
-fn with_a_break() -> World {
-    let mut world = World::new();
-    world.claim().breaks = vec![Break::new(path("README"), "once", "twice")];
-    world
-}
-
-/// The rows of a pass of `name` that is followed by a trial.
-fn tried(world: &mut World, name: &str, outcome: Outcome, result: BreakResult) -> Ledger {
-    world.clock += 10;
-    let edit = world.claim().breaks[0].clone();
-    let blob = world.tree().snapshot.get("README").unwrap().1.blob;
-    let mut run = world.ran(&[(name, tally(outcome))]);
-    run.trials.push((
-        key(name),
-        Trial {
-            of_break: edit.id(),
-            blob,
-            result,
-            case: None,
-            message: None,
-        },
-    ));
-    world.recording(run).rows
-}
 
 fn judged(world: &World) -> (BreakResult, Option<&'static str>) {
     let report = world.judge();
@@ -44,7 +16,7 @@ fn judged(world: &World) -> (BreakResult, Option<&'static str>) {
 
 #[test]
 fn each_result_has_its_finding_and_leaves_the_state_alone() {
-    let mut world = with_a_break();
+    let mut world = World::with_a_break();
     assert_eq!(judged(&world), (Untried, Some("not_run")));
     world.record("pay.py", tally(Outcome::Pass));
     assert_eq!(judged(&world), (Untried, Some("break_untried")));
@@ -53,7 +25,7 @@ fn each_result_has_its_finding_and_leaves_the_state_alone() {
         (Invalid, Some("break_invalid")),
         (Caught, None),
     ] {
-        let rows = tried(&mut world, "pay.py", Outcome::Pass, result);
+        let rows = world.tried("pay.py", Outcome::Pass, result);
         world.ledger.replace(&rows);
         assert_eq!(judged(&world), (result, kind));
         assert!(world.judge().claims[0].state().supports());
@@ -71,8 +43,8 @@ fn a_trial_is_bound_to_its_break_its_file_and_the_claims_inputs() {
         |world| world.commit("pay.py", "other"),
     ];
     for change in changes {
-        let mut world = with_a_break();
-        world.ledger = tried(&mut world, "pay.py", Outcome::Pass, Caught);
+        let mut world = World::with_a_break();
+        world.ledger = world.tried("pay.py", Outcome::Pass, Caught);
         world.commit("unrelated", "new");
         assert_eq!(judged(&world), (Caught, None));
         change(&mut world);
@@ -82,23 +54,23 @@ fn a_trial_is_bound_to_its_break_its_file_and_the_claims_inputs() {
 
 #[test]
 fn a_trial_needs_a_pass_before_it_and_is_no_run_of_its_test() {
-    let mut world = with_a_break();
+    let mut world = World::with_a_break();
     assert_eq!(
-        tried(&mut world, "pay.py", Outcome::Fail, Caught)
+        world
+            .tried("pay.py", Outcome::Fail, Caught)
             .trials()
             .count(),
         0
     );
-    world.ledger = tried(&mut world, "pay.py", Outcome::Pass, Caught);
+    world.ledger = world.tried("pay.py", Outcome::Pass, Caught);
     world.ledger.retain(|row| row.details.trial.is_some());
     assert_eq!(judged(&world), (Caught, Some("not_run")));
 }
 
 #[test]
 fn the_later_trial_wins_a_merge_from_either_side_and_survives_as_text() {
-    let mut world = with_a_break();
-    let [earlier, later] =
-        [Caught, Missed].map(|it| tried(&mut world, "pay.py", Outcome::Pass, it));
+    let mut world = World::with_a_break();
+    let [earlier, later] = [Caught, Missed].map(|it| world.tried("pay.py", Outcome::Pass, it));
     for (one, other) in [(&earlier, &later), (&later, &earlier)] {
         let mut merged = one.clone();
         merged.merge(other);
@@ -112,10 +84,10 @@ fn the_later_trial_wins_a_merge_from_either_side_and_survives_as_text() {
 
 #[test]
 fn a_deferred_claim_waits_for_its_trial_on_a_push_but_not_once_it_is_missed() {
-    let mut world = with_a_break();
+    let mut world = World::with_a_break();
     (world.claim().terms.deferred, world.policy.judging_a_push) = (true, true);
     world.record("pay.py", tally(Outcome::Pass));
     assert!(world.judge().holds());
-    world.ledger = tried(&mut world, "pay.py", Outcome::Pass, Missed);
+    world.ledger = world.tried("pay.py", Outcome::Pass, Missed);
     assert!(!world.judge().holds());
 }

@@ -6,7 +6,7 @@ use crate::{
         Environment, Execution, Machine,
         Outcome::{Fail, Pass, Skip},
     },
-    judge::{ClaimChange, JudgedSide, Movement, Movements, compare},
+    judge::{ClaimChange, Comparison, EarlierFailures, JudgedSide, Movement, Movements, compare},
 };
 
 fn moved(mut world: World, change: impl FnOnce(&mut World)) -> Movements {
@@ -277,4 +277,49 @@ fn a_skip_in_place_of_a_failure_relaxes_a_guarantee_that_holds_elsewhere() {
         [after(Pass, Pass), after(Pass, Fail), after(Skip, Skip)],
         [""; 3]
     );
+}
+
+#[test]
+fn a_test_that_failed_earlier_in_the_pull_request_and_passes_edited_is_pointed_out() {
+    let pointed_out = |world: &World, remembered: &str, moved: Movements| {
+        let mut report = world.check(&[("pay.py", tally(Pass))]);
+        report.comparison = Some(Comparison::Present {
+            base: report.commit.clone(),
+            moved: Box::new(moved),
+        });
+        let report = EarlierFailures::parse(remembered).pointed_out_in(&report)?;
+        let moved = report.movements()?;
+        Some((
+            moved.passes_with_edited_test.len(),
+            moved.state.recovered.len(),
+        ))
+    };
+    let remembered = |report| {
+        let mut failures = EarlierFailures::default();
+        failures.add(&report);
+        failures.to_string()
+    };
+    let mut world = World::new();
+    assert_eq!(remembered(world.check(&[("pay.py", tally(Pass))])), "");
+    let failed = remembered(world.check(&[("pay.py", tally(Fail))]));
+    let failed_elsewhere = remembered(world.check(&[("pay.py@mac", tally(Fail))]));
+    world.commit("src/a", "fixed");
+    assert_eq!(pointed_out(&world, &failed, Movements::default()), None);
+
+    world.commit("pay.py", "weaker");
+    assert_eq!(
+        pointed_out(&world, &failed_elsewhere, Movements::default()),
+        None
+    );
+    let mut known = Movements::default();
+    let pay = vec![Movement {
+        claim: "pay".into(),
+        detail: String::new(),
+    }];
+    known.state.recovered = pay.clone();
+    assert_eq!(pointed_out(&world, &failed, known.clone()), Some((1, 0)));
+    known.passes_with_edited_test = pay;
+    assert_eq!(pointed_out(&world, &failed, known), Some((1, 1)));
+    world.record("pay.py", tally(Fail));
+    assert_eq!(remembered(world.judge()), "");
 }

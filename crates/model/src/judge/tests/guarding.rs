@@ -7,12 +7,13 @@ use crate::{
     claims::Amendment,
     evidence::{CaseCounts, CommitId, Outcome::Pass, Tally},
     judge::{
-        Account, Backers, CaseFate, ChangeSide, ClaimChange, CodeEdits, EditedTests, GuardOutcome,
-        GuardedChange, RepositoryAccess, Settlement, SourceChanges, guard,
+        Account, Backers, CaseFate, ChangeSide, ClaimChange, CodeEdits, EditedTests,
+        EvidenceReport, GuardOutcome, GuardedChange, RepositoryAccess, Settlement, SourceChanges,
+        guard,
     },
 };
 
-const NO_AMENDMENT: Settlement<'_> = Settlement {
+pub const NO_AMENDMENT: Settlement<'_> = Settlement {
     amendments: &[],
     backers: None,
 };
@@ -37,7 +38,8 @@ fn edited_test(became: &str) -> SourceChanges {
     }
 }
 
-fn outcome(
+/// `head` is also judged with the base's ledger, when their ledgers differ.
+pub fn outcome(
     base: &World,
     head: &World,
     run: Option<Tally>,
@@ -52,20 +54,25 @@ fn outcome(
         proofs: reports[at].claims_by_id(),
     };
     let recording = run.map(|tally| head.recording(head.ran(&[("pay.py", tally)])));
+    let without_edits = (base.ledger.to_text() != head.ledger.to_text()).then(|| {
+        let mut unedited = head.clone();
+        unedited.ledger = base.ledger.clone();
+        unedited.judge()
+    });
     let change = GuardedChange {
         base: side(0),
         head: side(1),
         guarantees: &ClaimChange::all(&base.claims, &head.claims),
         sources,
         reaches: &|_, file| file.as_str() == "src/a",
-        text_of: &|_| None,
+        text_of: &|file| head.text_of(file),
         recording: recording.as_ref(),
-        without_ledger_edits: None,
+        without_ledger_edits: without_edits.as_ref().map(EvidenceReport::claims_by_id),
     };
     guard(&change, settlement, &head.policy)
 }
 
-fn kinds(outcome: &GuardOutcome) -> Vec<&str> {
+pub fn kinds(outcome: &GuardOutcome) -> Vec<&str> {
     let findings = outcome.findings.iter();
     findings
         .map(|found| {

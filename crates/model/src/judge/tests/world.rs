@@ -1,16 +1,21 @@
 //! A project in memory, with a history, a ledger and a clock.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
+use sha2::{Digest as _, Sha256};
 
 use crate::{
-    claims::{Break, Claim, Claims},
+    claims::{self, Break, Claim, Claims},
     evidence::{
-        BlobId, CaseCounts, Change, CommitId, Digest, Entry, Environment, Execution, Ledger,
-        Measured, Observed, Origin, Outcome, Passage, PathPattern, Reaches, RepoPath, ReportOrigin,
-        RowKey, Run, RunRef, Snapshot, Symptom, Tally, TestRef, Tree, Witness,
-        command::TestCommand, digest_of, text::ForeignText,
+        BlobId, BreakResult, CaseCounts, Change, ChangedPaths, CommitId, Digest, Entry,
+        Environment, Execution, FileList, Fingerprint, Ledger, Measured, Observed, Origin, Outcome,
+        Passage, PathPattern, Reach, Reaches, RepoPath, ReportOrigin, RowKey, Run, RunRef,
+        Snapshot, Symptom, Tally, TestRef, Tree, Trial, Witness, Wording, command::TestCommand,
+        digest_of, text::ForeignText,
     },
     judge::{
         judgement::{Evidence, judge},
@@ -160,6 +165,7 @@ pub fn one_test(outcome: Outcome) -> Tally {
 
 type Files = BTreeMap<RepoPath, Entry>;
 
+#[derive(Clone)]
 pub struct World {
     pub claims: Claims,
     pub ledger: Ledger,
@@ -174,6 +180,9 @@ pub struct World {
     /// No file's content is at hand.
     pub blobless: bool,
     pub clock: i64,
+    /// Who makes the checks, when they are manual.
+    pub by: Option<ForeignText>,
+    texts: HashMap<BlobId, String>,
     files: Files,
     commits: Vec<Files>,
 }
@@ -203,8 +212,21 @@ impl World {
             shallow: false,
             blobless: false,
             clock: 1000,
+            by: None,
+            texts: HashMap::new(),
             commits: vec![files.clone()],
             files,
+        }
+    }
+
+    /// One guarantee, `pay`, read from a claims file with default settings. `keys` are added to the
+    /// claim and `settings` to the file.
+    pub fn typed(keys: &str, settings: &str) -> Self {
+        let claim = format!("{{id: pay, claim: Once, status: guaranteed, test: pay.py, {keys}}}");
+        let file = format!("version: 2\nclaims: [{claim}]\n{settings}");
+        Self {
+            claims: claims::parse("CLAIMS.yaml", &file).unwrap(),
+            ..Self::new()
         }
     }
 
@@ -215,12 +237,30 @@ impl World {
         world
     }
 
+    pub fn with_a_break() -> Self {
+        let mut world = Self::new();
+        world.claim().breaks = vec![Break::new(path("README"), "once", "twice")];
+        world
+    }
+
     pub fn claim(&mut self) -> &mut Claim {
         &mut self.claims.claims[0]
     }
 
     pub fn edit(&mut self, file: &str, content: &str) {
         self.files.insert(path(file), entry(content));
+        self.texts.insert(entry(content).blob, content.into());
+    }
+
+    pub fn commit_without(&mut self, file: &str) {
+        self.files.remove(file);
+        self.commits.push(self.files.clone());
+    }
+
+    /// Of a file that was edited.
+    pub fn text_of(&self, file: &RepoPath) -> Option<String> {
+        let text = self.texts.get(&self.files.get(file)?.blob);
+        text.filter(|_| !self.blobless).cloned()
     }
 
     pub fn commit(&mut self, file: &str, content: &str) {
@@ -280,7 +320,7 @@ impl World {
             origin: Origin::Local,
             run: self.run.clone(),
             selection: self.selection,
-            by: None,
+            by: self.by.clone(),
         };
         Recording::new(run, provenance, &self.claims, &self.ledger, self).unwrap()
     }
@@ -299,6 +339,22 @@ impl World {
         self.clock += 10;
         self.ledger
             .replace(&self.recording(self.ran(&[(name, tally)])).rows);
+    }
+
+    /// The rows of a run of `name` that is followed by a trial of the first break.
+    pub fn tried(&mut self, name: &str, outcome: Outcome, result: BreakResult) -> Ledger {
+        self.clock += 10;
+        let edit = &self.claims.claims[0].breaks[0];
+        let trial = Trial {
+            of_break: edit.id(),
+            blob: self.files[&edit.file].blob,
+            result,
+            case: None,
+            message: None,
+        };
+        let mut run = self.ran(&[(name, tally(outcome))]);
+        run.trials.push((key(name), trial));
+        self.recording(run).rows
     }
 
     pub fn stored(&self, name: &str) -> Execution {
@@ -349,26 +405,47 @@ impl Lookup for World {
             .map(|(_, entry)| digest_of(entry.blob.as_bytes()))
     }
 
-    fn changed_since(&self, commit: &CommitId) -> Option<Arc<crate::evidence::ChangedPaths>> {
+    fn changed_since(&self, commit: &CommitId) -> Option<Arc<ChangedPaths>> {
         let then = self
             .commits
             .get(commit.short().parse::<usize>().ok()? - 1)
             .filter(|_| !self.shallow)?;
+        let paths = BTreeSet::from_iter(then.keys().chain(self.files.keys()));
+        let differs = |path: &&RepoPath| then.get(*path) != self.files.get(*path);
         Some(Arc::new(
-            self.files
-                .iter()
-                .filter(|(path, entry)| then.get(*path) != Some(entry))
-                .map(|(path, _)| path.clone())
-                .collect(),
+            paths.into_iter().filter(differs).cloned().collect(),
         ))
     }
 
-    fn reaches(&self, _: &Tree, _: &[&RepoPath]) -> Reaches {
-        Reaches::default()
+    /// Every test reaches the project `lib`, and nothing else.
+    fn reaches(&self, tree: &Tree, tests: &[&RepoPath]) -> Reaches {
+        let files = tree.snapshot.files();
+        let list = FileList::new(files, [path("lib")]);
+        let mut members = list.empty_set();
+        members.insert(files.len(), &list);
+        for (position, (file, _)) in files.iter().enumerate() {
+            if file.within("lib").is_some() {
+                members.insert(position, &list);
+            }
+        }
+        let mut reach = Reach::new(Arc::new(list), Arc::new(members));
+        reach.unread = self.blobless.then(|| path("lib/manifest"));
+        (tests.iter().map(|&test| (test.clone(), reach.clone()))).collect()
     }
 
-    fn passage(&self, _: &Tree, _: &RepoPath, _: Option<&str>) -> Passage {
-        Passage::NotAtHand
+    /// A document has a line `SECTION: WORDS` for each section.
+    fn passage(&self, _: &Tree, file: &RepoPath, section: Option<&str>) -> Passage {
+        let Some(text) = self.text_of(file) else {
+            return Passage::NotAtHand;
+        };
+        let sections = BTreeMap::from_iter(text.lines().filter_map(|line| line.split_once(':')));
+        match section.map_or(Some(&*text), |name| sections.get(name).copied()) {
+            Some(words) => Passage::Found(Arc::new(Wording {
+                fingerprint: Fingerprint::finish(Sha256::new_with_prefix(words)),
+                spellings: vec![words.split_whitespace().collect()],
+            })),
+            None => Passage::NoSuchSection(sections.into_keys().map(String::from).collect()),
+        }
     }
 
     fn reproduce(&self, test: &TestRef) -> Option<TestCommand> {
