@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 
 use super::{breaks::Break, floors::Floors, max_age::MaxAge};
 use crate::evidence::{
@@ -31,7 +32,7 @@ pub struct Terms {
 }
 
 /// One way in which a claim's options ask for less than they did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
 pub enum Relaxation {
     AllowsSkips,
     Deferred,
@@ -59,35 +60,18 @@ impl Relaxation {
 
 impl Terms {
     pub fn relaxations_since(&self, old: &Self) -> Vec<Relaxation> {
-        let is_kept = |environment| self.environments.contains(environment);
+        let (was, is) = (&old.environments, &self.environments);
         let accepts_older = |limit| self.max_age.is_none_or(|age| age > limit);
-        let all = [
-            (
-                Relaxation::AllowsSkips,
-                self.allow_skips && !old.allow_skips,
-            ),
-            (Relaxation::Deferred, self.deferred && !old.deferred),
-            (
-                Relaxation::NotProven,
-                old.require_proven && !self.require_proven,
-            ),
-            (
-                Relaxation::FewerEnvironments,
-                !old.environments.iter().all(is_kept),
-            ),
-            (
-                Relaxation::NamesEnvironments,
-                old.environments.is_empty() && !self.environments.is_empty(),
-            ),
-            (
-                Relaxation::OlderPasses,
-                old.max_age.is_some_and(accepts_older),
-            ),
-            (Relaxation::NoReach, old.reach && !self.reach),
-        ];
-        all.into_iter()
-            .filter_map(|(relaxation, applies)| applies.then_some(relaxation))
-            .collect()
+        let applies = |relaxation: &Relaxation| match relaxation {
+            Relaxation::AllowsSkips => self.allow_skips && !old.allow_skips,
+            Relaxation::Deferred => self.deferred && !old.deferred,
+            Relaxation::NotProven => old.require_proven && !self.require_proven,
+            Relaxation::FewerEnvironments => !was.iter().all(|it| is.contains(it)),
+            Relaxation::NamesEnvironments => was.is_empty() && !is.is_empty(),
+            Relaxation::OlderPasses => old.max_age.is_some_and(accepts_older),
+            Relaxation::NoReach => old.reach && !self.reach,
+        };
+        Relaxation::iter().filter(applies).collect()
     }
 }
 

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     Mistake,
     claim::Guard,
-    document::GuardEntry,
-    document::{CoverageEntry, RunnersEntry},
+    document::{CoverageEntry, GuardEntry, RunnersEntry},
     floors::{FloorGroup, Floors},
     typed::{At, inputs, path},
 };
@@ -62,18 +61,14 @@ fn percentages(typed: [Option<At<f64>>; 3]) -> Result<BTreeMap<Metric, f64>, Mis
 }
 
 pub fn runners(entry: RunnersEntry) -> Result<RunnerSettings, Mistake> {
-    let commands = entry
-        .commands
-        .unwrap_or_default()
-        .into_iter()
-        .map(|command| {
-            Ok(CommandTemplate {
-                tests: PathPattern::new(path(&command.tests)?),
-                file: command.file,
-                case: command.case,
-            })
-        });
-    let rules = entry.rules.unwrap_or_default().into_iter().map(|rule| {
+    let commands = entry.commands.into_iter().flatten().map(|command| {
+        Ok(CommandTemplate {
+            tests: PathPattern::new(path(&command.tests)?),
+            file: command.file,
+            case: command.case,
+        })
+    });
+    let rules = entry.rules.into_iter().flatten().map(|rule| {
         let pattern = regex::Regex::new(&rule.pattern.value)
             .map_err(|error| rule.pattern.mistake(error.to_string()))?;
         Ok(NameRule {
@@ -81,7 +76,7 @@ pub fn runners(entry: RunnersEntry) -> Result<RunnerSettings, Mistake> {
             file: path(&rule.file)?.to_string(),
         })
     });
-    let roots = entry.roots.unwrap_or_default().into_iter().map(|root| {
+    let roots = entry.roots.into_iter().flatten().map(|root| {
         let reports = glob(&format!(
             "**/{}",
             root.reports.value.trim_start_matches("./")

@@ -44,16 +44,11 @@ pub fn watched_in_part(
     documents: &[SourceDocument],
     other_inputs: &[PathPattern],
 ) -> Vec<RepoPath> {
-    let (sections, whole): (Vec<_>, Vec<_>) = documents
-        .iter()
-        .partition(|document| document.section.is_some());
-    let whole = || {
-        whole
-            .iter()
-            .map(|document| &document.input)
-            .chain(other_inputs)
+    let (sections, whole): (Vec<_>, Vec<_>) = documents.iter().partition(|it| it.section.is_some());
+    let is_watched_whole = |file: &RepoPath| {
+        whole.iter().any(|document| document.file() == file)
+            || other_inputs.iter().any(|input| input.pattern() == file)
     };
-    let files = sections.into_iter().map(SourceDocument::file);
-    let in_part = files.filter(|&file| whole().all(|input| input.pattern() != file));
-    in_part.cloned().collect()
+    let files = sections.into_iter().map(|document| document.file().clone());
+    files.filter(|file| !is_watched_whole(file)).collect()
 }

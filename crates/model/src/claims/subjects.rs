@@ -33,10 +33,7 @@ pub fn ordered(entries: &[SubjectEntry], claims: &[Claim]) -> Result<Vec<Subject
     let mut visits = vec![Visit::Waiting; entries.len()];
     let mut ordered = Vec::new();
     // Depth first with an explicit stack, since a chain can be as long as the file.
-    let mut stack: Vec<(usize, usize)> = (0..entries.len())
-        .rev()
-        .map(|position| (position, 0))
-        .collect();
+    let mut stack = Vec::from_iter((0..entries.len()).rev().map(|position| (position, 0)));
     while let Some((position, next)) = stack.pop() {
         if visits[position] == Visit::Done {
             continue;
@@ -44,33 +41,24 @@ pub fn ordered(entries: &[SubjectEntry], claims: &[Claim]) -> Result<Vec<Subject
         let entry = &entries[position];
         let Some(member) = entry.members.0.get(next) else {
             visits[position] = Visit::Done;
-            let members = entry
-                .members
-                .0
-                .iter()
-                .map(|member| member.value.clone())
-                .collect();
             ordered.push(Subject {
                 id: entry.id.value.trim().into(),
-                members,
+                members: entry.members.texts().map(String::from).collect(),
             });
             continue;
         };
         visits[position] = Visit::Open;
         stack.push((position, next + 1));
-        match positions.get(member.value.as_str()) {
+        let name = member.value.as_str();
+        match positions.get(name) {
             Some(&inner) if visits[inner] == Visit::Open => {
-                return Err(
-                    member.mistake(format!("`{}` is part of a cycle of subjects", member.value))
-                );
+                return Err(member.mistake(format!("`{name}` is part of a cycle of subjects")));
             }
             Some(&inner) => stack.push((inner, 0)),
-            None if claim_ids.contains(member.value.as_str()) => {}
+            None if claim_ids.contains(name) => {}
             None => {
-                return Err(member.mistake(format!(
-                    "the member `{}` is neither a claim nor a subject",
-                    member.value
-                )));
+                let message = format!("the member `{name}` is neither a claim nor a subject");
+                return Err(member.mistake(message));
             }
         }
     }

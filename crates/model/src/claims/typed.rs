@@ -77,6 +77,12 @@ impl<T: JsonSchema> JsonSchema for At<T> {
 #[derive(Debug, Default)]
 pub struct Values(pub Vec<At<String>>);
 
+impl Values {
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|typed| &*typed.value)
+    }
+}
+
 enum OneOrMany {
     One(String),
     Many(Vec<At<Option<String>>>),
@@ -112,39 +118,16 @@ impl<'de> Deserialize<'de> for OneOrMany {
 
 impl<'de> Deserialize<'de> for Values {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let items = match At::deserialize(deserializer)? {
-            At {
-                value: OneOrMany::One(text),
-                line,
-                column,
-            } => vec![At {
-                value: Some(text),
-                line,
-                column,
-            }],
-            At {
-                value: OneOrMany::Many(items),
-                ..
-            } => items,
+        let typed = At::<OneOrMany>::deserialize(deserializer)?;
+        let items = match &typed.value {
+            OneOrMany::One(text) => &vec![typed.holding(Some(text.clone()))],
+            OneOrMany::Many(items) => items,
         };
-        let trimmed = items.into_iter().filter_map(
-            |At {
-                 value,
-                 line,
-                 column,
-             }| {
-                Some(At {
-                    value: value?.trim().to_owned(),
-                    line,
-                    column,
-                })
-            },
-        );
-        Ok(Self(
-            trimmed
-                .filter(|item| !matches!(item.value.as_str(), "" | "-"))
-                .collect(),
-        ))
+        let given = items.iter().filter_map(|item| {
+            let text = item.value.as_ref()?.trim();
+            (!matches!(text, "" | "-")).then(|| item.holding(text.to_owned()))
+        });
+        Ok(Self(given.collect()))
     }
 }
 
@@ -174,9 +157,6 @@ pub fn input(typed: &At<String>, pattern: RepoPath) -> Result<PathPattern, Mista
 }
 
 pub fn inputs(typed: &Values) -> Result<Vec<PathPattern>, Mistake> {
-    typed
-        .0
-        .iter()
-        .map(|typed| input(typed, path(typed)?))
-        .collect()
+    let inputs = typed.0.iter().map(|typed| input(typed, path(typed)?));
+    inputs.collect()
 }

@@ -1,6 +1,7 @@
 //! Checks the typed claims, and turns them into values.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{
     Mistake,
@@ -27,17 +28,13 @@ pub fn claims<Entry>(
     document: ClaimsYaml<Entry>,
     entries: Vec<Keyed<ClaimEntry>>,
 ) -> Result<Claims, Mistake> {
+    let retired = document.retired_environments.texts();
     let mut shared = FileWide {
         reach: document.reach.unwrap_or(true),
         max_age: document.max_age,
         statuses: statuses(&document),
         inputs: inputs(&document.inputs)?,
-        retired: document
-            .retired_environments
-            .0
-            .iter()
-            .map(|label| Environment::named(&label.value))
-            .collect(),
+        retired: retired.map(Environment::named).collect(),
         lines_by_id: HashMap::default(),
     };
     ensure_few_shared_inputs(&document.inputs, entries.len())?;
@@ -85,7 +82,6 @@ impl FileWide {
     fn claim(&mut self, entry: ClaimEntry, keys: OtherKeys) -> Result<Claim, Mistake> {
         let id = self.unique_id(&entry.id)?;
         let status = self.status(&entry.status)?;
-        let owners = Vec::from_iter(entry.owner.0.iter().map(|owner| &*owner.value));
         let tests = tests(&entry.test)?;
         let implementation = inputs(&entry.implementation)?;
         let documents = sources::documents(&entry.source, entry.fragments_are_links)?;
@@ -106,16 +102,11 @@ impl FileWide {
                 reach: entry.reach.unwrap_or(self.reach),
                 max_age: entry.max_age.or(self.max_age),
             },
-            sources: entry
-                .source
-                .0
-                .into_iter()
-                .map(|typed| typed.value)
-                .collect(),
+            sources: entry.source.texts().map(String::from).collect(),
             implementation,
             tests,
             quote: entry.quote.as_deref().map(on_one_line),
-            owner: (!owners.is_empty()).then(|| owners.join(" ")),
+            owner: (!entry.owner.0.is_empty()).then(|| entry.owner.texts().join(" ")),
             note: entry.note,
             breaks: breaks(entry.breaks.unwrap_or_default())?,
             fields: keys.into_fields(),
@@ -188,10 +179,8 @@ fn tests(typed: &Values) -> Result<Vec<TestRef>, Mistake> {
             "a claim names at most {MAX_TESTS} tests; split it, and join the parts under `subjects`"
         )));
     }
-    let mut tests = typed.0.iter().map(test).collect::<Result<Vec<_>, _>>()?;
-    let mut seen = HashSet::default();
-    tests.retain(|test| seen.insert(test.clone()));
-    Ok(tests)
+    let tests: Vec<_> = typed.0.iter().map(test).try_collect()?;
+    Ok(tests.into_iter().unique().collect())
 }
 
 fn test(typed: &At<String>) -> Result<TestRef, Mistake> {
@@ -240,8 +229,6 @@ fn all_inputs(
     others: Vec<PathPattern>,
 ) -> Vec<PathPattern> {
     let documents = documents.iter().map(|document| document.input.clone());
-    let mut seen = HashSet::default();
     let all = documents.chain(others);
-    all.filter(|input| seen.insert(input.pattern().clone()))
-        .collect()
+    all.unique_by(|input| input.pattern().clone()).collect()
 }

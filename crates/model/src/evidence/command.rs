@@ -7,6 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use itertools::Itertools;
+
 use super::test_ref::TestRef;
 
 /// Stands for the report's path, in a runner's options and in a user's template.
@@ -35,12 +37,10 @@ pub fn quoted(word: &str) -> String {
 
 /// A path that no program can mistake for an option.
 pub fn plain_path(path: &str) -> String {
-    let start = if path.starts_with(['-', '@']) {
-        "./"
-    } else {
-        ""
-    };
-    format!("{start}{path}")
+    match path.starts_with(['-', '@']) {
+        true => format!("./{path}"),
+        false => path.into(),
+    }
 }
 
 /// Such a path as a word for a shell.
@@ -238,26 +238,18 @@ impl TestCommand {
 
     fn all_words(&self) -> Vec<String> {
         let mut rest = Vec::from_iter(self.targets.iter().flatten().cloned());
-        rest.extend(
-            self.keep_going
-                .filter(|_| self.targets.len() > 1)
-                .map(String::from),
-        );
+        let keep_going = self.keep_going.filter(|_| self.targets.len() > 1);
+        rest.extend(keep_going.map(String::from));
         if let Some(filter) = self.filter {
-            let list =
-                Vec::from_iter(self.patterns.iter().map(String::as_str)).join(filter.separator);
-            let at = if filter.precedes_targets {
-                0
-            } else {
-                rest.len()
-            };
-            rest.splice(
-                at..at,
-                filter
-                    .words
-                    .split(' ')
-                    .map(|word| word.replace("{}", &list)),
-            );
+            let list = self.patterns.iter().join(filter.separator);
+            let words = filter
+                .words
+                .split(' ')
+                .map(|word| word.replace("{}", &list));
+            match filter.precedes_targets {
+                true => rest = words.chain(rest).collect(),
+                false => rest.extend(words),
+            }
         }
         [self.words.clone(), rest].concat()
     }
@@ -275,7 +267,7 @@ impl TestCommand {
         let and = (!self.first.is_empty()).then(|| "&&".into());
         let words = self.all_words();
         let words = words.iter().map(|word| quoted(word));
-        Vec::from_iter(first.chain(and).chain(variables).chain(words)).join(" ")
+        first.chain(and).chain(variables).chain(words).join(" ")
     }
 
     /// The command as it is started, so that it writes its report to `path` if it can be told to.
@@ -285,10 +277,8 @@ impl TestCommand {
         let report = path.to_string_lossy();
         let filled = |text: &str| text.replace(REPORT, &report);
         let mut started = self.clone();
-        (started.words).splice(
-            at..at,
-            reporting.options.iter().map(|option| filled(option)),
-        );
+        let options = reporting.options.iter().map(|option| filled(option));
+        started.words.splice(at..at, options);
         let mut words = match self.line.is_some() || !self.first.is_empty() {
             true => vec![
                 "sh".into(),
@@ -351,10 +341,8 @@ pub fn joined<T>(mut commands: Vec<(TestCommand, T)>) -> Vec<(TestCommand, Vec<T
     let mut by_shared: BTreeMap<TestCommand, Vec<Batch<T>>> = BTreeMap::new();
     for (mut shared, tag) in commands {
         let command = shared.clone();
-        let (targets, patterns) = (
-            std::mem::take(&mut shared.targets),
-            std::mem::take(&mut shared.patterns),
-        );
+        let targets = std::mem::take(&mut shared.targets);
+        let patterns = std::mem::take(&mut shared.patterns);
         let words = targets.iter().flatten().chain(&patterns);
         let length = words.map(|word| word.len() + 1).sum();
         let batches = by_shared.entry(shared).or_default();

@@ -11,6 +11,8 @@ use super::path::RepoPath;
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Metric {
     Lines,
     Functions,
@@ -21,11 +23,7 @@ impl Metric {
     pub const ALL: [Self; 3] = [Self::Lines, Self::Functions, Self::Branches];
 
     pub fn word(self) -> &'static str {
-        match self {
-            Self::Lines => "lines",
-            Self::Functions => "functions",
-            Self::Branches => "branches",
-        }
+        self.into()
     }
 }
 

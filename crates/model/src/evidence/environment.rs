@@ -47,6 +47,15 @@ pub struct RowKey {
     pub environment: Environment,
 }
 
+impl RowKey {
+    pub fn new(test: &TestRef, environment: &Environment) -> Self {
+        Self {
+            test: test.clone(),
+            environment: environment.clone(),
+        }
+    }
+}
+
 impl fmt::Display for RowKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.environment.is_default() {

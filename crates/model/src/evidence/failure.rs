@@ -57,6 +57,22 @@ pub struct Failure {
     pub tree: Option<Fingerprint>,
 }
 
+impl Failure {
+    /// That the test with this digest failed at this commit, and no more.
+    pub fn bare(digest: &Digest, commit: &CommitId) -> Self {
+        Self {
+            case: None,
+            symptom: Symptom::default(),
+            digest: digest.clone(),
+            commit: commit.clone(),
+            replays: None,
+            survived_a_change: false,
+            repaired_with: None,
+            tree: None,
+        }
+    }
+}
+
 /// A failure that was credited to no file, and that may have been this test's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use sha2::{Digest as _, Sha256};
 
@@ -47,15 +48,13 @@ impl Reach {
     }
 
     pub(crate) fn has(&self, member: usize) -> bool {
-        self.members.words[member / WORD] & (1 << (member % WORD)) != 0
+        self.members.positions.contains(member)
     }
 
     /// In order.
     pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
-        let words = self.members.words.iter().enumerate();
-        words
-            .flat_map(|(index, word)| positions(index, *word))
-            .filter_map(|position| self.files.paths.get(position))
+        let positions = self.members.positions.ones();
+        positions.filter_map(|position| self.files.paths.get(position))
     }
 }
 
@@ -88,7 +87,7 @@ impl FileList {
 
     pub fn empty_set(&self) -> FileSet {
         FileSet {
-            words: vec![0; self.weights.len().div_ceil(WORD)],
+            positions: FixedBitSet::with_capacity(self.weights.len()),
             len: 0,
             weight: 0,
         }
@@ -106,13 +105,11 @@ fn weight((path, entry): &(RepoPath, Entry)) -> u128 {
     u128::from_be_bytes(std::array::from_fn(|index| hash[index]))
 }
 
-const WORD: usize = u64::BITS as usize;
-
 /// Some files of a [`FileList`], with the sum of their hashes. A sum lets a set start from another
 /// and pay only for what it adds.
 #[derive(Clone, Debug)]
 pub struct FileSet {
-    words: Vec<u64>,
+    positions: FixedBitSet,
     len: usize,
     weight: u128,
 }
@@ -123,31 +120,17 @@ impl FileSet {
     }
 
     pub fn insert(&mut self, position: usize, list: &FileList) {
-        self.add_word(position / WORD, 1 << (position % WORD), list);
-    }
-
-    pub fn add_all(&mut self, other: &Self, list: &FileList) {
-        for (index, word) in other.words.iter().enumerate() {
-            if word & !self.words[index] != 0 {
-                self.add_word(index, *word, list);
-            }
-        }
-    }
-
-    fn add_word(&mut self, index: usize, word: u64, list: &FileList) {
-        for position in positions(index, word & !self.words[index]) {
+        if !self.positions.put(position) {
             self.weight = self.weight.wrapping_add(list.weights[position]);
             self.len += 1;
         }
-        self.words[index] |= word;
     }
-}
 
-/// The positions whose bits are set in the word at `index`.
-fn positions(index: usize, mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = word.trailing_zeros() as usize;
-        word &= word.checked_sub(1)?;
-        Some(index * WORD + lowest)
-    })
+    pub fn add_all(&mut self, other: &Self, list: &FileList) {
+        let mut added = other.positions.clone();
+        added.difference_with(&self.positions);
+        for position in added.ones() {
+            self.insert(position, list);
+        }
+    }
 }

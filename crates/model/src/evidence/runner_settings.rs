@@ -44,24 +44,16 @@ impl RunnerSettings {
             format!("suite_folder: {}", self.suite_folder()),
             format!("repeats_are_retries: {}", self.repeats_are_retries),
         ];
-        lines.extend(
-            self.rules
-                .iter()
-                .map(|rule| format!("rule: {} to {}", rule.pattern, rule.file)),
-        );
-        lines.extend(
-            self.roots
-                .iter()
-                .map(|root| format!("root: {} in {}", root.reports.glob(), root.root)),
-        );
-        lines.extend(self.commands.iter().map(|command| {
-            let (tests, case) = (command.tests.pattern(), command.case.as_deref());
-            format!(
-                "command for {tests}: {}; {}",
-                command.file,
-                case.unwrap_or("-")
-            )
-        }));
+        for NameRule { pattern, file } in &self.rules {
+            lines.push(format!("rule: {pattern} to {file}"));
+        }
+        for ReportRoot { reports, root } in &self.roots {
+            lines.push(format!("root: {} in {root}", reports.glob()));
+        }
+        for CommandTemplate { tests, file, case } in &self.commands {
+            let (tests, case) = (tests.pattern(), case.as_deref().unwrap_or("-"));
+            lines.push(format!("command for {tests}: {file}; {case}"));
+        }
         lines
     }
 

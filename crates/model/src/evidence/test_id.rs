@@ -9,7 +9,8 @@ use super::{command::quoted, path::RepoPath};
 /// use claimgate::{Runner, TestId};
 /// assert_eq!(TestId::of("tests/api.rs").unwrap().runner(), Runner::Crate);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Runner {
     /// A shell script in the suite's folder.
@@ -56,19 +57,7 @@ impl Runner {
 
     /// The name that the ledger uses.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Suite => "suite",
-            Self::Crate => "crate",
-            Self::Pytest => "pytest",
-            Self::Js => "js",
-            Self::Go => "go",
-            Self::Jvm => "jvm",
-            Self::Rspec => "rspec",
-            Self::Phpunit => "phpunit",
-            Self::Cpp => "cpp",
-            Self::Bats => "bats",
-            Self::Other => "other",
-        }
+        self.into()
     }
 }
 

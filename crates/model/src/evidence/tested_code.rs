@@ -1,6 +1,6 @@
 //! The code that a test ran on, told by content.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -12,7 +12,7 @@ use super::{
     path::RepoPath,
     path_pattern::PathPattern,
     snapshot::{ChangedPaths, Snapshot},
-    text::LISTED,
+    text::{LISTED, some_of},
 };
 
 /// Whether the files that ran were exactly the commit's.
@@ -38,6 +38,21 @@ pub struct DirtyPaths {
     pub paths: Vec<RepoPath>,
 }
 
+impl DirtyPaths {
+    pub fn of<'a>(all: impl ExactSizeIterator<Item = &'a RepoPath>) -> Self {
+        Self {
+            count: all.len(),
+            paths: all.take(LISTED).cloned().collect(),
+        }
+    }
+}
+
+impl fmt::Display for DirtyPaths {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&some_of(&self.paths, self.count))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestedCode {
     pub committed_at: Option<Timestamp>,
@@ -59,10 +74,7 @@ impl TestedCode {
         let known = self.tree.as_ref().map_or("", Fingerprint::as_str);
         self.tree = Some(Fingerprint::finish(Sha256::new_with_prefix(known)));
         self.working_tree = WorkingTree::Unknown;
-        self.dirty = Some(DirtyPaths {
-            count: changed.iter().count(),
-            paths: changed.iter().take(LISTED).cloned().collect(),
-        });
+        self.dirty = Some(DirtyPaths::of(changed.iter()));
     }
 
     pub fn is_exactly(&self, snapshot: &Snapshot) -> bool {

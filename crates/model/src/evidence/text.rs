@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, fmt};
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -91,10 +92,10 @@ pub const LISTED: usize = 5;
 
 /// The first few of `total` items: `a, b and 3 more`.
 pub fn some_of<T: fmt::Display>(items: &[T], total: usize) -> String {
-    let named: Vec<String> = items.iter().take(LISTED).map(T::to_string).collect();
-    match total.saturating_sub(named.len()) {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
+    let named = items.iter().take(LISTED).join(", ");
+    match total.saturating_sub(items.len().min(LISTED)) {
+        0 => named,
+        more => format!("{named} and {more} more"),
     }
 }
 
@@ -105,23 +106,18 @@ pub fn listed<T: fmt::Display>(items: &[T]) -> String {
 /// The three names most like `wanted`. Those that hold it come first.
 pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<ForeignText> {
     let bounded = ForeignText::new(wanted);
-    let mut ranked: Vec<_> = names
-        .into_iter()
-        .map(|name| {
-            let shown = ForeignText::new(name);
-            let distance = strsim::levenshtein(bounded.as_str(), shown.as_str());
-            let holds_it = name.contains(wanted);
-            (!holds_it, distance, shown)
-        })
-        .collect();
-    ranked.sort();
-    ranked.dedup();
-    ranked.into_iter().take(3).map(|(.., name)| name).collect()
+    let ranked = names.into_iter().map(|name| {
+        let shown = ForeignText::new(name);
+        let distance = strsim::levenshtein(bounded.as_str(), shown.as_str());
+        (!name.contains(wanted), distance, shown)
+    });
+    let nearest = ranked.sorted().dedup().take(3);
+    nearest.map(|(.., name)| name).collect()
 }
 
 /// The text with each run of white space as one space.
 pub fn on_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    text.split_whitespace().join(" ")
 }
 
 /// A value as YAML, with each text on one line.

@@ -110,48 +110,41 @@ pub fn cards(
         .collect()
 }
 
+/// A test of a claim, with one of its rows if it has any.
+type CardTopic<'a> = (&'a TestProof, Option<&'a Execution>);
+
+fn blamed_by<'a>(finding: &Finding, proof: &'a ClaimProof) -> Option<CardTopic<'a>> {
+    let (blamed, environment) = (finding.cause.test.as_ref()?, &finding.cause.environment);
+    let test = proof.tests.iter().find(|test| test.test == *blamed)?;
+    let row = test
+        .executions()
+        .find(|row| row.environment == *environment);
+    Some((test, row))
+}
+
+/// An edited test matters more to a reviewer than a plain repair.
+fn that_failed(proof: &ClaimProof) -> Option<CardTopic<'_>> {
+    let rows = (proof.tests.iter()).flat_map(|test| test.executions().map(move |row| (test, row)));
+    let failed = rows.filter_map(|(test, row)| Some((test, row, row.details.failure.as_ref()?)));
+    let (test, row, _) = failed.max_by_key(|(.., failure)| Control::of(failure).test_edited)?;
+    Some((test, Some(row)))
+}
+
+fn is_a_witness_of(witness: &Witness, proof: &ClaimProof) -> bool {
+    proof.tests.iter().any(|it| witness.belongs_to(&it.test))
+}
+
 fn card(proof: &ClaimProof, finding: Option<&Finding>, all: &[Witness]) -> Option<Card> {
-    let belongs = |witness: &&Witness| {
-        proof
-            .tests
-            .iter()
-            .any(|test| witness.belongs_to(&test.test))
-    };
-    let witnesses: Vec<Witness> = all.iter().filter(belongs).cloned().collect();
-    let rows = || {
-        proof
-            .tests
-            .iter()
-            .flat_map(|test| test.executions().map(move |row| (test, row)))
-    };
-    let blamed = finding.and_then(|finding| {
-        let test = proof
-            .tests
-            .iter()
-            .find(|test| Some(&test.test) == finding.cause.test.as_ref())?;
-        Some((
-            test,
-            test.executions()
-                .find(|row| row.environment == finding.cause.environment),
-        ))
-    });
-    // An edited test matters more to a reviewer than a plain repair.
-    let failed = rows().filter_map(|(test, row)| {
-        Some((
-            Control::of(row.details.failure.as_ref()?).test_edited,
-            test,
-            row,
-        ))
-    });
-    let failed = failed
-        .max_by_key(|(edited, ..)| *edited)
-        .map(|(_, test, row)| (test, Some(row)));
+    let witnesses = Vec::from_iter(all.iter().filter(|it| is_a_witness_of(it, proof)).cloned());
+    let failed = that_failed(proof);
     if finding.is_none() && failed.is_none() && witnesses.is_empty() {
         return None;
     }
-    let about = blamed
+    let first = proof.tests.first().map(|test| (test, test.execution()));
+    let about = finding
+        .and_then(|it| blamed_by(it, proof))
         .or(failed)
-        .or(proof.tests.first().map(|test| (test, test.execution())));
+        .or(first);
     let (test, row) = (about.map(|(test, _)| test), about.and_then(|(_, row)| row));
     let failure = row.and_then(|row| row.details.failure.as_deref());
     let name = test.map(|test| test.test.to_string()).unwrap_or_default();
@@ -207,60 +200,32 @@ fn statement(test: Option<&TestProof>, row: Option<&Execution>) -> String {
 
 fn limits(state: ProofState, row: Option<&Execution>) -> Vec<String> {
     let failure = row.and_then(|row| row.details.failure.as_deref());
-    let outcome = row.map(|row| row.outcome);
-    let failed = outcome.is_some_and(Outcome::is_failure);
-    let limits = [
-        (
-            matches!(outcome, None | Some(Outcome::Skip)),
-            "whether the behaviour holds or is broken",
-        ),
-        (
-            failed,
-            "the cause, or whether the code or the test is wrong",
-        ),
-        (
-            failed && failure.is_none_or(|failure| failure.replays.is_none()),
-            "that the failure repeats",
-        ),
-        (
-            outcome == Some(Outcome::Pass) && state != ProofState::Proven,
-            "that the test passes on exactly this tree",
-        ),
-        (
-            failure.is_some_and(|failure| Control::of(failure).test_edited),
-            "that the code was fixed, since the test changed",
-        ),
-        (
-            true,
-            "anything about inputs and environments that the test does not try",
-        ),
-    ];
-    limits
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .map(|(_, limit)| limit.into())
-        .collect()
+    let mut limits = Vec::new();
+    match row.map(|row| row.outcome) {
+        None | Some(Outcome::Skip) => limits.push("whether the behaviour holds or is broken"),
+        Some(Outcome::Pass) if state == ProofState::Proven => {}
+        Some(Outcome::Pass) => limits.push("that the test passes on exactly this tree"),
+        Some(Outcome::Fail | Outcome::Timeout | Outcome::Error) => {
+            limits.push("the cause, or whether the code or the test is wrong");
+            if failure.is_none_or(|failure| failure.replays.is_none()) {
+                limits.push("that the failure repeats");
+            }
+        }
+    }
+    if failure.is_some_and(|failure| Control::of(failure).test_edited) {
+        limits.push("that the code was fixed, since the test changed");
+    }
+    limits.push("anything about inputs and environments that the test does not try");
+    limits.into_iter().map(String::from).collect()
 }
 
 /// Warnings for witnesses that no claim will show.
 pub fn unattached(witnesses: &[Witness], proofs: &[ClaimProof]) -> Vec<String> {
-    let claimed = |witness: &Witness| {
-        proofs
-            .iter()
-            .flat_map(|proof| &proof.tests)
-            .any(|test| witness.belongs_to(&test.test))
-    };
-    let warnings =
-        witnesses
-            .iter()
-            .filter(|witness| !claimed(witness))
-            .map(|witness| match &witness.regression {
-                Some(test) => {
-                    format!("no claim names {test}, the regression test of an imported card")
-                }
-                None => {
-                    "an imported card names no regression test, so it belongs to no claim".into()
-                }
-            });
+    let is_claimed = |witness| proofs.iter().any(|proof| is_a_witness_of(witness, proof));
+    let unclaimed = witnesses.iter().filter(|&witness| !is_claimed(witness));
+    let warnings = unclaimed.map(|witness| match &witness.regression {
+        Some(test) => format!("no claim names {test}, the regression test of an imported card"),
+        None => "an imported card names no regression test, so it belongs to no claim".into(),
+    });
     warnings.collect()
 }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     claims::Relaxation,
     evidence::{
-        CommitId, Execution, Ledger, RowKey, Snapshot,
+        CommitId, Execution, Ledger, Snapshot,
         text::{ForeignText, listed},
     },
 };
@@ -49,22 +49,16 @@ pub fn compare(
         let Some(old) = before.get(&*change.old.id) else {
             continue;
         };
-        let withdrawal = change.withdrawal();
-        let with_text = |what| format!("{what}: {}", old.claim);
-        match change.new.and_then(|new| after.get(&*new.id)) {
-            Some(new) => moved.between(change, old, new, snapshot),
-            None if withdrawal.is_some() => {}
-            None => note(
-                &mut moved.population.removed,
-                old,
-                Some(with_text("deleted".into())),
-            ),
+        let with_text = |what: &str| Some(format!("{what}: {}", old.claim));
+        let new = change.new.and_then(|new| after.get(&*new.id));
+        if let Some(new) = new {
+            moved.between(change, old, new, snapshot);
         }
-        note(
-            &mut moved.population.withdrawn,
-            old,
-            withdrawal.map(with_text),
-        );
+        match change.withdrawal() {
+            Some(how) => note(&mut moved.population.withdrawn, old, with_text(&how)),
+            None if new.is_none() => note(&mut moved.population.removed, old, with_text("deleted")),
+            None => {}
+        }
     }
     Comparison::Present {
         base: base.commit.clone(),
@@ -110,31 +104,26 @@ impl Movements {
         let regressed =
             (was.supports() && !is.supports()) || (was != is && is == ProofState::Failing);
         note(&mut self.state.regressed, new, regressed.then(states));
-        note(
-            &mut self.state.recovered,
-            new,
-            (!was.supports() && is.supports()).then(states),
-        );
+        let recovered = !was.supports() && is.supports();
+        note(&mut self.state.recovered, new, recovered.then(states));
 
-        for test in &new.tests {
-            let Some(before) = old.tests.iter().find(|before| before.test == test.test) else {
-                continue;
-            };
-            note(
-                &mut self.standing,
-                new,
-                before
-                    .execution()
-                    .zip(test.execution())
-                    .and_then(|(was, is)| standing(was, is)),
-            );
-            note(
-                &mut self.passes_with_edited_test,
-                new,
-                edited_to_pass(before, test),
-            );
+        for (before, after) in kept_tests(old, new) {
+            let rows = before.execution().zip(after.execution());
+            let standing = rows.and_then(|(was, is)| standing(was, is));
+            note(&mut self.standing, new, standing);
+            let edited = edited_to_pass(before, after);
+            note(&mut self.passes_with_edited_test, new, edited);
         }
     }
+}
+
+/// Each test that the claim names on both sides, at the base and at the head.
+fn kept_tests<'a>(
+    old: &'a ClaimProof,
+    new: &'a ClaimProof,
+) -> impl Iterator<Item = (&'a TestProof, &'a TestProof)> {
+    let at_base = |after: &TestProof| old.tests.iter().find(|before| before.test == after.test);
+    (new.tests.iter()).filter_map(move |after| Some((at_base(after)?, after)))
 }
 
 fn relaxed(change: ClaimChange<'_>, old: &ClaimProof, new: &ClaimProof) -> Option<String> {
@@ -155,29 +144,25 @@ fn relaxed(change: ClaimChange<'_>, old: &ClaimProof, new: &ClaimProof) -> Optio
     let mut options = change.relaxations();
     options.retain(|option| *option != Relaxation::NamesEnvironments);
     ways.extend(options.into_iter().map(Relaxation::describe));
-    ways.extend(
-        change
-            .dropped_breaks()
-            .next()
-            .map(|_| "drops or changes a break"),
-    );
+    if change.dropped_breaks().next().is_some() {
+        ways.push("drops or changes a break");
+    }
     (!ways.is_empty()).then(|| ways.join(", "))
 }
 
 /// What each environment that failed at the base says now; `None` where it no longer counts.
-fn runs_since_failing<'a>(old: &ClaimProof, new: &'a ClaimProof) -> Vec<Option<&'a RunProof>> {
+fn runs_since_failing<'a>(old: &'a ClaimProof, new: &'a ClaimProof) -> Vec<Option<&'a RunProof>> {
     let mut runs = Vec::new();
-    for test in new.tests.iter().filter(|test| !test.runs.is_empty()) {
-        let before = old.tests.iter().filter(|before| before.test == test.test);
-        for failed in before
-            .flat_map(|before| &before.runs)
-            .filter(|run| run.verdict.state == ProofState::Failing)
-        {
-            runs.push(
-                test.runs
-                    .iter()
-                    .find(|run| run.environment == failed.environment),
-            );
+    for (before, after) in kept_tests(old, new).filter(|(_, after)| !after.runs.is_empty()) {
+        for was in &before.runs {
+            if was.verdict.state == ProofState::Failing {
+                runs.push(
+                    after
+                        .runs
+                        .iter()
+                        .find(|is| is.environment == was.environment),
+                );
+            }
         }
     }
     runs
@@ -204,46 +189,28 @@ fn standing(was: &Execution, is: &Execution) -> Option<String> {
 }
 
 fn edited_to_pass(before: &TestProof, after: &TestProof) -> Option<String> {
-    let edited = before
-        .executions()
-        .filter(|was| was.outcome.is_failure())
-        .any(|was| {
-            after.executions().any(|is| {
-                is.environment == was.environment && is.outcome.proves() && is.digest != was.digest
-            })
-        });
-    edited.then(|| {
-        format!(
-            "{} failed at the base, and passes after its file was edited",
-            after.test
-        )
-    })
+    let mut failures = before.executions().filter(|was| was.outcome.is_failure());
+    let edited = failures.any(|was| {
+        let mut passes = after.executions().filter(|is| is.outcome.proves());
+        passes.any(|is| is.environment == was.environment && is.digest != was.digest)
+    });
+    let test = &after.test;
+    edited.then(|| format!("{test} failed at the base, and passes after its file was edited"))
 }
 
 fn edited_rows(base: &Ledger, head: &Ledger) -> Vec<EditedRow> {
-    let keys: BTreeSet<RowKey> = base
-        .executions()
-        .chain(head.executions())
-        .map(Execution::key)
-        .collect();
+    let rows = base.executions().chain(head.executions());
+    let keys = BTreeSet::from_iter(rows.map(Execution::key));
+    let told = |row: &Execution| format!("{} ({})", row.outcome.word(), row.origin.word());
     let edits = keys.into_iter().filter_map(|key| {
         let detail = match (base.get(&key), head.get(&key)) {
-            (None, Some(is)) => format!("added as {} ({})", is.outcome.word(), is.origin.word()),
+            (None, Some(is)) => format!("added as {}", told(is)),
             (Some(was), None) => format!("removed; was {}", was.outcome.word()),
-            (Some(was), Some(is)) if was != is => {
-                format!(
-                    "{} to {} ({})",
-                    was.outcome.word(),
-                    is.outcome.word(),
-                    is.origin.word()
-                )
-            }
+            (Some(was), Some(is)) if was != is => format!("{} to {}", was.outcome.word(), told(is)),
             _ => return None,
         };
-        Some(EditedRow {
-            row: key.to_string(),
-            detail,
-        })
+        let row = key.to_string();
+        Some(EditedRow { row, detail })
     });
     edits.collect()
 }

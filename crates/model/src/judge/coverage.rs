@@ -27,11 +27,7 @@ pub struct CoverageFigure {
 
 impl CoverageFigure {
     pub fn describe(&self) -> String {
-        let group = self
-            .group
-            .as_ref()
-            .map(|name| format!("{name}: "))
-            .unwrap_or_default();
+        let group = self.group.as_ref().map(|name| format!("{name}: "));
         let measured = self.measured.map_or("not measured".into(), |ratio| {
             format!(
                 "{}% ({} of {})",
@@ -40,10 +36,8 @@ impl CoverageFigure {
                 ratio.total
             )
         });
-        let floor = self
-            .floor
-            .map(|floor| format!(", floor {floor}%"))
-            .unwrap_or_default();
+        let floor = self.floor.map(|floor| format!(", floor {floor}%"));
+        let [group, floor] = [group, floor].map(Option::unwrap_or_default);
         format!("{group}{} {measured}{floor}", self.metric.word())
     }
 }
@@ -68,12 +62,8 @@ impl CoverageSummary {
     pub fn findings(&self, claims: &Claims, snapshot: &Snapshot, policy: &Policy) -> Vec<Finding> {
         // Under `only`, a group with no file of a gated claim is another job's to measure.
         let is_left_to_others = |name: &Option<String>| {
-            let Some(group) = claims
-                .coverage
-                .groups
-                .iter()
-                .find(|group| group.name == *name)
-            else {
+            let mut groups = claims.coverage.groups.iter();
+            let Some(group) = groups.find(|group| group.name == *name) else {
                 return false;
             };
             let gated = claims.claims.iter().filter(|claim| policy.gates(claim));
@@ -92,15 +82,9 @@ impl CoverageSummary {
                     "have the coverage tool measure it, or remove the floor from the claims file"
                 }
             };
-            let problem = Problem::new(
-                FindingKind::Coverage,
-                format!("a coverage floor is missed: {}", figure.describe()),
-            );
-            Some(problem.with_remedy(remedy).into_finding(
-                None,
-                claims.coverage.line,
-                policy.blanket_excuse(),
-            ))
+            let reason = format!("a coverage floor is missed: {}", figure.describe());
+            let problem = Problem::new(FindingKind::Coverage, reason).with_remedy(remedy);
+            Some(problem.into_finding(None, claims.coverage.line, policy.blanket_excuse()))
         });
         missed.collect()
     }
@@ -121,10 +105,8 @@ impl Measured {
         for group in floors.all() {
             let in_group = |file: &&RepoPath| group.holds(file);
             for metric in Metric::ALL {
-                let (measured, floor) = (
-                    self.sum(self.files.keys().filter(in_group), metric),
-                    group.floors.get(&metric).copied(),
-                );
+                let measured = self.sum(self.files.keys().filter(in_group), metric);
+                let floor = group.floors.get(&metric).copied();
                 if measured.is_some() || floor.is_some() {
                     figures.push(CoverageFigure {
                         group: group.name.clone(),

@@ -3,6 +3,8 @@
 
 use std::{collections::BTreeSet, fmt};
 
+use itertools::Itertools;
+
 use super::{
     movement::{Comparison, Movement},
     report::EvidenceReport,
@@ -83,16 +85,9 @@ impl EarlierFailures {
         let Some(Comparison::Present { moved, .. }) = &mut report.comparison else {
             return None;
         };
-        edited.retain(|new| {
-            moved
-                .passes_with_edited_test
-                .iter()
-                .all(|known| known.claim != new.claim)
-        });
-        moved
-            .state
-            .recovered
-            .retain(|recovered| edited.iter().all(|edit| edit.claim != recovered.claim));
+        let lacks = |list: &[Movement], one: &Movement| list.iter().all(|it| it.claim != one.claim);
+        edited.retain(|new| lacks(&moved.passes_with_edited_test, new));
+        moved.state.recovered.retain(|it| lacks(&edited, it));
         moved.passes_with_edited_test.extend(edited);
         Some(report)
     }
@@ -100,11 +95,7 @@ impl EarlierFailures {
 
 impl fmt::Display for EarlierFailures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let entries: Vec<String> = self
-            .0
-            .iter()
-            .map(|(test, file)| format!("{test}:{file}"))
-            .collect();
-        f.write_str(&entries.join(" "))
+        let entries = self.0.iter().map(|(test, file)| format!("{test}:{file}"));
+        write!(f, "{}", entries.format(" "))
     }
 }

@@ -1,5 +1,7 @@
 //! Checks that a person carries out by following a written procedure.
 
+use itertools::Itertools;
+
 use super::proof::{ClaimProof, TestProof};
 use crate::evidence::{
     CaseCounts, Execution, Outcome, RowKey, Tally, TestRef, command::quoted, text::ForeignText,
@@ -58,9 +60,7 @@ impl ClaimProof {
     #[doc(hidden)]
     pub fn checked_by(&self) -> Vec<&ForeignText> {
         let rows = self.tests.iter().flat_map(TestProof::executions);
-        let mut names: Vec<_> = rows.filter_map(|row| row.details.by.as_ref()).collect();
-        names.sort();
-        names.dedup();
-        names
+        let names = rows.filter_map(|row| row.details.by.as_ref());
+        names.sorted().dedup().collect()
     }
 }

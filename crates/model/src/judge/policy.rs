@@ -51,22 +51,15 @@ impl Problem {
         }
     }
 
-    pub fn with_remedy(self, remedy: &str) -> Self {
-        Self {
-            remedy: Some(remedy.into()),
-            ..self
-        }
+    pub fn with_remedy(mut self, remedy: &str) -> Self {
+        self.remedy = Some(remedy.into());
+        self
     }
 
-    pub fn about(self, test: &TestRef, environment: &Environment) -> Self {
-        Self {
-            cause: FindingCause {
-                test: Some(test.clone()),
-                environment: environment.clone(),
-                ..self.cause
-            },
-            ..self
-        }
+    pub fn about(mut self, test: &TestRef, environment: &Environment) -> Self {
+        self.cause.test = Some(test.clone());
+        self.cause.environment = environment.clone();
+        self
     }
 
     pub fn into_finding(
@@ -75,21 +68,13 @@ impl Problem {
         line: u64,
         excused: Option<Excuse>,
     ) -> Finding {
-        let Self {
-            cause,
-            reason,
-            remedy,
-            reproduce,
-            quote,
-            ..
-        } = self;
         Finding {
             claim,
-            cause,
-            reason,
-            reproduce,
-            remedy,
-            quote,
+            cause: self.cause,
+            reason: self.reason,
+            reproduce: self.reproduce,
+            remedy: self.remedy,
+            quote: self.quote,
             also: Vec::new(),
             weakening: None,
             excused,
@@ -137,12 +122,8 @@ impl Policy {
 
     /// Whether the claim is a guarantee that `only` does not leave to another job.
     pub fn is_in_its_charge(&self, claim: &Claim) -> bool {
-        let is_selected = self.only.is_empty()
-            || self
-                .only
-                .iter()
-                .any(|pattern| Self::selects(pattern, claim));
-        claim.is_guaranteed() && is_selected
+        let selects_it = |pattern| Self::selects(pattern, claim);
+        claim.is_guaranteed() && (self.only.is_empty() || self.only.iter().any(selects_it))
     }
 
     pub fn gates(&self, claim: &Claim) -> bool {
@@ -162,15 +143,16 @@ impl Policy {
         (self.fail_on == FailOn::Never).then_some(Excuse::NotEnforced)
     }
 
+    fn base_has(&self, claim: &Claim, problem: &Problem) -> bool {
+        self.old
+            .contains(&(claim.id.clone(), problem.cause.clone()))
+    }
+
     fn excuse(&self, claim: &Claim, problem: &Problem) -> Option<Excuse> {
         let may_wait = self.judging_a_change || problem.merely_waits;
         if self.defers(claim) && may_wait && !problem.from_run {
             Some(Excuse::Deferred)
-        } else if self.fail_on == FailOn::New
-            && self
-                .old
-                .contains(&(claim.id.clone(), problem.cause.clone()))
-        {
+        } else if self.fail_on == FailOn::New && self.base_has(claim, problem) {
             Some(Excuse::Old)
         } else {
             self.blanket_excuse()
@@ -185,11 +167,10 @@ impl Policy {
         let mut problems = problems.into_iter();
         let worst = problems.next()?;
         let excused = self.excuse(claim, &worst);
-        let was_there = self.old.contains(&(claim.id.clone(), worst.cause.clone()));
         let also = problems.map(|problem| problem.cause).collect();
         Some(Finding {
             also,
-            waited_at_base: was_there && excused == Some(Excuse::Deferred),
+            waited_at_base: excused == Some(Excuse::Deferred) && self.base_has(claim, &worst),
             ..worst.into_finding(Some(claim.id.clone()), claim.line, excused)
         })
     }

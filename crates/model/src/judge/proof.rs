@@ -43,17 +43,6 @@ pub enum ProofState {
 }
 
 impl ProofState {
-    #[doc(hidden)]
-    pub const ALL: [Self; 7] = [
-        Self::Proven,
-        Self::InputsUnchanged,
-        Self::Stale,
-        Self::Failing,
-        Self::NotRun,
-        Self::Unrunnable,
-        Self::NoTest,
-    ];
-
     /// Whether a guarantee in this state passes the gate, `require: proven` aside.
     pub fn supports(self) -> bool {
         self <= Self::InputsUnchanged

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 
 use super::{
     card::Card,
@@ -62,25 +64,17 @@ pub struct Totals {
 
 impl Totals {
     pub fn of<'a>(proofs: impl IntoIterator<Item = &'a ClaimProof>) -> Self {
-        let states: Vec<ProofState> = proofs.into_iter().map(ClaimProof::state).collect();
-        let [
-            proven,
-            inputs_unchanged,
-            stale,
-            failing,
-            not_run,
-            unrunnable,
-            no_test,
-        ] = ProofState::ALL.map(|state| states.iter().filter(|&&other| other == state).count());
+        let counts = proofs.into_iter().counts_by(ClaimProof::state);
+        let count = |state| counts.get(&state).copied().unwrap_or_default();
         Self {
-            claims: states.len(),
-            proven,
-            inputs_unchanged,
-            stale,
-            failing,
-            not_run,
-            unrunnable,
-            no_test,
+            claims: counts.values().sum(),
+            proven: count(ProofState::Proven),
+            inputs_unchanged: count(ProofState::InputsUnchanged),
+            stale: count(ProofState::Stale),
+            failing: count(ProofState::Failing),
+            not_run: count(ProofState::NotRun),
+            unrunnable: count(ProofState::Unrunnable),
+            no_test: count(ProofState::NoTest),
         }
     }
 
@@ -94,7 +88,7 @@ impl Totals {
             self.unrunnable,
             self.no_test,
         ];
-        ProofState::ALL.into_iter().zip(counts)
+        ProofState::iter().zip(counts)
     }
 }
 

@@ -1,7 +1,8 @@
 //! One document for one recording, which accounts for every claimed test.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -91,10 +92,7 @@ impl RunRecord {
         let tests: Vec<ClaimedTest> = (claims.by_test().into_iter())
             .map(|(test, naming)| {
                 let outcomes = environments.iter().filter_map(|&environment| {
-                    let tally = run.tallies.get(&RowKey {
-                        test: test.clone(),
-                        environment: environment.clone(),
-                    })?;
+                    let tally = run.tallies.get(&RowKey::new(test, environment))?;
                     Some((environment.to_string(), tally.outcome))
                 });
                 let claims = naming.iter().map(|claim| claim.id.clone()).collect();
@@ -147,9 +145,7 @@ impl RunRecord {
                     .of_test(&claimed.test)
                     .any(|row| recording.drops(row, &environments))
             }),
-            partial: BTreeSet::from_iter(recording.partial.keys().map(|key| key.test.clone()))
-                .into_iter()
-                .collect(),
+            partial: Vec::from_iter(recording.partial.keys().map(|key| key.test.clone()).dedup()),
             unknown: run.unplaced.clone(),
             tests,
             coverage,

@@ -145,10 +145,7 @@ impl Ledger {
 
     /// A test's rows, one for each environment.
     pub fn of_test(&self, test: &TestRef) -> impl Iterator<Item = &Arc<Execution>> + use<'_> {
-        let first = RowKey {
-            test: test.clone(),
-            environment: Environment::default(),
-        };
+        let first = RowKey::new(test, &Environment::default());
         let from_first = self.runs.range(&first..);
         let of_test = from_first.take_while(move |(key, _)| key.test == first.test);
         of_test.filter_map(|(_, runs)| runs.counted())
@@ -215,14 +212,7 @@ impl Ledger {
         of_break: &Fingerprint,
         test: &TestRef,
     ) -> impl Iterator<Item = &Execution> + use<'_> {
-        let environment = Environment::default();
-        let first = (
-            of_break.clone(),
-            RowKey {
-                test: test.clone(),
-                environment,
-            },
-        );
+        let first = (of_break.clone(), RowKey::new(test, &Environment::default()));
         let from_first = self.trials.range(&first..);
         let own =
             from_first.take_while(move |((id, key), _)| *id == first.0 && key.test == first.1.test);

@@ -12,6 +12,8 @@ use std::{
     sync::Arc,
 };
 
+use itertools::Itertools;
+
 use super::line::LedgerLine;
 use crate::evidence::{
     execution::Execution, ids::Fingerprint, outcome::Outcome, snapshot::Snapshot,
@@ -256,16 +258,10 @@ fn oldest_first(mut lines: Vec<LedgerLine>) -> Vec<LedgerLine> {
     let mut from_ci: Vec<LedgerLine> = lines.extract_if(.., |line| line.run.is_some()).collect();
     from_ci.sort_by(line_order);
     lines.sort_by(line_order);
-    let mut from_ci = from_ci.into_iter().peekable();
-    let mut sorted = Vec::new();
-    for line in lines {
-        sorted.extend(std::iter::from_fn(|| {
-            from_ci.next_if(|ci| !is_later(ci, &line))
-        }));
-        sorted.push(line);
-    }
-    sorted.extend(from_ci);
-    sorted
+    let interleaved = lines
+        .into_iter()
+        .merge_by(from_ci, |line, ci| is_later(ci, line));
+    interleaved.collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -40,16 +40,11 @@ impl Ledger {
     pub fn parse(text: &str) -> Result<Self, String> {
         let document = LedgerJson::parse(text)?;
         // A textual merge can leave two executions for one key.
-        let Self { runs, trials, .. } = Self::of_lines(document.lines(|_| true)?);
-        Ok(Self {
-            runs,
-            trials,
-            unknown: document
-                .unknown
-                .into_iter()
-                .map(|(key, raw)| (key, on_one_line(raw).into()))
-                .collect(),
-        })
+        let mut ledger = Self::of_lines(document.lines(|_| true)?);
+        for (key, raw) in document.unknown {
+            ledger.unknown.insert(key, on_one_line(raw).into());
+        }
+        Ok(ledger)
     }
 
     /// The rows of a ledger's text whose JSON is `wanted`, those that count first. The others are
@@ -65,11 +60,8 @@ impl Ledger {
         for (key, value) in &self.unknown {
             text += &format!("{}: {value}, ", serde_json::Value::from(key.as_str()));
         }
-        write_lines(
-            &mut text,
-            EXECUTIONS,
-            self.runs.values().flat_map(|runs| &runs.counted),
-        );
+        let counted = self.runs.values().flat_map(|runs| &runs.counted);
+        write_lines(&mut text, EXECUTIONS, counted);
         let mut others = self.runs.values().flat_map(|runs| &runs.others).peekable();
         if others.peek().is_some() {
             text += ", ";
@@ -77,11 +69,8 @@ impl Ledger {
         }
         if !self.trials.is_empty() {
             text += ", ";
-            write_lines(
-                &mut text,
-                TRIALS,
-                self.trials.values().flat_map(RowHistory::lines),
-            );
+            let trials = self.trials.values().flat_map(RowHistory::lines);
+            write_lines(&mut text, TRIALS, trials);
         }
         text + "}\n"
     }

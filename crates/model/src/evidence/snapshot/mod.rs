@@ -12,6 +12,11 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use itertools::{
+    EitherOrBoth::{Both, Left, Right},
+    Itertools,
+};
+
 pub use self::{
     changed::ChangedPaths,
     entry::{Change, Changes, Entry},
@@ -60,10 +65,8 @@ impl Snapshot {
     pub fn with(&self, changes: &Changes) -> Self {
         let mut edits = self.edits.clone();
         for (path, change) in changes {
-            edits.insert(
-                path.clone(),
-                change.entry.map(|entry| (path.clone(), entry)),
-            );
+            let file = change.entry.map(|entry| (path.clone(), entry));
+            edits.insert(path.clone(), file);
         }
         Self {
             shared: Arc::clone(&self.shared),
@@ -95,19 +98,12 @@ impl Snapshot {
 
     /// The shared files, with the edits merged in.
     fn in_order(&self) -> impl Iterator<Item = &File> {
-        let mut shared = self.shared.files.iter().peekable();
-        let mut edits = self.edits.iter().peekable();
-        let next = move || {
-            let next_shared = shared.peek().map(|(path, _)| path);
-            match edits.next_if(|(edited, _)| next_shared.is_none_or(|path| *edited <= path)) {
-                Some((edited, file)) => {
-                    shared.next_if(|(path, _)| path == edited);
-                    Some(file.as_ref())
-                }
-                None => shared.next().map(Some),
-            }
-        };
-        std::iter::from_fn(next).flatten()
+        let (shared, edits) = (self.shared.files.iter(), &self.edits);
+        let merged = shared.merge_join_by(edits, |(path, _), (edited, _)| path.cmp(edited));
+        merged.filter_map(|at_one_path| match at_one_path {
+            Left(file) => Some(file),
+            Right((_, edit)) | Both(_, (_, edit)) => edit.as_ref(),
+        })
     }
 
     fn listing(&self) -> &FileListing {
@@ -164,9 +160,7 @@ impl Snapshot {
         let is_added = |(path, _): &&File| self.get(path.as_str()).is_none();
         let ours = self.files().iter().filter(differs);
         let files = ours.chain(other.files().iter().filter(is_added));
-        let mut paths: Vec<RepoPath> = files.map(|(path, _)| path.clone()).collect();
-        paths.sort();
-        paths
+        files.map(|(path, _)| path.clone()).sorted().collect()
     }
 
     /// The fingerprint of the whole tree.

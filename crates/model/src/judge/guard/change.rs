@@ -94,6 +94,11 @@ impl FoundWeakening {
         self
     }
 
+    pub fn with_remedy(mut self, remedy: &str) -> Self {
+        self.remedy = Some(remedy.into());
+        self
+    }
+
     pub fn new(kind: WeakeningKind, reason: String, became: String) -> Self {
         Self {
             kind,

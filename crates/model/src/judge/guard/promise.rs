@@ -1,6 +1,6 @@
 //! Weakenings in a claim's own entry.
 
-use std::collections::BTreeSet;
+use itertools::Itertools;
 
 use super::change::{FoundWeakening, GuardedChange};
 use crate::{
@@ -35,12 +35,9 @@ pub fn inputs_narrowed(
     });
     (!files.is_empty()).then(|| {
         let reason = format!("it no longer watches {}", listed(&files));
-        let patterns = BTreeSet::from_iter(new.inputs.iter().map(|input| input.pattern().as_str()));
-        FoundWeakening::new(
-            WeakeningKind::InputsNarrowed,
-            reason,
-            Vec::from_iter(patterns).join("\0"),
-        )
+        let patterns = new.inputs.iter().map(|input| input.pattern());
+        let became = patterns.sorted().dedup().join("\0");
+        FoundWeakening::new(WeakeningKind::InputsNarrowed, reason, became)
     })
 }
 

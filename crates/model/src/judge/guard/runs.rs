@@ -1,5 +1,7 @@
 //! Weakenings of the evidence: fewer cases in the run, and rows that the change wrote itself.
 
+use itertools::Itertools;
+
 use super::change::{FoundWeakening, GuardedChange};
 use crate::{
     claims::Claim,
@@ -23,10 +25,7 @@ pub fn fewer_cases(change: &GuardedChange<'_>, old: &Claim, new: &Claim) -> Opti
             continue;
         };
         for run in &before.runs {
-            let key = RowKey {
-                test: test.clone(),
-                environment: run.environment.clone(),
-            };
+            let key = RowKey::new(test, &run.environment);
             let tally =
                 recording.run.tallies.get(&key).filter(|tally| {
                     tally.outcome.proves() && !tally.filtered && !tally.skips_unlisted
@@ -44,21 +43,16 @@ pub fn fewer_cases(change: &GuardedChange<'_>, old: &Claim, new: &Claim) -> Opti
         }
     }
     let losses = losses.join("; ");
-    (!losses.is_empty()).then(|| FoundWeakening {
-        remedy: Some("run the cases that were left out".into()),
-        ..FoundWeakening::new(
-            WeakeningKind::FewerCases,
-            format!("{losses}, with the same code"),
-            losses,
-        )
-    })
+    let reason = (!losses.is_empty()).then(|| format!("{losses}, with the same code"))?;
+    let found = FoundWeakening::new(WeakeningKind::FewerCases, reason, losses);
+    Some(found.with_remedy("run the cases that were left out"))
 }
 
 /// The test itself, or the one test that has taken its place.
 fn successor<'a>(before: &TestProof, old: &Claim, new: &'a Claim) -> Option<&'a TestRef> {
-    let mut added = new.tests.iter().filter(|test| !old.tests.contains(test));
+    let added = new.tests.iter().filter(|test| !old.tests.contains(test));
     let kept = new.tests.iter().find(|test| **test == before.test);
-    kept.or_else(|| added.next().filter(|_| added.next().is_none()))
+    kept.or_else(|| added.exactly_one().ok())
 }
 
 /// A row of the same test file counts, however the code under test has changed since.
@@ -102,14 +96,9 @@ pub fn self_certified(
     let reason = format!(
         "it holds only by this change's own edits of the ledger, and {otherwise} without them"
     );
-    Some(FoundWeakening {
-        remedy: Some("have this job run the test".into()),
-        ..FoundWeakening::new(
-            WeakeningKind::SelfCertified,
-            reason,
-            own_rows(change, guarantee)?,
-        )
-    })
+    let rows = own_rows(change, guarantee)?;
+    let found = FoundWeakening::new(WeakeningKind::SelfCertified, reason, rows);
+    Some(found.with_remedy("have this job run the test"))
 }
 
 /// The guarantee's rows in the head's ledger file, when the change edits that file.

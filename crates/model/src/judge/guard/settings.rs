@@ -17,16 +17,9 @@ pub fn weakenings(change: &GuardedChange<'_>) -> Vec<FoundWeakening> {
     let (old, new) = (change.base.claims, change.head.claims);
     let mut reasons = switches(old, new);
     reasons.extend(floors(old, new));
-    let newly_retired: Vec<_> = new
-        .retired
-        .iter()
-        .filter(|label| !old.retired.contains(label))
-        .collect();
-    if !newly_retired.is_empty() {
-        reasons.push(format!(
-            "results from {} are now ignored",
-            listed(&newly_retired)
-        ));
+    let retired = Vec::from_iter(new.retired.iter().filter(|it| !old.retired.contains(it)));
+    if !retired.is_empty() {
+        reasons.push(format!("results from {} are now ignored", listed(&retired)));
     }
     let mut found = FoundWeakening::new(WeakeningKind::Settings, String::new(), reasons.concat());
     reasons.extend(placement(old, new, &mut found));
@@ -69,32 +62,21 @@ pub fn is_guarded_whole(file: &RepoPath, claims: &Claims, snapshot: &Snapshot) -
 pub fn invalid_base(cause: &str, new_claims: Option<BlobId>) -> FoundWeakening {
     let reason =
         format!("the base's claims file is invalid, so nothing could be compared: {cause}");
-    FoundWeakening {
-        remedy: Some("check that no guarantee is lost".into()),
-        ..FoundWeakening::new(
-            WeakeningKind::Settings,
-            reason,
-            new_claims.map(String::from).unwrap_or_default(),
-        )
-    }
+    let became = new_claims.map(String::from).unwrap_or_default();
+    FoundWeakening::new(WeakeningKind::Settings, reason, became)
+        .with_remedy("check that no guarantee is lost")
 }
 
 fn switches(old: &Claims, new: &Claims) -> Vec<String> {
     let mut reasons = Vec::new();
-    match &new.guard {
-        None => reasons.push("the guard is switched off".into()),
-        Some(guard) => {
-            let unguarded = patterns(guarded_whole(old))
-                .difference(&patterns(&guard.also))
-                .copied()
-                .collect::<Vec<_>>();
-            if !unguarded.is_empty() {
-                reasons.push(format!(
-                    "`guard.also` no longer lists {}",
-                    listed(&unguarded)
-                ));
-            }
-        }
+    let unguarded = Vec::from_iter(&patterns(guarded_whole(old)) - &patterns(guarded_whole(new)));
+    if new.guard.is_none() {
+        reasons.push("the guard is switched off".into());
+    } else if !unguarded.is_empty() {
+        reasons.push(format!(
+            "`guard.also` no longer lists {}",
+            listed(&unguarded)
+        ));
     }
     if old.reach && !new.reach {
         reasons.push("reach is switched off".into());
@@ -145,14 +127,9 @@ fn placement(old: &Claims, new: &Claims, found: &mut FoundWeakening) -> Option<S
     if was == is {
         return None;
     }
-    found
-        .edits
-        .push(edit(&RepoPath::new(&new.file), "runners", &was, &is));
+    let [before, after] = [&was, &is].map(|text| numbered_lines(1, text));
+    let edit = CodeEdit::between(&RepoPath::new(&new.file), "runners", &before, &after);
+    found.edits.push(Arc::new(edit));
     found.became += &is;
     Some("`runners` starts tests or credits results in another way".into())
-}
-
-fn edit(file: &RepoPath, label: &str, was: &str, is: &str) -> Arc<CodeEdit> {
-    let [was, is] = [was, is].map(|text| numbered_lines(1, text));
-    Arc::new(CodeEdit::between(file, label, &was, &is))
 }

@@ -1,9 +1,11 @@
 //! Whether a claim's tests were seen to fail with each of its breaks.
 
+use itertools::Itertools;
+
 use super::Judge;
 use crate::{
     claims::{Break, Claim},
-    evidence::{BreakResult, Execution, TestRef, Trial, command::quoted, text::ForeignText},
+    evidence::{BreakResult, TestRef, Trial, command::quoted, text::ForeignText},
     judge::{
         policy::Problem,
         proof::{BreakProof, FindingKind},
@@ -60,21 +62,11 @@ impl Judge<'_> {
     fn current_trial(&self, claim: &Claim, edit: &Break, test: &TestRef) -> Option<(&Trial, bool)> {
         let (evidence, id) = (self.evidence, edit.id());
         let blob = evidence.tree.snapshot.get(edit.file.as_str())?.1.blob;
-        let in_hand = evidence
-            .recording
-            .into_iter()
-            .flat_map(|it| it.rows.trials_of(&id, test));
-        let in_hand = Vec::from_iter(in_hand);
-        let is_replaced =
-            |row: &Execution| in_hand.iter().any(|new| new.environment == row.environment);
-        let stored = evidence
-            .stored
-            .trials_of(&id, test)
-            .filter(|row| !is_replaced(row));
-        let rows = in_hand
-            .iter()
-            .map(|row| (*row, true))
-            .chain(stored.map(|row| (row, false)));
+        let in_hand = evidence.recording.map(|it| it.rows.trials_of(&id, test));
+        let in_hand = in_hand.into_iter().flatten().map(|row| (row, true));
+        let stored = evidence.stored.trials_of(&id, test).map(|row| (row, false));
+        // In each environment, a trial in hand takes the place of the stored one.
+        let rows = in_hand.chain(stored).unique_by(|(row, _)| &row.environment);
         let current = rows.filter_map(|(row, in_hand)| {
             let trial = row.details.trial.as_deref().filter(|it| it.blob == blob)?;
             let digest = evidence.lookup.digest(evidence.tree, &row.source);

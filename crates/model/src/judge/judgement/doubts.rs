@@ -34,10 +34,7 @@ impl Judge<'_> {
         let detail = if let Some(UnplacedFailure { failure, remedy }) =
             self.suspected_failure(claim, test)
         {
-            let key = RowKey {
-                test: test.clone(),
-                environment: run.environment.clone(),
-            };
+            let key = RowKey::new(test, &run.environment);
             let is_withheld =
                 run.execution.is_none() && self.evidence.recording?.run.tallies.contains_key(&key);
             (run.verdict.state.supports() || is_withheld)

@@ -1,9 +1,9 @@
 //! The state of one test, from what each environment says about it.
 
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
 use super::{
-    Judge,
+    Evidence, Judge,
     row::{declines, some_skipped},
 };
 use crate::{
@@ -26,22 +26,13 @@ impl Judge<'_> {
         test: &TestRef,
         problems: &mut Vec<Problem>,
     ) -> TestProof {
-        if self
-            .evidence
-            .tree
-            .snapshot
-            .file(test.source.as_str())
-            .is_none()
-        {
+        let Evidence { tree, lookup, .. } = self.evidence;
+        if tree.snapshot.file(test.source.as_str()).is_none() {
             return unrunnable(test, problems);
         }
         let mut runs = self.runs(claim, test);
         let all_must_hold = !claim.terms.environments.is_empty();
-        let reproduce = self
-            .evidence
-            .lookup
-            .reproduce(test)
-            .map(|command| command.to_string());
+        let reproduce = lookup.reproduce(test).map(|command| command.to_string());
         let is_doubted = runs
             .first()
             .is_some_and(|run| self.lowered(claim, test, run).is_some());
@@ -79,24 +70,12 @@ impl Judge<'_> {
 
     /// What each environment says. The one that decides comes first.
     fn runs(&self, claim: &Claim, test: &TestRef) -> Vec<RunProof> {
-        let mut runs = Vec::new();
-        for environment in self.environments(claim, test) {
-            runs.push(self.run(
-                claim,
-                &RowKey {
-                    test: test.clone(),
-                    environment,
-                },
-            ));
-        }
+        let environments = self.environments(claim, test);
+        let keys = environments.iter().map(|it| RowKey::new(test, it));
+        let mut runs = Vec::from_iter(keys.map(|key| self.run(claim, &key)));
         if claim.terms.environments.is_empty() {
-            runs.sort_by_key(|run| {
-                (
-                    !self.vetoes(claim, test, run),
-                    run.verdict.state,
-                    !run.in_hand,
-                )
-            });
+            let is_outweighed = |run: &RunProof| !self.vetoes(claim, test, run);
+            runs.sort_by_key(|run| (is_outweighed(run), run.verdict.state, !run.in_hand));
         } else {
             worst_first(&mut runs);
         }
@@ -130,10 +109,7 @@ impl Judge<'_> {
             .of_test(test)
             .map(|row| &row.environment);
         let in_hand = self.reported.iter().copied().filter(|&environment| {
-            let key = RowKey {
-                test: test.clone(),
-                environment: environment.clone(),
-            };
+            let key = RowKey::new(test, environment);
             self.evidence.recording.is_some_and(|recording| {
                 recording.run.tallies.contains_key(&key)
                     || recording.run.near_misses.contains_key(&key)
@@ -162,10 +138,13 @@ impl Judge<'_> {
         let digest_matches = row.and_then(|row| {
             Some(evidence.lookup.digest(evidence.tree, &row.source)? == row.digest)
         });
-        let verdict = row.map_or_else(
-            || self.absence(key),
-            |row| self.row(claim, row, digest_matches),
-        );
+        let verdict = match row {
+            Some(row) => self.row(claim, row, digest_matches),
+            None => Verdict {
+                detail: self.absence(key),
+                ..Verdict::new(ProofState::NotRun)
+            },
+        };
         let old = evidence
             .recording
             .and_then(|recording| recording.old.get(key));
@@ -206,13 +185,11 @@ impl Judge<'_> {
         Some(some_skipped(&tally.counts, tally.skip_reason.clone()))
     }
 
-    fn absence(&self, key: &RowKey) -> Verdict {
+    /// Why a test has no row, where more is known than that.
+    fn absence(&self, key: &RowKey) -> Option<String> {
         let recording = self.evidence.recording;
         if let Some(missing) = recording.and_then(|recording| recording.partial.get(key)) {
-            return Verdict::because(
-                ProofState::NotRun,
-                format!("it has no complete run: {missing}"),
-            );
+            return Some(format!("it has no complete run: {missing}"));
         }
         let reported = recording.and_then(|recording| recording.run.near_misses.get(key));
         if let Some(names) = reported.filter(|_| self.evidence.lookup.defines(&key.test)) {
@@ -224,21 +201,13 @@ impl Judge<'_> {
             if !longer.is_empty() {
                 detail += &format!("; if it ran as {}, name that in `test`", listed(&longer));
             }
-            return Verdict::because(ProofState::NotRun, detail);
+            return Some(detail);
         }
-        let names = reported
-            .cloned()
-            .unwrap_or_else(|| self.nearest_declared(&key.test));
-        if names.is_empty() {
-            return Verdict::new(ProofState::NotRun);
-        }
-        Verdict::because(
-            ProofState::NotRun,
-            format!(
-                "no case of that name ran; the nearest are: {}",
-                listed(&names)
-            ),
-        )
+        let names = reported.map_or_else(|| self.nearest_declared(&key.test), Vec::clone);
+        let nearest = (!names.is_empty()).then(|| listed(&names))?;
+        Some(format!(
+            "no case of that name ran; the nearest are: {nearest}"
+        ))
     }
 
     /// Empty unless the test's file does not seem to declare its case.
@@ -251,13 +220,8 @@ impl Judge<'_> {
     }
 
     pub(super) fn stored(&self, test: &TestRef, run: &RunProof) -> Option<&Execution> {
-        self.evidence
-            .stored
-            .get(&RowKey {
-                test: test.clone(),
-                environment: run.environment.clone(),
-            })
-            .map(|row| &**row)
+        let key = RowKey::new(test, &run.environment);
+        self.evidence.stored.get(&key).map(Arc::as_ref)
     }
 }
 

@@ -12,6 +12,7 @@ mod row;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
+use itertools::{Itertools, chain};
 use jiff::Timestamp;
 use rayon::prelude::*;
 
@@ -29,8 +30,8 @@ use super::{
 use crate::{
     claims::{Claim, Claims},
     evidence::{
-        Environment, Execution, Ledger, Measured, RepoPath, TestRef, Tree, Witness, WorkingTree,
-        command, command::TestCommand, text::listed,
+        Environment, Execution, Ledger, Measured, PathPattern, RepoPath, TestRef, Tree, Witness,
+        WorkingTree, command, command::TestCommand, text::listed,
     },
 };
 
@@ -75,21 +76,13 @@ pub struct Judgement {
 }
 
 pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> Judgement {
-    let Evidence {
-        claims,
-        tree,
-        recording,
-        ..
-    } = *evidence;
-    let doubts = doubts(evidence);
-    let reported = recording
-        .map(|recording| recording.run.environments())
-        .unwrap_or_default();
+    let Evidence { claims, tree, .. } = *evidence;
+    let reported = evidence.recording.map(|it| it.run.environments());
     let judge = Judge {
         evidence,
         policy,
-        reported,
-        doubts,
+        reported: reported.unwrap_or_default(),
+        doubts: doubts(evidence),
         reach: ReachChanges::of(evidence, policy.lists_every_change),
     };
     let (proofs, findings): (Vec<_>, Vec<_>) = claims
@@ -100,18 +93,16 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> Judgement {
 
     let cards = card::cards(&proofs, &findings, evidence.witnesses);
     let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
-    let coverage = evidence
-        .coverage
-        .map(|measured| measured.summary(&claims.coverage, tree));
-    findings.extend(
-        coverage
-            .iter()
-            .flat_map(|summary| summary.findings(claims, &tree.snapshot, policy)),
-    );
-    let mut warnings = evidence
-        .coverage
-        .map(|measured| measured.unexecuted(claims, &tree.snapshot))
-        .unwrap_or_default();
+    let mut warnings = Vec::new();
+    let coverage = match evidence.coverage {
+        Some(measured) => {
+            let summary = measured.summary(&claims.coverage, tree);
+            findings.extend(summary.findings(claims, &tree.snapshot, policy));
+            warnings = measured.unexecuted(claims, &tree.snapshot);
+            Some(summary)
+        }
+        None => recorded_coverage(evidence.run_records, tree),
+    };
     warnings.extend(claims.warnings.iter().cloned());
     warnings.extend(card::unattached(evidence.witnesses, &proofs));
 
@@ -123,7 +114,7 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> Judgement {
         claims: proofs,
         findings,
         cards,
-        coverage: coverage.or_else(|| recorded_coverage(evidence.run_records, tree)),
+        coverage,
         rerun,
         warnings,
     }
@@ -163,46 +154,32 @@ impl Judge<'_> {
         let rows = || tests.iter().flat_map(TestProof::executions);
         let flaky = rows().any(|row| row.details.flaky);
         let manual = rows().any(|row| row.details.by.is_some());
+        let patterns = |inputs: &[PathPattern]| {
+            Vec::from_iter(inputs.iter().map(PathPattern::pattern).cloned())
+        };
+        let deciding = tests.first().map(|test| test.verdict.clone());
         let proof = ClaimProof {
             id: claim.id.clone(),
             claim: claim.text.clone(),
             status: claim.status.clone(),
-            verdict: tests
-                .first()
-                .map_or(Verdict::new(ProofState::NoTest), |test| {
-                    test.verdict.clone()
-                }),
+            verdict: deciding.unwrap_or(Verdict::new(ProofState::NoTest)),
             gated,
             line: claim.line,
             flaky,
             manual,
             source: claim.sources.clone(),
-            implementation: claim
-                .implementation
-                .iter()
-                .map(|input| input.pattern().clone())
-                .collect(),
+            implementation: patterns(&claim.implementation),
             quote: claim.quote.clone(),
             owner: claim.owner.clone(),
             note: claim.note.clone(),
-            inputs: claim
-                .inputs
-                .iter()
-                .map(|input| input.pattern().clone())
-                .collect(),
+            inputs: patterns(&claim.inputs),
             terms: claim.terms.clone(),
             tests,
             breaks,
             fields: claim.fields.clone(),
         };
-        (
-            proof,
-            if gated {
-                self.policy.finding(claim, problems)
-            } else {
-                None
-            },
-        )
+        let finding = gated.then(|| self.policy.finding(claim, problems));
+        (proof, finding.flatten())
     }
 
     fn missing_inputs(&self, claim: &Claim) -> Vec<Problem> {
@@ -282,15 +259,8 @@ fn settling_commands(
         .flat_map(Finding::causes)
         .filter(|cause| cause.kind != FindingKind::Unrunnable);
     let tests = causes.filter_map(|cause| cause.test.as_ref());
-    let tests: BTreeSet<&TestRef> = tests
-        .flat_map(|test| {
-            waiting
-                .get(&TestRef::file(&test.source))
-                .copied()
-                .into_iter()
-                .chain([test])
-        })
-        .collect();
+    let waiting_file = |test: &TestRef| waiting.get(&TestRef::file(&test.source)).copied();
+    let tests = BTreeSet::from_iter(tests.flat_map(|test| chain(waiting_file(test), [test])));
     let commands: BTreeMap<&TestRef, TestCommand> = tests
         .into_iter()
         .filter_map(|test| Some((test, lookup.reproduce(test)?)))
@@ -307,8 +277,7 @@ fn break_command(findings: &[Finding]) -> Option<String> {
     let waiting = findings
         .iter()
         .filter(|it| it.cause.kind == FindingKind::BreakUntried);
-    let ids = Vec::from_iter(
-        waiting.filter_map(|it| Some(command::quoted(it.claim.as_ref()?).to_string())),
-    );
-    (!ids.is_empty()).then(|| format!("claimgate run {}", ids.join(" ")))
+    let ids = waiting.filter_map(|it| it.claim.as_deref());
+    let ids = ids.map(command::quoted).join(" ");
+    (!ids.is_empty()).then(|| format!("claimgate run {ids}"))
 }

@@ -76,10 +76,7 @@ impl Judge<'_> {
 
     /// The problem that a run's state is, if it is one.
     fn problem(&self, claim: &Claim, test: &TestRef, run: &RunProof) -> Option<Problem> {
-        let key = RowKey {
-            test: test.clone(),
-            environment: run.environment.clone(),
-        };
+        let key = RowKey::new(test, &run.environment);
         let detail = run.verdict.detail.as_deref();
         let told = |opening: String| {
             detail.map_or(opening.clone(), |detail| format!("{opening}: {detail}"))

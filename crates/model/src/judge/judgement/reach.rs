@@ -1,6 +1,9 @@
 //! Whether what a test can depend on has changed since it passed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -52,12 +55,11 @@ impl ReachChanges {
         // Each commit's changed paths are looked up once, for all of its rows.
         let mut by_commit = HashMap::default();
         for row in &rows {
-            by_commit.extend(
-                reaches
-                    .get(&row.source)
-                    .filter(|reach| asks_its_commit(row, reach))
-                    .map(|reach| (&row.commit, reach)),
-            );
+            if let Some(reach) = reaches.get(&row.source)
+                && asks_its_commit(row, reach)
+            {
+                by_commit.insert(&row.commit, reach);
+            }
         }
         let since: HashMap<_, _> = by_commit
             .into_par_iter()
@@ -108,29 +110,17 @@ fn passes_of_other_trees<'a>(evidence: &Evidence<'a>) -> Vec<&'a Execution> {
     let with_reach = claims.filter(|claim| claim.terms.reach);
     let tests = BTreeSet::from_iter(with_reach.flat_map(|claim| &claim.tests));
     let in_hand = evidence.recording.map(|recording| &recording.rows);
-    let mut rows: Vec<&Execution> = Vec::new();
-    for test in &tests {
-        let is_replaced =
-            |row: &Execution| in_hand.is_some_and(|new| new.get(&row.key()).is_some());
-        let stored = evidence.stored.of_test(test).map(|row| &**row);
-        rows.extend(stored.filter(|row| !is_replaced(row)));
-        rows.extend(
-            in_hand
-                .into_iter()
-                .flat_map(|new| new.of_test(test))
-                .map(|row| &**row),
-        );
+    // A row in hand comes later, and so takes the place of the stored one.
+    let mut latest = BTreeMap::new();
+    for ledger in [evidence.stored].into_iter().chain(in_hand) {
+        let runs = tests.iter().flat_map(|test| ledger.of_test(test));
+        let trials = ledger
+            .trials()
+            .filter(|row| tests.contains(&row.key().test));
+        let rows = runs.map(Arc::as_ref).chain(trials);
+        latest.extend(rows.map(|row| (identity(row), row)));
     }
-    let trials = evidence
-        .stored
-        .trials()
-        .chain(in_hand.into_iter().flat_map(|new| new.trials()));
-    let latest = BTreeMap::from_iter(trials.map(|row| (identity(row), row)));
-    rows.extend(
-        latest
-            .into_values()
-            .filter(|row| tests.contains(&row.key().test)),
-    );
+    let mut rows = Vec::from_iter(latest.into_values());
     rows.retain(|row| row.outcome.proves() && !row.code.is_exactly(&evidence.tree.snapshot));
     rows
 }

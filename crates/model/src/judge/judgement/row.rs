@@ -4,8 +4,8 @@ use super::Judge;
 use crate::{
     claims::Claim,
     evidence::{
-        CaseCounts, Execution, Outcome, WorkingTree,
-        text::{ForeignText, LISTED, listed, some_of},
+        CaseCounts, DirtyPaths, Execution, Outcome, WorkingTree,
+        text::{ForeignText, listed},
     },
     judge::{
         age,
@@ -57,13 +57,13 @@ impl Judge<'_> {
     }
 
     fn pass(&self, claim: &Claim, row: &Execution, digest_matches: Option<bool>) -> Verdict {
+        let commit = row.commit.short();
         let Some(difference) = self.difference(claim, row, digest_matches) else {
             let obstacle = if row.code.dirty.is_some() {
                 "on a dirty tree"
             } else {
                 "which is not in this clone"
             };
-            let commit = row.commit.short();
             let detail = format!(
                 "it passed at {commit}, {obstacle}, before the claim's inputs were recorded; run \
                  it again"
@@ -76,18 +76,10 @@ impl Judge<'_> {
                 [] => "a file that it reaches".into(),
                 changed => listed(changed),
             };
-            let was_dirty = row.code.working_tree == WorkingTree::Dirty;
-            let dirty = row.code.dirty.as_ref().filter(|_| was_dirty).map(|dirty| {
-                format!(
-                    ", with uncommitted changes to {}",
-                    some_of(&dirty.paths, dirty.count)
-                )
-            });
-            let detail = format!(
-                "{what} changed since it passed at {}{}",
-                row.commit.short(),
-                dirty.unwrap_or_default()
-            );
+            let mut detail = format!("{what} changed since it passed at {commit}");
+            if let (WorkingTree::Dirty, Some(dirty)) = (row.code.working_tree, &row.code.dirty) {
+                detail += &format!(", with uncommitted changes to {dirty}");
+            }
             return Verdict {
                 changed: changed.into(),
                 is_a_guess: difference.is_a_guess,
@@ -111,23 +103,16 @@ impl Judge<'_> {
         let tree = self.evidence.tree;
         Some(match (row.code.working_tree, &row.code.dirty) {
             (WorkingTree::Dirty, Some(dirty)) => {
-                format!(
-                    "it ran with uncommitted changes: {}",
-                    some_of(&dirty.paths, dirty.count)
-                )
+                format!("it ran with uncommitted changes: {dirty}")
             }
             (WorkingTree::Dirty, None) => "it ran with uncommitted changes".into(),
-            (WorkingTree::Unknown, Some(since)) => format!(
-                "its report was written before {} changed",
-                some_of(&since.paths, since.count)
-            ),
+            (WorkingTree::Unknown, Some(since)) => {
+                format!("its report was written before {since} changed")
+            }
             (WorkingTree::Unknown, None) => "it is not known whether it ran on a clean tree".into(),
             _ if !tree.is_clean() => {
-                let first: Vec<_> = tree.changes.keys().take(LISTED).collect();
-                format!(
-                    "this tree has uncommitted changes: {}",
-                    some_of(&first, tree.changes.len())
-                )
+                let dirty = DirtyPaths::of(tree.changes.keys());
+                format!("this tree has uncommitted changes: {dirty}")
             }
             _ if !ran_this_code(row, tree, self.evidence.lookup) => format!(
                 "other files changed since it passed at {}",

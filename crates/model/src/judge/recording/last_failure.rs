@@ -1,6 +1,6 @@
 //! Carries a test's last failure forward, so that a later pass can be set against it.
 
-use crate::evidence::{Execution, Failure, Symptom, Tally};
+use crate::evidence::{Execution, Failure, Tally};
 
 /// `row` with what `previous`, the row that it replaces, knew of the last failure.
 pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) -> Execution {
@@ -33,16 +33,7 @@ pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) 
 
 /// A row without details of its failure still says which test failed, and where.
 fn last_failure(row: &Execution) -> Option<Failure> {
-    let bare = || Failure {
-        case: None,
-        symptom: Symptom::default(),
-        digest: row.digest.clone(),
-        commit: row.commit.clone(),
-        replays: None,
-        survived_a_change: false,
-        repaired_with: None,
-        tree: None,
-    };
+    let bare = || Failure::bare(&row.digest, &row.commit);
     let known = row.details.failure.as_deref().cloned();
     known.or_else(|| row.outcome.is_failure().then(bare))
 }

@@ -160,18 +160,13 @@ fn is_withheld(key: &RowKey, tally: &Tally, maker: &RowMaker<'_>, run: &Run) -> 
 fn doubts(run: &Run, claims: &Claims, rows: &Ledger) -> BTreeMap<RowKey, Doubt> {
     let mut doubts = BTreeMap::new();
     for test in claims.claims.iter().flat_map(|claim| &claim.tests) {
-        let key = |environment: &Environment| RowKey {
-            test: test.clone(),
-            environment: environment.clone(),
-        };
         for (environment, name) in &run.unplaced_failures {
-            doubts.insert(key(environment), Doubt::Unplaced(name.clone()));
+            let doubt = Doubt::Unplaced(name.clone());
+            doubts.insert(RowKey::new(test, environment), doubt);
         }
-        for (environment, suspicion) in run.suspects.get(test).into_iter().flatten() {
-            doubts.insert(
-                key(environment),
-                Doubt::Ambiguous(suspicion.failure.clone()),
-            );
+        for (environment, suspected) in run.suspects.get(test).into_iter().flatten() {
+            let doubt = Doubt::Ambiguous(suspected.failure.clone());
+            doubts.insert(RowKey::new(test, environment), doubt);
         }
     }
     doubts.retain(|key, _| rows.get(key).is_none() && !claims.retired.contains(&key.environment));

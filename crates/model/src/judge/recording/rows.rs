@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
@@ -9,8 +10,8 @@ use super::{Provenance, SuiteScope, reached::Reached};
 use crate::{
     claims::{Claim, Claims},
     evidence::{
-        Details, DirtyPaths, Doubt, Execution, Failure, Machine, Outcome, RepoPath, RowKey, Run,
-        RunRef, Stamp, Tally, TestRef, TestedCode, Tree, WorkingTree, text::LISTED,
+        Details, DirtyPaths, Doubt, Execution, Failure, Machine, Outcome, RepoPath, ReportOrigin,
+        RowKey, Run, RunRef, Stamp, Tally, TestRef, TestedCode, Tree, WorkingTree, text::LISTED,
     },
     judge::lookup::Lookup,
 };
@@ -66,12 +67,8 @@ impl<'a> RowMaker<'a> {
         let failure = tally.failure.clone().map(|observed| Failure {
             case: observed.case,
             symptom: observed.symptom,
-            digest: row.digest.clone(),
-            commit: row.commit.clone(),
             replays: observed.replays,
-            survived_a_change: false,
-            repaired_with: None,
-            tree: None,
+            ..Failure::bare(&row.digest, &row.commit)
         });
         row.seconds = tally.millis.map(|millis| (millis + 500) / 1000);
         row.details = Details {
@@ -83,20 +80,17 @@ impl<'a> RowMaker<'a> {
             failure: failure.map(Box::new),
             doubt: None,
             by: self.provenance.by.clone(),
-            on_demand: tally
-                .reports
-                .iter()
-                .all(|&at| self.run.reports[at].is_from_a_run()),
+            on_demand: self
+                .origins(&tally.reports)
+                .all(ReportOrigin::is_from_a_run),
             trial: None,
         };
         Ok(row)
     }
 
     pub fn doubt(&mut self, key: &RowKey, doubt: Doubt) -> Result<Execution, RepoPath> {
-        let reports = &self.run.reports;
-        let of_environment =
-            (0..reports.len()).filter(|&report| reports[report].environment == key.environment);
-        let reports = Vec::from_iter(of_environment);
+        let all = self.run.reports.iter();
+        let reports = Vec::from_iter(all.positions(|it| it.environment == key.environment));
         let tree = self.tree(key, &reports)?;
         let mut row = self.bare(key, Outcome::Error, &reports, &tree)?;
         row.details.doubt = Some(doubt);
@@ -104,6 +98,10 @@ impl<'a> RowMaker<'a> {
         row.code.sections = Arc::default();
         row.code.reach = None;
         Ok(row)
+    }
+
+    fn origins(&self, reports: &[usize]) -> impl Iterator<Item = &'a ReportOrigin> {
+        reports.iter().map(|&position| &self.run.reports[position])
     }
 
     /// A row with no details.
@@ -119,10 +117,7 @@ impl<'a> RowMaker<'a> {
             .lookup
             .digest(tree, source)
             .ok_or_else(|| source.clone())?;
-        let stamps: Vec<Option<&Stamp>> = reports
-            .iter()
-            .map(|&report| self.run.reports[report].stamp.as_ref())
-            .collect();
+        let stamps = Vec::from_iter(self.origins(reports).map(|it| it.stamp.as_ref()));
         let run = self.ci_run(&stamps);
         let id = self.claims.runners.test_id(source);
         Ok(Execution {
@@ -153,9 +148,7 @@ impl<'a> RowMaker<'a> {
         if let Some(known) = self.trees.get(reports) {
             return Ok(Arc::clone(known));
         }
-        let trees = reports
-            .iter()
-            .map(|&report| Arc::clone(&self.run.reports[report].tree));
+        let trees = self.origins(reports).map(|it| Arc::clone(&it.tree));
         let tree = trees.reduce(|one, other| {
             if one.changes == other.changes {
                 one
@@ -174,23 +167,17 @@ impl<'a> RowMaker<'a> {
             .iter()
             .flat_map(|claim| &claim.inputs)
             .map(|input| (input.pattern().clone(), tree.snapshot.fingerprint_of(input)));
-        let dirty = (!tree.is_clean()).then(|| DirtyPaths {
-            count: tree.changes.len(),
-            paths: tree.changes.keys().take(LISTED).cloned().collect(),
-        });
         let mut code = TestedCode {
             // A date in the future would outrank every later commit until then.
             committed_at: tree.committed_at.map(|date| date.min(self.provenance.at)),
             working_tree: WorkingTree::of(tree.is_clean()),
-            dirty,
+            dirty: (!tree.is_clean()).then(|| DirtyPaths::of(tree.changes.keys())),
             tree: Some(tree.snapshot.fingerprint().clone()),
             inputs: Arc::new(inputs.collect()),
             reach: self.reached.reach(test, tree),
             sections: Arc::new(self.reached.sections(claims, tree)),
         };
-        let mut since = reports
-            .iter()
-            .map(|&it| &self.run.reports[it].changed_after);
+        let mut since = self.origins(reports).map(|it| &it.changed_after);
         if let Some(changed) = since.find(|changed| !changed.is_empty()) {
             code.mark_as_older_than(changed);
         }
@@ -201,7 +188,7 @@ impl<'a> RowMaker<'a> {
     /// other result as new as its newest.
     fn time(&self, reports: &[usize], outcome: Outcome) -> Timestamp {
         let now = self.provenance.at;
-        let written = reports.iter().map(|&it| self.run.reports[it].written_at);
+        let written = self.origins(reports).map(|it| it.written_at);
         let times = written.map(|at| at.map_or(now, |at| at.min(now)));
         let time = if outcome.proves() {
             times.min()
