@@ -113,7 +113,7 @@ pub fn or_current(folder: &Path) -> &Path {
     }
 }
 
-pub fn folder_of(path: &Path) -> &Path {
+pub(super) fn folder_of(path: &Path) -> &Path {
     or_current(path.parent().unwrap_or(Path::new("")))
 }
 
@@ -177,11 +177,8 @@ pub fn replace_with(
 pub(super) fn remove_leftovers(ledger: &Path) {
     /// Another kind of file may be on its way into the same folder.
     const IN_USE: Duration = Duration::from_secs(3600);
-    for found in fs::read_dir(folder_of(ledger))
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
+    let entries = fs::read_dir(folder_of(ledger)).into_iter().flatten();
+    for found in entries.flatten() {
         let name = found.file_name().to_string_lossy().into_owned();
         if !name.starts_with(TEMPORARY_PREFIX) || name.ends_with(".lock") {
             continue;

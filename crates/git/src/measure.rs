@@ -3,11 +3,13 @@
 use std::{
     fs::{self, File, Metadata},
     io::{self, ErrorKind, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
-use claimgate_model::evidence::{BlobId, Change, Changes, Entry, RepoPath, Snapshot, digest_of};
+use claimgate_model::evidence::{
+    BlobId, Change, Changes, Digest, Entry, RepoPath, Snapshot, digest_of,
+};
 use encoding_rs::Encoding;
 use git2::{AttrCheckFlags, AttrValue, ObjectType, Oid, Repository};
 use rayon::prelude::*;
@@ -33,7 +35,7 @@ struct Abilities {
 struct WorkingFile<'a> {
     checkout: &'a Checkout,
     path: &'a RepoPath,
-    on_disk: &'a Path,
+    on_disk: PathBuf,
     before: Option<Entry>,
     abilities: Abilities,
 }
@@ -53,22 +55,16 @@ impl Checkout {
             modes: cfg!(unix) && settings.get_bool("core.filemode").unwrap_or(true),
             links: settings.get_bool("core.symlinks").unwrap_or(true),
         };
-        let on_disk: Vec<_> = paths.iter().map(|path| self.on_disk(path)).collect();
-        let subjects = paths
-            .par_iter()
-            .zip(&on_disk)
-            .map(|(path, on_disk)| WorkingFile {
-                checkout: self,
-                path,
-                on_disk,
-                before: committed.get(path.as_str()).map(|(_, entry)| *entry),
-                abilities,
-            });
+        let subjects = paths.par_iter().map(|path| WorkingFile {
+            checkout: self,
+            path,
+            on_disk: self.on_disk(path),
+            before: committed.get(path.as_str()).map(|(_, entry)| *entry),
+            abilities,
+        });
+        let subjects: Vec<_> = subjects.filter(|it| !it.is_plainly_unchanged()).collect();
         let mut changes = Changes::new();
-        for subject in subjects
-            .filter(|it| !it.is_plainly_unchanged())
-            .collect::<Vec<_>>()
-        {
+        for subject in subjects {
             let change = subject
                 .measure(&repository)
                 .with_context(|| format!("{}: cannot read it", subject.path))?;
@@ -84,18 +80,15 @@ impl Checkout {
 /// Stands for a file that is not worth reading. It equals no real content, and any edit of the
 /// file gives another stand-in, so it can make a claim stale and never keep one supported.
 pub fn stand_in(file: &Metadata) -> Change {
-    let seed = format!(
-        "{} {:?} {:?}",
-        file.len(),
-        modified(file),
-        last_change(file)
-    );
+    let (size, written, changed) = (file.len(), modified(file), last_change(file));
+    let seed = format!("{size} {written:?} {changed:?}").into_bytes();
+    holding(BlobId::invented(&seed), Entry::FILE, digest_of(&seed))
+}
+
+fn holding(blob: BlobId, mode: u32, digest: Digest) -> Change {
     Change {
-        entry: Some(Entry {
-            blob: BlobId::invented(seed.as_bytes()),
-            mode: Entry::FILE,
-        }),
-        digest: Some(digest_of(seed.as_bytes())),
+        entry: Some(Entry { blob, mode }),
+        digest: Some(digest),
     }
 }
 
@@ -107,7 +100,7 @@ impl WorkingFile<'_> {
         };
         file.is_file()
             && self.mode(&file) == before.mode
-            && Oid::hash_file_ext(ObjectType::Blob, self.on_disk, self.checkout.format)
+            && Oid::hash_file_ext(ObjectType::Blob, &self.on_disk, self.checkout.format)
                 .is_ok_and(|id| blob_id(id) == before.blob)
     }
 
@@ -123,12 +116,12 @@ impl WorkingFile<'_> {
             other => other?,
         };
         if file.is_symlink() {
-            let target = fs::read_link(self.on_disk)?;
+            let target = fs::read_link(&self.on_disk)?;
             self.with_content(target.as_os_str().as_encoded_bytes(), Entry::LINK)
         } else if file.is_file() {
             self.measure_file(repository, &file)
         } else if self.on_disk.join(".git").exists() {
-            without_content(Some(submodule(self.on_disk)?))
+            without_content(Some(submodule(&self.on_disk)?))
         } else {
             // A submodule that is not checked out is an empty folder, and has no changes.
             let was_a_submodule = |entry: &Entry| file.is_dir() && entry.mode == Entry::SUBMODULE;
@@ -146,40 +139,28 @@ impl WorkingFile<'_> {
     }
 
     fn measure_file(&self, repository: &Repository, file: &Metadata) -> Result<Change> {
-        let (on_disk, mode) = (self.on_disk, self.mode(file));
+        let (on_disk, mode) = (&self.on_disk, self.mode(file));
         if self.is_kept_in_lfs(repository) && !is_lfs_pointer(on_disk)? {
             // libgit2 has no LFS filter.
             let (digest, size) = (digest_file(on_disk)?, file.len());
             let pointer = format!("{LFS_VERSION}\noid {}\nsize {size}\n", digest.as_str());
             return self.with_content(pointer.as_bytes(), mode);
         }
-        if file.len() <= FILTERED_BYTES
-            && let Some(text) = self.reencoded(repository)?
-        {
+        if file.len() > FILTERED_BYTES {
+            let id = Oid::hash_file_ext(ObjectType::Blob, on_disk, self.checkout.format)?;
+            return Ok(holding(blob_id(id), mode, digest_file(on_disk)?));
+        }
+        if let Some(text) = self.reencoded(repository)? {
             return self.with_content(text.as_bytes(), mode);
         }
-        let (id, digest) = if file.len() > FILTERED_BYTES {
-            (
-                Oid::hash_file_ext(ObjectType::Blob, on_disk, self.checkout.format)?,
-                digest_file(on_disk)?,
-            )
-        } else {
-            let id = repository.blob_path(on_disk)?;
-            (id, digest_of(repository.find_blob(id)?.content()))
-        };
-        let blob = blob_id(id);
-        Ok(Change {
-            entry: Some(Entry { blob, mode }),
-            digest: Some(digest),
-        })
+        let id = repository.blob_path(on_disk)?;
+        let digest = digest_of(repository.find_blob(id)?.content());
+        Ok(holding(blob_id(id), mode, digest))
     }
 
     fn with_content(&self, content: &[u8], mode: u32) -> Result<Change> {
         let blob = self.checkout.blob_id_of(content)?;
-        Ok(Change {
-            entry: Some(Entry { blob, mode }),
-            digest: Some(digest_of(content)),
-        })
+        Ok(holding(blob, mode, digest_of(content)))
     }
 
     fn attribute<'r>(&self, repository: &'r Repository, name: &str) -> AttrValue<'r> {
@@ -202,7 +183,7 @@ impl WorkingFile<'_> {
         let Some(encoding) = encoding.filter(|encoding| *encoding != encoding_rs::UTF_8) else {
             return Ok(None);
         };
-        let bytes = fs::read(self.on_disk)?;
+        let bytes = fs::read(&self.on_disk)?;
         let (text, _, is_malformed) = encoding.decode(&bytes);
         let autocrlf = repository.config()?.get_string("core.autocrlf");
         let is_text = match self.attribute(repository, "text") {

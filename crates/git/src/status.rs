@@ -39,15 +39,15 @@ struct Tracked {
     indexed_at: Duration,
 }
 
-/// One name in a tracked folder.
-enum Seen {
-    Tracked {
-        path: RepoPath,
-        written: SystemTime,
-        is_as_indexed: bool,
-    },
-    /// An untracked or ignored file or folder.
-    Other(RepoPath),
+/// What the tracked folders hold.
+#[derive(Default)]
+struct WalkedFolders {
+    /// The tracked files, with when they were written.
+    written: Vec<(RepoPath, SystemTime)>,
+    /// Those of them that may not be as the index has them.
+    suspects: Vec<RepoPath>,
+    /// The untracked or ignored files and folders.
+    others: Vec<RepoPath>,
 }
 
 impl Checkout {
@@ -66,24 +66,9 @@ impl Checkout {
         let (tracked, seen) = walked.with_context(unreadable)?;
 
         let mut suspects = tracked.staged(&committed);
-        let (mut written, mut others) = (Vec::new(), Vec::new());
-        for seen in seen {
-            match seen {
-                Seen::Other(path) => others.push(path),
-                Seen::Tracked {
-                    path,
-                    written: time,
-                    is_as_indexed,
-                } => {
-                    if !is_as_indexed {
-                        suspects.insert(path.clone());
-                    }
-                    written.push((path, time));
-                }
-            }
-        }
-        let missing = tracked.missing(&written);
-        let mut untracked = self.not_ignored(&others).with_context(unreadable)?;
+        suspects.extend(seen.suspects);
+        let missing = tracked.missing(&seen.written);
+        let mut untracked = self.not_ignored(&seen.others).with_context(unreadable)?;
         untracked.retain(|path| !tracked.files.contains_key(path) && !suspects.contains(path));
         self.drop_respelled(&mut untracked, &missing);
         suspects.extend(missing);
@@ -91,7 +76,7 @@ impl Checkout {
             committed,
             suspects,
             untracked,
-            written,
+            written: seen.written,
         })
     }
 
@@ -132,15 +117,17 @@ impl Checkout {
 
     /// The blob that the next commit would give a file.
     pub fn staged_blob(&self, path: &RepoPath) -> Option<BlobId> {
-        let index = self.repository().index().ok()?;
-        Some(blob_id(index.get_path(Path::new(path.as_str()), 0)?.id))
+        Some(blob_id(self.indexed(path)?.id))
     }
 
     /// The blob of a file that a sparse checkout leaves out.
     pub fn left_out(&self, path: &RepoPath) -> Option<BlobId> {
+        Some(blob_id(self.indexed(path).filter(is_sparse)?.id))
+    }
+
+    fn indexed(&self, path: &RepoPath) -> Option<IndexEntry> {
         let index = self.repository().index().ok()?;
-        let entry = index.get_path(Path::new(path.as_str()), 0)?;
-        is_sparse(&entry).then(|| blob_id(entry.id))
+        index.get_path(Path::new(path.as_str()), 0)
     }
 }
 
@@ -166,8 +153,8 @@ impl Tracked {
     }
 
     /// `prefix` is the folder's path in the repository, with its last slash.
-    fn walk(&self, folder: &Path, prefix: &str) -> Result<Vec<Seen>> {
-        let (mut seen, mut below) = (Vec::new(), Vec::new());
+    fn walk(&self, folder: &Path, prefix: &str) -> Result<WalkedFolders> {
+        let (mut seen, mut below) = (WalkedFolders::default(), Vec::new());
         for found in fs::read_dir(folder).with_context(|| folder.display().to_string())? {
             let found = found?;
             let name = found.file_name();
@@ -180,24 +167,28 @@ impl Tracked {
                 Some(entry) if is_folder == (entry.mode == Entry::SUBMODULE) => {
                     // A file that has just gone is found missing later.
                     if let Ok(metadata) = found.metadata() {
-                        seen.push(Seen::Tracked {
-                            path,
-                            written: SystemTime::UNIX_EPOCH + modified(&metadata),
-                            is_as_indexed: self.is_as_indexed(entry, &metadata),
-                        });
+                        if !self.is_as_indexed(entry, &metadata) {
+                            seen.suspects.push(path.clone());
+                        }
+                        let written = SystemTime::UNIX_EPOCH + modified(&metadata);
+                        seen.written.push((path, written));
                     }
                 }
                 _ if is_folder && self.folders.contains(path.as_str()) => {
                     below.push((found.path(), format!("{path}/")));
                 }
-                _ => seen.push(Seen::Other(path)),
+                _ => seen.others.push(path),
             }
         }
         let below: Vec<_> = below
             .par_iter()
             .map(|(folder, prefix)| self.walk(folder, prefix))
             .collect::<Result<_>>()?;
-        seen.extend(below.into_iter().flatten());
+        for inner in below {
+            seen.written.extend(inner.written);
+            seen.suspects.extend(inner.suspects);
+            seen.others.extend(inner.others);
+        }
         Ok(seen)
     }
 
@@ -228,12 +219,8 @@ impl Tracked {
             }
         }
         if in_both < self.files.len() {
-            let added = self.files.keys();
-            staged.extend(
-                added
-                    .filter(|path| committed.get(path.as_str()).is_none())
-                    .cloned(),
-            );
+            let is_added = |path: &&RepoPath| committed.get(path.as_str()).is_none();
+            staged.extend(self.files.keys().filter(is_added).cloned());
         }
         staged
     }

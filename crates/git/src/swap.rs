@@ -60,6 +60,11 @@ impl Checkout {
         self.git_folder().join("claimgate/trial").join(name)
     }
 
+    fn save_swap_file(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        let text = serde_json::to_string(value)?;
+        Ok(files::replace(&self.swap_file(name), &text)?)
+    }
+
     fn mend_after_a_kill(&self) -> Result<()> {
         let journal = self.swap_file("journal.json");
         if journal.exists() {
@@ -109,26 +114,25 @@ impl Checkout {
 
     fn remember(&self, file: &RepoPath, before: SystemTime) -> Result<()> {
         let mut times = self.remembered_times();
-        let entry = (
-            self.on_disk(file).metadata()?.modified()?,
-            times.of(file, before),
-        );
-        times.0.insert(file.clone(), entry);
-        Ok(files::replace(
-            &self.swap_file("times.json"),
-            &serde_json::to_string(&times)?,
-        )?)
+        let put_back = self.on_disk(file).metadata()?.modified()?;
+        let before = times.of(file, before);
+        times.0.insert(file.clone(), (put_back, before));
+        self.save_swap_file("times.json", &times)
     }
 }
 
 fn restore(saved: &Path, file: &Path, versions: &mut WrittenVersions) -> io::Result<()> {
     let content = fs::read(saved)?;
     let time = versions.time_for(file, &content)?;
-    let original = File::options().read(true).write(cfg!(windows)).open(saved);
-    let moved =
-        (original.and_then(|it| it.set_modified(time))).and_then(|()| fs::rename(saved, file));
+    let dated = open_saved(saved).and_then(|it| it.set_modified(time));
+    let moved = dated.and_then(|()| fs::rename(saved, file));
     // The git directory may be on another disk.
     moved.or_else(|_| write_dated(file, &content, time))
+}
+
+/// Windows dates or flushes a file only when it is open for writing.
+fn open_saved(saved: &Path) -> io::Result<File> {
+    File::options().read(true).write(cfg!(windows)).open(saved)
 }
 
 fn write_dated(path: &Path, content: &[u8], time: SystemTime) -> io::Result<()> {
@@ -182,18 +186,14 @@ impl<'a> FileSwapper<'a> {
         lock: &'a CheckoutLock,
         wait: impl Fn() -> Result<()>,
     ) -> Result<Self> {
-        let lock = lock
-            .0
-            .as_ref()
-            .context("the git directory cannot be locked")?;
+        const UNLOCKABLE: &str = "the git directory cannot be locked";
+        let lock = lock.0.as_ref().context(UNLOCKABLE)?;
         // Two runs that both kept their share would wait for each other.
         lock.unlock()?;
         while let Err(refusal) = lock.try_lock() {
             match refusal {
                 TryLockError::WouldBlock => wait()?,
-                TryLockError::Error(error) => {
-                    return Err(error).context("the git directory cannot be locked");
-                }
+                TryLockError::Error(error) => return Err(error).context(UNLOCKABLE),
             }
             std::thread::sleep(Duration::from_millis(50));
         }
@@ -221,10 +221,8 @@ impl<'a> FileSwapper<'a> {
     }
 
     fn swap(&mut self, file: &RepoPath, original: &[u8], swapped: &[u8]) -> Result<()> {
-        let (on_disk, saved) = (
-            self.checkout.on_disk(file),
-            self.checkout.swap_file("original"),
-        );
+        let on_disk = self.checkout.on_disk(file);
+        let saved = self.checkout.swap_file("original");
         let metadata = on_disk.symlink_metadata()?;
         let is_inside = self.checkout.relative(&files::resolved(&on_disk)).as_ref() == Some(file);
         ensure!(metadata.is_file() && is_inside, "it is behind a link");
@@ -232,11 +230,7 @@ impl<'a> FileSwapper<'a> {
         let _ = fs::remove_file(&saved);
         if fs::hard_link(&on_disk, &saved).is_err() {
             fs::copy(&on_disk, &saved)?;
-            File::options()
-                .read(true)
-                .write(cfg!(windows))
-                .open(&saved)?
-                .sync_all()?;
+            open_saved(&saved)?.sync_all()?;
         }
         let time = self.versions.time_for(&on_disk, swapped)?;
         let journal = SwapJournal {
@@ -250,10 +244,7 @@ impl<'a> FileSwapper<'a> {
             is_as_read(&saved) && is_as_read(&on_disk),
             "it has just changed; run this again"
         );
-        files::replace(
-            &self.checkout.swap_file("journal.json"),
-            &serde_json::to_string(&journal)?,
-        )?;
+        self.checkout.save_swap_file("journal.json", &journal)?;
         Ok(write_dated(&on_disk, swapped, time)?)
     }
 
