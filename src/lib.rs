@@ -104,14 +104,14 @@ fn in_project<T>(
         folder: folder.into(),
         ..Location::default()
     };
-    let context = Context::new(jiff::Timestamp::now);
+    let context = Context::default();
     let result = Project::open(&location).and_then(|project| {
         work(&Pipeline {
             project: &project,
             context: &context,
         })
     });
-    let notes = context.notes.take();
+    let notes = context.take_notes();
     match result {
         Ok(value) => Ok((value, notes)),
         Err(cause) => Err(Error { cause, notes }),

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use claimgate_model::evidence::{TestRef, command::quoted};
 use inquire::{InquireError, Select, Text};
 
-use super::{args::AddArgs, output, terminal::with_pipeline};
+use super::{args::AddArgs, output, with_pipeline};
 use crate::{
     gate::{Addition, Location, OfferedTest, TestChoice, TestQuery},
     render::escape::{line, lines, shell_line},
@@ -26,28 +26,23 @@ pub fn run(location: &Location, args: AddArgs) -> Result<()> {
             problem,
             words,
             tests,
-        } if is_a_terminal && !tests.is_empty() => {
+        } => {
+            if !is_a_terminal || tests.is_empty() {
+                bail!(refusal(problem, &words, &tests, args.promise.as_deref()));
+            }
             if let Some(problem) = problem {
                 output::note(&problem);
             }
             let picked = pick(&tests, &words)?;
             (picked.test.clone(), Some(picked.wording.clone()))
         }
-        TestChoice::Open {
-            problem,
-            words,
-            tests,
-        } => bail!(refusal(problem, &words, &tests, args.promise.as_deref())),
     };
     let promise = match (args.promise, wording) {
         (Some(promise), _) => promise,
         (None, wording) if is_a_terminal => {
             let wording = line(&wording.unwrap_or_default());
-            answer(
-                Text::new("What does it promise?")
-                    .with_initial_value(&wording)
-                    .prompt(),
-            )?
+            let question = Text::new("What does it promise?").with_initial_value(&wording);
+            answer(question.prompt())?
         }
         (None, wording) => bail!(
             "say what it promises, as in:\n  {}",
@@ -70,16 +65,10 @@ pub fn run(location: &Location, args: AddArgs) -> Result<()> {
 /// The command line that adds this claim.
 pub fn command(test: &TestRef, promise: &str) -> String {
     let test = test.to_string();
-    let end_of_options = if test.starts_with('-') || promise.starts_with('-') {
-        "-- "
-    } else {
-        ""
-    };
-    shell_line(&format!(
-        "claimgate add {end_of_options}{} {}",
-        quoted(&test),
-        quoted(promise)
-    ))
+    let looks_like_an_option = test.starts_with('-') || promise.starts_with('-');
+    let end_of_options = if looks_like_an_option { "-- " } else { "" };
+    let (test, promise) = (quoted(&test), quoted(promise));
+    shell_line(&format!("claimgate add {end_of_options}{test} {promise}"))
 }
 
 fn refusal(
@@ -89,18 +78,15 @@ fn refusal(
     promise: Option<&str>,
 ) -> String {
     let query = TestQuery::new(words);
-    let matches = tests
+    let mut list = String::new();
+    for offered in tests
         .iter()
-        .filter(|offered| query.score(offered).is_some());
-    let list: String = matches
+        .filter(|it| query.score(it).is_some())
         .take(LISTED)
-        .map(|offered| {
-            format!(
-                "\n  {}",
-                command(&offered.test, promise.unwrap_or(&offered.wording))
-            )
-        })
-        .collect();
+    {
+        list += "\n  ";
+        list += &command(&offered.test, promise.unwrap_or(&offered.wording));
+    }
     let problem = problem.unwrap_or_else(|| "name a test and its promise".into());
     match list.is_empty() {
         true => format!("{problem}; give FILE or FILE::CASE"),

@@ -9,21 +9,17 @@ use claimgate_model::{
         Ledger, RepoPath, TestRef,
         text::{listed, nearest},
     },
-    judge::Lookup,
+    judge::{ClaimProof, Finding},
 };
 use foldhash::HashSet;
 
 use super::{
     args::{ExplainArgs, Format},
-    output,
-    terminal::with_pipeline,
+    output, with_pipeline,
 };
 use crate::{
     gate::{CheckedTree, Location, Revision},
-    render::{
-        explain,
-        explain::{ExplainDocument, FileDependence, KnownExecution},
-    },
+    render::explain::{self, ExplainDocument, FileDependence, KnownExecution},
 };
 
 pub fn run(location: &Location, args: &ExplainArgs) -> Result<()> {
@@ -56,17 +52,12 @@ fn explanation<'a>(
             ids.extend(subject.members.iter().map(String::as_str));
         }
     }
-    let subjects: Vec<_> = report
-        .subjects
-        .iter()
-        .rev()
-        .filter(|subject| ids.contains(subject.id.as_str()))
-        .collect();
-    let mut claims: Vec<_> = report
-        .claims
-        .iter()
-        .filter(|claim| ids.contains(claim.id.as_str()))
-        .collect();
+    let subjects = report.subjects.iter().rev();
+    let subjects = Vec::from_iter(subjects.filter(|subject| ids.contains(&*subject.id)));
+    let claims_that = |is_meant: &dyn Fn(&ClaimProof) -> bool| {
+        Vec::from_iter(report.claims.iter().filter(|claim| is_meant(claim)))
+    };
+    let mut claims = claims_that(&|claim| ids.contains(&*claim.id));
     let mut kind = if subjects.is_empty() {
         "claim"
     } else {
@@ -81,50 +72,37 @@ fn explanation<'a>(
             }) || head.claims.runners.test_id(&test.source).as_string() == name
         };
         kind = "test";
-        claims.extend(
-            report
-                .claims
-                .iter()
-                .filter(|claim| claim.tests.iter().any(|test| is_meant(&test.test))),
-        );
-        executions.extend(
-            ledger
-                .executions()
-                .filter(|row| is_meant(&row.key().test) || row.test == name)
-                .map(|execution| KnownExecution {
-                    digest_matches: head
-                        .sources
-                        .digest(&head.tree, &execution.source)
-                        .map(|digest| digest == execution.digest),
-                    execution,
-                }),
-        );
+        claims = claims_that(&|claim| claim.tests.iter().any(|test| is_meant(&test.test)));
+        let rows = ledger.executions();
+        for execution in rows.filter(|row| is_meant(&row.key().test) || row.test == name) {
+            let digest = head.sources.digest(&head.tree, &execution.source);
+            let digest_matches = digest.map(|digest| digest == execution.digest);
+            executions.push(KnownExecution {
+                execution,
+                digest_matches,
+            });
+        }
     }
     let mut rests_on = BTreeMap::new();
-    if let Some(file) = file.filter(|_| claims.is_empty() && executions.is_empty()) {
+    if claims.is_empty() && executions.is_empty() {
+        let Some(file) = file else {
+            let claims = report.claims.iter().map(|claim| &*claim.id);
+            let ids = claims.chain(report.subjects.iter().map(|subject| &*subject.id));
+            bail!(
+                "`{name}` is no claim, subject, file or recorded test; the nearest ids are: {}",
+                listed(&nearest(name, ids))
+            );
+        };
         kind = "file";
         rests_on = dependents(head, &file);
-        claims.extend(
-            report
-                .claims
-                .iter()
-                .filter(|claim| rests_on.contains_key(&*claim.id)),
-        );
+        claims = claims_that(&|claim| rests_on.contains_key(&*claim.id));
         claims.sort_by_key(|claim| rests_on[&*claim.id]);
-    } else if claims.is_empty() && executions.is_empty() {
-        let ids = report
-            .claims
-            .iter()
-            .map(|claim| claim.id.as_str())
-            .chain(report.subjects.iter().map(|subject| subject.id.as_str()));
-        bail!(
-            "`{name}` is no claim, subject, file or recorded test; the nearest ids are: {}",
-            listed(&nearest(name, ids))
-        );
     }
     let ids: HashSet<&String> = claims.iter().map(|claim| &claim.id).collect();
+    let is_theirs = |finding: &&Finding| finding.claim.as_ref().is_some_and(|id| ids.contains(id));
+    let cards = report.cards.iter().filter(|card| ids.contains(&card.claim));
     let accounts = match rests_on.is_empty() {
-        true => head.reader.accounts(&head.claims, &claims),
+        true => head.reach_accounts(&claims),
         false => Vec::new(),
     };
     Ok(ExplainDocument {
@@ -132,20 +110,9 @@ fn explanation<'a>(
         kind,
         name,
         claims_file: &report.claims_file,
-        findings: report
-            .findings
-            .iter()
-            .filter(|finding| finding.claim.as_ref().is_some_and(|id| ids.contains(id)))
-            .collect(),
-        cards: report
-            .cards
-            .iter()
-            .filter(|card| ids.contains(&card.claim))
-            .collect(),
-        reach: accounts
-            .iter()
-            .flat_map(|account| account.files.clone())
-            .collect(),
+        findings: report.findings.iter().filter(is_theirs).collect(),
+        cards: cards.collect(),
+        reach: accounts.iter().flat_map(|it| it.files.clone()).collect(),
         reach_by_claim: accounts,
         rests_on,
         subjects,
@@ -156,28 +123,15 @@ fn explanation<'a>(
 
 /// The claims whose stored pass an edit of this file would make stale, by id.
 fn dependents<'a>(head: &'a Revision, file: &RepoPath) -> BTreeMap<&'a str, FileDependence> {
-    let claims = &head.claims.claims;
-    let reaching_tests = |claim: &'a Claim| {
-        let tests = claim.tests.iter().filter(|_| claim.terms.reach);
-        tests.map(|test| &test.source)
-    };
-    let tests = Vec::from_iter(claims.iter().flat_map(reaching_tests));
-    let reaches = head.indexed().reaches(&head.tree, &tests);
     let dependence = |claim: &'a Claim| {
-        let snapshot = &head.tree.snapshot;
-        let lists_it = |input| {
-            snapshot
-                .matching(input)
-                .iter()
-                .any(|(path, _)| path == file)
-        };
-        let reaches_it = |test| reaches.get(test).is_some_and(|reach| reach.holds(file));
-        if claim.inputs.iter().any(lists_it) {
+        let inputs = claim.inputs.iter();
+        let mut listed = inputs.flat_map(|input| head.tree.snapshot.matching(input));
+        if listed.any(|(path, _)| path == file) {
             Some((&*claim.id, FileDependence::Listed))
         } else {
-            let is_reached = reaching_tests(claim).any(reaches_it);
+            let is_reached = head.reaches_of(claim).any(|reach| reach.holds(file));
             is_reached.then_some((&*claim.id, FileDependence::Reached))
         }
     };
-    claims.iter().filter_map(dependence).collect()
+    head.claims.claims.iter().filter_map(dependence).collect()
 }

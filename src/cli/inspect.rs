@@ -5,8 +5,7 @@ use claimgate_model::evidence::text::{counted, listed};
 
 use super::{
     args::{Format, InspectArgs},
-    output,
-    terminal::with_context,
+    output, with_context,
 };
 use crate::{
     gate::{self, InspectedCase, Inspection, Location},

@@ -1,4 +1,4 @@
-//! `check`, `show`, `diff` and `plan`: judge, and print one view of the report.
+//! `check`, `show`, `diff`, `plan`, `attest` and `history`: judge, and print one view of the result.
 
 use std::mem::ManuallyDrop;
 
@@ -8,13 +8,15 @@ use foldhash::HashSet;
 
 use super::{
     Ending,
-    args::{CheckArgs, CheckFormat, DiffArgs, Format, PlanArgs, ShowArgs, Surface, VerdictArgs},
-    output,
-    terminal::with_pipeline,
+    args::{
+        AttestArgs, AttestFormat, CheckArgs, CheckFormat, DiffArgs, Format, HistoryArgs, PlanArgs,
+        ShowArgs, Surface, VerdictArgs,
+    },
+    output, with_pipeline,
 };
 use crate::{
     gate::{Base, CheckedTree, Location, Request},
-    render::{badge, comment, escape, html, markdown, text},
+    render::{badge, comment, escape, history, html, markdown, statement, text},
 };
 
 fn judge(location: &Location, request: &Request) -> Result<EvidenceReport> {
@@ -99,18 +101,11 @@ pub fn show(location: &Location, args: &ShowArgs) -> Result<()> {
 
 /// Leaves out rows. The totals and the verdict stay those of all claims.
 fn filtered(mut report: EvidenceReport, args: &ShowArgs) -> EvidenceReport {
-    let with_finding: HashSet<&String> = report
-        .findings
-        .iter()
-        .filter_map(|finding| finding.claim.as_ref())
-        .collect();
+    let with_finding = HashSet::from_iter(report.findings.iter().flat_map(|it| &it.claim));
+    let statuses = Vec::from_iter(args.status.iter().map(|status| status.to_lowercase()));
     report.claims.retain(|claim| {
         (args.state.is_empty() || args.state.contains(&claim.state()))
-            && (args.status.is_empty()
-                || args
-                    .status
-                    .iter()
-                    .any(|status| status.to_lowercase() == claim.status))
+            && (statuses.is_empty() || statuses.contains(&claim.status))
             && (!args.findings || with_finding.contains(&claim.id))
     });
     let shown: HashSet<&String> = report.claims.iter().map(|claim| &claim.id).collect();
@@ -122,18 +117,14 @@ fn filtered(mut report: EvidenceReport, args: &ShowArgs) -> EvidenceReport {
 }
 
 pub fn diff(location: &Location, args: &DiffArgs) -> Result<Ending> {
+    const MISSING: &str = "the baseline is missing";
     let request = against(args.judge.request()?, &args.base);
     let report = with_pipeline(location, |pipeline| {
         let checkout = &pipeline.project.checkout;
-        checkout
-            .resolve(&args.base)
-            .context("the baseline is missing")?;
+        checkout.resolve(&args.base).context(MISSING)?;
         Ok(pipeline.check(&request)?.report)
     })?;
-    let comparison = report
-        .comparison
-        .as_ref()
-        .context("the baseline is missing")?;
+    let comparison = report.comparison.as_ref().context(MISSING)?;
     let weakenings = Vec::from_iter(report.findings.iter().filter(|it| it.weakening.is_some()));
     let ending = Ending::of(weakenings.is_empty() || !args.exit_code);
     match args.output.format {
@@ -156,35 +147,47 @@ struct DiffDocument<'a> {
 }
 
 pub fn plan(location: &Location, args: &PlanArgs) -> Result<()> {
-    let request = args
-        .base
-        .as_deref()
-        .into_iter()
-        .fold(args.judge.request()?, against);
-    let report = judge(location, &request)?;
-    for finding in report
-        .findings
-        .iter()
-        .filter(|finding| finding.reproduce.is_none())
-    {
-        let remedy = finding
-            .remedy
-            .as_deref()
-            .unwrap_or("no command is known for its test; add one under `runners.commands`");
-        output::note(&format!(
-            "no run settles {} ({}): {remedy}",
-            finding.claim.as_deref().unwrap_or("a floor"),
-            finding.kind()
-        ));
+    let request = args.judge.request()?;
+    let report = judge(
+        location,
+        &args.base.as_deref().into_iter().fold(request, against),
+    )?;
+    for finding in report.findings.iter().filter(|it| it.reproduce.is_none()) {
+        let claim = finding.claim.as_deref().unwrap_or("a floor");
+        let unknown = "no command is known for its test; add one under `runners.commands`";
+        let (kind, remedy) = (finding.kind(), finding.remedy.as_deref().unwrap_or(unknown));
+        output::note(&format!("no run settles {claim} ({kind}): {remedy}"));
     }
+    let lines = report.rerun.iter().map(|it| escape::shell_line(it) + "\n");
     match args.output.format {
-        Format::Text => output::plain(
-            &report
-                .rerun
-                .iter()
-                .map(|command| escape::shell_line(command) + "\n")
-                .collect::<String>(),
-        ),
+        Format::Text => output::plain(&String::from_iter(lines)),
         Format::Json => output::json(&serde_json::json!({"commands": report.rerun})),
+    }
+}
+
+pub fn attest(location: &Location, args: &AttestArgs) -> Result<Ending> {
+    let request = args.request()?;
+    let (attestation, background) = with_pipeline(location, |pipeline| {
+        let attestation = pipeline.attest(&args.revision, &request)?;
+        let is_a_page = args.format == AttestFormat::Html;
+        let background = pipeline.background(&attestation.report, is_a_page)?;
+        Ok((attestation, background))
+    })?;
+    let report = &attestation.report;
+    match args.format {
+        AttestFormat::Text => output::coloured(&text::attestation(report, &background)),
+        AttestFormat::Json => output::json(&statement::of(&attestation, &background)),
+        AttestFormat::Markdown => output::plain(&markdown::render(report, &background)),
+        AttestFormat::Html => output::plain(&html::render(report, &background)),
+        AttestFormat::Csv => output::csv(report, &background),
+    }?;
+    Ok(Ending::of(report.holds()))
+}
+
+pub fn history(location: &Location, args: &HistoryArgs) -> Result<()> {
+    let history = with_pipeline(location, |pipeline| pipeline.history(&args.claim))?;
+    match args.output.format {
+        Format::Text => output::coloured(&history::text(&history)),
+        Format::Json => output::json(&history),
     }
 }

@@ -12,8 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{
     Ending,
     args::{BreakArgs, RunTestsArgs, inputs},
-    output, reading,
-    terminal::with_pipeline,
+    output, reading, with_pipeline,
 };
 use crate::{
     gate::{KeptBreak, Location, RunOptions, RunWatcher},
@@ -67,7 +66,7 @@ impl RunWatcher for Spinner {
 }
 
 pub fn run(location: &Location, args: &RunTestsArgs) -> Result<Ending> {
-    let request = args.verdict.apply(args.judge().request()?);
+    let request = args.request()?;
     let spinner = Spinner::start()?;
     let options = RunOptions {
         claims: inputs(&args.ids, "CLAIM")?,

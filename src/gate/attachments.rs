@@ -81,8 +81,7 @@ pub fn coverage(
             "{problem}; set `runners.roots` in the claims file"
         );
         if !unplaced.is_empty() {
-            let note = format!("{problem}; they are left out of the coverage");
-            context.notes.add(note);
+            context.note(format!("{problem}; they are left out of the coverage"));
         }
     }
     Ok((!given.is_empty()).then(|| Measured {

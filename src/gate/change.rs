@@ -2,31 +2,38 @@
 
 use std::borrow::Cow;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use claimgate_model::{
-    evidence::Ledger,
+    evidence::{CommitId, Execution, Ledger},
     judge::{
-        ClaimChange, Comparison, GuardOutcome, JudgedSide, Judgement, Recording, ReportPurpose,
-        compare,
+        self, ChangeSide, ClaimChange, Comparison, Evidence, GuardOutcome, GuardedChange,
+        JudgedSide, Judgement, Policy, Recording, ReportPurpose, SourceChanges, compare,
+        proofs_by_id,
     },
 };
 
 use super::{
     Base, Pipeline, Request, Revision,
-    baseline::Baseline,
-    check::{Runs, ensure_only_selects_something},
-    guard::{self, JudgedHead},
+    check::ensure_only_selects_something,
+    first_line,
+    guard::{edited_sections, source_changes},
     revision::IndexedRevision,
 };
+
+/// What a change is compared with.
+struct Baseline {
+    revision: Revision,
+    judgement: Judgement,
+}
 
 impl Pipeline<'_> {
     pub(super) fn judge_change(
         &self,
         request: &Request,
         base: &Base,
-        (head, indexed): (&Revision, &IndexedRevision<'_>),
+        head: &IndexedRevision<'_>,
         branch: &Ledger,
-        runs: Runs<'_>,
+        evidence: &Evidence<'_>,
     ) -> Result<(Judgement, ReportPurpose)> {
         let of_a_change = |comparison, guard| ReportPurpose::Change {
             comparison: Box::new(comparison),
@@ -35,92 +42,185 @@ impl Pipeline<'_> {
         let baseline = match self.baseline(base, head, branch, &request.policy) {
             Ok(baseline) => baseline,
             Err(cause) => {
-                let judgement = self.judge(request, &request.policy, indexed, runs)?;
-                let comparison = missing_baseline(&cause);
+                let judgement = self.judge(request, &request.policy, evidence)?;
+                let reason = first_line(&cause);
                 let guard = self.guard_without_baseline(request, base, head, cause)?;
-                return Ok((judgement, of_a_change(comparison, guard)));
+                return Ok((
+                    judgement,
+                    of_a_change(Comparison::Missing { reason }, guard),
+                ));
             }
         };
-        let changes = ClaimChange::all(&baseline.revision.claims, &head.claims);
-        let mut gated = changes.clone();
-        gated.retain(|change| request.policy.is_in_its_charge(change.old));
-        let sections = guard::edited_sections(&baseline.revision, indexed, &gated);
-        let is_guarded =
-            request.policy.judging_a_change && baseline.revision.claims.guard.is_some();
-        let guarantees = is_guarded.then_some(gated);
-        let mut policy = request.policy.clone();
+        let old = &baseline.revision;
+        let changes = ClaimChange::all(&old.claims, &head.claims);
+        let mut guarantees = changes.clone();
+        guarantees.retain(|change| request.policy.is_in_its_charge(change.old));
+        let sections = edited_sections(old, head, &guarantees);
+
+        let is_guarded = request.policy.judging_a_change && old.claims.guard.is_some();
+        let (mut policy, mut sources) = (request.policy.clone(), SourceChanges::default());
         policy.compare_with(&baseline.judgement.findings);
-        if let Some(guarantees) = &guarantees {
-            ensure_only_selects_something(&policy, &[&head.claims, &baseline.revision.claims])?;
-            policy.guarded = guarantees
-                .iter()
-                .map(|guarantee| guarantee.id().into())
-                .collect();
+        if is_guarded {
+            ensure_only_selects_something(&policy, &[&head.claims, &old.claims])?;
+            policy.guarded = guarantees.iter().map(|it| it.id().into()).collect();
+            // The guard's parse yields the outlines that the judge needs, so it goes first.
+            sources = source_changes(old, head, &guarantees)?;
         }
-        // The guard's parse yields the outlines that the judge needs, so it goes first.
-        let sources = guarantees
-            .as_ref()
-            .map(|guarantees| guard::source_changes(&baseline.revision, indexed, guarantees));
-        let sources = sources.transpose()?.unwrap_or_default();
-        let judgement = self.judge(request, &policy, indexed, runs.clone())?;
+        let judgement = self.judge(request, &policy, evidence)?;
 
-        let ledger_file = self.ledger_of_the_change(base, head)?;
-        let before = JudgedSide {
-            commit: &baseline.revision.tree.commit,
-            claims: &baseline.judgement.claims,
-            ledger_file: &baseline.revision.ledger_file,
+        let ledger_file = match base {
+            Base::Revision(_) => Cow::Borrowed(&head.ledger_file),
+            // An earlier step of the job may have recorded, which is no edit of the change's.
+            _ => Cow::Owned(self.project.committed_ledger()?),
         };
-        let after = JudgedSide {
-            commit: &head.tree.commit,
-            claims: &judgement.claims,
-            ledger_file: &ledger_file,
-        };
+        let before = judged_side(old, &old.ledger_file, &baseline.judgement);
+        let after = judged_side(head, &ledger_file, &judgement);
         let comparison = compare(before, after, &head.tree.snapshot, &changes, sections);
-
-        let Some(guarantees) = guarantees else {
+        if !is_guarded {
             return Ok((judgement, of_a_change(comparison, GuardOutcome::default())));
-        };
-        let without_ledger_edits = without_edits(&ledger_file, &baseline, head).map(|ledger| {
+        }
+
+        let unedited = without_edits(&ledger_file, old, head).map(|ledger| {
             let stored = ledger.with_branch(branch, &head.tree.snapshot);
-            let recording = runs
-                .recording
-                .and_then(|recording| rerecorded(recording, &stored, indexed));
-            self.judge(
-                request,
-                &policy,
-                indexed,
-                Runs {
-                    stored: &stored,
-                    recording: recording.as_ref(),
-                    ..runs.clone()
-                },
-            )
+            self.judge_again(request, &policy, evidence, &stored)
         });
-        let head = JudgedHead {
-            revision: head,
-            judgement: &judgement,
+        let unedited = unedited.transpose()?;
+        let change = GuardedChange {
+            base: guarded_side(old, &old.ledger_file, &baseline.judgement),
+            head: guarded_side(head, &ledger_file, &judgement),
+            guarantees: &guarantees,
             sources: &sources,
-            indexed,
-            ledger_file: &ledger_file,
-            recording: runs.recording,
-            without_ledger_edits: without_ledger_edits.transpose()?,
+            reaches: &|claim, file| head.surely_reaches(claim, file),
+            text_of: &|file| head.index.tree().text(file).ok(),
+            recording: evidence.recording,
+            without_ledger_edits: unedited.as_ref().map(|it| proofs_by_id(&it.claims)),
         };
-        let guard = self.guard(request, &baseline, &head, &guarantees)?;
+        let mut guard = self.guard(request, head, &change)?;
+        if let Some(unedited) = &unedited {
+            guard.revealed = judge::hidden_drops(&judgement.findings, &unedited.findings);
+        }
         Ok((judgement, of_a_change(comparison, guard)))
     }
 
-    fn ledger_of_the_change<'a>(&self, base: &Base, head: &'a Revision) -> Result<Cow<'a, Ledger>> {
-        match base {
-            Base::Revision(_) => Ok(Cow::Borrowed(&head.ledger_file)),
-            // An earlier step of the job may have recorded, which is no edit of the change's.
-            _ => self.committed_ledger().map(Cow::Owned),
+    /// Judges the same run with another ledger. Whether a run is whole depends on the ledger, so
+    /// its rows are made again.
+    fn judge_again(
+        &self,
+        request: &Request,
+        policy: &Policy,
+        evidence: &Evidence<'_>,
+        stored: &Ledger,
+    ) -> Result<Judgement> {
+        let recording = evidence.recording.and_then(|recording| {
+            let (run, provenance) = (recording.run.clone(), recording.provenance.clone());
+            Recording::new(run, provenance, evidence.claims, stored, evidence.lookup).ok()
+        });
+        let evidence = Evidence {
+            stored,
+            recording: recording.as_ref(),
+            ..*evidence
+        };
+        self.judge(request, policy, &evidence)
+    }
+
+    /// Judges the change's base with its own claims and ledger, and the ledger branch.
+    fn baseline(
+        &self,
+        base: &Base,
+        head: &Revision,
+        branch: &Ledger,
+        policy: &Policy,
+    ) -> Result<Baseline> {
+        let commit = self.base_commit(base, head)?;
+        let (revision, malformed_ledger) = Revision::of_base(self.project, &commit)?;
+        if let Some(error) = malformed_ledger {
+            // The guard cannot go without its base, and the change may be the one that mends the ledger.
+            if revision.claims.guard.is_none() {
+                return Err(error);
+            }
+            let note = format!("{error:#}; so the base has no results");
+            self.context.note(note);
         }
+
+        // An earlier attempt may have put the change's rows on the ledger branch, and those must
+        // not make its own failures look old.
+        let is_from_the_change = |row: &Execution| {
+            let runs = row.run.as_ref().zip(self.context.ci_run.as_ref());
+            (row.commit == head.tree.commit && row.commit != commit)
+                || runs.is_some_and(|(theirs, ours)| theirs.id == ours.id)
+        };
+        let mut branch = branch.clone();
+        branch.retain(|row| !is_from_the_change(row));
+
+        let policy = Policy {
+            require_proven: policy.require_proven,
+            ..Policy::default()
+        };
+        let stored = revision.stored(&branch);
+        let judgement = judge::judge(&revision.indexed().evidence(&stored), &policy);
+        Ok(Baseline {
+            revision,
+            judgement,
+        })
+    }
+
+    pub(super) fn base_commit(&self, base: &Base, head: &Revision) -> Result<CommitId> {
+        match base {
+            Base::Revision(revision) => {
+                let named = self.project.checkout.resolve(revision)?.id;
+                self.branch_point(&named, &head.tree.commit)
+            }
+            Base::Commit(commit) => Ok(commit.clone()),
+            Base::BranchPoint { base, head } => self.branch_point(base, head),
+            Base::Missing(reason) => bail!("{reason}"),
+        }
+    }
+
+    fn branch_point(&self, base: &CommitId, head: &CommitId) -> Result<CommitId> {
+        let checkout = &self.project.checkout;
+        // A commit names its parents even where a shallow clone lacks them.
+        let parents = checkout.commit(head.as_str()).map(|commit| commit.parents);
+        if base == head || parents.unwrap_or_default().contains(base) {
+            return Ok(base.clone());
+        }
+        // A history that is cut short can show an older meeting than the latest.
+        if !checkout.is_shallow()
+            && let Some(found) = checkout.merge_base(base, head)
+        {
+            return Ok(found);
+        }
+        self.project.remote.merge_base(base, head)
+    }
+}
+
+fn judged_side<'a>(
+    revision: &'a Revision,
+    ledger_file: &'a Ledger,
+    judgement: &'a Judgement,
+) -> JudgedSide<'a> {
+    JudgedSide {
+        commit: &revision.tree.commit,
+        claims: &judgement.claims,
+        ledger_file,
+    }
+}
+
+fn guarded_side<'a>(
+    revision: &'a Revision,
+    ledger_file: &'a Ledger,
+    judgement: &'a Judgement,
+) -> ChangeSide<'a> {
+    ChangeSide {
+        claims: &revision.claims,
+        snapshot: &revision.tree.snapshot,
+        ledger_file,
+        proofs: proofs_by_id(&judgement.claims),
     }
 }
 
 /// The ledger file as it would be if the change had left it alone; `None` when it did.
-fn without_edits(edited: &Ledger, baseline: &Baseline, head: &Revision) -> Option<Ledger> {
-    let original = &baseline.revision.ledger_file;
+fn without_edits(edited: &Ledger, base: &Revision, head: &Revision) -> Option<Ledger> {
+    let original = &base.ledger_file;
     if edited.executions().eq(original.executions())
         && edited.doubts().eq(original.doubts())
         && edited.trials().eq(original.trials())
@@ -132,21 +232,4 @@ fn without_edits(edited: &Ledger, baseline: &Baseline, head: &Revision) -> Optio
     let mut ledger = original.clone();
     ledger.replace(&recorded_by_the_job);
     Some(ledger)
-}
-
-/// Whether a run is whole depends on the ledger too.
-fn rerecorded(
-    recording: &Recording,
-    stored: &Ledger,
-    head: &IndexedRevision<'_>,
-) -> Option<Recording> {
-    let (run, provenance) = (recording.run.clone(), recording.provenance.clone());
-    Recording::new(run, provenance, head.claims, stored, head).ok()
-}
-
-fn missing_baseline(error: &anyhow::Error) -> Comparison {
-    let cause = format!("{error:#}");
-    Comparison::Missing {
-        reason: cause.lines().next().unwrap_or_default().into(),
-    }
 }

@@ -4,15 +4,13 @@ use anyhow::{Result, ensure};
 use claimgate_git::ledger_file;
 use claimgate_model::{
     claims::Claims,
-    evidence::{Execution, Ledger, Measured},
+    evidence::Ledger,
     judge::{
         Evidence, EvidenceReport, Judgement, Policy, Recording, ReportPurpose, RunRecord, judge,
     },
 };
 
-use super::{
-    Pipeline, Request, Revision, attachments, pipeline::Loaded, revision::IndexedRevision,
-};
+use super::{Pipeline, Request, Revision, attachments, pipeline::Loaded};
 
 /// The working tree's judgement, with what it rests on.
 pub struct CheckedTree {
@@ -46,36 +44,25 @@ impl CheckedTree {
     }
 }
 
-/// What is known about a revision's runs, besides the files that the request names.
-#[derive(Clone)]
-pub(super) struct Runs<'a> {
-    pub stored: &'a Ledger,
-    pub recording: Option<&'a Recording>,
-    pub coverage: Option<&'a Measured>,
-    /// Rows that can lower a state and never raise one.
-    pub supplementary: Vec<Execution>,
-}
-
 impl Pipeline<'_> {
     /// Judges the working tree with the reports in hand, and writes nothing.
     pub fn check(&self, request: &Request) -> Result<CheckedTree> {
         let Loaded { head, reports } = self.load(request)?;
         let indexed = head.indexed();
         let branch = self.ledger_branch()?;
-        let stored = head.ledger_file.with_branch(&branch, &head.tree.snapshot);
+        let stored = head.stored(&branch);
         let coverage = reports.coverage(self.context, &indexed)?;
         let recording = self.recording(request, &indexed, reports, &stored)?;
 
-        let runs = Runs {
-            stored: &stored,
+        let evidence = Evidence {
             recording: recording.as_ref(),
             coverage: coverage.as_ref(),
-            supplementary: Vec::new(),
+            ..indexed.evidence(&stored)
         };
         let (judgement, purpose) = match &request.base {
-            Some(base) => self.judge_change(request, base, (&head, &indexed), &branch, runs)?,
+            Some(base) => self.judge_change(request, base, &indexed, &branch, &evidence)?,
             None => (
-                self.judge(request, &request.policy, &indexed, runs)?,
+                self.judge(request, &request.policy, &evidence)?,
                 ReportPurpose::Tree,
             ),
         };
@@ -94,64 +81,39 @@ impl Pipeline<'_> {
     pub fn check_commit(&self, revision: &str, request: &Request) -> Result<EvidenceReport> {
         let commit = self.project.checkout.resolve(revision)?;
         let revision = Revision::of_commit(self.project, &commit.id)?;
-        let supplementary = self.uncommitted_rows()?;
-        let stored = revision
-            .ledger_file
-            .with_branch(&self.ledger_branch()?, &revision.tree.snapshot);
-        let runs = Runs {
-            stored: &stored,
-            recording: None,
-            coverage: None,
-            supplementary,
+        let (indexed, uncommitted) = (revision.indexed(), self.project.uncommitted_rows()?);
+        let stored = revision.stored(&self.ledger_branch()?);
+        let evidence = Evidence {
+            supplementary: &uncommitted,
+            ..indexed.evidence(&stored)
         };
-        let judgement = self.judge(request, &request.policy, &revision.indexed(), runs)?;
+        let judgement = self.judge(request, &request.policy, &evidence)?;
         Ok(revision.report(judgement, None, ReportPurpose::Tree))
     }
 
+    /// Judges `evidence` with the local ledger, and the cards and run records of the request.
     pub(super) fn judge(
         &self,
         request: &Request,
         policy: &Policy,
-        revision: &IndexedRevision<'_>,
-        mut runs: Runs<'_>,
+        evidence: &Evidence<'_>,
     ) -> Result<Judgement> {
         if policy.guarded.is_empty() {
-            ensure_only_selects_something(policy, &[revision.claims])?;
+            ensure_only_selects_something(policy, &[evidence.claims])?;
         }
         let witnesses = attachments::witnesses(&self.project.folder, &request.cards)?;
         let records = attachments::run_records(&self.project.folder, &request.runs)?;
         let local = ledger_file::load(&self.project.local_ledger())?;
-        runs.supplementary.extend(local.executions().cloned());
+        let supplementary = evidence.supplementary.iter().chain(local.executions());
         let evidence = Evidence {
-            claims: revision.claims,
-            tree: revision.tree,
-            lookup: revision,
-            stored: runs.stored,
-            recording: runs.recording,
-            supplementary: &runs.supplementary,
+            supplementary: &Vec::from_iter(supplementary.cloned()),
             run_records: &records,
-            coverage: runs.coverage,
             witnesses: &witnesses,
-            now: self.context.now(),
+            ..*evidence
         };
         let judgement = judge(&evidence, policy);
         tracing::debug!(findings = judgement.findings.len(), "judged");
         Ok(judgement)
-    }
-
-    pub(super) fn committed_ledger(&self) -> Result<Ledger> {
-        self.project.ledger_at(&self.project.checkout.head()?)
-    }
-
-    /// The rows of the ledger on disk that the checked-out commit does not have.
-    pub(super) fn uncommitted_rows(&self) -> Result<Vec<Execution>> {
-        let committed = self.committed_ledger()?;
-        let is_new = |row: &&Execution| {
-            let known = committed.get(&row.key());
-            known.is_none_or(|known| **known != **row)
-        };
-        let on_disk = self.project.read_ledger()?;
-        Ok(on_disk.executions().filter(is_new).cloned().collect())
     }
 }
 

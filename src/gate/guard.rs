@@ -1,36 +1,26 @@
-//! Gathers what the guard compares. Whether it is on is the base's to say.
+//! Gathers what the guard compares, and the amendments that settle it. Whether the guard is on is
+//! the base's to say.
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use claimgate_git::files;
 use claimgate_model::{
-    claims::{Amendment, ClaimsError},
-    evidence::{Ledger, RepoPath},
+    claims::{AMENDMENTS_FOLDER, Amendment, ClaimsError},
+    evidence::{RepoPath, Snapshot},
     judge::{
-        self, ChangeSide, ClaimChange, EditedSection, GuardOutcome, GuardedChange, Judgement,
-        Recording, Settlement, SourceChanges, proofs_by_id,
+        self, ClaimChange, EditedSection, GuardOutcome, GuardedChange, Settlement, SourceChanges,
     },
 };
 use claimgate_project::{documents::Sections, guard::ChangedProject, tree::Unreadable};
 
 use super::{
     Base, Pipeline, Request, Revision,
-    baseline::Baseline,
     revision::{IndexedRevision, NoClaimsFile, committed_files},
 };
 
-/// The head, as far as it has been judged.
-pub struct JudgedHead<'a> {
-    pub revision: &'a Revision,
-    pub judgement: &'a Judgement,
-    pub sources: &'a SourceChanges,
-    pub indexed: &'a IndexedRevision<'a>,
-    /// The ledger as the change has it, without what an earlier step of the job recorded.
-    pub ledger_file: &'a Ledger,
-    pub recording: Option<&'a Recording>,
-    /// Its judgement with the base's ledger, when the change edits the ledger.
-    pub without_ledger_edits: Option<Judgement>,
-}
+const BASE_IS_NEEDED: &str = "the guard needs the change's base, which cannot be read (in a \
+                              workflow, check out with `fetch-depth: 2`)";
 
 /// The edits of the sections in which the guarantees of the base are made.
 pub fn edited_sections(
@@ -42,7 +32,7 @@ pub fn edited_sections(
     for guarantee in guarantees {
         for document in &guarantee.old.documents {
             let file = document.file();
-            let [was, is] = [&base.tree, head.tree].map(|tree| tree.snapshot.get(file.as_str()));
+            let [was, is] = [&base.tree, &head.tree].map(|tree| tree.snapshot.get(file.as_str()));
             if let Some(section) = document.section.as_deref().filter(|_| was != is) {
                 watchers
                     .entry((file, section))
@@ -74,15 +64,13 @@ pub fn source_changes(
     guarantees: &[ClaimChange<'_>],
 ) -> Result<SourceChanges> {
     let changed = base.tree.snapshot.differences(&head.tree.snapshot);
-    let kept = guarantees.iter().filter_map(|guarantee| {
-        Some((
-            guarantee.old,
-            guarantee.new.filter(|new| new.is_guaranteed())?,
-        ))
-    });
-    let (ids, tests): (Vec<_>, Vec<_>) = kept
-        .map(|(old, new)| (old.id.clone(), [&old.tests[..], &new.tests]))
-        .unzip();
+    let kept = guarantees
+        .iter()
+        .filter_map(|ClaimChange { old, new, .. }| {
+            let new = new.filter(|new| new.is_guaranteed())?;
+            Some((old.id.clone(), [&old.tests[..], &new.tests]))
+        });
+    let (ids, tests): (Vec<_>, Vec<_>) = kept.unzip();
     let indexed_base = base.indexed();
     let project = ChangedProject::new(&indexed_base.index, &head.index, &changed, &tests);
     let whole = changed
@@ -110,44 +98,13 @@ impl Pipeline<'_> {
     pub(super) fn guard(
         &self,
         request: &Request,
-        base: &Baseline,
-        head: &JudgedHead<'_>,
-        guarantees: &[ClaimChange<'_>],
+        head: &IndexedRevision<'_>,
+        change: &GuardedChange<'_>,
     ) -> Result<GuardOutcome> {
-        let (old, new) = (&base.revision, head.revision);
-        let amendments = self.new_amendments(request, new, &old.tree.snapshot)?;
-        let change = GuardedChange {
-            base: ChangeSide {
-                claims: &old.claims,
-                snapshot: &old.tree.snapshot,
-                ledger_file: &old.ledger_file,
-                proofs: proofs_by_id(&base.judgement.claims),
-            },
-            head: ChangeSide {
-                claims: &new.claims,
-                snapshot: &new.tree.snapshot,
-                ledger_file: head.ledger_file,
-                proofs: proofs_by_id(&head.judgement.claims),
-            },
-            guarantees,
-            sources: head.sources,
-            reaches: &|claim, file| new.reader.claim_reaches(&new.claims, claim, file),
-            text_of: &|file| head.indexed.index.tree().text(file).ok(),
-            recording: head.recording,
-            without_ledger_edits: head
-                .without_ledger_edits
-                .as_ref()
-                .map(|it| proofs_by_id(&it.claims)),
-        };
-        let guarded = judge::guard(&change, settlement(request, &amendments), &request.policy);
-        tracing::debug!(guarantees = guarantees.len(), "guarded");
-        let without = head.without_ledger_edits.as_ref();
-        let revealed =
-            without.map(|it| judge::hidden_drops(&head.judgement.findings, &it.findings));
-        Ok(GuardOutcome {
-            revealed: revealed.unwrap_or_default(),
-            ..guarded
-        })
+        let amendments = self.new_amendments(request, head, change.base.snapshot)?;
+        let outcome = judge::guard(change, settlement(request, &amendments), &request.policy);
+        tracing::debug!(guarantees = change.guarantees.len(), "guarded");
+        Ok(outcome)
     }
 
     /// With the guard on at the head, only a base that has no claims file may go uncompared.
@@ -155,7 +112,7 @@ impl Pipeline<'_> {
         &self,
         request: &Request,
         base: &Base,
-        head: &Revision,
+        head: &IndexedRevision<'_>,
         cause: anyhow::Error,
     ) -> Result<GuardOutcome> {
         if !request.policy.judging_a_change
@@ -169,21 +126,95 @@ impl Pipeline<'_> {
         };
         let base_files = committed_files(self.project, &self.base_commit(base, head)?)?;
         let amendments = self.new_amendments(request, head, &base_files)?;
-        let claims_file = head
-            .tree
-            .snapshot
-            .get(&head.claims.file)
-            .map(|(_, entry)| entry.blob);
+        let claims_file = head.tree.snapshot.get(&head.claims.file);
         let mistake = mistake.to_string();
         let mistake = mistake.lines().next().unwrap_or_default();
         Ok(judge::guard_invalid_base(
             mistake,
-            claims_file,
+            claims_file.map(|(_, entry)| entry.blob),
             settlement(request, &amendments),
             &request.policy,
         ))
     }
-}
 
-const BASE_IS_NEEDED: &str = "the guard needs the change's base, which cannot be read (in a \
-                              workflow, check out with `fetch-depth: 2`)";
+    /// An amendment counts only in the change that adds it.
+    fn new_amendments(
+        &self,
+        request: &Request,
+        head: &IndexedRevision<'_>,
+        base: &Snapshot,
+    ) -> Result<Vec<Amendment>> {
+        let is_new = |file: &RepoPath| Amendment::is_at(file) && base.get(file.as_str()).is_none();
+        let mut texts = BTreeMap::new();
+        for (file, _) in head.tree.snapshot.under(AMENDMENTS_FOLDER) {
+            if is_new(file) && !head.tree.changes.contains_key(file) {
+                texts.insert(file.clone(), head.index.tree().text(file)?);
+            }
+        }
+        // In CI the tests have just run in this checkout, and could have written one unreviewed.
+        if !self.context.is_in_ci && matches!(request.base, Some(Base::Revision(_))) {
+            for file in self.amendments_on_disk().filter(is_new) {
+                let text = files::read_text(&self.project.checkout.on_disk(&file));
+                texts.insert(file.clone(), text.context(file)?);
+            }
+        }
+        let amendments = texts
+            .iter()
+            .map(|(file, text)| Ok(Amendment::parse(file, text)?));
+        amendments.collect()
+    }
+
+    fn amendments_on_disk(&self) -> impl Iterator<Item = RepoPath> {
+        let checkout = &self.project.checkout;
+        let entries = walkdir::WalkDir::new(checkout.root.join(AMENDMENTS_FOLDER))
+            .into_iter()
+            .flatten();
+        entries
+            .filter(|entry| entry.file_type().is_file())
+            .filter_map(|entry| checkout.relative(entry.path()))
+    }
+
+    /// Signs for the weakenings of these claims, or of all. `None` when there is nothing to sign for.
+    pub fn amend(
+        &self,
+        request: &Request,
+        claims: &[String],
+        reason: &str,
+    ) -> Result<Option<Amendment>> {
+        ensure!(
+            !reason.trim().is_empty(),
+            "`--reason` is empty; say why the guarantee changes"
+        );
+        let report = self.check(request)?.report;
+        let amendment = report.amendment(reason, |name| {
+            claims.is_empty() || claims.iter().any(|claim| claim == name)
+        });
+        for claim in claims {
+            ensure!(
+                amendment
+                    .as_ref()
+                    .is_some_and(|amendment| amendment.covers.contains_key(claim)),
+                "`{claim}` has no weakening that needs an amendment; `claimgate check --base` \
+                 lists those that do"
+            );
+        }
+        let Some(mut amendment) = amendment else {
+            return Ok(None);
+        };
+        let checkout = &self.project.checkout;
+        let _lock = files::lock(&checkout.on_disk(&amendment.file))
+            .with_context(|| format!("{AMENDMENTS_FOLDER}: cannot lock it"))?;
+        // The same edit may have been signed for in an earlier change, and undone since.
+        let first_choice = amendment.file.to_string();
+        for number in 2.. {
+            if !checkout.on_disk(&amendment.file).exists() {
+                break;
+            }
+            amendment.file =
+                RepoPath::new(&first_choice.replace(".yaml", &format!("-{number}.yaml")));
+        }
+        files::replace(&checkout.on_disk(&amendment.file), &amendment.to_text())
+            .with_context(|| format!("{}: cannot write it", amendment.file))?;
+        Ok(Some(amendment))
+    }
+}

@@ -90,8 +90,8 @@ pub fn inspect(location: &Location, context: &Context, patterns: &[String]) -> R
     } else {
         project.claims_if_present()?.unwrap_or_default()
     };
-    let changes = copy.changes(&claims, files.iter().filter_map(GivenFile::path), &[])?;
-    let head = Revision::new(&project, copy.tree(changes), claims, Ledger::empty());
+    let tree = copy.measure(&claims, files.iter().filter_map(GivenFile::path), &[], [])?;
+    let head = Revision::new(&project, tree, claims, Ledger::empty());
     Inspection::new(&head.indexed().index, reports)
 }
 
@@ -100,8 +100,7 @@ fn without_a_repository(
     cause: &anyhow::Error,
     reports: Vec<ReadReport>,
 ) -> Result<Inspection> {
-    let note = format!("no case can be placed: {cause:#}");
-    context.notes.add(note);
+    context.note(format!("no case can be placed: {cause:#}"));
     let (files, claims) = (Snapshot::default(), Claims::default());
     let tree = SourceTree::new(&files, &NoSources, Default::default());
     Inspection::new(&Index::new(tree, &claims, ""), reports)
@@ -126,38 +125,37 @@ impl Inspection {
     }
 
     fn add_placed(&mut self, index: &Index<'_>, file: &GivenFile, attributed: &Attributed) {
-        let none = Candidates::default();
         for (source, results) in resolve(index, attributed) {
             for result in results {
                 self.cases.push(InspectedCase {
                     name: result.shown(index, source),
                     source: Some(source.clone()),
                     placed_by: Some(result.basis),
-                    ..as_reported(file, &result.case, &none)
+                    ..as_reported(file, &result.case)
                 });
             }
         }
     }
 
     fn add_unplaced(&mut self, file: &GivenFile, attributed: &Attributed) {
-        let none = Candidates::default();
         for placed in &attributed.placed {
             let candidates = match &placed.placement.target {
-                PlacedIn::OneOf(files) => files,
-                PlacedIn::Nowhere => &none,
+                PlacedIn::OneOf(files) => files.clone(),
+                PlacedIn::Nowhere => Candidates::default(),
                 PlacedIn::File(_) | PlacedIn::Each(_) => continue,
             };
             for case in placed.cases(&attributed.report) {
                 self.cases.push(InspectedCase {
                     remedy: Some(placed.placement.basis),
-                    ..as_reported(file, &case, candidates)
+                    candidates: candidates.clone(),
+                    ..as_reported(file, &case)
                 });
             }
         }
     }
 }
 
-fn as_reported(file: &GivenFile, case: &ReportCase<'_>, candidates: &Candidates) -> InspectedCase {
+fn as_reported(file: &GivenFile, case: &ReportCase<'_>) -> InspectedCase {
     InspectedCase {
         name: ForeignText::new(case.name),
         outcome: case.outcome,
@@ -167,7 +165,7 @@ fn as_reported(file: &GivenFile, case: &ReportCase<'_>, candidates: &Candidates)
         report: file.name.clone(),
         environment: file.label.clone(),
         placed_by: None,
-        candidates: candidates.clone(),
+        candidates: Candidates::default(),
         remedy: None,
     }
 }

@@ -11,7 +11,7 @@ use claimgate_model::{
     judge::manual,
 };
 
-use super::revision::IndexedRevision;
+use super::Revision;
 
 /// Results of written procedures, and who carried them out.
 #[derive(Clone)]
@@ -21,7 +21,7 @@ pub struct ManualChecks {
 }
 
 impl ManualChecks {
-    pub(super) fn run(&self, head: &IndexedRevision<'_>, environment: &Environment) -> Result<Run> {
+    pub(super) fn run(&self, head: &Revision, environment: &Environment) -> Result<Run> {
         let mut run = Run::default();
         let mut counts = BTreeMap::new();
         for (test, outcome) in &self.results {
@@ -35,19 +35,15 @@ impl ManualChecks {
             *counts.entry(outcome.word().to_owned()).or_default() += 1;
         }
         run.by_runner.insert("manual".into(), counts);
-        let (name, tree) = (
-            format!("manual check by {}", self.by),
-            Arc::clone(head.tree),
-        );
-        run.reports
-            .push(ReportOrigin::fresh(name, environment.clone(), tree));
-
+        let name = format!("manual check by {}", self.by);
+        let origin = ReportOrigin::fresh(name, environment.clone(), Arc::clone(&head.tree));
+        run.reports.push(origin);
         Ok(run)
     }
 }
 
 /// A mistyped name would be recorded, and settle nothing.
-fn ensure_a_claim_names(head: &IndexedRevision<'_>, test: &TestRef) -> Result<()> {
+fn ensure_a_claim_names(head: &Revision, test: &TestRef) -> Result<()> {
     let claimed = head.claims.by_test();
     if !claimed.contains_key(test) {
         let names: Vec<String> = claimed.keys().map(ToString::to_string).collect();

@@ -4,13 +4,10 @@
 //! or reads the environment: what depends on the surroundings comes in through [`Context`] and
 //! [`Remote`].
 
-mod amendments;
 mod attachments;
-mod baseline;
 mod change;
 mod check;
 mod choosing;
-mod context;
 mod guard;
 mod inspect;
 mod manual;
@@ -28,7 +25,6 @@ mod revision;
 mod running;
 mod sources;
 mod stamp;
-mod upkeep;
 mod working_copy;
 
 #[cfg(test)]
@@ -36,17 +32,21 @@ pub use self::running::results::RunSummary;
 pub use self::{
     check::CheckedTree,
     choosing::{Addition, OfferedTest, TestChoice, TestQuery},
-    context::{Context, Progress},
     inspect::{InspectedCase, Inspection, inspect},
     manual::ManualChecks,
-    pipeline::Pipeline,
+    pipeline::{Context, Pipeline},
     project::{Location, Project},
-    record::{Destination, Recorded},
+    record::{Destination, Recorded, merge_ledgers},
     remote::Remote,
     request::{Base, Request},
     revision::Revision,
     running::{KeptBreak, RunOptions, RunWatcher},
     stamp::StampRequest,
-    upkeep::merge_ledgers,
     working_copy::OUTPUT_FOLDER,
 };
+
+/// The first line of an error with its causes. A mistake in a claims file goes on to quote the file.
+pub fn first_line(error: &anyhow::Error) -> String {
+    let message = format!("{error:#}");
+    message.lines().next().unwrap_or_default().into()
+}

@@ -1,24 +1,60 @@
 //! The steps that every command shares: load the project and the reports, then make their rows.
 
-use std::path::Path;
+use std::{path::Path, sync::Mutex};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use claimgate_model::{
     claims::Claims,
-    evidence::{Ledger, Origin, Run},
+    evidence::{Ledger, Origin, RunRef},
     judge::{Provenance, Recording},
+    locked,
 };
 use claimgate_project::tree::Unreadable;
+use indicatif::ProgressBar;
+use jiff::Timestamp;
 
 use super::{
-    Context, Project, Request, Revision,
+    Project, Request, Revision,
     report_files::{self, GivenFile},
     reports::{self, Reports},
     revision::IndexedRevision,
     working_copy::WorkingCopy,
 };
 
-/// A project and its surroundings. Each command is a method, in a file of its own.
+/// What the caller tells the pipeline about its surroundings, and the notes that it gets back.
+#[derive(Default)]
+pub struct Context {
+    /// The CI run that this process is part of.
+    pub ci_run: Option<RunRef>,
+    /// In any CI service, also one whose runs have no `ci_run`.
+    pub is_in_ci: bool,
+    /// Makes a bar for reading this many bytes of reports, which is the one step that can take long.
+    pub progress_bar: Option<fn(u64) -> ProgressBar>,
+    /// What the user should know besides the result. The caller holds them, so an error loses none.
+    pub notes: Mutex<Vec<String>>,
+}
+
+impl Context {
+    pub fn note(&self, note: String) {
+        locked(&self.notes).push(note);
+    }
+
+    /// The notes since the last call, oldest first.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut locked(&self.notes))
+    }
+}
+
+/// In whole seconds, as the ledger stores it.
+pub(super) fn now() -> Timestamp {
+    in_whole_seconds(Timestamp::now())
+}
+
+pub(super) fn in_whole_seconds(time: Timestamp) -> Timestamp {
+    Timestamp::from_second(time.as_second()).unwrap_or(time)
+}
+
+/// A project and its surroundings. Each command is a method.
 pub struct Pipeline<'a> {
     pub project: &'a Project,
     pub context: &'a Context,
@@ -65,12 +101,7 @@ impl Pipeline<'_> {
         let files = found.files.iter().chain(&attached).chain(reports.files());
         let outputs = request.outputs.iter().map(AsRef::<Path>::as_ref);
         let given = files.filter_map(GivenFile::path).chain(outputs);
-        let mut changes = copy.changes(&claims, given, &request.exclude)?;
-        for file in reports.files() {
-            copy.excuse_report(&mut changes, file)?;
-        }
-
-        let tree = copy.tree(changes);
+        let tree = copy.measure(&claims, given, &request.exclude, reports.files())?;
         let head = Revision::new(project, tree, claims, ledger_file);
         reports.bind(self.context, request, &copy, &head)?;
         Ok(Loaded { head, reports })
@@ -105,31 +136,27 @@ impl Pipeline<'_> {
         for key in run.tallies.keys() {
             head.sources.fetch_digest(&key.test.source)?;
         }
+        let mut stamps = run.reports.iter().flat_map(|report| &report.stamp);
+        let is_from_ci = self.context.ci_run.is_some() || stamps.any(|stamp| stamp.run.is_some());
+        let origin = if is_from_ci {
+            Origin::Ci
+        } else {
+            Origin::Local
+        };
         let provenance = Provenance {
-            at: self.context.now(),
-            origin: request.origin.unwrap_or_else(|| self.origin_of(&run)),
+            at: now(),
+            origin: request.origin.unwrap_or(origin),
             run: self.context.ci_run.clone(),
             selection,
             by: request.manual.as_ref().map(|checks| checks.by.clone()),
             only_judged_on: (!request.stores_rows)
                 .then(|| head.tree.snapshot.fingerprint().clone()),
         };
-        Recording::new(run, provenance, head.claims, stored, head)
-            .map(Some)
-            .map_err(|path| {
-                anyhow!(Unreadable::Missing {
-                    path,
-                    cause: "the clone lacks it".into()
-                })
-            })
-    }
-
-    fn origin_of(&self, run: &Run) -> Origin {
-        let mut stamps = run.reports.iter().flat_map(|report| &report.stamp);
-        if self.context.ci_run.is_some() || stamps.any(|stamp| stamp.run.is_some()) {
-            Origin::Ci
-        } else {
-            Origin::Local
-        }
+        let missing = |path| Unreadable::Missing {
+            path,
+            cause: "the clone lacks it".into(),
+        };
+        let recording = Recording::new(run, provenance, &head.claims, stored, head);
+        Ok(Some(recording.map_err(missing)?))
     }
 }

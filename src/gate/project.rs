@@ -7,12 +7,14 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use claimgate_git::{
-    Checkout, CheckoutLock, Commit, files, is_a_branch_name,
+    Checkout, CheckoutLock, files, is_a_branch_name,
     ledger_file::{self, Locked},
 };
 use claimgate_model::{
     claims::{self, Claims, DEFAULT_CLAIMS},
-    evidence::{BlobId, DEFAULT_LEDGER, LEDGER_BRANCH, Ledger, RepoPath, Snapshot, is_a_ledger},
+    evidence::{
+        BlobId, DEFAULT_LEDGER, Execution, LEDGER_BRANCH, Ledger, RepoPath, Snapshot, is_a_ledger,
+    },
 };
 use claimgate_project::tree::ParseCache;
 
@@ -107,17 +109,13 @@ impl Project {
         }
         let path = file.in_repository.as_ref();
         let blob = path.and_then(|path| self.checkout.left_out(path));
-        self.committed_text(&file.name(), blob)
+        blob.map(|blob| self.committed_text(&file.name(), blob))
+            .transpose()
     }
 
-    /// The text of a committed claims file or ledger. `name` is for messages.
-    pub(super) fn committed_text(
-        &self,
-        name: &str,
-        blob: Option<BlobId>,
-    ) -> Result<Option<String>> {
-        let text = blob.map(|blob| remote::document(&self.checkout, &*self.remote, blob));
-        text.transpose().with_context(|| name.to_owned())
+    /// The text of a committed claims file, ledger or amendment. `name` is for messages.
+    pub(super) fn committed_text(&self, name: &str, blob: BlobId) -> Result<String> {
+        remote::document(&self.checkout, &*self.remote, blob).with_context(|| name.to_owned())
     }
 
     pub fn claims_if_present(&self) -> Result<Option<Claims>> {
@@ -128,12 +126,9 @@ impl Project {
     }
 
     pub fn read_claims(&self) -> Result<Claims> {
-        self.claims_if_present()?.with_context(|| {
-            format!(
-                "{}: there is no claims file; `claimgate init` writes one",
-                self.claims.name()
-            )
-        })
+        let name = self.claims.name();
+        let missing = || format!("{name}: there is no claims file; `claimgate init` writes one");
+        self.claims_if_present()?.with_context(missing)
     }
 
     /// The file that a typed path means. It may start at the current folder, or at the root.
@@ -155,14 +150,28 @@ impl Project {
         Ok(locked)
     }
 
-    /// The ledger as a commit holds it.
-    pub(super) fn ledger_at(&self, commit: &Commit) -> Result<Ledger> {
+    /// The ledger as the checked-out commit holds it.
+    pub(super) fn committed_ledger(&self) -> Result<Ledger> {
+        let head = self.checkout.head()?;
         let Some(path) = &self.ledger.in_repository else {
             return self.read_ledger();
         };
-        let name = format!("{path} at {}", commit.id.short());
-        let text = self.committed_text(&name, self.checkout.blob_at(commit, path)?)?;
-        ledger_file::parse(&name, text.as_deref())
+        let Some(blob) = self.checkout.blob_at(&head, path)? else {
+            return Ok(Ledger::empty());
+        };
+        let name = format!("{path} at {}", head.id.short());
+        ledger_file::parse(&name, Some(&self.committed_text(&name, blob)?))
+    }
+
+    /// The rows of the ledger on disk that the checked-out commit does not have.
+    pub(super) fn uncommitted_rows(&self) -> Result<Vec<Execution>> {
+        let committed = self.committed_ledger()?;
+        let is_new = |row: &&Execution| {
+            let known = committed.get(&row.key());
+            known.is_none_or(|known| **known != **row)
+        };
+        let on_disk = self.read_ledger()?;
+        Ok(on_disk.executions().filter(is_new).cloned().collect())
     }
 
     /// The ledger of `record --local`, which is never committed.

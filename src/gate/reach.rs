@@ -6,9 +6,8 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use claimgate_git::Checkout;
 use claimgate_model::{
-    claims::{Claim, Claims},
+    claims::Claim,
     evidence::{Entry, Passage, PathPattern, Reach, Reaches, RepoPath, Tree},
     judge::{ClaimProof, ReachAccount},
     locked,
@@ -16,33 +15,14 @@ use claimgate_model::{
 use claimgate_project::{
     documents::Sections,
     reach::ReachGraph,
-    tree::{FileContents, ParseCache, SourceTree},
+    tree::{FileContents, SourceTree},
 };
 use foldhash::HashSet;
 
-use super::Project;
+use super::Revision;
 
-/// Reads the files of a revision, and of trees that differ a little from it.
-pub struct ReachReader {
-    checkout: Arc<Checkout>,
-    parse_cache: Arc<ParseCache>,
-    tree: Arc<Tree>,
-    claims_file: Option<RepoPath>,
-    /// Of every claimed test in `tree`, once one has been asked for.
-    claimed: Mutex<Option<Arc<Reaches>>>,
-}
-
-impl ReachReader {
-    pub(super) fn new(project: &Project, tree: Arc<Tree>) -> Self {
-        Self {
-            checkout: Arc::clone(&project.checkout),
-            parse_cache: Arc::clone(&project.parse_cache),
-            tree,
-            claims_file: project.claims.in_repository.clone(),
-            claimed: Mutex::default(),
-        }
-    }
-
+/// These read the revision's own tree, or a stamp's tree that differs a little from it.
+impl Revision {
     /// What `read` makes of a tree, and the first file whose own text it lacked.
     fn read<T>(
         &self,
@@ -50,14 +30,11 @@ impl ReachReader {
         read: impl FnOnce(&SourceTree<'_>) -> T,
     ) -> (T, Option<RepoPath>) {
         let files = FilesAtHand {
-            reader: self,
+            revision: self,
             lacking: Mutex::default(),
         };
-        let found = read(&SourceTree::new(
-            &tree.snapshot,
-            &files,
-            Arc::clone(&self.parse_cache),
-        ));
+        let sources = SourceTree::new(&tree.snapshot, &files, Arc::clone(&self.parse_cache));
+        let found = read(&sources);
         (found, locked(&files.lacking).pop_first())
     }
 
@@ -73,30 +50,29 @@ impl ReachReader {
     }
 
     /// The reach of each test that a claim with reach names.
-    pub(super) fn claimed(&self, claims: &Claims) -> Arc<Reaches> {
-        // The lock is not held meanwhile, since tracing lends this thread to other work.
-        let known = locked(&self.claimed).clone();
-        known.unwrap_or_else(|| {
-            let tests = Vec::from_iter(claims.claims.iter().flat_map(tests_with_reach));
-            let reaches = Arc::new(self.reaches(&self.tree, &tests));
-            Arc::clone(locked(&self.claimed).insert(reaches))
+    fn claimed_reaches(&self) -> &Reaches {
+        // Traced outside of `get_or_init`, since tracing lends this thread to work that may ask again.
+        self.claimed_reaches.get().unwrap_or_else(|| {
+            let tests = Vec::from_iter(self.claims.claims.iter().flat_map(tests_with_reach));
+            let reaches = self.reaches(&self.tree, &tests);
+            self.claimed_reaches.get_or_init(|| reaches)
         })
     }
 
-    /// Whether a change to a file surely makes one of `claims` stale through its reach.
-    pub fn claim_reaches(&self, claims: &Claims, claim: &Claim, file: &RepoPath) -> bool {
-        tests_with_reach(claim).any(|test| {
-            let reaches = self.claimed(claims);
-            reaches
-                .get(test)
-                .is_some_and(|reach| reach.unread.is_none() && reach.holds(file))
-        })
+    /// The reach of each test of one of the revision's claims.
+    pub fn reaches_of<'a>(&'a self, claim: &'a Claim) -> impl Iterator<Item = &'a Reach> {
+        tests_with_reach(claim).filter_map(|test| self.claimed_reaches().get(test))
+    }
+
+    /// Whether a change to a file surely makes a claim stale through its reach.
+    pub(super) fn surely_reaches(&self, claim: &Claim, file: &RepoPath) -> bool {
+        (self.reaches_of(claim)).any(|reach| reach.unread.is_none() && reach.holds(file))
     }
 
     /// For `explain`: what each of these claims reaches, and why.
-    pub fn accounts(&self, claims: &Claims, proofs: &[&ClaimProof]) -> Vec<ReachAccount> {
+    pub fn reach_accounts(&self, proofs: &[&ClaimProof]) -> Vec<ReachAccount> {
         let ids = HashSet::from_iter(proofs.iter().map(|proof| &proof.id));
-        let mut asked = Vec::from_iter(&claims.claims);
+        let mut asked = Vec::from_iter(&self.claims.claims);
         asked.retain(|claim| claim.terms.reach && ids.contains(&claim.id));
         let all_tests = Vec::from_iter(asked.iter().copied().flat_map(tests_with_reach));
         let accounts = |sources: &SourceTree<'_>| {
@@ -118,11 +94,8 @@ impl ReachReader {
     }
 
     pub(super) fn passage(&self, tree: &Tree, file: &RepoPath, section: Option<&str>) -> Passage {
-        let mut behind_links = tree
-            .snapshot
-            .matching(&PathPattern::new(file.clone()))
-            .into_iter();
-        let Some((stored, _)) = behind_links.find(|(_, entry)| entry.is_a_plain_file()) else {
+        let behind_links = tree.snapshot.matching(&PathPattern::new(file.clone()));
+        let Some((stored, _)) = behind_links.iter().find(|(_, it)| it.is_a_plain_file()) else {
             return Passage::NotAtHand;
         };
         match self.read(tree, |sources| sources.parsed(stored, Sections::of)) {
@@ -140,13 +113,13 @@ fn tests_with_reach(claim: &Claim) -> impl Iterator<Item = &RepoPath> {
 /// A file that a change has edited has no blob at its base when the clone is shallow. The
 /// checkout's version then stands in, since it probably has the same imports.
 struct FilesAtHand<'a> {
-    reader: &'a ReachReader,
+    revision: &'a Revision,
     lacking: Mutex<BTreeSet<RepoPath>>,
 }
 
 impl FileContents for FilesAtHand<'_> {
     fn bytes(&self, path: &RepoPath, entry: Entry) -> Result<Vec<u8>, String> {
-        let ReachReader { checkout, tree, .. } = self.reader;
+        let Revision { checkout, tree, .. } = self.revision;
         if let Some(content) = checkout.with_blob(entry.blob, <[u8]>::to_vec) {
             return Ok(content);
         }

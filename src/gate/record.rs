@@ -1,12 +1,15 @@
-//! Writes a run's rows into a ledger on disk.
+//! Writes ledgers on disk: records a run, drops the rows of deleted tests, and merges two files.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Context, Result};
-use claimgate_git::ledger_file::Locked;
+use anyhow::{Context, Result, ensure};
+use claimgate_git::ledger_file::{self, Locked};
 use claimgate_model::{
-    claims::Claims,
-    evidence::{Ledger, text::listed},
+    claims::{Break, Claims},
+    evidence::{Execution, Ledger, RowKey, text::listed},
     judge::{Recording, RunRecord},
 };
 
@@ -39,18 +42,13 @@ impl PendingRecord {
     pub fn store(self) -> Result<Recorded> {
         self.locked.store(&self.recorded.ledger)?;
         if let Some(local) = self.superseded.filter(|local| local.exists()) {
-            drop_rows(&local, &self.recorded.recording.rows)?;
+            // Times are in whole seconds, so a local failure just before this run could seem to follow it.
+            let rows = &self.recorded.recording.rows;
+            Locked::open(&local)?
+                .edit(|ledger| ledger.retain(|row| rows.get(&row.key()).is_none()))?;
         }
         Ok(self.recorded)
     }
-}
-
-/// Times are in whole seconds, so a local failure just before this run could seem to follow it.
-fn drop_rows(path: &Path, rows: &Ledger) -> Result<()> {
-    let locked = Locked::open(path)?;
-    let mut ledger = locked.current.clone();
-    ledger.retain(|row| rows.get(&row.key()).is_none());
-    locked.store(&ledger)
 }
 
 impl Pipeline<'_> {
@@ -97,7 +95,7 @@ impl Pipeline<'_> {
     fn note_what_is_not_recorded(&self, recording: &Recording, claims: &Claims) {
         if let Some(first) = recording.old.values().next() {
             let tests = Vec::from_iter(recording.old.keys());
-            self.context.notes.add(format!(
+            self.context.note(format!(
                 "{}, so no pass is recorded for {}; run the tests again",
                 first.describe(),
                 listed(&tests)
@@ -105,7 +103,7 @@ impl Pipeline<'_> {
         }
         for label in recording.run.environments() {
             if claims.retired.contains(label) {
-                self.context.notes.add(format!(
+                self.context.note(format!(
                     "`{label}` is in `retired_environments`, so its results are not recorded"
                 ));
             }
@@ -126,4 +124,39 @@ impl Pipeline<'_> {
         ledger.drop_environments(&head.claims.retired);
         locked.store(&ledger)
     }
+
+    /// Drops the rows of deleted tests, dropped breaks and retired environments, and returns their keys.
+    pub fn prune(&self) -> Result<Vec<RowKey>> {
+        let head = self.load(&Request::default())?.head;
+        if head.ledger_file.row_count() == 0 {
+            return Ok(Vec::new());
+        }
+        let (index, claimed) = (head.indexed().index, head.claims.by_test());
+        let breaks = head.claims.claims.iter().flat_map(|claim| &claim.breaks);
+        let breaks = BTreeSet::from_iter(breaks.map(Break::id));
+        let is_gone = |row: &Execution| {
+            let (test, trial) = (row.key().test, row.details.trial.as_ref());
+            trial.is_some_and(|trial| !breaks.contains(&trial.of_break))
+                || head.tree.snapshot.file(row.source.as_str()).is_none()
+                || (!claimed.contains_key(&test) && !index.other_cases(&test).is_empty())
+                || head.claims.retired.contains(&row.environment)
+        };
+        let locked = self.project.lock_ledger()?;
+        let rows = locked.current.executions().chain(locked.current.trials());
+        let gone = rows.filter(|row| is_gone(row));
+        let dropped: Vec<RowKey> = gone.map(Execution::key).collect();
+        if !dropped.is_empty() {
+            locked.edit(|ledger| ledger.retain(|row| !is_gone(row)))?;
+        }
+        Ok(dropped)
+    }
+}
+
+/// Merges the ledger `theirs` into the ledger `ours`.
+pub fn merge_ledgers(ours: &Path, theirs: &Path) -> Result<()> {
+    for side in [ours, theirs] {
+        ensure!(side.exists(), "{}: there is no such file", side.display());
+    }
+    let theirs = ledger_file::load(theirs)?;
+    Locked::open(ours)?.edit(|ledger| ledger.merge(&theirs))
 }

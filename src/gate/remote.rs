@@ -23,8 +23,11 @@ pub trait Remote: Send + Sync {
 pub struct LastFetched(pub Arc<Checkout>);
 
 impl LastFetched {
-    fn ledger_at(&self, reference: &str, path: &RepoPath) -> Result<Option<Ledger>> {
-        let tip = self.0.commit(reference).context("its commit is missing")?;
+    fn ledger_at(&self, branch: &str, path: &RepoPath) -> Result<Option<Ledger>> {
+        let tip = self
+            .0
+            .remote_branch(branch)
+            .context("its commit is missing")?;
         let Some(blob) = self.0.blob_at(&tip, path)? else {
             return Ok(None);
         };
@@ -36,11 +39,10 @@ impl LastFetched {
 
 impl Remote for LastFetched {
     fn ledger_on(&self, branch: &str, path: &RepoPath) -> Result<Option<Ledger>> {
-        let reference = format!("refs/remotes/origin/{branch}");
-        if !self.0.has_reference(&reference) {
+        if !self.0.has_remote_branch(branch) {
             return Ok(None);
         }
-        self.ledger_at(&reference, path)
+        self.ledger_at(branch, path)
             .with_context(|| format!("the branch origin/{branch} cannot be read"))
     }
 

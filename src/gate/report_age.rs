@@ -3,16 +3,15 @@
 use std::time::SystemTime;
 
 use claimgate_git::files;
-use claimgate_model::{
-    claims::Claims,
-    evidence::{ChangedPaths, RepoPath, Tree},
-};
+use claimgate_model::evidence::{ChangedPaths, RepoPath};
 use foldhash::HashSet;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::{
-    Context,
+    Context, Revision,
+    pipeline::now,
+    report_files::GivenFile,
     working_copy::{WorkingCopy, claimed_files},
 };
 
@@ -29,15 +28,16 @@ pub struct FileDates<'a> {
 }
 
 impl<'a> FileDates<'a> {
-    /// `reports` are the given files, which may be tracked.
-    pub fn new(
+    /// The `reports` may be tracked, and do not age each other.
+    pub fn new<'f>(
         copy: &'a WorkingCopy<'a>,
         context: &Context,
-        tree: &Tree,
-        claims: &Claims,
-        reports: &HashSet<RepoPath>,
+        Revision { tree, claims, .. }: &Revision,
+        reports: impl IntoIterator<Item = &'f GivenFile>,
     ) -> Self {
         let (project, status) = (copy.project, &copy.status);
+        let in_repository = |file: &GivenFile| project.checkout.relative(file.path()?);
+        let reports: HashSet<RepoPath> = reports.into_iter().filter_map(in_repository).collect();
         let can_age = |path: &RepoPath| {
             path.as_str() != claims.file
                 && !path.folder().split('/').any(|name| name == ".claimgate")
@@ -57,16 +57,14 @@ impl<'a> FileDates<'a> {
             .into_par_iter()
             .filter(|path| can_age(path) && is_judged(path));
         let date = |path: &RepoPath| {
-            Some((
-                path.clone(),
-                times.of(path, files::changed_at(&project.checkout.on_disk(path))?),
-            ))
+            let at = files::changed_at(&project.checkout.on_disk(path))?;
+            Some((path.clone(), times.of(path, at)))
         };
         let committed = status
             .written
             .iter()
             .map(|(path, at)| (path, times.of(path, *at)));
-        let committed_at = tree.committed_at.filter(|at| *at <= context.now());
+        let committed_at = tree.committed_at.filter(|at| *at <= now());
         Self {
             copy,
             uncommitted: changed.filter_map(date).collect(),
@@ -78,7 +76,10 @@ impl<'a> FileDates<'a> {
         }
     }
 
-    pub fn changed_after(&self, written: SystemTime) -> ChangedPaths {
+    pub fn changed_after(&self, report: &GivenFile) -> ChangedPaths {
+        let Some(written) = report.written_at() else {
+            return ChangedPaths::default();
+        };
         let checkout = &self.copy.project.checkout;
         let is_later =
             |path: &&RepoPath| files::changed_at(&checkout.on_disk(path)) > Some(written);

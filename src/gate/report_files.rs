@@ -15,7 +15,7 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 use walkdir::{DirEntry, WalkDir};
 
-use super::context::in_whole_seconds;
+use super::pipeline::in_whole_seconds;
 
 /// Folders that a glob enters only when it names them.
 const SKIPPED_FOLDERS: [&str; 2] = [".git", "node_modules"];
@@ -66,9 +66,7 @@ impl GivenFile {
     }
 
     pub fn stamp_path(&self) -> Option<PathBuf> {
-        let mut path = self.path.clone()?.into_os_string();
-        path.push(STAMP_SUFFIX);
-        Some(path.into())
+        self.path().map(stamp_beside)
     }
 
     /// A stamp that a glob or a folder found beside its report.
@@ -80,6 +78,12 @@ impl GivenFile {
     pub fn passes_over(&self, error: &ReadError) -> bool {
         error.allows_passing_over(self.path(), self.is_from_search)
     }
+}
+
+pub fn stamp_beside(file: &Path) -> PathBuf {
+    let mut path = file.as_os_str().to_owned();
+    path.push(STAMP_SUFFIX);
+    path.into()
 }
 
 #[derive(Default)]

@@ -1,11 +1,6 @@
 //! The reports in hand: read, bound to the tree that ran, and placed in files.
 
-use std::{
-    cell::LazyCell,
-    io::{self, Read},
-    path::Path,
-    sync::Arc,
-};
+use std::{cell::LazyCell, path::Path, sync::Arc};
 
 use anyhow::{Result, bail, ensure};
 use claimgate_model::{
@@ -17,10 +12,12 @@ use claimgate_model::{
 };
 use claimgate_project::placement::{self, tally};
 use claimgate_reports::model::Report;
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::{
-    Context, Progress, Request, Revision, attachments,
+    Context, Request, Revision, attachments,
+    report_age::FileDates,
     report_files::{self, Found, GivenFile},
     revision::IndexedRevision,
     running::results::{RunSummary, drop_passes_of_what_was_not_started},
@@ -33,46 +30,26 @@ pub struct ReadReport {
     pub report: Report,
 }
 
-struct Watched<'a, R> {
-    source: R,
-    progress: &'a dyn Progress,
-}
-
-impl<R: Read> Read for Watched<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let bytes = self.source.read(buffer)?;
-        self.progress.advance(bytes as u64);
-        Ok(bytes)
-    }
-}
-
 /// Reads the files in parallel, and notes those that it passes over.
 pub fn read(context: &Context, files: &[GivenFile]) -> Result<Vec<ReadReport>> {
-    let progress = &*context.progress;
     let mut files = files.to_vec();
     files.retain(|file| !RunSummary::is_in(file) && !file.is_a_found_stamp());
     let bytes = files.iter().filter_map(GivenFile::size).sum();
-    progress.start(bytes);
-    let results: Vec<_> = files
-        .par_iter()
-        .map(|file| {
-            let source = file.open()?;
-            claimgate_reports::read(Watched { source, progress })
-        })
-        .collect();
-    progress.finish();
+    let bar = (context.progress_bar).map_or_else(ProgressBar::hidden, |make| make(bytes));
+    let read = |file: &GivenFile| claimgate_reports::read(bar.wrap_read(file.open()?));
+    let results: Vec<_> = files.par_iter().map(read).collect();
+    bar.finish_and_clear();
     let mut reports = Vec::new();
     for (file, result) in files.into_iter().zip(results) {
         match result {
             Ok(report) => {
                 if let Some(failure) = &report.unplaced_failure {
-                    context.notes.add(format!("{}: {failure}", file.name));
+                    context.note(format!("{}: {failure}", file.name));
                 }
                 reports.push(ReadReport { file, report });
             }
             Err(error) if file.passes_over(&error) => {
-                let note = format!("{}: passed over, as {error}", file.name);
-                context.notes.add(note);
+                context.note(format!("{}: passed over, as {error}", file.name));
             }
             Err(error) => bail!("{}: {error}", file.name),
         }
@@ -156,11 +133,7 @@ impl Reports {
         let stamp_of = |file: &&GivenFile| attachments::stamp_of(file, &head.tree.commit);
         let stamps: Vec<_> = files.par_iter().map(stamp_of).collect();
         let mut trees = vec![Arc::clone(&head.tree)];
-        let dates = LazyCell::new(|| copy.dates(context, head, self.files()));
-        let changed_after = |file: &GivenFile| {
-            let changed = file.written_at().map(|at| dates.changed_after(at));
-            changed.unwrap_or_default()
-        };
+        let dates = LazyCell::new(|| FileDates::new(copy, context, head, self.files()));
         let mut origins = Vec::new();
         for (file, stamp) in files.into_iter().zip(stamps) {
             let stamp = stamp?;
@@ -170,7 +143,11 @@ impl Reports {
                     Some(stamp.at),
                     stamp.changed_after.iter().cloned().collect(),
                 ),
-                None => (Arc::clone(&head.tree), file.date(), changed_after(file)),
+                None => (
+                    Arc::clone(&head.tree),
+                    file.date(),
+                    dates.changed_after(file),
+                ),
             };
             origins.push(ReportOrigin {
                 name: file.name.clone(),
@@ -183,7 +160,7 @@ impl Reports {
         }
         let is_unstamped = |file: &&GivenFile| file.stamp_path().is_none_or(|it| !it.exists());
         let mut unstamped = self.coverage.iter().filter(is_unstamped);
-        let coverage_is_old = unstamped.any(|file| !changed_after(file).is_empty());
+        let coverage_is_old = unstamped.any(|file| !dates.changed_after(file).is_empty());
         (self.origins, self.coverage_is_old) = (origins, coverage_is_old);
         Ok(())
     }

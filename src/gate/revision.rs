@@ -1,16 +1,19 @@
 //! One state of the project: the working tree, a change's base, or any other commit.
 
-use std::sync::Arc;
+use std::{
+    ops::Deref,
+    sync::{Arc, OnceLock},
+};
 
 use anyhow::{Context, Result};
-use claimgate_git::{History, ledger_file};
+use claimgate_git::{Checkout, History, ledger_file};
 use claimgate_model::{
     claims::{self, Break, Claim, Claims},
     evidence::{
-        BlobId, ChangedPaths, Changes, CommitId, Digest, Ledger, Passage, Reaches, RepoPath,
-        Snapshot, TestRef, Tree, command::TestCommand,
+        ChangedPaths, Changes, CommitId, Digest, Ledger, Passage, Reaches, RepoPath, Snapshot,
+        TestRef, Tree, command::TestCommand,
     },
-    judge::{EvidenceReport, Judgement, Lookup, Recording, ReportPurpose},
+    judge::{Evidence, EvidenceReport, Judgement, Lookup, Recording, ReportPurpose},
 };
 use claimgate_project::{
     placement::Index,
@@ -18,7 +21,7 @@ use claimgate_project::{
 };
 use rayon::prelude::*;
 
-use super::{Project, reach::ReachReader, sources::SourceFiles};
+use super::{Project, pipeline::now, sources::SourceFiles};
 
 /// A tree, with the claims and the ledger that it holds.
 pub struct Revision {
@@ -26,8 +29,12 @@ pub struct Revision {
     pub tree: Arc<Tree>,
     pub sources: SourceFiles,
     cloned_sources: SourceFiles,
-    parse_cache: Arc<ParseCache>,
-    pub reader: ReachReader,
+    pub(super) checkout: Arc<Checkout>,
+    pub(super) parse_cache: Arc<ParseCache>,
+    /// `None` when it is outside the repository.
+    pub(super) claims_file: Option<RepoPath>,
+    /// Of every claimed test, once one has been asked for.
+    pub(super) claimed_reaches: OnceLock<Reaches>,
     /// Without the ledger branch.
     pub ledger_file: Ledger,
     history: History,
@@ -45,7 +52,9 @@ impl Revision {
             sources: SourceFiles::new(project, Arc::clone(&tree)),
             cloned_sources: SourceFiles::without_remote(project, Arc::clone(&tree)),
             parse_cache: Arc::clone(&project.parse_cache),
-            reader: ReachReader::new(project, Arc::clone(&tree)),
+            checkout: Arc::clone(checkout),
+            claims_file: project.claims.in_repository.clone(),
+            claimed_reaches: OnceLock::new(),
             ledger_file,
             history: History::new(Arc::clone(checkout), Arc::clone(&tree), ledger),
             root: root.trim_start_matches(r"\\?\").to_owned(),
@@ -72,13 +81,11 @@ impl Revision {
             changes: Changes::new(),
         };
         let claims = committed_claims(project, commit, &files)?;
-        Ok(match committed_ledger(project, commit, &files)? {
-            Ok(ledger) => (Self::new(project, tree, claims, ledger), None),
-            Err(malformed) => (
-                Self::new(project, tree, claims, Ledger::empty()),
-                Some(malformed),
-            ),
-        })
+        let (ledger, malformed) = match committed_ledger(project, commit, &files)? {
+            Ok(ledger) => (ledger, None),
+            Err(malformed) => (Ledger::empty(), Some(malformed)),
+        };
+        Ok((Self::new(project, tree, claims, ledger), malformed))
     }
 
     pub(super) fn report(
@@ -90,42 +97,58 @@ impl Revision {
         EvidenceReport::new(judgement, (&self.claims, &self.tree), recording, purpose)
     }
 
-    pub fn source_tree(&self) -> SourceTree<'_> {
-        self.read_from(&self.sources)
-    }
-
-    fn read_from<'a>(&'a self, sources: &'a SourceFiles) -> SourceTree<'a> {
-        SourceTree::new(&self.tree.snapshot, sources, Arc::clone(&self.parse_cache))
+    /// The ledger file with the ledger branch.
+    pub(super) fn stored(&self, branch: &Ledger) -> Ledger {
+        self.ledger_file.with_branch(branch, &self.tree.snapshot)
     }
 
     /// Starts with an empty index, so keep the result for as long as there are questions.
     pub fn indexed(&self) -> IndexedRevision<'_> {
-        let index = |sources| Index::new(self.read_from(sources), &self.claims, &self.root);
+        let index = |sources| {
+            let tree = SourceTree::new(&self.tree.snapshot, sources, Arc::clone(&self.parse_cache));
+            Index::new(tree, &self.claims, &self.root)
+        };
         IndexedRevision {
-            claims: &self.claims,
-            tree: &self.tree,
-            sources: &self.sources,
+            revision: self,
             index: index(&self.sources),
             cloned_index: index(&self.cloned_sources),
-            reader: &self.reader,
-            history: &self.history,
         }
     }
 }
 
 /// A revision with an index, which remembers what has been worked out about its files.
 pub struct IndexedRevision<'a> {
-    pub claims: &'a Claims,
-    pub tree: &'a Arc<Tree>,
-    pub sources: &'a SourceFiles,
+    revision: &'a Revision,
     pub index: Index<'a>,
     /// For answers that are not worth a request.
     cloned_index: Index<'a>,
-    pub(super) reader: &'a ReachReader,
-    history: &'a History,
+}
+
+impl Deref for IndexedRevision<'_> {
+    type Target = Revision;
+
+    fn deref(&self) -> &Revision {
+        self.revision
+    }
 }
 
 impl<'a> IndexedRevision<'a> {
+    /// What the judge is given when nothing is known but a ledger.
+    pub(super) fn evidence<'e>(&'e self, stored: &'e Ledger) -> Evidence<'e> {
+        Evidence {
+            claims: &self.claims,
+            tree: &self.tree,
+            lookup: self,
+            stored,
+            recording: None,
+            supplementary: &[],
+            run_records: &[],
+            coverage: None,
+            witnesses: &[],
+            now: now(),
+        }
+    }
+
     /// Works out what the claims' rows will need, for when a core is idle.
     pub(super) fn prepare_rows(&self) {
         let snapshot = &self.tree.snapshot;
@@ -135,7 +158,7 @@ impl<'a> IndexedRevision<'a> {
                 snapshot.fingerprint_of(input);
             }
             for test in &claim.tests {
-                self.sources.digest(self.tree, &test.source);
+                self.sources.digest(&self.tree, &test.source);
             }
         });
     }
@@ -159,11 +182,11 @@ impl Lookup for IndexedRevision<'_> {
     }
 
     fn reaches(&self, tree: &Tree, tests: &[&RepoPath]) -> Reaches {
-        self.reader.reaches(tree, tests)
+        self.revision.reaches(tree, tests)
     }
 
     fn passage(&self, tree: &Tree, file: &RepoPath, section: Option<&str>) -> Passage {
-        self.reader.passage(tree, file, section)
+        self.revision.passage(tree, file, section)
     }
 
     fn reproduce(&self, test: &TestRef) -> Option<TestCommand> {
@@ -211,9 +234,8 @@ fn committed_claims(project: &Project, commit: &CommitId, files: &Snapshot) -> R
         return project.read_claims();
     };
     let name = format!("{path} at {}", commit.short());
-    let text = project
-        .committed_text(&name, blob_of(files, path))?
-        .ok_or(NoClaimsFile(name))?;
+    let (_, entry) = files.get(path.as_str()).ok_or(NoClaimsFile(name.clone()))?;
+    let text = project.committed_text(&name, entry.blob)?;
     claims::parse(path.as_str(), &text).with_context(|| format!("at {}", commit.short()))
 }
 
@@ -226,11 +248,10 @@ fn committed_ledger(
     let Some(path) = &project.ledger.in_repository else {
         return project.read_ledger().map(Ok);
     };
+    let Some((_, entry)) = files.get(path.as_str()) else {
+        return Ok(Ok(Ledger::empty()));
+    };
     let name = format!("{path} at {}", commit.short());
-    let text = project.committed_text(&name, blob_of(files, path))?;
-    Ok(ledger_file::parse(&name, text.as_deref()))
-}
-
-fn blob_of(files: &Snapshot, path: &RepoPath) -> Option<BlobId> {
-    files.get(path.as_str()).map(|(_, entry)| entry.blob)
+    let text = project.committed_text(&name, entry.blob)?;
+    Ok(ledger_file::parse(&name, Some(&text)))
 }

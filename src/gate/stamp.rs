@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeSet,
     env::consts,
+    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -12,19 +13,19 @@ use claimgate_git::files;
 use claimgate_model::{
     evidence::{
         ChangedPaths, Environment, Ledger, Machine, PathPattern, RepoPath, ReportOrigin, Stamp,
-        StampSchema, WorkingTree,
+        StampSchema, Tree, WorkingTree,
         text::{ForeignText, listed},
     },
     judge::OldPass,
 };
 use claimgate_project::placement::{self, Toolchain};
-use jiff::Timestamp;
 
 use super::{
     Pipeline, Revision, attachments,
+    pipeline::now,
+    report_age::FileDates,
     report_files::{self, GivenFile},
     reports::{self, ReadReport},
-    revision::IndexedRevision,
     working_copy::WorkingCopy,
 };
 
@@ -69,69 +70,53 @@ impl Pipeline<'_> {
         let copy = WorkingCopy::scan(self.project)?;
         let given = given.iter().filter_map(GivenFile::path);
         let claims = self.project.claims_if_present()?.unwrap_or_default();
-        let mut changes = copy.changes(&claims, given, &request.exclude)?;
-        for file in &stamped {
-            copy.excuse_report(&mut changes, file)?;
-        }
-        let head = Revision::new(self.project, copy.tree(changes), claims, Ledger::empty());
-        let (indexed, dates) = (head.indexed(), copy.dates(self.context, &head, &stamped));
-        let changed_after = |file: &GivenFile| {
-            let changed = file.written_at().map(|at| dates.changed_after(at));
-            changed.unwrap_or_default()
-        };
+        let tree = copy.measure(&claims, given, &request.exclude, &stamped)?;
+        let head = Revision::new(self.project, tree, claims, Ledger::empty());
+        let dates = FileDates::new(&copy, self.context, &head, &stamped);
+        let indexed = head.indexed();
         let mut toolchains = BTreeSet::new();
         for ReadReport { file, report } in read {
             let placed = placement::attribute(&indexed.index, &file.name, report)?.placed;
             let candidates = placed.iter().map(|it| it.placement.target.candidates());
             let sources = BTreeSet::from_iter(candidates.filter_map(|files| files.first()));
-            ensure_not_old(&file, changed_after(&file), &sources, &indexed)?;
+            ensure_not_old(&file, dates.changed_after(&file), &sources, &head)?;
             toolchains.extend(sources.iter().filter_map(|it| indexed.index.toolchain(it)));
         }
-        let machine = Machine {
-            host: host(),
-            toolchain: ForeignText::nonempty(&(request.toolchain)(&toolchains)),
-        };
+        let toolchain = ForeignText::nonempty(&(request.toolchain)(&toolchains));
         let stamp = |file: &GivenFile| {
-            let mut new = self.stamp(file.clone(), request, &head, &machine)?;
-            new.stamp.changed_after = changed_after(file).iter().cloned().collect();
-            Ok(new)
+            let (report, path) =
+                (file.path().zip(file.stamp_path())).context("standard input cannot be stamped")?;
+            let mut stamp = self.stamp(report, &head.tree).context(file.name.clone())?;
+            stamp.environment = file.label.as_ref().unwrap_or(&request.environment).clone();
+            stamp.machine.toolchain = toolchain.clone();
+            stamp.changed_after = dates.changed_after(file).iter().cloned().collect();
+            stamp.at = file
+                .date()
+                .map_or(stamp.at, |written| written.min(stamp.at));
+            ensure_not_moved(file, &path, &stamp)?;
+            let name = file.name.clone();
+            Ok(NewStamp { name, path, stamp })
         };
         stamped.iter().map(stamp).collect()
     }
 
-    fn stamp(
-        &self,
-        file: GivenFile,
-        request: &StampRequest<'_>,
-        head: &Revision,
-        machine: &Machine,
-    ) -> Result<NewStamp> {
-        let (report, path) =
-            (file.path().zip(file.stamp_path())).context("standard input cannot be stamped")?;
-        let stamp = Stamp {
+    /// Says that `file` was written here and now, by a run of `tree` in the default environment.
+    pub(super) fn stamp(&self, file: &Path, tree: &Tree) -> io::Result<Stamp> {
+        Ok(Stamp {
             schema: StampSchema::V1,
-            commit: head.tree.commit.clone(),
-            working_tree: WorkingTree::of(head.tree.is_clean()),
-            changes: head.tree.changes.clone(),
-            report_digest: files::digest_file(report).context(file.name.clone())?,
-            environment: file
-                .label
-                .clone()
-                .unwrap_or_else(|| request.environment.clone()),
-            machine: machine.clone(),
-            run: self.context.ci_run.clone(),
+            commit: tree.commit.clone(),
+            working_tree: WorkingTree::of(tree.is_clean()),
+            changes: tree.changes.clone(),
             changed_after: Vec::new(),
             started: Vec::new(),
-            at: file
-                .date()
-                .unwrap_or(Timestamp::MAX)
-                .min(self.context.now()),
-        };
-        ensure_not_moved(&file, &path, &stamp)?;
-        Ok(NewStamp {
-            name: file.name,
-            path,
-            stamp,
+            report_digest: files::digest_file(file)?,
+            environment: Environment::default(),
+            machine: Machine {
+                host: ForeignText::nonempty(&format!("{}-{}", consts::OS, consts::ARCH)),
+                toolchain: None,
+            },
+            run: self.context.ci_run.clone(),
+            at: now(),
         })
     }
 }
@@ -156,10 +141,6 @@ fn ensure_not_moved(file: &GivenFile, stamp_path: &Path, new: &Stamp) -> Result<
     Ok(())
 }
 
-pub(super) fn host() -> Option<ForeignText> {
-    ForeignText::nonempty(&format!("{}-{}", consts::OS, consts::ARCH))
-}
-
 fn is_coverage(file: &GivenFile) -> bool {
     attachments::read_coverage(file).is_ok_and(|coverage| coverage.file_count() > 0)
 }
@@ -169,22 +150,17 @@ fn ensure_not_old(
     file: &GivenFile,
     changed_after: ChangedPaths,
     sources: &BTreeSet<&RepoPath>,
-    head: &IndexedRevision<'_>,
+    head: &Revision,
 ) -> Result<()> {
     if changed_after.is_empty() {
         return Ok(());
     }
+    let (name, tree) = (file.name.clone(), Arc::clone(&head.tree));
     let report = ReportOrigin {
         changed_after: Arc::new(changed_after),
-        ..ReportOrigin::fresh(
-            file.name.clone(),
-            Environment::default(),
-            Arc::clone(head.tree),
-        )
+        ..ReportOrigin::fresh(name, Environment::default(), tree)
     };
-    let reaches = head
-        .reader
-        .reaches(head.tree, &Vec::from_iter(sources.iter().copied()));
+    let reaches = head.reaches(&head.tree, &Vec::from_iter(sources.iter().copied()));
     let claimed = head.claims.by_test().into_iter();
     let old = claimed
         .filter(|(test, _)| sources.contains(&test.source))

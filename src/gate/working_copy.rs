@@ -12,7 +12,8 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{
-    Context, Project, Revision, report_age::FileDates, report_files::GivenFile,
+    Project,
+    report_files::{GivenFile, stamp_beside},
     revision::judged_files,
 };
 
@@ -49,14 +50,15 @@ impl<'a> WorkingCopy<'a> {
         })
     }
 
-    /// How the working tree differs from its commit. An untracked file does not count when it is
-    /// one of `given`, matches `exclude`, or is Claimgate's own.
-    pub fn changes<'p>(
+    /// The working tree. An untracked file does not count as a change when it is one of `given`,
+    /// matches `exclude`, or is Claimgate's own. Nor do the `reports` that the run wrote.
+    pub fn measure<'p>(
         &self,
         claims: &Claims,
         given: impl IntoIterator<Item = &'p Path>,
         exclude: &[PathPattern],
-    ) -> Result<Changes> {
+        reports: impl IntoIterator<Item = &'p GivenFile>,
+    ) -> Result<Tree> {
         let checkout = &self.project.checkout;
         let given: HashSet<RepoPath> = given
             .into_iter()
@@ -81,19 +83,18 @@ impl<'a> WorkingCopy<'a> {
             let wanted: Vec<_> = unread.intersection(&claimed).collect();
             changes.extend(checkout.changes(&wanted, &self.status.committed)?);
         }
-        Ok(changes)
+        for report in reports {
+            self.excuse_report(&mut changes, report)?;
+        }
+        Ok(self.tree(changes))
     }
 
     /// A stand-in for each untracked file that may be part of a build or a download.
     fn stand_ins(&self, untracked: &[&RepoPath]) -> Changes {
         let are_many = untracked.len() > FEW_UNTRACKED_FILES;
         let stand_in = |path: &&RepoPath| {
-            let file = self
-                .project
-                .checkout
-                .on_disk(path)
-                .symlink_metadata()
-                .ok()?;
+            let on_disk = self.project.checkout.on_disk(path);
+            let file = on_disk.symlink_metadata().ok()?;
             let is_costly = file.is_file() && (are_many || file.len() > SMALL_UNTRACKED_BYTES);
             (is_costly && !self.project.is_a_ledger(path))
                 .then(|| ((*path).clone(), claimgate_git::stand_in(&file)))
@@ -103,20 +104,18 @@ impl<'a> WorkingCopy<'a> {
 
     fn is_our_own(&self, path: &RepoPath) -> bool {
         let on_disk = self.project.checkout.on_disk(path);
-        let mut stamp = on_disk.clone().into_os_string();
-        stamp.push(STAMP_SUFFIX);
         let mut folders = path.folder().split('/');
         path.name().starts_with(files::TEMPORARY_PREFIX)
             || path.name().ends_with(STAMP_SUFFIX)
             || folders.any(|folder| matches!(folder, OUTPUT_FOLDER | ".claimgate"))
             // A file with a stamp is a report, even when this command was not given it.
-            || Path::new(&stamp).exists()
+            || stamp_beside(&on_disk).exists()
             || files::is_redirected(&on_disk)
     }
 
     /// A tracked report that the run rewrote does not make the tree dirty. One that it did not
     /// rewrite is from some other run.
-    pub fn excuse_report(&self, changes: &mut Changes, report: &GivenFile) -> Result<()> {
+    fn excuse_report(&self, changes: &mut Changes, report: &GivenFile) -> Result<()> {
         let checkout = &self.project.checkout;
         let Some(path) = report.path().and_then(|path| checkout.relative(path)) else {
             return Ok(());
@@ -145,17 +144,6 @@ impl<'a> WorkingCopy<'a> {
             snapshot,
             changes,
         }
-    }
-
-    pub fn dates<'f>(
-        &self,
-        context: &Context,
-        head: &Revision,
-        given: impl IntoIterator<Item = &'f GivenFile>,
-    ) -> FileDates<'_> {
-        let in_repository = |file: &GivenFile| self.project.checkout.relative(file.path()?);
-        let reports = given.into_iter().filter_map(in_repository).collect();
-        FileDates::new(self, context, &head.tree, &head.claims, &reports)
     }
 }
 

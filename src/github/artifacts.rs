@@ -32,21 +32,16 @@ struct Artifact {
 
 /// The open pull requests whose head is the commit that ran. The event lists none for a fork.
 pub fn pull_requests(client: &Client, run: &WorkflowRun) -> Result<Vec<PullRequest>> {
-    let owner = run
-        .head_repository
-        .as_ref()
-        .and_then(|repository| repository.full_name.split('/').next());
+    let repository = run.head_repository.as_ref();
+    let owner = repository.and_then(|repository| repository.full_name.split('/').next());
     let (owner, branch) = owner
         .zip(run.head_branch.as_ref())
         .context("the run's branch or fork is gone")?;
-    let pulls: Vec<PullRequest> = client.get(&client.route(&format!(
-        "pulls?state=open&per_page=100&head={}",
-        encoded(&format!("{owner}:{branch}"))
-    )))?;
-    Ok(pulls
-        .into_iter()
-        .filter(|pull| pull.head.sha == run.head_sha)
-        .collect())
+    let head = encoded(&format!("{owner}:{branch}"));
+    let route = format!("pulls?state=open&per_page=100&head={head}");
+    let mut pulls: Vec<PullRequest> = client.get(&route)?;
+    pulls.retain(|pull| pull.head.sha == run.head_sha);
+    Ok(pulls)
 }
 
 /// The report of the gate called `name`, which is the file `file_name` of an artifact.
@@ -58,7 +53,7 @@ pub fn report(
 ) -> Result<EvidenceReport> {
     let artifact = find(client, run, name)?;
     ensure_within_limit(artifact.size_in_bytes)?;
-    let reply = client.get_raw(&client.route(&format!("actions/artifacts/{}/zip", artifact.id)))?;
+    let reply = client.get_raw(&format!("actions/artifacts/{}/zip", artifact.id))?;
     let mut bytes = match reply.headers.get(http::header::LOCATION) {
         Some(address) => client.download(address.to_str()?)?,
         None => reply.body,
@@ -76,16 +71,10 @@ pub fn report(
 fn find(client: &Client, run: &WorkflowRun, gate: &str) -> Result<Artifact> {
     let own = (!gate.is_empty()).then(|| format!("{ARTIFACT}-{gate}"));
     for name in own.into_iter().chain([ARTIFACT.into()]) {
-        let route = format!(
-            "actions/runs/{}/artifacts?per_page=100&name={}",
-            run.id,
-            encoded(&name)
-        );
-        let listing: ArtifactPage = client.get(&client.route(&route))?;
-        let usable = listing
-            .artifacts
-            .into_iter()
-            .filter(|it| it.name == name && !it.expired);
+        let (run, query) = (run.id, encoded(&name));
+        let route = format!("actions/runs/{run}/artifacts?per_page=100&name={query}");
+        let listed = client.get::<ArtifactPage>(&route)?.artifacts.into_iter();
+        let usable = listed.filter(|it| it.name == name && !it.expired);
         if let Some(latest) = usable.max_by_key(|artifact| artifact.id) {
             return Ok(latest);
         }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    client::{ApiError, Client},
+    client::{ApiError, Client, if_found},
     contents::Object,
 };
 use crate::render::links::encoded;
@@ -27,11 +27,8 @@ impl Branch<'_> {
     /// `None` when there is no such branch.
     pub fn tip(&self) -> Result<Option<CommitId>, ApiError> {
         let route = format!("git/ref/heads/{}", encoded(self.name));
-        match self.client.get::<Reference>(&self.client.route(&route)) {
-            Ok(reference) => Ok(Some(reference.object.sha)),
-            Err(error) if error.status() == Some(404) => Ok(None),
-            Err(error) => Err(error),
-        }
+        let reference: Option<Reference> = if_found(self.client.get(&route))?;
+        Ok(reference.map(|reference| reference.object.sha))
     }
 
     /// A branch that keeps this one from being created, as `a` does `a/b`.
@@ -58,18 +55,13 @@ impl Branch<'_> {
         if let Some(old) = old {
             body["sha"] = String::from(old).into();
         }
-        let route = self
-            .client
-            .route(&format!("contents/{}", encoded(path.as_str())));
+        let route = format!("contents/{}", encoded(path.as_str()));
         self.client.write_once(Method::PUT, &route, &body).map(drop)
     }
 
     /// Creates the branch with this one file, and so with no workflow that a push could start.
     pub fn create(&self, path: &RepoPath, content: &str, subject: &str) -> Result<(), ApiError> {
-        let post = |route: &str, body: Value| {
-            self.client
-                .write_once(Method::POST, &self.client.route(route), &body)
-        };
+        let post = |route: &str, body: Value| self.client.write_once(Method::POST, route, &body);
         let file = json!({"path": path, "mode": "100644", "type": "blob", "content": content});
         let tree: Object = post("git/trees", json!({"tree": [file]}))?.json()?;
         let commit = json!({"message": subject, "tree": tree.sha, "parents": []});

@@ -58,38 +58,23 @@ impl CheckRun<'_> {
             "conclusion": if self.holds { "success" } else { "failure" },
             "output": self.output(batches.next().unwrap_or_default()),
         });
-        let create = || {
-            client
-                .write_once(Method::POST, &client.route("check-runs"), &body)?
-                .json::<Made>()
-        };
-        let made = match create() {
+        let create = || client.write_once(Method::POST, "check-runs", &body)?.json();
+        let made: Made = match create() {
             // It may be there although the reply was lost.
             Err(error) if error.is_transient() => {
-                let route = format!(
-                    "commits/{}/check-runs?check_name={}&per_page=100",
-                    encoded(self.head.as_str()),
-                    encoded(self.name)
-                );
-                let listing: CheckRunPage = client.get(&client.route(&route))?;
-                listing
-                    .check_runs
-                    .into_iter()
-                    .find(|made| made.external_id.as_ref() == Some(&external_id))
-                    .map_or_else(create, Ok)?
+                let (head, name) = (encoded(self.head.as_str()), encoded(self.name));
+                let route = format!("commits/{head}/check-runs?check_name={name}&per_page=100");
+                let mut listed = client.get::<CheckRunPage>(&route)?.check_runs.into_iter();
+                let ours = listed.find(|made| made.external_id.as_ref() == Some(&external_id));
+                ours.map_or_else(create, Ok)?
             }
             other => other?,
         };
         // Each update appends, so none is sent twice.
-        let route = client.route(&format!("check-runs/{}", made.id));
-        batches.try_for_each(|batch| {
-            client
-                .write_once(
-                    Method::PATCH,
-                    &route,
-                    &json!({"output": self.output(batch)}),
-                )
-                .map(drop)
-        })
+        for batch in batches {
+            let body = json!({"output": self.output(batch)});
+            client.write_once(Method::PATCH, &format!("check-runs/{}", made.id), &body)?;
+        }
+        Ok(())
     }
 }

@@ -1,13 +1,14 @@
 //! Keeps one comment on a pull request.
 
-use claimgate_model::evidence::CommitId;
+use std::cell::LazyCell;
+
 use http::Method;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
     client::{ApiError, Client, pause},
-    event::PullRequest,
+    event::{GithubUser, PullRequest},
 };
 use crate::render::links::encoded;
 
@@ -17,27 +18,19 @@ const MAX_PAGES: usize = 100;
 const ATTEMPTS: u32 = 3;
 
 #[derive(Deserialize)]
-struct Author {
-    login: String,
-}
-
-#[derive(Deserialize)]
 struct Posted {
     id: u64,
     body: Option<String>,
     /// Null for a deleted account.
-    user: Option<Author>,
+    user: Option<GithubUser>,
 }
 
 pub struct Comment<'a> {
     pub client: &'a Client,
-    pub pull: u64,
-    /// The head that was tested.
-    pub head: &'a CommitId,
+    /// As it was when it was tested.
+    pub pull: &'a PullRequest,
     /// The gate's `name`.
     pub name: &'a str,
-    /// Is given the `memory` of the comment that is there, which is empty when there is none.
-    pub write: &'a dyn Fn(&str) -> Content,
 }
 
 pub struct Content {
@@ -68,42 +61,28 @@ impl Comment<'_> {
         )
     }
 
-    fn body(&self, author: &str, content: &Content) -> String {
-        let Content { markdown, memory } = content;
+    fn body(&self, author: &str, Content { markdown, memory }: &Content) -> String {
+        let (marker, (opening, closing)) = (self.marker(author), MEMORY);
         match memory.as_str() {
-            "" => format!("{}\n{markdown}", self.marker(author)),
-            _ => format!(
-                "{}\n{}{memory}{}\n{markdown}",
-                self.marker(author),
-                MEMORY.0,
-                MEMORY.1
-            ),
+            "" => format!("{marker}\n{markdown}"),
+            _ => format!("{marker}\n{opening}{memory}{closing}\n{markdown}"),
         }
     }
 
     fn find(&self) -> Result<Option<Posted>, ApiError> {
-        let token_owner = std::cell::LazyCell::new(|| {
-            self.client
-                .get::<Author>("/user")
-                .ok()
-                .map(|owner| owner.login)
-        });
+        let token_owner =
+            LazyCell::new(|| Some(self.client.get::<GithubUser>("/user").ok()?.login));
         let is_ours = |posted: &Posted| {
-            posted
-                .user
-                .as_ref()
-                .zip(posted.body.as_ref())
-                .is_some_and(|(user, body)| {
-                    body.starts_with(&self.marker(&user.login))
-                        && (user.login.ends_with("[bot]")
-                            || token_owner.as_ref() == Some(&user.login))
-                })
+            let (Some(user), Some(body)) = (&posted.user, &posted.body) else {
+                return false;
+            };
+            body.starts_with(&self.marker(&user.login))
+                && (user.login.ends_with("[bot]") || token_owner.as_ref() == Some(&user.login))
         };
+        let number = self.pull.number;
         for page in 1..=MAX_PAGES {
-            let comments: Vec<Posted> = self.client.get(&self.client.route(&format!(
-                "issues/{}/comments?per_page={PAGE}&page={page}",
-                self.pull
-            )))?;
+            let route = format!("issues/{number}/comments?per_page={PAGE}&page={page}");
+            let comments: Vec<Posted> = self.client.get(&route)?;
             let is_last = comments.len() < PAGE;
             let found = comments.into_iter().find(is_ours);
             if found.is_some() || is_last {
@@ -113,69 +92,52 @@ impl Comment<'_> {
         Ok(None)
     }
 
-    fn update(&self, posted: &Posted, content: &Content) -> Result<(), ApiError> {
-        let author = posted
-            .user
-            .as_ref()
-            .map_or(WORKFLOW_BOT, |user| &user.login);
-        let body = self.body(author, content);
-        if posted
-            .body
-            .as_ref()
-            .is_some_and(|old| old.trim_end() == body.trim_end())
-        {
-            return Ok(());
+    fn post(&self, content: &Content) -> Result<Posted, ApiError> {
+        let route = format!("issues/{}/comments", self.pull.number);
+        let body = json!({"body": self.body(WORKFLOW_BOT, content)});
+        let post = || self.client.write_once(Method::POST, &route, &body)?.json();
+        for attempt in 1..ATTEMPTS {
+            match post() {
+                Err(error) if error.is_transient() => pause(attempt),
+                other => return other,
+            }
+            // The comment may be there although the reply was lost.
+            if let Some(posted) = self.find()? {
+                return Ok(posted);
+            }
         }
-        let route = self.client.route(&format!("issues/comments/{}", posted.id));
-        self.client
-            .write_idempotent(Method::PATCH, &route, &json!({"body": body}))
-            .map(drop)
+        post()
     }
 
-    /// Brings the comment up to date, and makes one if `create` is set. Says whether the tested
-    /// commit was still the head, without which nothing is written.
-    pub fn publish(&self, create: bool) -> Result<bool, ApiError> {
-        let mut existing = self.find()?;
+    fn update(&self, posted: &Posted, content: &Content) -> Result<(), ApiError> {
+        let author = posted.user.as_ref().map_or(WORKFLOW_BOT, |it| &it.login);
+        let body = self.body(author, content);
+        if posted.body.as_deref().map(str::trim_end) != Some(body.trim_end()) {
+            let route = format!("issues/comments/{}", posted.id);
+            (self.client).write_idempotent(Method::PATCH, &route, &json!({"body": body}))?;
+        }
+        Ok(())
+    }
+
+    /// Brings the comment up to date, and makes one if `create` is set. `write` is given the memory
+    /// of the comment that is there, if any. Says whether the tested commit was still the head,
+    /// without which nothing is written.
+    pub fn publish(
+        &self,
+        create: bool,
+        write: impl FnOnce(&str) -> Content,
+    ) -> Result<bool, ApiError> {
+        let existing = self.find()?;
         if existing.is_none() && !create {
             return Ok(true);
         }
-        let pull: PullRequest = self
-            .client
-            .get(&self.client.route(&format!("pulls/{}", self.pull)))?;
-        if pull.head.sha != *self.head {
+        let now: PullRequest = self.client.get(&format!("pulls/{}", self.pull.number))?;
+        if now.head.sha != self.pull.head.sha {
             return Ok(false);
         }
-        let route = self.client.route(&format!("issues/{}/comments", self.pull));
-        let content = (self.write)(
-            existing
-                .as_ref()
-                .and_then(Posted::memory)
-                .unwrap_or_default(),
-        );
-        let mut attempt = 0;
-        let posted = loop {
-            attempt += 1;
-            if let Some(posted) = existing {
-                break posted;
-            }
-            existing = match self
-                .client
-                .write_once(
-                    Method::POST,
-                    &route,
-                    &json!({"body": self.body(WORKFLOW_BOT, &content)}),
-                )
-                .and_then(|reply| reply.json())
-            {
-                Ok(posted) => Some(posted),
-                // The comment may be there although the reply was lost.
-                Err(error) if error.is_transient() && attempt < ATTEMPTS => {
-                    pause(attempt);
-                    self.find()?
-                }
-                Err(error) => return Err(error),
-            };
-        };
+        let memory = existing.as_ref().and_then(Posted::memory);
+        let content = write(memory.unwrap_or_default());
+        let posted = existing.map_or_else(|| self.post(&content), Ok)?;
         self.update(&posted, &content).map(|()| true)
     }
 }

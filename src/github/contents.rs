@@ -1,11 +1,11 @@
-//! Files and trees that the clone lacks.
+//! Gives the pipeline the files and trees that a CI checkout lacks.
 
-use anyhow::{Result, ensure};
-use claimgate_model::evidence::{BlobId, CommitId, Entry, RepoPath, Snapshot};
+use anyhow::{Context, Result, ensure};
+use claimgate_model::evidence::{BlobId, CommitId, Entry, Ledger, RepoPath, Snapshot};
 use serde::Deserialize;
 
-use super::client::{ApiError, Client};
-use crate::render::links::encoded;
+use super::client::{ApiError, Client, if_found};
+use crate::{gate::Remote, render::links::encoded};
 
 /// A file on a branch or at a commit; `None` when either is not there.
 pub fn file(
@@ -13,19 +13,38 @@ pub fn file(
     reference: &str,
     path: &RepoPath,
 ) -> Result<Option<Vec<u8>>, ApiError> {
-    match client.get_raw(&client.route(&format!(
-        "contents/{}?ref={}",
-        encoded(path.as_str()),
-        encoded(reference)
-    ))) {
-        Err(error) if error.status() == Some(404) => Ok(None),
-        other => other.map(|reply| Some(reply.body)),
-    }
+    let (path, reference) = (encoded(path.as_str()), encoded(reference));
+    let reply = if_found(client.get_raw(&format!("contents/{path}?ref={reference}")))?;
+    Ok(reply.map(|reply| reply.body))
 }
 
-pub fn blob(client: &Client, id: BlobId) -> Result<Vec<u8>, ApiError> {
-    let route = client.route(&format!("git/blobs/{}", String::from(id)));
-    Ok(client.get_raw(&route)?.body)
+impl Remote for Client {
+    fn ledger_on(&self, branch: &str, path: &RepoPath) -> Result<Option<Ledger>> {
+        let unreadable =
+            || format!("{path} on the branch {branch} cannot be read, and it may hold a failure");
+        let bytes = file(self, branch, path).with_context(unreadable)?;
+        let ledger = bytes.map(|bytes| Ledger::from_bytes(&bytes).map_err(anyhow::Error::msg));
+        ledger.transpose().with_context(unreadable)
+    }
+
+    fn snapshot(&self, commit: &CommitId) -> Result<Snapshot> {
+        files_of(self, commit).with_context(|| format!("commit {} cannot be read", commit.short()))
+    }
+
+    fn blob(&self, id: BlobId) -> Result<Vec<u8>> {
+        let reply = self.get_raw(&format!("git/blobs/{}", String::from(id)));
+        Ok(reply.context("it cannot be fetched")?.body)
+    }
+
+    fn merge_base(&self, base: &CommitId, head: &CommitId) -> Result<CommitId> {
+        let (from, to) = (encoded(base.as_str()), encoded(head.as_str()));
+        let compared = self.get(&format!("compare/{from}...{to}?per_page=1"));
+        let compared: ComparedCommits = compared.with_context(|| {
+            let (base, head) = (base.short(), head.short());
+            format!("it is not known where {base} and {head} branched")
+        })?;
+        Ok(compared.merge_base_commit.sha)
+    }
 }
 
 /// A commit or a tree, as the API refers to one.
@@ -34,15 +53,9 @@ pub(super) struct Object {
     pub sha: CommitId,
 }
 
-/// The commit at which the histories of `base` and `head` part.
-pub fn merge_base(client: &Client, base: &CommitId, head: &CommitId) -> Result<CommitId, ApiError> {
-    #[derive(Deserialize)]
-    struct ComparedCommits {
-        merge_base_commit: Object,
-    }
-    let (base, head) = (encoded(base.as_str()), encoded(head.as_str()));
-    let route = client.route(&format!("compare/{base}...{head}?per_page=1"));
-    Ok(client.get::<ComparedCommits>(&route)?.merge_base_commit.sha)
+#[derive(Deserialize)]
+struct ComparedCommits {
+    merge_base_commit: Object,
 }
 
 #[derive(Deserialize)]
@@ -60,27 +73,17 @@ struct ApiTreeEntry {
     sha: BlobId,
 }
 
-pub fn snapshot(client: &Client, commit: &CommitId) -> Result<Snapshot> {
-    let listing: ApiTree = client.get(&client.route(&format!(
-        "git/trees/{}?recursive=1",
-        encoded(commit.as_str())
-    )))?;
+fn files_of(client: &Client, commit: &CommitId) -> Result<Snapshot> {
+    let route = format!("git/trees/{}?recursive=1", encoded(commit.as_str()));
+    let listing: ApiTree = client.get(&route)?;
     ensure!(
         !listing.truncated,
         "its tree is too large for the API; check out with `fetch-depth: 2`"
     );
-    let files = listing
-        .tree
-        .into_iter()
-        .filter(|listed| listed.kind != "tree");
+    let files = listing.tree.into_iter().filter(|it| it.kind != "tree");
     let files = files.map(|listed| {
-        Ok((
-            listed.path,
-            Entry {
-                blob: listed.sha,
-                mode: u32::from_str_radix(&listed.mode, 8)?,
-            },
-        ))
+        let (blob, mode) = (listed.sha, u32::from_str_radix(&listed.mode, 8)?);
+        Ok((listed.path, Entry { blob, mode }))
     });
     Ok(Snapshot::new(files.collect::<Result<_>>()?))
 }

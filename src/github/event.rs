@@ -1,10 +1,11 @@
 //! The job's environment and its event, read into only what the gate needs.
 
 use anyhow::{Context, Result};
+use claimgate_git::Commit;
 use claimgate_model::evidence::{CommitId, RunRef};
 use serde::Deserialize;
 
-use crate::render::links::encoded;
+use crate::{gate::Base, render::links::encoded};
 
 /// An environment variable that is set and not empty.
 pub fn variable(name: &str) -> Option<String> {
@@ -31,14 +32,9 @@ pub struct Tip {
 impl Tip {
     /// The page on which a file is added to this branch.
     pub fn new_file_page(&self) -> Option<String> {
-        let server = variable("GITHUB_SERVER_URL")?;
-        let (repository, branch) = (&self.repo.as_ref()?.full_name, self.branch.as_ref()?);
-        Some(format!(
-            "{}/{}/new/{}",
-            server.trim_end_matches('/'),
-            encoded(repository),
-            encoded(branch)
-        ))
+        let repository = encoded(&self.repo.as_ref()?.full_name);
+        let branch = encoded(self.branch.as_ref()?);
+        page(&format!("{repository}/new/{branch}"))
     }
 }
 
@@ -57,6 +53,24 @@ impl PullRequest {
         let [head, base] = [&self.head, &self.base].map(|tip| Some(&tip.repo.as_ref()?.full_name));
         head.is_none() || head != base
     }
+
+    /// `former` is the tip of the base branch that the pull request has just been taken off.
+    fn base_of(&self, checked_out: &Commit, former: Option<&str>) -> Base {
+        let (base, head) = (self.base.sha.clone(), self.head.sha.clone());
+        let parents = checked_out.parents.as_slice();
+        // GitHub may not have merged with the new base yet, so the checkout can hold the old one.
+        let is_former = |parent: &CommitId| Some(parent.as_str()) == former && *parent != base;
+        // A checkout of the head lacks whatever the base branch has gained since they parted.
+        let is_the_head = checked_out.id == head || parents == [head.clone()];
+        if is_the_head || parents.first().is_some_and(is_former) {
+            return Base::BranchPoint { base, head };
+        }
+        // A merge of the two. The event's own base can be older than the one that was merged.
+        match parents {
+            [merged, other] | [other, merged] if *other == head => Base::Commit(merged.clone()),
+            _ => Base::Commit(base),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -67,8 +81,8 @@ pub struct GithubUser {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-pub struct MergeGroup {
-    pub base_sha: CommitId,
+struct MergeGroup {
+    base_sha: CommitId,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -107,11 +121,11 @@ pub struct Payload {
     pub sender: Option<GithubUser>,
     /// On `edited`, the earlier values.
     #[serde(default)]
-    pub changes: serde_json::Value,
-    pub merge_group: Option<MergeGroup>,
+    changes: serde_json::Value,
+    merge_group: Option<MergeGroup>,
     pub workflow_run: Option<WorkflowRun>,
     /// The tip before a push; all zeros for a new branch.
-    pub before: Option<CommitId>,
+    before: Option<CommitId>,
     deleted: Option<bool>,
 }
 
@@ -137,16 +151,28 @@ impl Event {
         self.payload.pull_request.is_some() || self.payload.merge_group.is_some()
     }
 
+    /// What the event's change is compared with. `None` for events that are no change.
+    pub fn base(&self, checked_out: &Commit) -> Option<Base> {
+        if let Some(pull) = &self.payload.pull_request {
+            let former = self.payload.changes["base"]["sha"]["from"].as_str();
+            return Some(pull.base_of(checked_out, former));
+        }
+        if let Some(group) = &self.payload.merge_group {
+            return Some(Base::Commit(group.base_sha.clone()));
+        }
+        (self.name == "push").then(|| match &self.payload.before {
+            Some(before) if before.as_str().bytes().any(|digit| digit != b'0') => {
+                Base::Commit(before.clone())
+            }
+            _ => Base::Missing("the push has no commit before it".into()),
+        })
+    }
+
     /// The default branch, when this run may write the ledger back to it.
     pub fn writable_branch(&self) -> Option<String> {
-        let branch = variable("GITHUB_REF")?
-            .strip_prefix("refs/heads/")?
-            .to_owned();
-        let default = self
-            .payload
-            .repository
-            .as_ref()
-            .and_then(|repository| repository.default_branch.as_ref());
+        let branch = current_branch()?;
+        let repository = self.payload.repository.as_ref();
+        let default = repository.and_then(|repository| repository.default_branch.as_ref());
         let writable = match self.name.as_str() {
             // A schedule runs only on the default branch, and its event may not name it.
             "schedule" => default.is_none_or(|default| *default == branch),
@@ -161,11 +187,12 @@ impl Event {
 
 /// `SERVER/OWNER/NAME`.
 pub fn repository_url() -> Option<String> {
-    Some(format!(
-        "{}/{}",
-        variable("GITHUB_SERVER_URL")?.trim_end_matches('/'),
-        variable("GITHUB_REPOSITORY")?
-    ))
+    page(&variable("GITHUB_REPOSITORY")?)
+}
+
+fn page(path: &str) -> Option<String> {
+    let server = variable("GITHUB_SERVER_URL")?;
+    Some(format!("{}/{path}", server.trim_end_matches('/')))
 }
 
 /// The run that this process is part of, inside GitHub Actions.
@@ -191,6 +218,10 @@ pub fn current_run() -> Option<RunRef> {
 }
 
 pub fn is_a_push_to_a_branch() -> bool {
-    variable("GITHUB_EVENT_NAME").is_some_and(|name| name == "push")
-        && variable("GITHUB_REF").is_some_and(|name| name.starts_with("refs/heads/"))
+    variable("GITHUB_EVENT_NAME").is_some_and(|name| name == "push") && current_branch().is_some()
+}
+
+/// `None` for a tag or a pull request.
+fn current_branch() -> Option<String> {
+    Some(variable("GITHUB_REF")?.strip_prefix("refs/heads/")?.into())
 }

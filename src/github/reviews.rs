@@ -57,7 +57,7 @@ fn approvals(client: &Client, pull: &PullRequest) -> Result<Vec<PullReview>, Api
     let mut latest = std::collections::BTreeMap::new();
     for page in 1..=MOST_PAGES {
         let route = format!("pulls/{}/reviews?per_page={PAGE}&page={page}", pull.number);
-        let reviews: Vec<PullReview> = client.get(&client.route(&route))?;
+        let reviews: Vec<PullReview> = client.get(&route)?;
         let is_last = reviews.len() < PAGE;
         for review in reviews {
             let is_a_verdict = !matches!(&*review.state, "COMMENTED" | "PENDING");
@@ -76,10 +76,8 @@ fn approvals(client: &Client, pull: &PullRequest) -> Result<Vec<PullReview>, Api
         }
     }
     // A review that was not read may take an approval back.
-    Err(ApiError::Lost(format!(
-        "there are over {}",
-        PAGE * MOST_PAGES
-    )))
+    let most = PAGE * MOST_PAGES;
+    Err(ApiError::Lost(format!("there are over {most}")))
 }
 
 fn access_by_association(association: Option<&str>) -> RepositoryAccess {
@@ -119,10 +117,7 @@ impl AccessLookup<'_> {
             permission: String,
         }
         let route = format!("collaborators/{}/permission", encoded(login));
-        match self
-            .client
-            .get::<BasePermission>(&self.client.route(&route))
-        {
+        match self.client.get::<BasePermission>(&route) {
             Ok(answer) => match &*answer.permission {
                 "admin" => RepositoryAccess::Admin,
                 "write" => RepositoryAccess::Write,

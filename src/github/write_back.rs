@@ -133,11 +133,8 @@ impl WriteBack<'_> {
             let written = if may_create && remote.is_none() && branch.tip()?.is_none() {
                 branch.create(self.path, &merged, SUBJECT)
             } else {
-                let old = remote
-                    .as_deref()
-                    .map(|old| self.checkout.blob_id_of(old))
-                    .transpose();
-                let old = old.map_err(|error| WriteError::Unreadable(error.to_string()))?;
+                let old = remote.as_deref().map(|old| self.checkout.blob_id_of(old));
+                let old = (old.transpose()).map_err(|it| WriteError::Unreadable(it.to_string()))?;
                 branch.replace(self.path, old, &merged, SUBJECT)
             };
             let Err(error) = written else {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use claimgate_model::evidence::text::{pattern, printable};
+use itertools::Itertools;
 
 /// In bytes.
 const LONGEST_PROSE: usize = 700;
@@ -29,7 +30,7 @@ pub fn line(text: &str) -> String {
 
 /// Several such lines.
 pub fn lines(text: &str) -> String {
-    text.lines().map(line).collect::<Vec<_>>().join("\n")
+    text.lines().map(line).join("\n")
 }
 
 fn without_controls(text: &str) -> String {
@@ -120,8 +121,7 @@ fn opens_an_emoji(before: &str, after: &str) -> bool {
 /// A code span that can be copied exactly. Nothing in one is markup.
 pub fn code(text: &str) -> String {
     let text = without_controls(text);
-    let runs_of_backticks = text.split(|character| character != '`');
-    let longest_run = runs_of_backticks.map(str::len).max().unwrap_or_default();
+    let longest_run = most_backticks_in_a_row(&text);
     let fence = "`".repeat(longest_run + 1);
     let padding = if longest_run > 0 { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")
@@ -129,17 +129,15 @@ pub fn code(text: &str) -> String {
 
 /// A fenced block, whose fence is longer than any that its lines hold.
 pub fn code_block(language: &str, lines: impl Iterator<Item = String>) -> String {
-    let shown = |line: String| {
-        line.replace('\t', "    ")
-            .chars()
-            .map(printable)
-            .chain(['\n'])
-            .collect::<String>()
-    };
+    let shown = |line: String| without_controls(&line.replace('\t', "    ")) + "\n";
     let text: String = lines.map(shown).collect();
-    let longest_run = text.split(|character| character != '`').map(str::len).max();
-    let fence = "`".repeat(longest_run.unwrap_or_default().max(2) + 1);
+    let fence = "`".repeat(most_backticks_in_a_row(&text).max(2) + 1);
     format!("{fence}{language}\n{text}{fence}\n")
+}
+
+fn most_backticks_in_a_row(text: &str) -> usize {
+    let runs = text.split(|character| character != '`');
+    runs.map(str::len).max().unwrap_or_default()
 }
 
 /// The message of a workflow command.
@@ -154,12 +152,7 @@ pub fn command_property(text: &str) -> String {
 
 /// JSON that means the same, and that a CI log cannot take for a command.
 pub fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
-    let text = serde_json::to_string_pretty(value)? + "\n";
-    Ok(if text.contains("##[") {
-        text.replace("##[", r"#\u0023[")
-    } else {
-        text
-    })
+    Ok(serde_json::to_string_pretty(value)?.replace("##[", r"#\u0023[") + "\n")
 }
 
 /// A command whose words are quoted already, made safe to print without changing what it runs.

@@ -3,7 +3,7 @@
 
 use claimgate_model::{
     evidence::{CommitId, RunRef},
-    judge::{Background, EvidenceReport},
+    judge::EvidenceReport,
 };
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -28,33 +28,39 @@ pub fn run_page(run: &RunRef) -> Option<&str> {
 }
 
 pub struct RepositoryLinks {
-    /// `SERVER/OWNER/NAME`; empty for no links.
-    pub repository: String,
+    /// `SERVER/OWNER/NAME`. Without it, nothing has an address.
+    repository: Option<String>,
     /// The commit at which files are shown.
-    pub commit: CommitId,
+    commit: CommitId,
 }
 
 impl RepositoryLinks {
-    /// To the judged commit, when the project is on the web.
-    pub fn to(report: &EvidenceReport, background: &Background) -> Option<Self> {
-        Some(Self {
-            repository: background.address.clone()?,
+    /// To the judged commit.
+    pub fn to(report: &EvidenceReport, repository: Option<&str>) -> Self {
+        Self {
+            repository: repository.map(String::from),
             commit: report.commit.clone(),
-        })
+        }
+    }
+
+    /// The repository's address, unless a ledger or a report has given any text as the commit.
+    fn holding(&self, commit: &CommitId) -> Option<&str> {
+        self.repository.as_deref().filter(|_| commit.is_hex())
     }
 
     pub fn commit(&self, commit: &CommitId) -> Option<String> {
-        let address = format!("{}/commit/{commit}", self.repository);
-        commit.is_hex().then_some(address)
+        Some(format!("{}/commit/{commit}", self.holding(commit)?))
+    }
+
+    pub fn change_since(&self, base: &CommitId) -> Option<String> {
+        let repository = self.holding(base).and(self.holding(&self.commit))?;
+        Some(format!("{repository}/compare/{base}...{}", self.commit))
     }
 
     pub fn file(&self, path: &str, line: Option<u64>) -> Option<String> {
-        let leaves_the_repository =
-            path.starts_with('/') || path.split('/').any(|segment| segment == "..");
-        if self.repository.is_empty() || leaves_the_repository || !self.commit.is_hex() {
-            return None;
-        }
-        let address = format!("{}/blob/{}/{}", self.repository, self.commit, encoded(path));
+        let is_inside = !path.starts_with('/') && path.split('/').all(|segment| segment != "..");
+        let repository = self.holding(&self.commit).filter(|_| is_inside)?;
+        let address = format!("{repository}/blob/{}/{}", self.commit, encoded(path));
         Some(match line {
             Some(line) => format!("{address}#L{line}"),
             None => address,
@@ -62,8 +68,8 @@ impl RepositoryLinks {
     }
 
     pub fn run(&self, run: &RunRef) -> Option<String> {
-        let (repository, attempt) = (&self.repository, run.attempt);
-        let id: u64 = run.id.parse().ok().filter(|_| !repository.is_empty())?;
+        let (repository, attempt) = (self.repository.as_ref()?, run.attempt);
+        let id: u64 = run.id.parse().ok()?;
         Some(format!("{repository}/actions/runs/{id}/attempts/{attempt}"))
     }
 }

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use claimgate_model::judge::{
     Attestation, Background, BreakProof, ClaimProof, EvidenceReport, PastAmendment, TestProof,
 };
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
@@ -48,7 +49,7 @@ struct TestResultPredicate<'a> {
     failed_tests: Vec<&'a str>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct StatementAnnotations<'a> {
     /// GitHub's signer takes the predicate without the subject.
@@ -69,12 +70,10 @@ struct StatementAnnotations<'a> {
 
 pub fn of<'a>(attestation: &'a Attestation, background: &'a Background) -> InTotoStatement<'a> {
     let report = &attestation.report;
-    let links = RepositoryLinks::to(report, background);
+    let links = RepositoryLinks::to(report, background.address.as_deref());
     let commit = ResourceDescriptor {
         name: &background.project,
-        uri: links
-            .as_ref()
-            .and_then(|links| links.commit(&report.commit)),
+        uri: links.commit(&report.commit),
         digest: [("gitCommit", report.commit.as_str())].into(),
         annotations: None,
     };
@@ -82,21 +81,18 @@ pub fn of<'a>(attestation: &'a Attestation, background: &'a Background) -> InTot
         kind: "https://in-toto.io/Statement/v1",
         subject: [commit],
         predicate_type: "https://in-toto.io/attestation/test-result/v0.1",
-        predicate: test_result(attestation, background, links.as_ref()),
+        predicate: test_result(attestation, background, &links),
     }
 }
 
 fn test_result<'a>(
     attestation: &'a Attestation,
     background: &'a Background,
-    links: Option<&RepositoryLinks>,
+    links: &RepositoryLinks,
 ) -> TestResultPredicate<'a> {
     let report = &attestation.report;
     let annotations = annotations(report, background);
-    let only_run = annotations
-        .runs
-        .first()
-        .filter(|_| annotations.runs.len() == 1);
+    let only_run = annotations.runs.iter().exactly_one().ok();
     let (proven, unproven) = attestation.guarantees();
     let ids = |claims: Vec<&'a ClaimProof>| claims.iter().map(|claim| claim.id.as_str()).collect();
     let digest = attestation.claims_digest.as_str();
@@ -105,7 +101,7 @@ fn test_result<'a>(
         url: only_run.copied(),
         configuration: [ResourceDescriptor {
             name: &report.claims_file,
-            uri: links.and_then(|links| links.file(&report.claims_file, None)),
+            uri: links.file(&report.claims_file, None),
             digest: [("sha256", digest.trim_start_matches("sha256:"))].into(),
             annotations: Some(annotations),
         }],
@@ -120,14 +116,10 @@ fn annotations<'a>(
 ) -> StatementAnnotations<'a> {
     let mut annotations = StatementAnnotations {
         commit: report.commit.as_str(),
-        runs: BTreeSet::new(),
-        manual: BTreeMap::new(),
-        findings: BTreeMap::new(),
         tags: &background.tags,
-        allowed_skips: BTreeMap::new(),
-        breaks: BTreeMap::new(),
         amendments: &background.amendments,
         notes: words::notes_with_gaps(report, background),
+        ..StatementAnnotations::default()
     };
     for claim in report.claims.iter().filter(|claim| claim.is_guaranteed()) {
         let rows = claim.tests.iter().flat_map(TestProof::executions);

@@ -85,12 +85,8 @@ impl Checkout {
 
     /// A file's path in the repository, if it is inside it.
     pub fn relative(&self, path: &Path) -> Option<RepoPath> {
-        RepoPath::typed(
-            files::resolved(path)
-                .strip_prefix(&self.root)
-                .ok()?
-                .to_str()?,
-        )
+        let absolute = files::resolved(path);
+        RepoPath::typed(absolute.strip_prefix(&self.root).ok()?.to_str()?)
     }
 
     pub fn on_disk(&self, path: &RepoPath) -> PathBuf {
@@ -109,11 +105,8 @@ impl Checkout {
     /// The commit that a revision names, when this clone has it.
     pub fn commit(&self, revision: &str) -> Option<Commit> {
         let repository = self.repository();
-        let commit = repository
-            .revparse_single(revision)
-            .ok()?
-            .peel_to_commit()
-            .ok()?;
+        let object = repository.revparse_single(revision).ok()?;
+        let commit = object.peel_to_commit().ok()?;
         let header = String::from_utf8_lossy(commit.raw_header_bytes());
         Some(Commit {
             id: CommitId::new(commit.id()),
@@ -134,6 +127,11 @@ impl Checkout {
             .with_context(|| format!("`{revision}` is not a commit of this clone"))
     }
 
+    /// The tip of one of `origin`'s branches, as the clone last fetched it.
+    pub fn remote_branch(&self, name: &str) -> Option<Commit> {
+        self.commit(&format!("refs/remotes/origin/{name}"))
+    }
+
     /// The names of the tags that point at a commit.
     pub fn tags_of(&self, commit: &CommitId) -> Vec<String> {
         let repository = self.repository();
@@ -147,8 +145,10 @@ impl Checkout {
         names
     }
 
-    pub fn has_reference(&self, name: &str) -> bool {
-        self.repository().find_reference(name).is_ok()
+    /// Also when the clone lacks the commit at its tip.
+    pub fn has_remote_branch(&self, name: &str) -> bool {
+        let reference = format!("refs/remotes/origin/{name}");
+        self.repository().find_reference(&reference).is_ok()
     }
 
     /// The remote's default branch, or else the current one.
@@ -176,11 +176,8 @@ impl Checkout {
 
     /// The id that a blob with this content has in this repository.
     pub fn blob_id_of(&self, content: &[u8]) -> Result<BlobId> {
-        Ok(blob_id(Oid::hash_object_ext(
-            ObjectType::Blob,
-            content,
-            self.format,
-        )?))
+        let id = Oid::hash_object_ext(ObjectType::Blob, content, self.format)?;
+        Ok(blob_id(id))
     }
 
     /// `None` when a partial clone lacks the blob.

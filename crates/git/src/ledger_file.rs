@@ -18,12 +18,8 @@ pub fn parse(name: &str, text: Option<&str>) -> Result<Ledger> {
 
 pub fn load(path: &Path) -> Result<Ledger> {
     let name = path.display().to_string();
-    parse(
-        &name,
-        files::read_if_present(path)
-            .context(name.clone())?
-            .as_deref(),
-    )
+    let text = files::read_if_present(path).context(name.clone())?;
+    parse(&name, text.as_deref())
 }
 
 /// The right to change a ledger, held until this is dropped.
@@ -45,6 +41,13 @@ impl Locked {
             path,
             _lock: lock,
         })
+    }
+
+    /// Stores the current ledger as `edit` leaves it.
+    pub fn edit(mut self, edit: impl FnOnce(&mut Ledger)) -> Result<()> {
+        let mut ledger = std::mem::take(&mut self.current);
+        edit(&mut ledger);
+        self.store(&ledger)
     }
 
     pub fn store(self, ledger: &Ledger) -> Result<()> {

@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use claimgate_git::files;
-use claimgate_model::{claims, evidence::RepoPath, judge::EvidenceReport};
+use claimgate_model::{
+    claims,
+    evidence::{RepoPath, RunRef},
+    judge::EvidenceReport,
+};
 
 use super::{
     inputs::{self, Inputs},
-    publish::{self, Message},
-    step, stopped,
+    publish, step,
 };
 use crate::github::{
     artifacts,
@@ -28,11 +31,8 @@ pub fn comment(inputs: &Inputs, event: &Event) -> Result<()> {
 }
 
 fn try_to_comment(inputs: &Inputs, event: &Event) -> Result<()> {
-    let run = event
-        .payload
-        .workflow_run
-        .as_ref()
-        .context("the event names no run")?;
+    let run = event.payload.workflow_run.as_ref();
+    let run = run.context("the event names no run")?;
     if run.event != "pull_request" {
         return step::say("the run was not for a pull request, so there is nothing to comment on");
     }
@@ -44,27 +44,20 @@ fn try_to_comment(inputs: &Inputs, event: &Event) -> Result<()> {
     let mut report = uploaded_report(&client, inputs, run).inspect_err(|error| {
         // A gate that stops uploads no report, and could not take back its comment.
         for pull in pulls.iter().filter(|_| run.had_a_read_only_token()) {
-            stopped::retract_comment(&client, pull, error);
+            publish::retract_comment(&client, pull, error);
         }
     })?;
     for pull in &pulls {
         keep_only_true_owners(&client, pull, &mut report)?;
-        let message = Message {
-            report: &report,
-            footnote: FOOTNOTE,
-            has_news: report.needs_review(),
-        };
-        publish::comment(&client, inputs, pull, &message)?;
+        publish::comment(&client, inputs, pull, &report, FOOTNOTE)?;
     }
     Ok(())
 }
 
 fn uploaded_report(client: &Client, inputs: &Inputs, run: &WorkflowRun) -> Result<EvidenceReport> {
     let mut report = artifacts::report(client, run, &inputs.name, &inputs.file_name("report"))?;
-    let judged_by = report
-        .run
-        .as_mut()
-        .filter(|judged| judged.head_sha.as_ref() == Some(&run.head_sha));
+    let is_of_the_run = |judged: &&mut RunRef| judged.head_sha.as_ref() == Some(&run.head_sha);
+    let judged_by = report.run.as_mut().filter(is_of_the_run);
     let judged_by = judged_by.context("the artifact's report is of another commit")?;
     ensure!(
         report.commit.is_hex(),
@@ -81,19 +74,9 @@ fn keep_only_true_owners(
     pull: &PullRequest,
     report: &mut EvidenceReport,
 ) -> Result<()> {
-    let found = report
-        .findings
-        .iter_mut()
-        .filter_map(|finding| finding.weakening.as_mut());
-    let amended = report
-        .amended
-        .iter_mut()
-        .map(|amended| &mut amended.weakening);
-    let owned = Vec::from_iter(
-        found
-            .chain(amended)
-            .filter(|weakening| weakening.owner.is_some()),
-    );
+    let found = report.findings.iter_mut().flat_map(|it| &mut it.weakening);
+    let amended = report.amended.iter_mut().map(|it| &mut it.weakening);
+    let owned = Vec::from_iter(found.chain(amended).filter(|it| it.owner.is_some()));
     if owned.is_empty() {
         return Ok(());
     }

@@ -9,6 +9,7 @@ use strum::{EnumIter, IntoStaticStr};
 use super::host_paths;
 use crate::{
     cli::args::{GateArgs, JudgeArgs, RunArgs, Words},
+    gate::Location,
     github::event::variable,
 };
 
@@ -33,10 +34,8 @@ pub enum WriteMode {
 
 pub struct Inputs {
     pub judge: JudgeArgs,
-    pub claims: Option<PathBuf>,
-    pub ledger: Option<PathBuf>,
-    pub ledger_branch: Option<String>,
-    pub working_directory: PathBuf,
+    /// Its folder starts at the workspace.
+    pub location: Location,
     pub name: String,
     pub fail_on: FailOn,
     pub comment: Commenting,
@@ -103,10 +102,12 @@ impl Inputs {
                     only: lines("only"),
                 },
             },
-            claims: text("claims").map(PathBuf::from),
-            ledger: text("ledger").map(PathBuf::from),
-            ledger_branch: text("ledger-branch"),
-            working_directory: text("working-directory").unwrap_or_default().into(),
+            location: Location {
+                folder: text("working-directory").unwrap_or_default().into(),
+                claims: text("claims").map(PathBuf::from),
+                ledger: text("ledger").map(PathBuf::from),
+                ledger_branch: text("ledger-branch"),
+            },
             name: gate_name(),
             fail_on: choice("fail-on")?.unwrap_or_default(),
             comment: commenting()?,

@@ -1,25 +1,20 @@
 //! `action`: the pipeline, then every surface that GitHub has. The exit code is the required check.
 
-mod api;
-mod base;
 mod fork;
 mod host_paths;
 mod inputs;
-mod outputs;
 mod publish;
 mod step;
-mod stopped;
 mod write_back;
 
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Result, bail};
-use claimgate_git::Commit;
 
-use self::{api::Api, inputs::Inputs};
-use super::{Ending, output, terminal::with_context};
+use self::inputs::Inputs;
+use super::{Ending, output, with_context};
 use crate::{
-    gate::{Location, Pipeline, Project, Request},
+    gate::{Location, Pipeline, Project},
     github::{
         client::Client,
         event::{self, Event},
@@ -40,20 +35,14 @@ pub fn run() -> Result<Ending> {
             let client = Arc::new(Client::new(&inputs::token())?);
             let judged =
                 Inputs::from_environment().and_then(|inputs| gate(&client, &inputs, &event));
-            judged.inspect_err(|error| stopped::retract(&client, &event, error))
+            judged.inspect_err(|error| publish::retract(&client, &event, error))
         }
     });
-    step::output(
-        "verdict",
-        if matches!(result, Ok(true)) {
-            "pass"
-        } else {
-            "fail"
-        },
-    )?;
+    let holds = matches!(result, Ok(true));
+    step::output("verdict", if holds { "pass" } else { "fail" })?;
     if let Err(error) = &result {
         output::plain(&annotations::notice("error", &format!("{error:#}")))?;
-        step::summary(&stopped::markdown(error))?;
+        step::summary(&publish::stopped(error))?;
     }
     result.map(Ending::of)
 }
@@ -62,14 +51,16 @@ pub fn run() -> Result<Ending> {
 fn gate(client: &Arc<Client>, inputs: &Inputs, event: &Event) -> Result<bool> {
     let workspace = PathBuf::from(event::required("GITHUB_WORKSPACE")?);
     let mut project = Project::open(&Location {
-        folder: workspace.join(&inputs.working_directory),
-        claims: inputs.claims.clone(),
-        ledger: inputs.ledger.clone(),
-        ledger_branch: inputs.ledger_branch.clone(),
+        folder: workspace.join(&inputs.location.folder),
+        ..inputs.location.clone()
     })?;
-    project.remote = Arc::new(Api(Arc::clone(client)));
+    project.remote = client.clone();
     let head = project.checkout.head()?;
-    let mut request = request(inputs, event, &head)?;
+    let mut request = inputs.judge.request()?;
+    request.stores_rows = true;
+    request.policy.fail_on = inputs.fail_on;
+    request.policy.judging_a_change = event.is_a_change();
+    request.base = event.base(&head);
     if let Some(pull) = event.payload.pull_request.clone() {
         let (client, sender) = (Arc::clone(client), event.payload.sender.clone());
         request.backers = Some(Arc::new(move || {
@@ -88,17 +79,8 @@ fn gate(client: &Arc<Client>, inputs: &Inputs, event: &Event) -> Result<bool> {
         pipeline.store(&checked)?;
         Ok(checked)
     })?;
-    outputs::write(&workspace, inputs, &checked)?;
-    publish::report(client, inputs, event, &checked)?;
+    step::write_outputs(&workspace, inputs, &checked)?;
+    publish::report(client, inputs, event, &checked.report)?;
     write_back::run(client, inputs, event, &project, &checked)?;
     Ok(checked.report.holds())
-}
-
-fn request(inputs: &Inputs, event: &Event, head: &Commit) -> Result<Request> {
-    let mut request = inputs.judge.request()?;
-    request.stores_rows = true;
-    request.policy.fail_on = inputs.fail_on;
-    request.policy.judging_a_change = event.is_a_change();
-    request.base = base::of(event, head);
-    Ok(request)
 }

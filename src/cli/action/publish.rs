@@ -1,26 +1,29 @@
-//! Annotations, the summary, the comment and the check run.
+//! Annotations, the summary, the comment and the check run. When the gate cannot judge, none of them
+//! may go on saying that it holds.
 
 use anyhow::Result;
-use claimgate_model::judge::{EarlierFailures, EvidenceReport};
+use claimgate_model::{
+    evidence::CommitId,
+    judge::{EarlierFailures, EvidenceReport},
+};
 
 use super::{
-    inputs::{Commenting, Inputs},
+    inputs::{self, Commenting, Inputs},
     step,
 };
 use crate::{
     cli::output,
-    gate::CheckedTree,
+    gate::first_line,
     github::{
-        checks,
-        checks::CheckRun,
+        checks::{self, CheckRun},
         client::Client,
         comment::{Comment, Content},
-        event,
-        event::{Event, PullRequest},
+        event::{self, Event, PullRequest},
     },
-    render,
-    render::{annotations, links::RepositoryLinks, text, words},
+    render::{self, annotations, comment::CommentContext, escape, text, words},
 };
+
+const STOPPED: &str = "Claimgate stopped";
 
 fn markdown(
     inputs: &Inputs,
@@ -28,39 +31,13 @@ fn markdown(
     pull: Option<&PullRequest>,
     limit: usize,
 ) -> String {
-    let links = RepositoryLinks {
-        repository: event::repository_url().unwrap_or_default(),
-        commit: report.commit.clone(),
-    };
-    let new_file = pull.and_then(|pull| pull.head.new_file_page());
-    let context = render::comment::CommentContext {
+    let context = CommentContext {
         name: &inputs.name,
-        links: &links,
-        new_file: new_file.as_deref(),
+        repository: event::repository_url(),
+        new_file: pull.and_then(|pull| pull.head.new_file_page()),
         limit,
     };
     render::comment::render(report, &context)
-}
-
-/// What a pull request is told.
-pub struct Message<'a> {
-    pub report: &'a EvidenceReport,
-    pub footnote: &'a str,
-    /// Without news, only a comment that is there already is brought up to date.
-    pub has_news: bool,
-}
-
-impl Message<'_> {
-    fn content(&self, inputs: &Inputs, pull: &PullRequest, memory: &str) -> Content {
-        let mut failures = EarlierFailures::parse(memory);
-        let pointed_out = failures.pointed_out_in(self.report);
-        failures.add(self.report);
-        let report = pointed_out.as_ref().unwrap_or(self.report);
-        Content {
-            markdown: markdown(inputs, report, Some(pull), render::comment::LIMIT) + self.footnote,
-            memory: failures.to_string(),
-        }
-    }
 }
 
 /// Failing to comment is a warning, and never changes the verdict.
@@ -68,19 +45,27 @@ pub fn comment(
     client: &Client,
     inputs: &Inputs,
     pull: &PullRequest,
-    message: &Message<'_>,
+    report: &EvidenceReport,
+    footnote: &str,
 ) -> Result<()> {
-    if inputs.comment == Commenting::Never {
-        return Ok(());
-    }
-    let comment = Comment {
-        client,
-        pull: pull.number,
-        head: &pull.head.sha,
-        name: &inputs.name,
-        write: &|memory| message.content(inputs, pull, memory),
+    // Without news, only a comment that is there already is brought up to date.
+    let create = match inputs.comment {
+        Commenting::Never => return Ok(()),
+        Commenting::Always => true,
+        Commenting::Auto => report.needs_review(),
     };
-    match comment.publish(inputs.comment == Commenting::Always || message.has_news) {
+    let write = |memory: &str| {
+        let mut failures = EarlierFailures::parse(memory);
+        let pointed_out = failures.pointed_out_in(report);
+        failures.add(report);
+        let report = pointed_out.as_ref().unwrap_or(report);
+        Content {
+            markdown: markdown(inputs, report, Some(pull), render::comment::LIMIT) + footnote,
+            memory: failures.to_string(),
+        }
+    };
+    let name = &inputs.name;
+    match (Comment { client, pull, name }).publish(create, write) {
         Ok(true) => Ok(()),
         Ok(false) => step::say(
             "the pull request has a newer head, so the comment is left to that commit's run",
@@ -98,26 +83,15 @@ pub fn report(
     client: &Client,
     inputs: &Inputs,
     event: &Event,
-    checked: &CheckedTree,
+    report: &EvidenceReport,
 ) -> Result<()> {
-    let report = &checked.report;
     let annotations = annotations::all(report);
     output::coloured(&text::check(report))?;
     output::plain(&annotations::commands(&annotations))?;
     let pull = event.payload.pull_request.as_ref();
     step::summary(&markdown(inputs, report, pull, step::SUMMARY_LIMIT))?;
     if let Some(pull) = pull {
-        let has_news = report.needs_review();
-        comment(
-            client,
-            inputs,
-            pull,
-            &Message {
-                report,
-                footnote: "",
-                has_news,
-            },
-        )?;
+        comment(client, inputs, pull, report, "")?;
     }
     let Some(name) = &inputs.check_name else {
         return Ok(());
@@ -135,4 +109,49 @@ pub fn report(
             "the check run was not written in full ({error}); the job needs `checks: write`"
         ))
     })
+}
+
+/// Stands in place of the report.
+pub fn stopped(error: &anyhow::Error) -> String {
+    let cause = escape::markdown(&first_line(error));
+    format!("\n### ❌ {STOPPED}\n\n{cause}\n")
+}
+
+/// Replaces the comment and the check run. It reads its own inputs, as another may be the error.
+pub fn retract(client: &Client, event: &Event, error: &anyhow::Error) {
+    let pull = event.payload.pull_request.as_ref();
+    if let Some(pull) = pull {
+        retract_comment(client, pull, error);
+    }
+    let head = pull.map(|pull| pull.head.sha.clone());
+    let head = head.or_else(|| event::variable("GITHUB_SHA").map(CommitId::new));
+    let (Some(name), Some(head)) = (inputs::check_name(), head) else {
+        return;
+    };
+    let check = CheckRun {
+        name: &name,
+        head: &head,
+        holds: false,
+        title: STOPPED,
+        summary: &stopped(error),
+        annotations: &[],
+    };
+    if let Err(error) = check.publish(client) {
+        tracing::warn!("the earlier check run could not be brought up to date: {error}");
+    }
+}
+
+/// Makes no comment where there is none.
+pub fn retract_comment(client: &Client, pull: &PullRequest, error: &anyhow::Error) {
+    if inputs::commenting().is_ok_and(|it| it == Commenting::Never) {
+        return;
+    }
+    let write = |memory: &str| Content {
+        markdown: stopped(error),
+        memory: memory.into(),
+    };
+    let name = &inputs::gate_name();
+    if let Err(error) = (Comment { client, pull, name }).publish(false, write) {
+        tracing::warn!("the earlier comment could not be brought up to date: {error}");
+    }
 }

@@ -41,11 +41,8 @@ pub fn run(
         "the ledger is outside the repository, so it cannot be written back; set `write-back: \
          none`",
     )?;
-    let is_a_first_attempt = checked
-        .report
-        .run
-        .as_ref()
-        .is_none_or(|run| run.attempt == 1);
+    let run = checked.report.run.as_ref();
+    let is_a_first_attempt = run.is_none_or(|run| run.attempt == 1);
     let mut claims = checked.head.claims.claims.iter();
     let write_back = WriteBack {
         client,
@@ -79,6 +76,6 @@ fn is_on_the_branch(checkout: &Checkout, head: &Commit, branch: &str) -> bool {
     if event::variable("GITHUB_SHA").is_none_or(|sha| sha == head.id.as_str()) {
         return true;
     }
-    let tip = checkout.commit(&format!("refs/remotes/origin/{branch}"));
+    let tip = checkout.remote_branch(branch);
     checkout.default_branch().as_deref() == Some(branch) && tip.is_some_and(|tip| tip.id == head.id)
 }

@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
+use anyhow::Result;
 use claimgate_model::{
-    evidence::Origin,
+    evidence::{Origin, Outcome, TestRef, text::ForeignText},
     judge::{FailOn, ProofState},
 };
 use clap::Args;
 
 use super::{
-    CheckFormat, GateArgs, JudgeArgs, RunArgs, Surface, Words, past::ManualArgs, shared::Output,
+    AttestFormat, CheckFormat, GateArgs, JudgeArgs, RunArgs, Surface, Words, shared::Output,
 };
+use crate::gate::{ManualChecks, Request};
 
 #[derive(Args)]
 pub struct CheckArgs {
@@ -58,17 +60,14 @@ fn report_file(typed: &str) -> Result<String, &'static str> {
 }
 
 impl RunTestsArgs {
-    pub fn judge(&self) -> JudgeArgs {
+    pub fn request(&self) -> Result<Request> {
         let run = RunArgs {
             reports: self.reports.clone(),
             environment: self.environment.clone(),
             exclude: self.exclude.clone(),
             ..RunArgs::default()
         };
-        JudgeArgs {
-            run,
-            gate: self.gate.clone(),
-        }
+        Ok(self.verdict.apply(self.gate.request(&run)?))
     }
 }
 
@@ -248,4 +247,78 @@ pub struct AddArgs {
     /// A file, folder or glob that the promise depends on, and that lies outside the test's project
     #[arg(long, value_name = "GLOB")]
     pub implementation: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct AttestArgs {
+    /// A commit or tag
+    #[arg(value_name = "REV")]
+    pub revision: String,
+    /// Further test reports of that code, which must then be checked out
+    #[arg(value_name = "REPORT")]
+    reports: Vec<String>,
+    /// The environment of reports that have no label or stamp
+    #[arg(long, value_name = "LABEL")]
+    environment: Option<String>,
+    /// Untracked files, folders or globs that do not count as uncommitted changes
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// The form of the output; json is an in-toto statement
+    #[arg(long, default_value = "text")]
+    pub format: AttestFormat,
+}
+
+impl AttestArgs {
+    pub fn request(&self) -> Result<Request> {
+        let run = RunArgs {
+            reports: self.reports.clone(),
+            environment: self.environment.clone(),
+            exclude: self.exclude.clone(),
+            ..RunArgs::default()
+        };
+        run.request()
+    }
+}
+
+#[derive(Args)]
+pub struct HistoryArgs {
+    /// A claim's id
+    pub claim: String,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct ManualArgs {
+    /// The result of a check that a person made: pass, fail or skip
+    #[arg(long, value_name = "TEST=RESULT", value_parser = manual_result)]
+    #[arg(requires = "by", conflicts_with_all = ["reports", "coverage"])]
+    manual: Vec<(TestRef, Outcome)>,
+    /// Who made the manual checks
+    #[arg(long, value_name = "NAME", value_parser = checker_name, requires = "manual")]
+    #[arg(conflicts_with = "reports")]
+    by: Option<ForeignText>,
+}
+
+impl ManualArgs {
+    pub fn checks(&self) -> Option<ManualChecks> {
+        Some(ManualChecks {
+            by: self.by.clone()?,
+            results: self.manual.clone(),
+        })
+    }
+}
+
+fn manual_result(typed: &str) -> Result<(TestRef, Outcome), &'static str> {
+    let (test, word) = typed.rsplit_once('=').ok_or("write it as TEST=RESULT")?;
+    let test =
+        TestRef::parse(test.trim()).ok_or("the test is a path from the repository's root")?;
+    match Outcome::parse(word) {
+        Outcome::Error => Err("the result is pass, fail or skip"),
+        outcome => Ok((test, outcome)),
+    }
+}
+
+fn checker_name(typed: &str) -> Result<ForeignText, &'static str> {
+    ForeignText::nonempty(typed).ok_or("the name is empty")
 }

@@ -1,63 +1,42 @@
 //! The command line: the global options and the list of commands.
 
 mod commands;
-mod past;
 mod shared;
-mod values;
 
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use self::values::Words;
 pub use self::{
     commands::{
-        AddArgs, AmendArgs, BreakArgs, CheckArgs, DiffArgs, ExplainArgs, InitArgs, InspectArgs,
-        PlanArgs, RecordArgs, RunTestsArgs, ShowArgs, StampArgs, VerdictArgs,
+        AddArgs, AmendArgs, AttestArgs, BreakArgs, CheckArgs, DiffArgs, ExplainArgs, HistoryArgs,
+        InitArgs, InspectArgs, PlanArgs, RecordArgs, RunTestsArgs, ShowArgs, StampArgs,
+        VerdictArgs,
     },
-    past::{AttestArgs, AttestFormat, HistoryArgs},
-    shared::{GateArgs, JudgeArgs, RunArgs, inputs},
-    values::{CheckFormat, Format, Surface},
+    shared::{
+        AttestFormat, CheckFormat, Format, GateArgs, JudgeArgs, RunArgs, Surface, Words, inputs,
+    },
 };
 
 /// Fails the pull request when a guarantee has no passing run of this code.
 #[derive(Parser)]
 #[command(name = "claimgate", version, max_term_width = 100)]
+#[command(next_help_heading = "Global options")]
 pub struct Cli {
     /// Run as if started in DIR
-    #[arg(
-        short = 'C',
-        value_name = "DIR",
-        global = true,
-        help_heading = "Global options"
-    )]
+    #[arg(short = 'C', value_name = "DIR", global = true)]
     pub folder: Option<PathBuf>,
     /// The claims file [default: docs/CLAIMS.yaml at the repository's root]
-    #[arg(
-        long,
-        value_name = "FILE",
-        global = true,
-        help_heading = "Global options"
-    )]
+    #[arg(long, value_name = "FILE", global = true)]
     pub claims: Option<PathBuf>,
     /// The ledger, which is the file of stored results [default: .claimgate/ledger.json at the repository's root]
-    #[arg(
-        long,
-        value_name = "FILE",
-        global = true,
-        help_heading = "Global options"
-    )]
+    #[arg(long, value_name = "FILE", global = true)]
     pub ledger: Option<PathBuf>,
     /// The branch of origin where CI stores results [default: claimgate/ledger]
-    #[arg(
-        long,
-        value_name = "BRANCH",
-        global = true,
-        help_heading = "Global options"
-    )]
+    #[arg(long, value_name = "BRANCH", global = true)]
     pub ledger_branch: Option<String>,
     /// Trace each step on standard error
-    #[arg(short, long, global = true, help_heading = "Global options")]
+    #[arg(short, long, global = true)]
     pub verbose: bool,
     #[command(subcommand)]
     pub command: Command,
@@ -82,10 +61,8 @@ impl Cli {
     /// clap has no headings for commands, so their list is written here.
     pub fn from_arguments() -> Self {
         let command = Self::command();
-        let (heading, literal) = (
-            command.get_styles().get_header(),
-            command.get_styles().get_literal(),
-        );
+        let styles = command.get_styles();
+        let (heading, literal) = (styles.get_header(), styles.get_literal());
         let mut rest = Vec::from_iter(command.get_subcommands());
         let mut list = String::new();
         for (title, names) in HELP_GROUPS {

@@ -1,13 +1,17 @@
-//! Options that several commands and the Action share, and the request that they make.
+//! Options that several commands and the Action share, the words that they take, and the request
+//! that they make.
 
 use anyhow::{Context, Result};
 use claimgate_model::{
     evidence::{Environment, PathPattern, RepoPath},
     judge::{Policy, SuiteScope},
 };
-use clap::Args;
+use clap::{
+    Args, ValueEnum,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
-use super::{Format, Words, values::RequiredState};
 use crate::gate::Request;
 
 /// The run in hand.
@@ -34,7 +38,7 @@ pub struct RunArgs {
 }
 
 /// Everything that a judgement takes.
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct JudgeArgs {
     #[command(flatten)]
     pub run: RunArgs,
@@ -43,7 +47,7 @@ pub struct JudgeArgs {
 }
 
 /// What is gated, how strictly, and with what evidence besides the run.
-#[derive(Args, Clone, Default)]
+#[derive(Args, Default)]
 pub struct GateArgs {
     /// Evidence cards or proof bundles from ordeal
     #[arg(long, value_name = "FILE")]
@@ -83,23 +87,25 @@ impl RunArgs {
     }
 }
 
-impl JudgeArgs {
-    pub fn request(&self) -> Result<Request> {
+impl GateArgs {
+    pub fn request(&self, run: &RunArgs) -> Result<Request> {
         Ok(Request {
-            cards: self.gate.cards.clone(),
-            runs: self.gate.runs.clone(),
-            policy: self.policy()?,
-            ..self.run.request()?
+            cards: self.cards.clone(),
+            runs: self.runs.clone(),
+            policy: Policy {
+                require_proven: self.require.is_some(),
+                only: inputs(&self.only, "only")?,
+                judging_a_push: crate::github::event::is_a_push_to_a_branch(),
+                ..Policy::default()
+            },
+            ..run.request()?
         })
     }
+}
 
-    fn policy(&self) -> Result<Policy> {
-        Ok(Policy {
-            require_proven: self.gate.require.is_some(),
-            only: inputs(&self.gate.only, "only")?,
-            judging_a_push: crate::github::event::is_a_push_to_a_branch(),
-            ..Policy::default()
-        })
+impl JudgeArgs {
+    pub fn request(&self) -> Result<Request> {
+        self.gate.request(&self.run)
     }
 }
 
@@ -108,4 +114,60 @@ pub struct Output {
     /// The form of the output
     #[arg(long, default_value = "text")]
     pub format: Format,
+}
+
+/// An enum whose variants are typed as words. The model's enums do not know about clap.
+pub trait Words: IntoEnumIterator + Into<&'static str> + Copy + Send + Sync + 'static {
+    fn words() -> Vec<&'static str> {
+        Self::iter().map(Into::into).collect()
+    }
+
+    fn from_word(word: &str) -> Option<Self> {
+        Self::iter().find(|variant| word.eq_ignore_ascii_case((*variant).into()))
+    }
+
+    fn parser() -> impl TypedValueParser<Value = Self> {
+        let parse = |word: String| Self::from_word(&word).ok_or("it is not a known word");
+        PossibleValuesParser::new(Self::words()).try_map(parse)
+    }
+}
+
+impl<T: IntoEnumIterator + Into<&'static str> + Copy + Send + Sync + 'static> Words for T {}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Surface {
+    Text,
+    Json,
+    Markdown,
+    Html,
+    Badge,
+    Csv,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum AttestFormat {
+    Text,
+    Json,
+    Markdown,
+    Html,
+    Csv,
+}
+
+#[derive(Clone, Copy, ValueEnum, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum RequiredState {
+    Proven,
 }

@@ -13,7 +13,7 @@ use claimgate_model::{
 };
 
 use self::workflow::GateSetup;
-use super::{add, args::InitArgs, output, terminal::with_pipeline};
+use super::{add, args::InitArgs, output, with_pipeline};
 use crate::{
     gate::{Location, OfferedTest, Pipeline, Project},
     render::escape,
@@ -34,11 +34,8 @@ pub fn run(location: &Location, args: &InitArgs) -> Result<()> {
 
 /// Says what it did, and what to do next.
 fn init(pipeline: &Pipeline<'_>, args: &InitArgs) -> Result<String> {
-    let action = args
-        .action
-        .as_deref()
-        .or(RELEASED_ACTION)
-        .unwrap_or(UNKNOWN_ACTION);
+    let action = args.action.as_deref().or(RELEASED_ACTION);
+    let action = action.unwrap_or(UNKNOWN_ACTION);
     ensure!(
         pattern!(r"^[A-Za-z0-9_./@:-]+$").is_match(action),
         "`--action` takes OWNER/REPO@REF, not `{action}`"
@@ -51,10 +48,8 @@ fn init(pipeline: &Pipeline<'_>, args: &InitArgs) -> Result<String> {
     };
     let claims = write_claims(pipeline.project)?;
     let (workflow, gate_job) = provide_workflow(&setup)?;
-    Ok(format!(
-        "{claims}{workflow}\n{}",
-        next_steps(&setup, &survey.suggestions, &gate_job)
-    ))
+    let next = next_steps(&setup, &survey.suggestions, &gate_job);
+    Ok(format!("{claims}{workflow}\n{next}"))
 }
 
 /// Says what it did.
@@ -73,16 +68,9 @@ fn write_claims(project: &Project) -> Result<String> {
     let mut said = create(path, &name, &text, "your guarantees go here")?;
     if !existed {
         let schema = escape::json(&schemars::schema_for!(ClaimsYaml))?;
-        let name = Path::new(&name)
-            .with_file_name(SCHEMA)
-            .display()
-            .to_string();
-        said += &create(
-            &path.with_file_name(SCHEMA),
-            &name,
-            &schema,
-            "completion and checks for your editor",
-        )?;
+        let [path, name] = [path, Path::new(&name)].map(|it| it.with_file_name(SCHEMA));
+        let remark = "completion and checks for your editor";
+        said += &create(&path, &name.to_string_lossy(), &schema, remark)?;
     }
     Ok(said)
 }
@@ -92,16 +80,12 @@ fn provide_workflow(setup: &GateSetup<'_>) -> Result<(String, String)> {
     let root = &setup.project.checkout.root;
     let jobs = existing::jobs(root);
     if let Some(job) = jobs.iter().find(|job| job.runs_claimgate()) {
-        return Ok((
-            format!("kept  {}, which runs Claimgate\n", job.workflow),
-            job.id.clone(),
-        ));
+        let said = format!("kept  {}, which runs Claimgate\n", job.workflow);
+        return Ok((said, job.id.clone()));
     }
     if let Some(job) = existing::test_job(&jobs, setup) {
-        return Ok((
-            format!("\n{}", job.advice(setup, &test_command(setup))),
-            job.gate_job().into(),
-        ));
+        let said = format!("\n{}", job.advice(setup, &test_command(setup)));
+        return Ok((said, job.gate_job().into()));
     }
     let remark = match setup.recipe {
         Some(recipe) => format!(
@@ -110,10 +94,8 @@ fn provide_workflow(setup: &GateSetup<'_>) -> Result<(String, String)> {
         ),
         None => "no known test runner was found, so fill in its test step".into(),
     };
-    Ok((
-        create(&root.join(WORKFLOW), WORKFLOW, &setup.workflow(), &remark)?,
-        "claims".into(),
-    ))
+    let said = create(&root.join(WORKFLOW), WORKFLOW, &setup.workflow(), &remark)?;
+    Ok((said, "claims".into()))
 }
 
 fn test_command(setup: &GateSetup<'_>) -> String {

@@ -122,10 +122,8 @@ impl GateSetup<'_> {
 
 /// The value of a step's input that takes a path on each line.
 pub fn two_lines(first: &str, second: &str) -> String {
-    match [first, second]
-        .iter()
-        .any(|path| path.starts_with(' ') || path.contains(char::is_control))
-    {
+    let needs_quotes = |path: &str| path.starts_with(' ') || path.contains(char::is_control);
+    match needs_quotes(first) || needs_quotes(second) {
         true => yaml_scalar(&format!("{first}\n{second}")),
         false => format!("|\n            {first}\n            {second}"),
     }
@@ -141,10 +139,8 @@ fn step(name: &str, folder: &str, commands: &[String]) -> String {
         step += &format!("        working-directory: {}\n", yaml_scalar(folder));
     }
     step += "        run: |\n";
-    step.extend(
-        commands
-            .iter()
-            .map(|command| format!("          {command}\n")),
-    );
+    for command in commands {
+        step += &format!("          {command}\n");
+    }
     step
 }

@@ -15,8 +15,8 @@ use claimgate_project::{
 use rayon::prelude::*;
 
 use super::{
-    OfferedTest, ResultsByFile, TestQuery, defined_in, offered_tests, search::SearchFit, that_ran,
-    unclaimed_promises, wording,
+    OfferedTest, ResultsByFile, TestQuery, defined_in, first_of_each, offered_tests,
+    search::SearchFit, that_ran, unclaimed_promises, wording,
 };
 use crate::gate::{Pipeline, revision::IndexedRevision};
 
@@ -46,11 +46,18 @@ pub enum TestChoice {
 }
 
 impl TestChoice {
-    pub fn of(offered: &OfferedTest) -> Self {
+    fn of(offered: &OfferedTest) -> Self {
         Self::Found {
             test: offered.test.clone(),
             wording: Some(offered.wording.clone()),
         }
+    }
+
+    /// With its own words, if it is among `tests`.
+    fn among(tests: &[OfferedTest], test: TestRef) -> Self {
+        let own = tests.iter().find(|offered| offered.test == test);
+        let wording = own.map(|own| own.wording.clone());
+        Self::Found { test, wording }
     }
 }
 
@@ -98,12 +105,9 @@ impl Pipeline<'_> {
             test,
             implementation: addition.implementation,
         };
-        let by_hand = || {
-            format!(
-                "{name}: its layout cannot be kept, so add this by hand:\n{}",
-                claim.to_yaml("  ")
-            )
-        };
+        let entry = claim.to_yaml("  ");
+        let by_hand =
+            || format!("{name}: its layout cannot be kept, so add this by hand:\n{entry}");
         let before = fs::read_to_string(&path).with_context(by_hand)?;
         let after = claim.appended_to(&before).with_context(by_hand)?;
         let read_back = claims::parse(&name, after.trim_start_matches('\u{feff}'))
@@ -133,18 +137,11 @@ impl Pipeline<'_> {
                     tests,
                 };
             }
-            self.context.notes.add(format!(
+            self.context.note(format!(
                 "{problem} in so many words, so see that it runs under that name"
             ));
         }
-        let own = tests.iter().find(|offered| offered.test == test);
-        own.map_or(
-            TestChoice::Found {
-                test,
-                wording: None,
-            },
-            TestChoice::of,
-        )
+        TestChoice::among(&tests, test)
     }
 
     fn as_a_path(&self, revision: &IndexedRevision<'_>, typed: &str) -> Option<TestRef> {
@@ -172,21 +169,9 @@ fn as_it_ran(index: &Index<'_>, test: TestRef, results: &ResultsByFile<'_>) -> R
     let results = results
         .get(file)
         .with_context(|| format!("the reports have no result of {file}"))?;
-    let mut tests = that_ran(index, file, results);
-    let mut seen = BTreeSet::new();
-    tests.retain(|offered| seen.insert(offered.test.clone()));
-    if results
-        .iter()
-        .any(|result| result.is_selected_by(index, &test))
-    {
-        let own = tests.iter().find(|offered| offered.test == test);
-        return Ok(own.map_or(
-            TestChoice::Found {
-                test,
-                wording: None,
-            },
-            TestChoice::of,
-        ));
+    let mut tests = first_of_each(that_ran(index, file, results));
+    if results.iter().any(|it| it.is_selected_by(index, &test)) {
+        return Ok(TestChoice::among(&tests, test));
     }
     let case = test.case.as_deref().unwrap_or_default();
     let fits = rank(&TestQuery::new(case), &mut tests);

@@ -22,7 +22,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use self::search::SearchedText;
-use super::{Pipeline, Request, report_files, reports, revision::IndexedRevision};
+use super::{Pipeline, Project, Request, report_files, reports, revision::IndexedRevision};
 
 pub use self::{
     add::{Addition, TestChoice},
@@ -105,13 +105,9 @@ impl Pipeline<'_> {
     ) -> Result<T> {
         let files = report_files::find(&self.project.folder, patterns)?.all()?;
         let read = reports::read(self.context, &files)?;
-        let loaded = self.load_with(&Request::default(), |project| {
-            Ok(project
-                .claims_if_present()
-                .ok()
-                .flatten()
-                .unwrap_or_default())
-        })?;
+        let any_claims =
+            |it: &Project| Ok(it.claims_if_present().ok().flatten().unwrap_or_default());
+        let loaded = self.load_with(&Request::default(), any_claims)?;
         let revision = loaded.head.indexed();
         let place = |read: reports::ReadReport| {
             placement::attribute(&revision.index, &read.file.name, read.report)
@@ -127,7 +123,7 @@ impl Pipeline<'_> {
                 .flat_map(|it| it.cases(&report.report))
                 .count();
             if unplaced > 0 {
-                self.context.notes.add(format!(
+                self.context.note(format!(
                     "no file is known for {}; `claimgate inspect REPORT` says why",
                     counted(unplaced, "result")
                 ));
@@ -149,7 +145,7 @@ fn offered_tests(
     results: Option<&ResultsByFile<'_>>,
 ) -> Vec<OfferedTest> {
     let index = &revision.index;
-    let mut all: Vec<OfferedTest> = match results {
+    first_of_each(match results {
         None => (test_files(revision).par_iter())
             .flat_map_iter(|file| defined_in(index, file))
             .collect(),
@@ -157,7 +153,11 @@ fn offered_tests(
             .filter(|(file, _)| index.is_test(file) || !index.is_a_helper(file))
             .flat_map(|(file, results)| that_ran(index, file, results))
             .collect(),
-    };
+    })
+}
+
+/// A test with parameters is offered once.
+fn first_of_each(mut all: Vec<OfferedTest>) -> Vec<OfferedTest> {
     let mut seen = BTreeSet::new();
     all.retain(|offered| seen.insert(offered.test.clone()));
     all
@@ -229,15 +229,14 @@ fn unclaimed_promises(
     all.sort_by_key(|offered| Reverse(offered.merit));
     let mut taken_from: HashMap<RepoPath, i64> = HashMap::default();
     let mut wordings = BTreeSet::new();
-    let mut ranked = Vec::from_iter(all.into_iter().map(|mut offered| {
+    let mut ranked = Vec::new();
+    for mut offered in all {
         offered.merit *= u8::from(wordings.insert(offered.wording.clone()));
         let rivals = taken_from.entry(offered.test.source.clone()).or_default();
         *rivals += 1;
-        (
-            (offered.merit == 0, 2 * *rivals - i64::from(offered.merit)),
-            offered,
-        )
-    }));
+        let rank = (offered.merit == 0, 2 * *rivals - i64::from(offered.merit));
+        ranked.push((rank, offered));
+    }
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, offered)| offered).collect()
 }

@@ -1,8 +1,11 @@
 //! Ranks tests by a few typed words, whatever their capitals and endings.
 
-use claimgate_model::evidence::{RepoPath, text::pattern};
+use claimgate_model::evidence::RepoPath;
 
-use super::{OfferedTest, wording::split_words};
+use super::{
+    OfferedTest,
+    wording::{is_filler, split_words},
+};
 
 /// Some words in lower case, joined without spaces so that `paylater` is found in `PayLater`.
 #[derive(Default)]
@@ -123,9 +126,8 @@ impl TestQuery {
         let mut words = Vec::from_iter(typed.split(|it: char| !it.is_alphanumeric()).map(word));
         words.retain(|(whole, _)| !whole.is_empty());
         let joined = words.iter().map(|(whole, _)| whole.as_str()).collect();
-        let filler = pattern!("^(a|an|the|is|are|be|it|of|to|that|should)$");
-        if !words.iter().all(|(whole, _)| filler.is_match(whole)) {
-            words.retain(|(whole, _)| !filler.is_match(whole));
+        if !words.iter().all(|(whole, _)| is_filler(whole)) {
+            words.retain(|(whole, _)| !is_filler(whole));
         }
         Self { words, joined }
     }

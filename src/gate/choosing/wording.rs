@@ -7,6 +7,7 @@ use claimgate_model::evidence::{
     text::{on_one_line, pattern},
 };
 use claimgate_project::outline::HOLE;
+use itertools::Itertools;
 
 /// Longer is a description, not a promise.
 const LONGEST: usize = 140;
@@ -39,7 +40,7 @@ fn words_of(name: &str) -> String {
         true => word,
         false => word.to_lowercase(),
     };
-    Vec::from_iter(split_words(&name).into_iter().map(plain)).join(" ")
+    split_words(&name).into_iter().map(plain).join(" ")
 }
 
 /// `refund` for `test_refund.py`, `refund.test.ts` and `RefundTest.java`.
@@ -157,23 +158,24 @@ pub fn merit(text: &str, is_documented: bool) -> u8 {
     }
 }
 
+pub fn is_filler(word: &str) -> bool {
+    pattern!("^(a|an|the|is|are|be|it|of|to|that|should)$").is_match(word)
+}
+
 /// A short id that is not among `taken`.
 pub fn new_id(text: &str, taken: &BTreeSet<&str>) -> String {
     let lower = text.to_lowercase();
-    let filler = pattern!("^(a|an|the|is|are|be|it|of|to|that|should)$");
     let words = lower.split(|character: char| !character.is_alphanumeric());
-    let words = words.filter(|word| !word.is_empty() && !filler.is_match(word));
+    let words = words.filter(|word| !word.is_empty() && !is_filler(word));
     let mut words = Vec::from_iter(words.take(WORDS_IN_AN_ID));
     let leads_on = pattern!(
         "^(and|or|not|no|with|without|for|at|in|on|by|from|than|when|if|only|never|cannot)$"
     );
     while words.len() > 1 && words.pop_if(|word| leads_on.is_match(word)).is_some() {}
+    if words.is_empty() {
+        words.push("claim");
+    }
     let stem = words.join("-");
-    let stem = if stem.is_empty() {
-        "claim".into()
-    } else {
-        stem
-    };
     let mut id = stem.clone();
     for number in 2.. {
         if !taken.contains(id.as_str()) {

@@ -1,22 +1,25 @@
-//! Gathers the runs of one commit's code from wherever they were recorded later, and judges them.
+//! A commit's own ledger cannot hold its own run. This gathers the runs of its code from wherever
+//! they were recorded later, and judges them.
+
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use claimgate_git::{Commit, Log, files};
 use claimgate_model::{
     claims::Claim,
-    evidence::{Digest, Execution, Ledger, Tree},
+    evidence::{Digest, Execution, Ledger, RowKey, Tree},
     judge::{
-        Attestation, Lookup, Policy, Recording, ReportPurpose, ran_this_code, runs_that_count,
+        Attestation, Evidence, EvidenceReport, Lookup, Policy, Recording, ReportPurpose, TestProof,
+        ran_this_code, runs_that_count,
     },
 };
+use jiff::Timestamp;
 
 use super::{
     Gaps, cut_at,
     ledgers::{LedgerHistory, Stretch, may_be_a_run_of},
 };
-use crate::gate::{
-    Pipeline, Request, Revision, check::Runs, pipeline::Loaded, revision::IndexedRevision,
-};
+use crate::gate::{Pipeline, Request, Revision, pipeline::Loaded, revision::IndexedRevision};
 
 const NO_RUNS: &str = "no committed ledger has a run of this code; `git fetch` what CI recorded, or \
                        give a report, as in `claimgate attest HEAD junit.xml`";
@@ -40,31 +43,27 @@ impl Pipeline<'_> {
         let stored = runs_that_count(rows, &revision.tree, commit.committed_at, &indexed);
         let recording = self.recording_of(&indexed, request, &stored)?;
         if stored.executions().next().is_none() && recording.is_none() {
-            self.context.notes.add(NO_RUNS.into());
+            self.context.note(NO_RUNS.into());
         }
         let uncommitted = self.uncommitted_runs_of(&indexed)?;
-        let runs = Runs {
-            stored: &stored,
+        let evidence = Evidence {
             recording: recording.as_ref(),
-            coverage: None,
-            supplementary: uncommitted,
+            supplementary: &uncommitted,
+            ..indexed.evidence(&stored)
         };
         let policy = Policy {
             require_proven: true,
             ..Policy::default()
         };
-        let judgement = self.judge(request, &policy, &indexed, runs)?;
+        let judgement = self.judge(request, &policy, &evidence)?;
         let unowned = recording
             .iter()
             .flat_map(|it| it.run.unplaced_failures.values());
         let unowned = unowned.map(|it| format!("a failure belongs to no test: {it}"));
         let notes = unowned.chain(gaps.into_list()).collect();
+        let purpose = ReportPurpose::Attestation { notes };
         Ok(Attestation {
-            report: revision.report(
-                judgement,
-                recording.as_ref(),
-                ReportPurpose::Attestation { notes },
-            ),
+            report: revision.report(judgement, recording.as_ref(), purpose),
             claims_digest: self.claims_digest(&indexed)?,
         })
     }
@@ -135,13 +134,8 @@ impl Pipeline<'_> {
         }
         if self.project.ledger.in_repository.is_none() {
             let ledger = self.project.read_ledger()?;
-            rows.extend(
-                ledger
-                    .executions()
-                    .chain(ledger.doubts())
-                    .chain(ledger.trials())
-                    .cloned(),
-            );
+            let results = ledger.executions().chain(ledger.doubts());
+            rows.extend(results.chain(ledger.trials()).cloned());
         }
         Ok(rows)
     }
@@ -170,12 +164,12 @@ impl Pipeline<'_> {
 
     /// Nobody has reviewed these, so their failures count and their passes do not.
     fn uncommitted_runs_of(&self, attested: &IndexedRevision<'_>) -> Result<Vec<Execution>> {
-        let mut rows = self.uncommitted_rows()?;
-        rows.retain(|row| ran_this_code(row, attested.tree, attested));
+        let mut rows = self.project.uncommitted_rows()?;
+        rows.retain(|row| ran_this_code(row, &attested.tree, attested));
         if rows.iter().any(|row| row.outcome.proves()) {
             let ledger = self.project.ledger.name();
             let note = format!("{ledger} has passes of this code that count once it is committed");
-            self.context.notes.add(note);
+            self.context.note(note);
         }
         Ok(rows)
     }
@@ -183,9 +177,40 @@ impl Pipeline<'_> {
     fn claims_digest(&self, attested: &IndexedRevision<'_>) -> Result<Digest> {
         let file = &self.project.claims;
         let digest = match &file.in_repository {
-            Some(path) => attested.digest(attested.tree, path),
+            Some(path) => attested.digest(&attested.tree, path),
             None => files::digest_file(&file.on_disk).ok(),
         };
         digest.with_context(|| format!("{}: it cannot be read", file.name()))
+    }
+
+    /// Whether the history has a run of the judged commit's code that the report does not rest on.
+    pub fn has_later_evidence(&self, report: &EvidenceReport) -> Result<bool> {
+        let commit = self.project.checkout.resolve(report.commit.as_str())?;
+        let revision = Revision::of_commit(self.project, &commit.id)?;
+        let (tree, indexed) = (&revision.tree, revision.indexed());
+        let claimed = revision.claims.by_test();
+
+        let tests = report.claims.iter().flat_map(|claim| &claim.tests);
+        let counted: BTreeMap<RowKey, Timestamp> = tests
+            .flat_map(TestProof::executions)
+            .filter(|row| ran_this_code(row, tree, &indexed))
+            .map(|row| (row.key(), row.at))
+            .collect();
+        let is_news = |row: &Execution| {
+            let key = row.key();
+            claimed.contains_key(&key.test)
+                && row.details.trial.is_none()
+                && counted.get(&key).is_none_or(|at| *at < row.at)
+                && ran_this_code(row, tree, &indexed)
+        };
+
+        let mut history = LedgerHistory::of(self.project);
+        let versions = history.versions(&[], Stretch::Since(commit.committed_at));
+        let wanted = may_be_a_run_of(tree);
+        // A commit's run is recorded soon after it, so the search starts there.
+        Ok(versions.all.iter().rev().any(|version| {
+            let rows = history.new_rows(version, &wanted);
+            rows.is_ok_and(|rows| rows.iter().any(is_news))
+        }))
     }
 }

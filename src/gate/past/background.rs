@@ -1,19 +1,21 @@
 //! What pages and attestations show besides the report: the project, its tags, amendments and
 //! recent runs.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use claimgate_git::{Checkout, Commit, Log};
 use claimgate_model::{
-    evidence::{Execution, TestRef},
-    judge::{Background, EvidenceReport, PastRun},
+    claims::{AMENDMENTS_FOLDER, Amendment},
+    evidence::{BlobId, Execution, RepoPath, TestRef},
+    judge::{Background, EvidenceReport, PastAmendment, PastRun},
 };
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::{
-    Gaps, amendments,
+    Gaps,
     ledgers::{LedgerHistory, Stretch},
 };
-use crate::gate::Pipeline;
+use crate::gate::{Pipeline, Project, pipeline::now};
 
 /// The versions of the ledger that recent results are taken from.
 const RECENT_LEDGERS: usize = 20;
@@ -40,9 +42,9 @@ impl Pipeline<'_> {
             project,
             address,
             tags: checkout.tags_of(&commit.id),
-            now: self.context.now(),
+            now: now(),
             runs,
-            amendments: amendments::up_to(self.project, &commit, &mut gaps),
+            amendments: amendments_up_to(self.project, &commit, &mut gaps),
             gaps: gaps.into_list(),
         })
     }
@@ -68,4 +70,67 @@ impl Pipeline<'_> {
         LedgerHistory::of(self.project).for_each_row(stretch, |_| true, gaps, keep);
         runs
     }
+}
+
+/// The amendments in a commit's history, the newest first. Each is read as it was added, so a later
+/// edit or deletion hides nothing.
+pub fn amendments_up_to(project: &Project, tip: &Commit, gaps: &mut Gaps) -> Vec<PastAmendment> {
+    let checkout = &project.checkout;
+    let mut amendments = Vec::new();
+    let mut log = Log::new(checkout, std::slice::from_ref(tip));
+    for commit in log.by_ref() {
+        let added = added_by(checkout, &commit).unwrap_or_else(|error| {
+            gaps.unreadable(&error);
+            Vec::new()
+        });
+        for (file, blob) in added {
+            match read_amendment(project, &commit, file, blob) {
+                Ok(amendment) => amendments.push(amendment),
+                Err(error) => gaps.unreadable(&error),
+            }
+        }
+    }
+    gaps.cut_at(&log.cut_at);
+    amendments
+}
+
+/// The files of the folder that none of the commit's parents has.
+fn added_by(checkout: &Checkout, commit: &Commit) -> Result<Vec<(RepoPath, BlobId)>> {
+    let path = RepoPath::new(AMENDMENTS_FOLDER);
+    let Some(folder) = checkout.blob_at(commit, &path)? else {
+        return Ok(Vec::new());
+    };
+    let mut earlier: Vec<BlobId> = Vec::new();
+    for parent in checkout.parents(commit).unwrap_or_default() {
+        earlier.extend(checkout.blob_at(&parent, &path)?);
+    }
+    if earlier.contains(&folder) {
+        return Ok(Vec::new());
+    }
+    let mut added = checkout.files_added(&path, folder, earlier.pop())?;
+    for other in earlier {
+        let also_new = HashSet::from_iter(checkout.files_added(&path, folder, Some(other))?);
+        added.retain(|file| also_new.contains(file));
+    }
+    added.retain(|(file, _)| Amendment::is_at(file));
+    Ok(added)
+}
+
+fn read_amendment(
+    project: &Project,
+    commit: &Commit,
+    file: RepoPath,
+    blob: BlobId,
+) -> Result<PastAmendment> {
+    let name = format!("{file} at {}", commit.id.short());
+    let text = project.committed_text(&name, blob)?;
+    let amendment = Amendment::parse(&file, &text)
+        .map_err(|error| anyhow!("at {}, {error}", commit.id.short()))?;
+    Ok(PastAmendment {
+        reason: amendment.reason,
+        claims: amendment.covers.into_keys().collect(),
+        file,
+        commit: commit.id.clone(),
+        at: commit.committed_at,
+    })
 }

@@ -82,10 +82,7 @@ impl<'a> LedgerHistory<'a> {
             .find_map(|name| checkout.commit(name));
         let tracked = default_branch.into_iter().chain(checkout.commit("HEAD"));
         let tracked: Vec<Commit> = tracked.chain(tips.iter().cloned()).collect();
-        let branch = checkout.commit(&format!(
-            "refs/remotes/origin/{}",
-            self.project.ledger_branch
-        ));
+        let branch = checkout.remote_branch(&self.project.ledger_branch);
 
         let mut versions = Versions::default();
         // Apart, so that one's commits do not use up the other's share of the stretch.

@@ -1,16 +1,15 @@
 //! The commands that look back. Nothing is stored for them: they read git's own history.
 
-mod amendments;
 mod attest;
 mod background;
-mod edits;
 mod history;
-mod later;
 mod ledgers;
 
 use std::collections::BTreeSet;
 
 use claimgate_git::Commit;
+
+use super::first_line;
 
 /// The parts of the history that could not be read, each in a sentence.
 #[derive(Default)]
@@ -18,10 +17,8 @@ struct Gaps(BTreeSet<String>);
 
 impl Gaps {
     fn unreadable(&mut self, error: &anyhow::Error) {
-        let cause = format!("{error:#}");
-        let cause = cause.lines().next().unwrap_or_default();
-        self.0
-            .insert(format!("an old file was passed over: {cause}"));
+        let gap = format!("an old file was passed over: {}", first_line(error));
+        self.0.insert(gap);
     }
 
     fn cut_at(&mut self, commits: &[Commit]) {

@@ -1,36 +1,30 @@
 //! `run` and `break`: the one part of Claimgate that starts tests.
 
-mod keep_break;
-mod obstacle;
+mod breaks;
 mod process;
 pub mod results;
 mod session;
-mod wanted;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs,
+    collections::BTreeSet,
     path::{Path, PathBuf},
     time::Duration,
 };
 
-use anyhow::{Context, Result};
-use claimgate_git::{FileSwapper, files};
+use anyhow::{Context, Result, ensure};
+use claimgate_git::files;
 use claimgate_model::{
     claims::{Break, Claim},
-    evidence::{PathPattern, TestRef},
-    judge::Lookup,
+    evidence::{Environment, PathPattern, TestRef},
+    judge::{ClaimProof, Finding, Policy, ProofState, TestProof, WeakeningKind, manual},
 };
+use itertools::Itertools;
 use jiff::Timestamp;
 
-use self::{
-    results::{KeptResults, TrialOfTest},
-    session::TestSession,
-    wanted::WantedWork,
-};
-use super::{CheckedTree, Pipeline, Request, working_copy::WorkingCopy};
+use self::session::TestSession;
+use super::{CheckedTree, Pipeline, Request, pipeline::now, working_copy::WorkingCopy};
 
-pub use self::{keep_break::KeptBreak, obstacle::obstacle_to};
+pub use self::breaks::{KeptBreak, obstacle_to};
 
 /// Hears what a run is doing, and can stop it.
 pub trait RunWatcher {
@@ -63,11 +57,11 @@ impl Pipeline<'_> {
         results::clear(&out).with_context(|| format!("{}: cannot write there", out.display()))?;
         let before = self.check(&request)?;
         // The final check makes the same notes.
-        self.context.notes.take();
+        self.context.take_notes();
         let wanted = WantedWork::of(&before, &request, options)?;
         let indexed = before.head.indexed();
         let mut session = TestSession::new(self, &indexed, options, scratch.path());
-        let start = self.context.now();
+        let start = now();
         let mut kept = session.run(&wanted.tests)?;
         self.try_breaks(&wanted.breaks, &mut session, &mut kept)?;
         if !wanted.tests.is_empty() {
@@ -78,67 +72,21 @@ impl Pipeline<'_> {
         self.check(&request)
     }
 
-    fn try_breaks(
-        &self,
-        breaks: &[(&Claim, &Break)],
-        session: &mut TestSession<'_>,
-        kept: &mut KeptResults,
-    ) -> Result<()> {
-        // Claims may share a break, and then one trial serves them all.
-        let mut by_break: BTreeMap<_, (&Break, BTreeSet<TestRef>)> = BTreeMap::new();
-        for &(claim, edit) in breaks {
-            let has_passed = claim.tests.iter().all(|test| kept.passed.contains(test));
-            if has_passed && session.head.obstacle_to(claim, edit).is_none() {
-                let (_, tests) = by_break.entry(edit.id()).or_insert((edit, BTreeSet::new()));
-                tests.extend(claim.tests.iter().cloned());
-            }
-        }
-        if by_break.is_empty() {
-            return Ok(());
-        }
-        let mut swapper = self.swapper(session.options.watcher)?;
-        for (edit, tests) in by_break.into_values() {
-            let file = &edit.file;
-            let sound = fs::read(self.project.checkout.on_disk(file)).context(file.clone())?;
-            let broken = edit
-                .applied_to(&sound)
-                .with_context(|| format!("{file} has just changed"))?;
-            let endings = swapper.with_content(file, (&sound, &broken), || {
-                session.start_broken(edit, &tests)
-            })?;
-            let trials = session.trials(edit, endings)?.into_iter();
-            kept.summary
-                .trials
-                .extend(trials.map(|(test, trial)| TrialOfTest { test, trial }));
-        }
-        Ok(())
-    }
-
     /// Python would take a file's next edit for the last one, if both had one size and one second.
     fn outlast_the_last_edit(&self, start: Timestamp) -> Result<()> {
-        if self.context.now() > start {
+        if now() > start {
             return Ok(());
         }
         let status = WorkingCopy::scan(self.project)?.status;
         let date = |path| files::changed_at(&self.project.checkout.on_disk(path));
-        let times = status
-            .written
-            .iter()
-            .map(|(_, at)| *at)
-            .chain(status.untracked.iter().filter_map(date));
+        let tracked = status.written.iter().map(|(_, at)| *at);
+        let times = tracked.chain(status.untracked.iter().filter_map(date));
         let mut times = times.filter_map(|at| Timestamp::try_from(at).ok());
         if times.any(|at| at.as_second() == start.as_second()) {
-            let passed = start.duration_until((self.context.clock)()).unsigned_abs();
+            let passed = start.duration_until(Timestamp::now()).unsigned_abs();
             std::thread::sleep(Duration::from_millis(1020).saturating_sub(passed));
         }
         Ok(())
-    }
-
-    fn swapper(&self, watcher: &dyn RunWatcher) -> Result<FileSwapper<'_>> {
-        FileSwapper::new(&self.project.checkout, &self.project.lock, || {
-            watcher.step("waiting for another Claimgate in this checkout");
-            process::ensure_not_interrupted(watcher)
-        })
     }
 }
 
@@ -147,4 +95,70 @@ fn absolute(folder: &Path) -> Result<String> {
     folder
         .ok()
         .context("the name of the folder for the results is not UTF-8")
+}
+
+/// Which tests a run starts, and which breaks it tries.
+#[derive(Default)]
+struct WantedWork<'a> {
+    tests: BTreeSet<TestRef>,
+    breaks: Vec<(&'a Claim, &'a Break)>,
+}
+
+impl<'a> WantedWork<'a> {
+    fn of(checked: &'a CheckedTree, request: &Request, options: &RunOptions<'_>) -> Result<Self> {
+        let (claims, here) = (&checked.head.claims.claims, &request.environment);
+        for name in &options.claims {
+            ensure!(
+                claims.iter().any(|claim| Policy::selects(name, claim)),
+                "no claim's id or test matches {}; `claimgate show` lists them",
+                name.pattern()
+            );
+        }
+        let findings = checked.report.findings.iter();
+        let findings = findings.into_group_map_by(|it| it.claim.as_deref().unwrap_or_default());
+        let mut wanted = Self::default();
+        for (claim, proof) in claims.iter().zip(&checked.report.claims) {
+            let is_named = options.claims.iter().any(|it| Policy::selects(it, claim));
+            if is_named || (options.claims.is_empty() && runs_here(proof, here)) {
+                let findings = findings.get(&*claim.id).map_or(&[][..], Vec::as_slice);
+                wanted.add(claim, proof, findings, here, is_named || options.all);
+            }
+        }
+        Ok(wanted)
+    }
+
+    fn add(
+        &mut self,
+        claim: &'a Claim,
+        proof: &ClaimProof,
+        findings: &[&Finding],
+        here: &Environment,
+        whatever_its_state: bool,
+    ) {
+        let mut weakenings = findings.iter().flat_map(|finding| &finding.weakening);
+        let is_self_certified = weakenings.any(|it| it.kind == WeakeningKind::SelfCertified);
+        let breaks = claim.breaks.iter().zip(&proof.breaks);
+        let open = Vec::from_iter(breaks.filter(|(_, it)| is_self_certified || !it.is_caught()));
+        let needs_all = whatever_its_state || is_self_certified || !open.is_empty();
+        let lacks_a_pass = |test: &TestProof| {
+            let mut causes = findings.iter().flat_map(|finding| finding.causes());
+            causes.any(|cause| {
+                cause.test.as_ref() == Some(&test.test)
+                    && (claim.terms.environments.is_empty() || cause.environment == *here)
+            })
+        };
+        let tests = proof.tests.iter().filter(|test| {
+            test.verdict.state != ProofState::Unrunnable
+                && !manual::is_manual(&test.test, test.executions())
+                && (needs_all || lacks_a_pass(test))
+        });
+        self.tests.extend(tests.map(|test| test.test.clone()));
+        self.breaks
+            .extend(open.into_iter().map(|(edit, _)| (claim, edit)));
+    }
+}
+
+fn runs_here(proof: &ClaimProof, here: &Environment) -> bool {
+    let required = &proof.terms.environments;
+    proof.gated && !proof.terms.deferred && (required.is_empty() || required.contains(here))
 }

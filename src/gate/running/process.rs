@@ -57,12 +57,9 @@ pub fn run(
         _ => errors.try_clone()?,
     };
     let (started, shown) = (SystemTime::now() - TICK, &invocation.shown);
-    let child = spawn(&invocation, root, &output, &errors);
-    let status = wait(
-        child.with_context(|| format!("`{shown}` cannot be started; {INSTALL_IT}"))?,
-        limit,
-        watcher,
-    )?;
+    let child = spawn(&invocation, root, &output, &errors)
+        .with_context(|| format!("`{shown}` cannot be started; {INSTALL_IT}"))?;
+    let status = wait(child, limit, watcher)?;
     let reports = match &invocation.report {
         ReportPlace::Output => vec![printed.clone()],
         ReportPlace::OutputAndErrors => vec![log.clone()],
@@ -82,15 +79,16 @@ pub fn run(
 }
 
 impl EndedCommand {
+    pub fn has_succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+
     /// A shell says so by its exit code, and `python -m` in one line.
     pub fn was_not_installed(&self) -> bool {
         let mut pairs = self.invocation.arguments.windows(2);
         let module = pairs.find(|pair| pair[0] == "-m").map(|pair| &pair[1]);
-        let is_missing = |name| {
-            self.output
-                .trim_end()
-                .ends_with(&format!(": No module named {name}"))
-        };
+        let said = self.output.trim_end();
+        let is_missing = |name| said.ends_with(&format!(": No module named {name}"));
         matches!(self.status.and_then(|it| it.code()), Some(126 | 127))
             || module.is_some_and(is_missing)
     }
@@ -141,12 +139,8 @@ fn path_with_virtual_environment(folder: &Path, root: &Path) -> Option<std::ffi:
     let inside = folder.ancestors().take_while(|it| it.starts_with(root));
     let found = inside.map(|it| it.join(programs)).find(|it| it.is_dir());
     let found = found.filter(|_| env::var_os("VIRTUAL_ENV").is_none())?;
-    env::join_paths(
-        [found]
-            .into_iter()
-            .chain(env::split_paths(&env::var_os("PATH")?)),
-    )
-    .ok()
+    let path = env::var_os("PATH")?;
+    env::join_paths([found].into_iter().chain(env::split_paths(&path))).ok()
 }
 
 fn wait(

@@ -11,8 +11,7 @@ use anyhow::{Context, Result};
 use claimgate_git::files;
 use claimgate_model::{
     evidence::{
-        Machine, Observed, Outcome, ReportOrigin, RowKey, Run, STAMP_SUFFIX, Stamp, StampSchema,
-        Symptom, Tally, TestRef, Tree, Trial, WorkingTree,
+        Observed, Outcome, ReportOrigin, RowKey, Run, Stamp, Symptom, Tally, TestRef, Tree, Trial,
         text::{ForeignText, pattern},
     },
     judge::manual,
@@ -20,7 +19,10 @@ use claimgate_model::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::gate::{Pipeline, Request, attachments, report_files::GivenFile, stamp};
+use crate::gate::{
+    Pipeline, Request, attachments,
+    report_files::{GivenFile, stamp_beside},
+};
 
 const SUMMARY_FILE: &str = "claimgate-results.json";
 
@@ -91,27 +93,13 @@ impl Pipeline<'_> {
         changed_after.retain(|path| checkout.staged_blob(path).is_some());
         let stamp = |file: &Path, started: Vec<TestRef>| -> Result<()> {
             let stamp = Stamp {
-                schema: StampSchema::V1,
-                commit: tree.commit.clone(),
-                working_tree: WorkingTree::of(tree.is_clean()),
-                changes: tree.changes.clone(),
                 changed_after: changed_after.clone(),
                 started,
-                report_digest: files::digest_file(file)?,
                 environment: request.environment.clone(),
-                machine: Machine {
-                    host: stamp::host(),
-                    toolchain: None,
-                },
-                run: self.context.ci_run.clone(),
-                at: self.context.now(),
+                ..self.stamp(file, &tree)?
             };
-            let mut path = file.as_os_str().to_owned();
-            path.push(STAMP_SUFFIX);
-            Ok(files::replace(
-                Path::new(&path),
-                &serde_json::to_string(&stamp)?,
-            )?)
+            let text = serde_json::to_string(&stamp)?;
+            Ok(files::replace(&stamp_beside(file), &text)?)
         };
         let write = || {
             for (number, (report, started)) in (1..).zip(kept.reports) {
@@ -144,14 +132,10 @@ impl RunSummary {
     }
 
     pub fn add_to(self, run: &mut Run, origin: ReportOrigin) {
-        for CommandFault {
-            tests,
-            outcome,
-            message,
-        } in self.faults
-        {
+        for fault in self.faults {
+            let outcome = Some(fault.outcome).filter(|it| it.is_failure());
             let symptom = Symptom {
-                message: Some(message),
+                message: Some(fault.message),
                 ..Symptom::default()
             };
             let tally = Tally {
@@ -161,13 +145,9 @@ impl RunSummary {
                     replays: None,
                 }),
                 reports: vec![run.reports.len()],
-                ..manual::tally(if outcome.is_failure() {
-                    outcome
-                } else {
-                    Outcome::Error
-                })
+                ..manual::tally(outcome.unwrap_or(Outcome::Error))
             };
-            for test in tests {
+            for test in fault.tests {
                 let key = RowKey {
                     test,
                     environment: origin.environment.clone(),
@@ -202,12 +182,10 @@ pub fn drop_passes_of_what_was_not_started(run: &mut Run) {
     let stamps = run.reports.iter().flat_map(|report| &report.stamp);
     let started: BTreeSet<&TestRef> = stamps.flat_map(|stamp| &stamp.started).collect();
     run.tallies.retain(|key, tally| {
+        let mut reports = tally.reports.iter().map(|&at| &run.reports[at]);
         key.test.case.is_some()
             || tally.outcome.is_failure()
             || started.contains(&key.test)
-            || !tally
-                .reports
-                .iter()
-                .all(|&at| run.reports[at].is_from_a_run())
+            || !reports.all(ReportOrigin::is_from_a_run)
     });
 }

@@ -12,8 +12,8 @@ use anyhow::{Context, Result, bail};
 use claimgate_model::{
     claims::Break,
     evidence::{
-        BreakResult, Environment, Ledger, Outcome, ReportOrigin, Run, Tally, TestRef, Trial,
-        text::ForeignText,
+        BlobId, BreakResult, Environment, Ledger, Outcome, ReportOrigin, Run, Tally, TestRef,
+        Trial, text::ForeignText,
     },
 };
 use claimgate_project::placement::{self, tally};
@@ -21,7 +21,7 @@ use claimgate_project::placement::{self, tally};
 use super::{
     RunOptions,
     process::{self, EndedCommand},
-    results::{CommandFault, KeptResults},
+    results::{CommandFault, KeptResults, TrialOfTest},
 };
 use crate::gate::{Pipeline, revision::IndexedRevision};
 
@@ -48,12 +48,8 @@ struct CommandReading {
 
 impl CommandReading {
     fn tallies_of<'a>(&'a self, test: &'a TestRef) -> impl Iterator<Item = &'a Tally> {
-        let own = self
-            .run
-            .tallies
-            .iter()
-            .filter(move |(key, _)| key.test == *test);
-        own.map(|(_, tally)| tally)
+        let tallies = self.run.tallies.iter();
+        tallies.filter_map(move |(key, tally)| (key.test == *test).then_some(tally))
     }
 
     fn has_passed(&self, test: &TestRef) -> bool {
@@ -62,6 +58,34 @@ impl CommandReading {
             && !self.run.suspects.contains_key(test)
             && outcomes.contains(&Outcome::Pass)
             && !outcomes.iter().any(|outcome| outcome.is_failure())
+    }
+
+    /// What a test did with `edit` in the file whose sound content is `blob`.
+    fn trial(&self, test: &TestRef, edit: &Break, blob: BlobId) -> Trial {
+        let mut trial = Trial {
+            of_break: edit.id(),
+            blob,
+            result: BreakResult::Invalid,
+            case: None,
+            message: None,
+        };
+        let mut failures = self.tallies_of(test).flat_map(|it| &it.case_failure);
+        if let Some((_, cause)) = &self.fault {
+            trial.message = Some(cause.clone());
+        } else if let Some(failure) = failures.next() {
+            trial.result = BreakResult::Caught;
+            trial.case = failure.case.clone();
+            trial.message = failure.symptom.message.clone();
+        } else if self.has_passed(test) {
+            trial.result = BreakResult::Missed;
+        } else {
+            let mut failures = self.tallies_of(test).flat_map(|it| &it.failure);
+            let said = failures.find_map(|it| it.symptom.message.as_ref());
+            let said = said.map(|it| format!(": {it}")).unwrap_or_default();
+            let cause = format!("with the break, the test did not run to its end{said}");
+            trial.message = Some(cause.into());
+        }
+        trial
     }
 }
 
@@ -108,19 +132,14 @@ impl<'a> TestSession<'a> {
                 if ended.status.is_some() && started.iter().all(was_not_found) {
                     continue;
                 }
-                if reading.fault.is_some() || !ended.status.is_some_and(|status| status.success()) {
+                if reading.fault.is_some() || !ended.has_succeeded() {
                     self.show_output(&ended);
                 }
-                kept.passed.extend(
-                    started
-                        .iter()
-                        .filter(|test| reading.has_passed(test))
-                        .cloned(),
-                );
+                let passed = started.iter().filter(|test| reading.has_passed(test));
+                kept.passed.extend(passed.cloned());
+                let reports = reading.reports.into_iter().map(|it| (it, started.clone()));
                 match reading.fault {
-                    None => kept
-                        .reports
-                        .extend(reading.reports.into_iter().map(|it| (it, started.clone()))),
+                    None => kept.reports.extend(reports),
                     Some((outcome, message)) => kept.summary.faults.push(CommandFault {
                         tests: started.clone(),
                         outcome,
@@ -139,49 +158,25 @@ impl<'a> TestSession<'a> {
         edit: &Break,
         tests: &BTreeSet<TestRef>,
     ) -> Result<Vec<EndedCommand>> {
-        let limit = self
-            .options
-            .timeout
-            .unwrap_or(LEAST_TRIAL_TIME.max(self.sound_time * 10));
-        self.start(
-            tests,
-            &format!("with a break in {}, running", edit.file),
-            Some(limit),
-        )
+        let usual = LEAST_TRIAL_TIME.max(self.sound_time * 10);
+        let doing = format!("with a break in {}, running", edit.file);
+        self.start(tests, &doing, self.options.timeout.or(Some(usual)))
     }
 
     /// What each test did with `edit`.
-    pub fn trials(
-        &self,
-        edit: &Break,
-        endings: Vec<EndedCommand>,
-    ) -> Result<Vec<(TestRef, Trial)>> {
+    pub fn trials(&self, edit: &Break, endings: Vec<EndedCommand>) -> Result<Vec<TrialOfTest>> {
         let file = self.head.tree.snapshot.get(edit.file.as_str());
-        let blob = file
-            .with_context(|| format!("{} is not a file of the tree", edit.file))?
-            .1
-            .blob;
+        let (_, entry) =
+            file.with_context(|| format!("{} is not a file of the tree", edit.file))?;
         let mut trials = Vec::new();
         for ended in &endings {
-            let reading = self.read(ended)?;
-            let first = trials.len();
-            for test in &ended.invocation.tests {
-                let (result, case, message) = trial_result(&reading, test);
-                trials.push((
-                    test.clone(),
-                    Trial {
-                        of_break: edit.id(),
-                        blob,
-                        result,
-                        case,
-                        message,
-                    },
-                ));
+            let (reading, mut is_invalid) = (self.read(ended)?, false);
+            for test in ended.invocation.tests.iter().cloned() {
+                let trial = reading.trial(&test, edit, entry.blob);
+                is_invalid |= trial.result == BreakResult::Invalid;
+                trials.push(TrialOfTest { test, trial });
             }
-            if trials[first..]
-                .iter()
-                .any(|(_, trial)| trial.result == BreakResult::Invalid)
-            {
+            if is_invalid {
                 self.show_output(ended);
             }
         }
@@ -189,9 +184,8 @@ impl<'a> TestSession<'a> {
     }
 
     fn show_output(&self, ended: &EndedCommand) {
-        self.options
-            .watcher
-            .show_output(&ended.invocation.shown, &ended.output);
+        let watcher = self.options.watcher;
+        watcher.show_output(&ended.invocation.shown, &ended.output);
     }
 
     fn new_folder(&mut self) -> Result<PathBuf> {
@@ -210,13 +204,8 @@ impl<'a> TestSession<'a> {
         let (watcher, mut endings) = (self.options.watcher, Vec::new());
         for invocation in self.head.index.invocations(tests, &self.new_folder()?)? {
             watcher.step(&format!("{doing} {}", invocation.shown));
-            endings.push(process::run(
-                invocation,
-                self.root,
-                &self.new_folder()?,
-                limit,
-                watcher,
-            )?);
+            let logs = self.new_folder()?;
+            endings.push(process::run(invocation, self.root, &logs, limit, watcher)?);
         }
         Ok(endings)
     }
@@ -230,14 +219,10 @@ impl<'a> TestSession<'a> {
             let name = path.display().to_string();
             match claimgate_reports::read(File::open(path)?) {
                 Ok(report) => {
-                    attributed.push(placement::attribute_started(
-                        index, &name, report, &sources,
-                    )?);
-                    origins.push(ReportOrigin::fresh(
-                        name,
-                        Environment::default(),
-                        Arc::clone(self.head.tree),
-                    ));
+                    let placed = placement::attribute_started(index, &name, report, &sources)?;
+                    attributed.push(placed);
+                    let tree = Arc::clone(&self.head.tree);
+                    origins.push(ReportOrigin::fresh(name, Environment::default(), tree));
                     reports.push(path.clone());
                 }
                 Err(error)
@@ -245,32 +230,25 @@ impl<'a> TestSession<'a> {
                 Err(error) => unreadable = Some(error.to_string()),
             }
         }
-        let run = tally::run(
-            index,
-            tests.iter().cloned().collect(),
-            &Ledger::empty(),
-            &attributed,
-            origins,
-            true,
-        );
+        let tests = tests.iter().cloned().collect();
+        let run = tally::run(index, tests, &Ledger::empty(), &attributed, origins, true);
         let shows_a_failure = run.tallies.values().any(|tally| tally.outcome.is_failure())
             || !run.suspects.is_empty();
-        let error = |cause: String| Some((Outcome::Error, cause.into()));
-        let fault = match (ended.status, unreadable) {
-            (None, _) => Some((
+        let flaw = match unreadable {
+            Some(cause) => Some(format!("its report cannot be read: {cause}")),
+            None if reports.is_empty() => Some("wrote no report".into()),
+            None if shows_a_failure || ended.has_succeeded() => None,
+            None => Some("its report shows no failure of a known test".into()),
+        };
+        let fault = match ended.status {
+            None => Some((
                 Outcome::Timeout,
                 ForeignText::new("its command was stopped at the time limit"),
             )),
-            (Some(status), Some(cause)) => error(format!(
-                "its command ended with {status}, and its report cannot be read: {cause}"
-            )),
-            (Some(status), None) if reports.is_empty() => error(format!(
-                "its command ended with {status}, and wrote no report"
-            )),
-            (Some(status), None) if !status.success() && !shows_a_failure => error(format!(
-                "its command ended with {status}, and its report shows no failure of a known test"
-            )),
-            (Some(_), None) => None,
+            Some(status) => flaw.map(|flaw| {
+                let cause = format!("its command ended with {status}, and {flaw}");
+                (Outcome::Error, cause.into())
+            }),
         };
         Ok(CommandReading {
             run,
@@ -278,38 +256,4 @@ impl<'a> TestSession<'a> {
             fault,
         })
     }
-}
-
-/// With the case that failed, and its message or the reason why nothing was shown.
-fn trial_result(
-    reading: &CommandReading,
-    test: &TestRef,
-) -> (BreakResult, Option<ForeignText>, Option<ForeignText>) {
-    if let Some((_, cause)) = &reading.fault {
-        return (BreakResult::Invalid, None, Some(cause.clone()));
-    }
-    if let Some(failure) = reading
-        .tallies_of(test)
-        .find_map(|it| it.case_failure.as_ref())
-    {
-        return (
-            BreakResult::Caught,
-            failure.case.clone(),
-            failure.symptom.message.clone(),
-        );
-    }
-    if reading.has_passed(test) {
-        return (BreakResult::Missed, None, None);
-    }
-    let said = reading
-        .tallies_of(test)
-        .find_map(|it| it.failure.as_ref()?.symptom.message.as_ref());
-    let said = said
-        .map(|message| format!(": {message}"))
-        .unwrap_or_default();
-    (
-        BreakResult::Invalid,
-        None,
-        Some(format!("with the break, the test did not run to its end{said}").into()),
-    )
 }

@@ -1,7 +1,6 @@
 //! Why a request came to nothing.
 
 use claimgate_model::evidence::text::ForeignText;
-use http_body_util::LengthLimitError;
 
 use super::MAX_BODY;
 
@@ -22,10 +21,9 @@ pub enum ApiError {
 
 impl ApiError {
     pub fn status(&self) -> Option<u16> {
-        if let Self::Refused { status, .. } = self {
-            Some(*status)
-        } else {
-            None
+        match self {
+            Self::Refused { status, .. } => Some(*status),
+            _ => None,
         }
     }
 
@@ -43,11 +41,10 @@ pub fn lost(error: &dyn std::error::Error) -> ApiError {
     ApiError::Lost(ForeignText::new(&cause.to_string()).to_string())
 }
 
-/// A body that was not read to its end.
-pub fn cut_short(error: &(dyn std::error::Error + Send + Sync + 'static)) -> ApiError {
-    if error.is::<LengthLimitError>() {
-        ApiError::TooLarge
-    } else {
-        lost(error)
+/// `None` when GitHub has no such thing.
+pub fn if_found<T>(answer: Result<T, ApiError>) -> Result<Option<T>, ApiError> {
+    match answer {
+        Err(error) if error.status() == Some(404) => Ok(None),
+        other => other.map(Some),
     }
 }

@@ -4,10 +4,10 @@
 //! models fail on null users, so requests are made raw and read into small types.
 
 mod error;
-mod rate_limit;
 mod transport;
 
 use std::{
+    error::Error,
     sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
     time::Duration,
 };
@@ -15,16 +15,17 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use claimgate_model::evidence::text::ForeignText;
 use http::{HeaderMap, Method, StatusCode, header};
-use http_body_util::{BodyExt, Limited};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
 use octocrab::Octocrab;
 use reqwest::redirect::Policy;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::timeout;
 
-pub use self::error::ApiError;
-use self::error::{cut_short, lost};
+use self::error::lost;
 use super::event::required;
+
+pub use self::error::{ApiError, if_found};
 
 /// How long the server may take to start answering. GitHub ends a request after ten seconds.
 const PATIENCE: Duration = Duration::from_secs(11);
@@ -39,7 +40,18 @@ const ATTEMPTS: u32 = 7;
 /// GitHub serves no larger file.
 pub const MAX_BODY: usize = 100 << 20;
 
+/// One call of the API.
+struct ApiRequest<'a> {
+    method: Method,
+    /// From the API's root.
+    route: String,
+    body: Option<&'a Value>,
+    /// It asks for a file's bytes, not for JSON.
+    is_raw: bool,
+}
+
 pub struct Reply {
+    status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
 }
@@ -98,18 +110,29 @@ impl Client {
         })
     }
 
-    /// A route of this repository.
-    pub fn route(&self, rest: &str) -> String {
-        format!("/repos/{}/{rest}", self.repository)
+    /// A route is one of this repository, unless it starts with a slash.
+    fn request<'a>(&self, method: Method, route: &str, body: Option<&'a Value>) -> ApiRequest<'a> {
+        let route = match route.starts_with('/') {
+            true => route.into(),
+            false => format!("/repos/{}/{route}", self.repository),
+        };
+        ApiRequest {
+            method,
+            route,
+            body,
+            is_raw: false,
+        }
     }
 
     pub fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, ApiError> {
-        self.repeat(Method::GET, route, None, false)?.json()
+        self.repeat(&self.request(Method::GET, route, None))?.json()
     }
 
     /// A file's bytes, of any size.
     pub fn get_raw(&self, route: &str) -> Result<Reply, ApiError> {
-        self.repeat(Method::GET, route, None, true)
+        let mut request = self.request(Method::GET, route, None);
+        request.is_raw = true;
+        self.repeat(&request)
     }
 
     /// For a write that does no harm when it is carried out twice.
@@ -119,74 +142,48 @@ impl Client {
         route: &str,
         body: &Value,
     ) -> Result<Reply, ApiError> {
-        self.repeat(method, route, Some(body), false)
+        self.repeat(&self.request(method, route, Some(body)))
     }
 
     /// Sent again only after a rate limit, which refuses a request without carrying it out.
     pub fn write_once(&self, method: Method, route: &str, body: &Value) -> Result<Reply, ApiError> {
-        self.send(&method, route, Some(body), false)
+        self.send(&self.request(method, route, Some(body)))
     }
 
     /// Fetches an address that the API gave, on whatever host, without the token.
     pub fn download(&self, address: &str) -> Result<Vec<u8>, ApiError> {
         self.runtime.block_on(async {
-            let response = self
-                .plain
-                .get(address)
-                .timeout(DOWNLOAD_TIME)
-                .send()
-                .await
-                .and_then(reqwest::Response::error_for_status);
-            let body = reqwest::Body::from(response.map_err(|error| lost(&error.without_url()))?);
-            Ok(Limited::new(body, MAX_BODY)
-                .collect()
-                .await
-                .map_err(|error| cut_short(&*error))?
-                .to_bytes()
-                .into())
+            let response = self.plain.get(address).timeout(DOWNLOAD_TIME).send().await;
+            let response = response.and_then(reqwest::Response::error_for_status);
+            let response = response.map_err(|error| lost(&error.without_url()))?;
+            read_body(reqwest::Body::from(response)).await
         })
     }
 
-    fn repeat(
-        &self,
-        method: Method,
-        route: &str,
-        body: Option<&Value>,
-        raw: bool,
-    ) -> Result<Reply, ApiError> {
+    fn repeat(&self, request: &ApiRequest<'_>) -> Result<Reply, ApiError> {
         for attempt in 1..ATTEMPTS {
-            match self.send(&method, route, body, raw) {
+            match self.send(request) {
                 Err(error) if error.is_transient() => pause(attempt),
                 other => return other,
             }
         }
-        self.send(&method, route, body, raw)
+        self.send(request)
     }
 
-    fn send(
-        &self,
-        method: &Method,
-        route: &str,
-        body: Option<&Value>,
-        raw: bool,
-    ) -> Result<Reply, ApiError> {
+    fn send(&self, request: &ApiRequest<'_>) -> Result<Reply, ApiError> {
         loop {
-            let (status, reply) = self.exchange(method, route, body, raw)?;
-            tracing::debug!(%method, route, %status, "GitHub");
+            let reply = self.exchange(request)?;
+            let status = reply.status;
+            tracing::debug!(method = %request.method, route = request.route, %status, "GitHub");
             if status.is_success() || status == StatusCode::FOUND {
                 return Ok(reply);
             }
-            let message = reply
-                .json::<Value>()
-                .ok()
-                .and_then(|body| Some(ForeignText::new(body["message"].as_str()?)));
-            let message = message
-                .unwrap_or_else(|| ForeignText::new(status.canonical_reason().unwrap_or_default()));
-            let Some(wait) = rate_limit::wait(status, &reply.headers, message.as_str()) else {
-                return Err(ApiError::Refused {
-                    status: status.as_u16(),
-                    message,
-                });
+            let body: Value = reply.json().unwrap_or_default();
+            let message = body["message"].as_str().or(status.canonical_reason());
+            let message = ForeignText::new(message.unwrap_or_default());
+            let Some(wait) = rate_limit(&reply, message.as_str()) else {
+                let status = status.as_u16();
+                return Err(ApiError::Refused { status, message });
             };
             self.sit_out(wait)?;
         }
@@ -206,62 +203,76 @@ impl Client {
         Ok(())
     }
 
-    fn exchange(
-        &self,
-        method: &Method,
-        route: &str,
-        body: Option<&Value>,
-        raw: bool,
-    ) -> Result<(StatusCode, Reply), ApiError> {
+    fn exchange(&self, request: &ApiRequest<'_>) -> Result<Reply, ApiError> {
         if self.silences.load(Relaxed) >= SILENCES {
             return Err(ApiError::Silent);
         }
-        let text = body.map(Value::to_string).unwrap_or_default();
+        let text = request.body.map(Value::to_string).unwrap_or_default();
         let patience = PATIENCE + Duration::from_secs(text.len() as u64 / UPLOAD_RATE);
-        let mut request = (http::Request::builder().method(method).uri(route))
-            .header(
-                header::ACCEPT,
-                if raw {
-                    "application/vnd.github.raw+json"
-                } else {
-                    "application/vnd.github+json"
-                },
-            )
+        let (media_type, reading_time) = match request.is_raw {
+            true => ("application/vnd.github.raw+json", DOWNLOAD_TIME),
+            false => ("application/vnd.github+json", 2 * PATIENCE),
+        };
+        let mut builder = http::Request::builder()
+            .method(&request.method)
+            .uri(&request.route)
+            .header(header::ACCEPT, media_type)
             .header("x-github-api-version", "2022-11-28");
-        if body.is_some() {
-            request = request
+        if request.body.is_some() {
+            builder = builder
                 .header(header::CONTENT_TYPE, "application/json")
                 .header(header::CONTENT_LENGTH, text.len());
         }
-        let request = request.body(text).map_err(|error| lost(&error))?;
+        let request = builder.body(text).map_err(|error| lost(&error))?;
         let silence = |_| {
             self.silences.fetch_add(1, Relaxed);
             ApiError::Lost("it timed out".into())
         };
         self.runtime.block_on(async {
-            let (head, body) = timeout(patience, self.api.execute(request))
-                .await
-                .map_err(silence)?
-                .map_err(|error| lost(&error))?
-                .into_parts();
-            let reading = timeout(
-                if raw { DOWNLOAD_TIME } else { 2 * PATIENCE },
-                Limited::new(body, MAX_BODY).collect(),
-            );
-            let body = reading
-                .await
-                .map_err(silence)?
-                .map_err(|error| cut_short(&*error))?
-                .to_bytes()
-                .into();
+            let response = timeout(patience, self.api.execute(request)).await;
+            let response = response.map_err(silence)?.map_err(|error| lost(&error))?;
+            let (head, body) = response.into_parts();
+            let body = timeout(reading_time, read_body(body)).await;
+            let body = body.map_err(silence)??;
             self.silences.store(0, Relaxed);
-            Ok((
-                head.status,
-                Reply {
-                    headers: head.headers,
-                    body,
-                },
-            ))
+            Ok(Reply {
+                status: head.status,
+                headers: head.headers,
+                body,
+            })
         })
     }
+}
+
+async fn read_body(
+    body: impl BodyExt<Error: Into<Box<dyn Error + Send + Sync>>>,
+) -> Result<Vec<u8>, ApiError> {
+    match Limited::new(body, MAX_BODY).collect().await {
+        Ok(body) => Ok(body.to_bytes().into()),
+        Err(error) if error.is::<LengthLimitError>() => Err(ApiError::TooLarge),
+        Err(error) => Err(lost(&*error)),
+    }
+}
+
+/// How long GitHub asks to be left alone, when a refusal is a rate limit.
+fn rate_limit(
+    Reply {
+        status, headers, ..
+    }: &Reply,
+    message: &str,
+) -> Option<Duration> {
+    if *status != StatusCode::FORBIDDEN && *status != StatusCode::TOO_MANY_REQUESTS {
+        return None;
+    }
+    let number = |name| headers.get(name)?.to_str().ok()?.trim().parse::<u64>().ok();
+    let now = jiff::Timestamp::now().as_second().unsigned_abs();
+    let until_reset = number("x-ratelimit-reset")
+        .filter(|_| number("x-ratelimit-remaining") == Some(0))
+        .map(|reset| reset.saturating_sub(now).saturating_add(1));
+    let unspecified =
+        (*status == StatusCode::TOO_MANY_REQUESTS || message.contains("rate limit")).then_some(60);
+    number("retry-after")
+        .or(until_reset)
+        .or(unspecified)
+        .map(Duration::from_secs)
 }

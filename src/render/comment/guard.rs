@@ -6,7 +6,11 @@ use claimgate_model::{
 };
 use foldhash::{HashMap, HashSet};
 
-use super::{break_result, items::advice, layout::CommentSection};
+use super::{
+    break_result,
+    items::{advice, link},
+    layout::{CommentSection, amounts},
+};
 use crate::render::{
     escape::{clipped, code, code_block, markdown},
     links::{RepositoryLinks, encoded},
@@ -42,7 +46,7 @@ pub fn sections(
     let all = ShownWeakening::all(report);
     let mut writer = BlockWriter {
         links,
-        whole_change: linked("see the whole change", whole_change(report, links)),
+        whole_change: link("see the whole change", whole_change(report, links)),
         introduced: HashSet::default(),
         room: limit / 4,
         blocks_left_out: 0,
@@ -60,38 +64,28 @@ pub fn sections(
         )
     });
     writer.room = limit / 8;
-    let edited = report
-        .movements()
-        .into_iter()
-        .flat_map(|moved| &moved.edited_sections);
-    let sources = edited.map(|section| {
+    let moved = report.movements().into_iter();
+    let edited = moved.flat_map(|moved| &moved.edited_sections);
+    let sources = Vec::from_iter(edited.map(|section| {
         let claims = markdown(&section.claims.join(", "));
-        format!(
-            "Source of **{claims}**\n{}",
-            writer.diffs(&[&section.edit], 0)
-        )
-    });
-    let sources = sources.collect();
-    vec![
-        CommentSection::open("", open).of_findings().of_blocks(),
-        CommentSection::folded("More changes to guarantees", folded)
-            .of_findings()
-            .of_blocks(),
-        CommentSection::open(
-            "",
-            left_out.into_iter().chain(form(report, new_file)).collect(),
-        )
-        .of_blocks(),
-        CommentSection::open("Edits the text that makes a promise", sources).of_blocks(),
-    ]
+        let diff = writer.diffs(&[&section.edit], 0);
+        format!("Source of **{claims}**\n{diff}")
+    }));
+    let closing = left_out.into_iter().chain(form(report, new_file)).collect();
+    let sections = [
+        CommentSection::open("", open).of_findings(),
+        CommentSection::folded("More changes to guarantees", folded).of_findings(),
+        CommentSection::open("", closing),
+        CommentSection::open("Edits the text that makes a promise", sources),
+    ];
+    sections.map(CommentSection::of_blocks).into()
 }
 
 fn whole_change(report: &EvidenceReport, links: &RepositoryLinks) -> Option<String> {
     let Some(Comparison::Present { base, .. }) = &report.comparison else {
         return None;
     };
-    let is_known = !links.repository.is_empty() && base.is_hex() && links.commit.is_hex();
-    is_known.then(|| format!("{}/compare/{base}...{}", links.repository, links.commit))
+    links.change_since(base)
 }
 
 /// In the order of the weakenings.
@@ -176,14 +170,8 @@ impl<'a> BlockWriter<'a> {
             }
         }
         if !only_named.is_empty() {
-            let count = counted(
-                only_named.len(),
-                if lines > 0 {
-                    "more guarantee"
-                } else {
-                    "guarantee"
-                },
-            );
+            let more = if lines > 0 { "more " } else { "" };
+            let count = counted(only_named.len(), &format!("{more}guarantee"));
             text += &format!("- {count}: {}\n", markdown(&only_named.join(", ")));
         }
         (text, more_edits)
@@ -203,25 +191,16 @@ impl<'a> BlockWriter<'a> {
                 room = room.saturating_sub(line.len() + 3 * line.matches('\t').count() + 1);
                 room > 0
             }));
-            let shown = lines
-                .iter()
-                .filter(|line| line.starts_with(['-', '+']))
-                .count();
-            more_lines = more_lines.saturating_add(edit.changed_lines() - shown);
+            let shown = lines.iter().filter(|line| line.starts_with(['-', '+']));
+            more_lines = more_lines.saturating_add(edit.changed_lines() - shown.count());
             text += &caption;
             if !lines.is_empty() {
                 text += &format!("\n{}", code_block("diff", lines.into_iter()));
             }
         }
-        let amounts = [(more_lines, "more changed line"), (more_edits, "more edit")];
-        let amounts = amounts.into_iter().filter(|(count, _)| *count > 0);
-        let amounts = Vec::from_iter(amounts.map(|(count, noun)| counted(count, noun)));
-        if !amounts.is_empty() {
-            text += &format!(
-                "\n**No room for {}**: {}.\n",
-                amounts.join(" and "),
-                self.whole_change
-            );
+        let left_out = [(more_lines, "more changed line"), (more_edits, "more edit")];
+        if let Some(amounts) = amounts(left_out) {
+            text += &format!("\n**No room for {amounts}**: {}.\n", self.whole_change);
         }
         self.room = self.room.saturating_sub(text.len());
         text
@@ -230,11 +209,8 @@ impl<'a> BlockWriter<'a> {
     fn caption(&self, edit: &CodeEdit) -> String {
         let place = markdown(&format!("{}:{}", edit.file, edit.line));
         let address = self.links.file(edit.file.as_str(), Some(edit.line));
-        format!(
-            "\n<sub>{} · {}</sub>\n",
-            linked(&place, address),
-            markdown(&edit.label)
-        )
+        let (place, label) = (link(&place, address), markdown(&edit.label));
+        format!("\n<sub>{place} · {label}</sub>\n")
     }
 }
 
@@ -264,25 +240,15 @@ fn heading(shown: &ShownWeakening<'_>, links: &RepositoryLinks) -> String {
             signed_by,
             awaited,
         } => {
-            let file = linked("amendment", links.file(file.as_str(), None));
+            let file = link("amendment", links.file(file.as_str(), None));
             heading += &format!("**Reason given:** {} ({file})", markdown(reason));
             heading.extend(signed_by.map(|login| format!("<br>Signed by {}", markdown(login))));
-            heading.extend(awaited.map(|awaited| {
-                format!(
-                    "<br>`unsigned`: {}. Then re-run this job.",
-                    markdown(awaited)
-                )
-            }));
+            if let Some(awaited) = awaited.map(markdown) {
+                heading += &format!("<br>`unsigned`: {awaited}. Then re-run this job.");
+            }
         }
     }
     heading + "\n"
-}
-
-fn linked(text: &str, address: Option<String>) -> String {
-    match address {
-        Some(address) => format!("[{text}]({address})"),
-        None => text.into(),
-    }
 }
 
 /// Only what is wholly a user's or a team's handle is mentioned.
@@ -303,10 +269,8 @@ fn owners(owner: &str) -> String {
 fn form(report: &EvidenceReport, new_file: Option<&str>) -> Option<String> {
     let amendment = report.amendment("", |_| true)?;
     let text = amendment.to_text();
-    let is_sound = amendment
-        .covers
-        .values()
-        .all(|digest| pattern!("^[0-9a-f]{12}$").is_match(digest));
+    let mut digests = amendment.covers.values();
+    let is_sound = digests.all(|digest| pattern!("^[0-9a-f]{12}$").is_match(digest));
     if text.len() > LONGEST_FORM || !is_sound {
         return Some(
             "If this is meant, run `claimgate amend --base BRANCH --reason TEXT`, and commit its \
@@ -314,17 +278,10 @@ fn form(report: &EvidenceReport, new_file: Option<&str>) -> Option<String> {
                 .into(),
         );
     }
-    let address = new_file.map(|page| {
-        format!(
-            "{page}?filename={}&value={}",
-            encoded(amendment.file.as_str()),
-            encoded(&text)
-        )
-    });
-    let add = linked(
-        "add this file",
-        address.filter(|address| address.len() <= LONGEST_ADDRESS),
-    );
+    let (file, value) = (encoded(amendment.file.as_str()), encoded(&text));
+    let address = new_file.map(|page| format!("{page}?filename={file}&value={value}"));
+    let address = address.filter(|address| address.len() <= LONGEST_ADDRESS);
+    let add = link("add this file", address);
     Some(format!(
         "If this is meant, {add} as {} and fill in the reason:\n\n{}",
         code(amendment.file.as_str()),

@@ -62,13 +62,15 @@ impl CommentItems<'_> {
 
     /// A claim that lacks support and is no finding.
     pub fn unsupported(&self, claim: &ClaimProof) -> String {
-        let heading = format!(
-            "`{}` {}",
+        let (state, name) = (
             claim.state().as_str(),
-            self.linked_name(&claim.id, claim.line)
+            self.linked_name(&claim.id, claim.line),
         );
-        let status = markdown(&words::status(claim));
-        let mut item = format!("{heading} ({status}): {}", markdown(&words::why(claim)));
+        let (status, why) = (
+            markdown(&words::status(claim)),
+            markdown(&words::why(claim)),
+        );
+        let mut item = format!("`{state}` {name} ({status}): {why}");
         if let Some(test) = claim.tests.first()
             && let Some(command) = &test.reproduce
         {
@@ -79,11 +81,8 @@ impl CommentItems<'_> {
 
     /// A name that links to its line in the claims file.
     fn linked_name(&self, name: &str, line: u64) -> String {
-        let name = markdown(name);
-        match self.links.file(self.claims_file, Some(line)) {
-            Some(address) => format!("**[{name}]({address})**"),
-            None => format!("**{name}**"),
-        }
+        let address = self.links.file(self.claims_file, Some(line));
+        format!("**{}**", link(&markdown(name), address))
     }
 
     fn name(&self, finding: &Finding) -> String {
@@ -144,12 +143,8 @@ fn warning(finding: &Finding) -> String {
 fn quote_and_remedy(finding: &Finding) -> impl Iterator<Item = String> {
     let quote = finding.quote.iter();
     let quote = quote.map(|quote| format!("It said: <code>{}</code>", markdown(quote.as_str())));
-    quote.chain(
-        finding
-            .remedy
-            .iter()
-            .map(|remedy| format!("Fix: {}", advice(remedy))),
-    )
+    let remedy = finding.remedy.iter();
+    quote.chain(remedy.map(|remedy| format!("Fix: {}", advice(remedy))))
 }
 
 pub fn movement(kind: MovementKind, movement: &Movement) -> String {
@@ -162,6 +157,14 @@ pub fn break_result(proof: &BreakProof) -> String {
     match &proof.message {
         Some(message) => format!("{result}; it said: {}", code(&line(message.as_str()))),
         None => result,
+    }
+}
+
+/// Plain text, when there is no address.
+pub fn link(text: &str, address: Option<String>) -> String {
+    match address {
+        Some(address) => format!("[{text}]({address})"),
+        None => text.into(),
     }
 }
 

@@ -60,15 +60,14 @@ impl CommentSection {
         }
     }
 
-    /// The section with as many of its items as fit in `room` bytes.
-    fn fit(&self, room: usize) -> FittedSection {
+    /// The section with as many of its items as fit in `room` bytes, and how many do.
+    fn fit(&self, room: usize) -> (String, usize) {
         let closing = if self.folded {
             "\n</details>\n\n"
         } else {
             "\n"
         };
-        let mut text = self.opening();
-        let mut shown = 0;
+        let (mut text, mut shown) = (self.opening(), 0);
         for item in &self.items {
             let item = format!("{}{item}\n", self.bullet);
             if text.len() + item.len() + closing.len() > room {
@@ -77,55 +76,43 @@ impl CommentSection {
             text += &item;
             shown += 1;
         }
-        FittedSection {
-            text: if shown == 0 {
-                String::new()
-            } else {
-                text + closing
-            },
-            left_out: self.items.len() - shown,
+        match shown {
+            0 => (String::new(), 0),
+            _ => (text + closing, shown),
         }
     }
-}
-
-#[derive(Clone, Default)]
-struct FittedSection {
-    text: String,
-    left_out: usize,
 }
 
 /// The comment's body. Of its `limit` in bytes, the header and footer have `taken` some.
 pub fn fit(sections: &[CommentSection], limit: usize, taken: usize) -> String {
     let mut room = limit.saturating_sub(taken + RESERVE);
-    let mut fitted = vec![FittedSection::default(); sections.len()];
+    let mut texts = vec![String::new(); sections.len()];
+    let (mut findings_left_out, mut others_left_out) = (0, 0);
 
     // What is open gets its room before the long tail of findings does, and a third at most.
-    let mut by_priority: Vec<_> = sections.iter().zip(&mut fitted).collect();
+    let mut by_priority: Vec<_> = sections.iter().zip(&mut texts).collect();
     by_priority.sort_by_key(|(section, _)| section.folded);
-    for (section, fitted) in by_priority {
+    for (section, text) in by_priority {
         let most = if section.folded { limit } else { limit / 3 };
-        *fitted = section.fit(room.min(most));
-        room -= fitted.text.len();
-    }
-
-    let body: String = fitted.iter().map(|fitted| fitted.text.as_str()).collect();
-    body + &what_was_left_out(sections, &fitted)
-}
-
-fn what_was_left_out(sections: &[CommentSection], fitted: &[FittedSection]) -> String {
-    let (mut findings, mut others) = (0, 0);
-    for (section, fitted) in sections.iter().zip(fitted) {
-        if section.lists_findings {
-            findings += fitted.left_out;
-        } else {
-            others += fitted.left_out;
+        let (fitted, shown) = section.fit(room.min(most));
+        room -= fitted.len();
+        *text = fitted;
+        match section.lists_findings {
+            true => findings_left_out += section.items.len() - shown,
+            false => others_left_out += section.items.len() - shown,
         }
     }
-    let what = match (findings, others) {
-        (0, 0) => return String::new(),
-        (_, 0) => counted(findings, "finding"),
-        (0, _) => counted(others, "other item"),
-        (_, _) => counted(findings, "finding") + " and " + &counted(others, "other item"),
-    };
-    format!("_Left out for size: {what}. The JSON report has everything._\n\n")
+    let left_out = amounts([
+        (findings_left_out, "finding"),
+        (others_left_out, "other item"),
+    ]);
+    let note = |what| format!("_Left out for size: {what}. The JSON report has everything._\n\n");
+    texts.concat() + &left_out.map(note).unwrap_or_default()
+}
+
+/// `2 findings and 1 other item`. `None` when both counts are zero.
+pub fn amounts(counts: [(usize, &str); 2]) -> Option<String> {
+    let present = counts.into_iter().filter(|(count, _)| *count > 0);
+    let words = Vec::from_iter(present.map(|(count, noun)| counted(count, noun)));
+    (!words.is_empty()).then(|| words.join(" and "))
 }

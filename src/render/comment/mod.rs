@@ -4,50 +4,54 @@
 mod guard;
 mod items;
 mod layout;
-mod sections;
 
-use claimgate_model::judge::{EvidenceReport, Finding, FindingKind};
+use claimgate_model::judge::{
+    ClaimProof, Comparison, Concern, EvidenceReport, Finding, FindingKind, MovementKind, ProofState,
+};
+use foldhash::{HashMap, HashSet};
+
+use self::{items::CommentItems, layout::CommentSection};
+use super::{
+    escape::markdown, linked::LinkedFinding, links::RepositoryLinks, weakenings::untold_movements,
+    words,
+};
 
 pub use self::items::break_result;
-use super::{escape::markdown, links::RepositoryLinks, words};
 
 /// GitHub allows 65,536 characters; the rest is room for the comment's hidden markers.
 pub const LIMIT: usize = 64_000;
+/// As many as fit one screen. The rest are folded.
+const OPEN_CAUSES: usize = 5;
 
 pub struct CommentContext<'a> {
     /// The gate's `name`.
     pub name: &'a str,
-    pub links: &'a RepositoryLinks,
+    /// `SERVER/OWNER/NAME`, for links.
+    pub repository: Option<String>,
     /// The page that adds a file to the pull request's branch.
-    pub new_file: Option<&'a str>,
+    pub new_file: Option<String>,
     /// In bytes.
     pub limit: usize,
 }
 
 pub fn render(report: &EvidenceReport, context: &CommentContext<'_>) -> String {
-    let header = header(report, context.name);
-    let footer = footer(report, context.links);
-    let mut sections = guard::sections(report, context.links, context.new_file, context.limit);
-    sections.extend(sections::all(report, context.links));
+    let links = &RepositoryLinks::to(report, context.repository.as_deref());
+    let (header, footer) = (header(report, context.name), footer(report, links));
+    let mut sections = guard::sections(report, links, context.new_file.as_deref(), context.limit);
+    sections.extend(other_sections(report, links));
     let body = layout::fit(&sections, context.limit, header.len() + footer.len());
     format!("{header}{body}{footer}")
 }
 
 /// The comment as a pull request would get it, without links.
 pub fn preview(report: &EvidenceReport) -> String {
-    let links = RepositoryLinks {
-        repository: String::new(),
-        commit: report.commit.clone(),
+    let context = CommentContext {
+        name: "",
+        repository: None,
+        new_file: None,
+        limit: LIMIT,
     };
-    render(
-        report,
-        &CommentContext {
-            name: "",
-            links: &links,
-            new_file: None,
-            limit: LIMIT,
-        },
-    )
+    render(report, &context)
 }
 
 fn header(report: &EvidenceReport, name: &str) -> String {
@@ -85,4 +89,126 @@ fn waits_for_a_run(finding: &Finding) -> bool {
         finding.cause.kind,
         FindingKind::Stale | FindingKind::Expired | FindingKind::NotRun
     )
+}
+
+/// Those below the guard's, in the order of the page. A section without items is not shown.
+fn other_sections(report: &EvidenceReport, links: &RepositoryLinks) -> Vec<CommentSection> {
+    let items = CommentItems {
+        claims_file: &report.claims_file,
+        links,
+    };
+    let (mut findings, mut more_findings) = (Vec::new(), Vec::new());
+    let mut news = LinkedFinding::of_states(report);
+    news.retain(|linked| !linked.finding.waited_at_base);
+    for cause in by_cause(news) {
+        let alone = each(&cause, |linked| items.finding(*linked));
+        match (findings.len() < OPEN_CAUSES, cause.len()) {
+            (true, 1) => findings.extend(alone),
+            (true, _) => {
+                findings.push(items.common_cause(&cause));
+                more_findings.extend(alone);
+            }
+            (false, _) => more_findings.extend(alone),
+        }
+    }
+    let unsupported_subjects = report.subjects.iter().filter(|it| !it.state.supports());
+    let unsupported = each(unsupported(report), |claim| items.unsupported(claim));
+    let coverage = each(words::coverage(report), |figure| markdown(&figure));
+    vec![
+        CommentSection::open("", findings).of_findings(),
+        CommentSection::folded("More findings, one by one", more_findings).of_findings(),
+        CommentSection::open("Withdrawn guarantees", moved(report, Concern::Withdrawal)),
+        CommentSection::open("Worth a look", moved(report, Concern::Weakening)),
+        CommentSection::folded("Ledger rows that this change edits", edited_rows(report)),
+        CommentSection::folded("Other claims without support", unsupported),
+        CommentSection::folded("Breaks that the tests catch", caught_breaks(report)),
+        CommentSection::folded("Notes", notes(report)),
+        CommentSection::folded("Coverage", coverage),
+        CommentSection::folded(
+            "Subjects without support",
+            each(unsupported_subjects, items::subject),
+        ),
+        CommentSection::folded("What else moved", moved(report, Concern::Routine)),
+    ]
+}
+
+/// Findings that say the same but for their test's name, in the order of the first of each.
+fn by_cause(findings: Vec<LinkedFinding<'_>>) -> Vec<Vec<LinkedFinding<'_>>> {
+    let mut positions = HashMap::default();
+    let mut causes: Vec<Vec<_>> = Vec::new();
+    for linked in findings {
+        let finding = linked.finding;
+        let said = (
+            finding.cause.kind,
+            finding.blocks(),
+            items::shared_reason(linked),
+            finding.remedy.as_deref(),
+            finding.quote.as_ref().map(|it| it.as_str()),
+        );
+        let position = *positions.entry(said).or_insert(causes.len());
+        if position == causes.len() {
+            causes.push(Vec::new());
+        }
+        causes[position].push(linked);
+    }
+    causes
+}
+
+fn each<T>(things: impl IntoIterator<Item = T>, item: impl Fn(T) -> String) -> Vec<String> {
+    things.into_iter().map(item).collect()
+}
+
+fn claims_with_a_finding(report: &EvidenceReport) -> HashSet<&str> {
+    let findings = report.findings.iter();
+    findings
+        .filter_map(|finding| finding.claim.as_deref())
+        .collect()
+}
+
+/// Claims that name a test and lack support, but are not gated.
+fn unsupported(report: &EvidenceReport) -> impl Iterator<Item = &ClaimProof> {
+    let with_finding = claims_with_a_finding(report);
+    report.claims.iter().filter(move |claim| {
+        !claim.state().supports()
+            && claim.state() != ProofState::NoTest
+            && !with_finding.contains(claim.id.as_str())
+    })
+}
+
+fn moved(report: &EvidenceReport, concern: Concern) -> Vec<String> {
+    let with_finding = claims_with_a_finding(report);
+    let wanted = untold_movements(report).filter(|(kind, movement)| {
+        let is_a_finding =
+            *kind == MovementKind::Regressed && with_finding.contains(&*movement.claim);
+        kind.concern() == concern && !is_a_finding
+    });
+    each(wanted, |(kind, movement)| items::movement(kind, movement))
+}
+
+fn caught_breaks(report: &EvidenceReport) -> Vec<String> {
+    let of_claim = |claim: &ClaimProof| {
+        each(claim.breaks.iter().filter(|it| it.is_caught()), |proof| {
+            let (id, result) = (markdown(&claim.id), break_result(proof));
+            format!("**{id}**: {result}")
+        })
+    };
+    report.claims.iter().flat_map(of_claim).collect()
+}
+
+fn edited_rows(report: &EvidenceReport) -> Vec<String> {
+    let Some(moved) = report.movements() else {
+        return Vec::new();
+    };
+    each(&moved.edited_rows, |edit| {
+        format!("{}: {}", markdown(&edit.row), markdown(&edit.detail))
+    })
+}
+
+fn notes(report: &EvidenceReport) -> Vec<String> {
+    let mut notes = words::notes(report);
+    if let Some(Comparison::Missing { reason }) = &report.comparison {
+        let missing = format!("the baseline is missing, so nothing was compared: {reason}");
+        notes.insert(0, missing);
+    }
+    each(notes, |note| items::advice(&note))
 }

@@ -68,11 +68,8 @@ impl EnvironmentCell {
         }
         // A test that is gone, or that ran nowhere, holds the claim back everywhere.
         let states = Vec::from_iter(claim.tests.iter().filter_map(|test| {
-            there(test).or(test
-                .executions()
-                .next()
-                .is_none()
-                .then_some(test.verdict.state))
+            let ran_nowhere = test.executions().next().is_none();
+            there(test).or(ran_nowhere.then_some(test.verdict.state))
         }));
         let weakest = states.iter().copied().max_by_key(|state| state.severity());
         let state = weakest.unwrap_or(claim.state());

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 use claimgate_model::{
-    evidence::{CommitId, Environment, text::listed},
+    evidence::{CommitId, text::listed},
     judge::{Background, EvidenceReport, Finding, ProofState},
 };
 
@@ -25,7 +25,7 @@ use super::{
 struct PageContext<'a> {
     report: &'a EvidenceReport,
     background: &'a Background,
-    links: Option<RepositoryLinks>,
+    links: RepositoryLinks,
 }
 
 /// Text, with the address that it leads to when there is one.
@@ -40,14 +40,14 @@ impl PageContext<'_> {
     fn commit(&self, commit: &CommitId) -> PageLink {
         PageLink {
             text: commit.short().into(),
-            address: self.links.as_ref().and_then(|links| links.commit(commit)),
+            address: self.links.commit(commit),
         }
     }
 
     fn file(&self, text: &str, path: &str, line: Option<u64>) -> PageLink {
         PageLink {
             text: text.into(),
-            address: self.links.as_ref().and_then(|links| links.file(path, line)),
+            address: self.links.file(path, line),
         }
     }
 }
@@ -75,7 +75,7 @@ pub fn render(report: &EvidenceReport, background: &Background) -> String {
     let site = PageContext {
         report,
         background,
-        links: RepositoryLinks::to(report, background),
+        links: RepositoryLinks::to(report, background.address.as_deref()),
     };
     let totals = report.totals.by_state().filter(|(_, count)| *count > 0);
     let statuses = report.claims.iter().map(|claim| claim.status.as_str());
@@ -90,11 +90,7 @@ pub fn render(report: &EvidenceReport, background: &Background) -> String {
         other_findings: findings.filter(|finding| finding.claim.is_none()).collect(),
         articles: ClaimArticle::all(&site),
         environments: EnvironmentColumns::of(report),
-        claim_ids: report
-            .claims
-            .iter()
-            .map(|claim| claim.id.as_str())
-            .collect(),
+        claim_ids: report.claims.iter().map(|claim| &*claim.id).collect(),
         coverage: words::coverage(report),
         notes: words::notes_with_gaps(report, background),
     };
@@ -128,14 +124,6 @@ impl EvidencePage<'_> {
             text: self.report.commit.to_string(),
             ..self.site.commit(&self.report.commit)
         }
-    }
-
-    fn cell(
-        &self,
-        article: &ClaimArticle<'_>,
-        environment: &Environment,
-    ) -> Option<EnvironmentCell> {
-        EnvironmentCell::of(article.claim, environment)
     }
 }
 

@@ -13,8 +13,8 @@ use insta::assert_snapshot;
 use jiff::SignedDuration;
 
 use super::{
-    annotations, badge, comment, escape, explain, history, html, links::RepositoryLinks, markdown,
-    spreadsheet, statement, text,
+    annotations, badge, comment, escape, explain, history, html, markdown, spreadsheet, statement,
+    text,
 };
 
 /// A change to a small shop, with a claim in every state and markup in what users wrote.
@@ -56,18 +56,13 @@ fn background() -> Background {
 }
 
 fn comment_within(limit: usize) -> String {
-    let report = sample();
-    let links = RepositoryLinks {
-        repository: "https://github.com/acme/shop".into(),
-        commit: report.commit.clone(),
-    };
     let context = comment::CommentContext {
         new_file: None,
         name: "api",
-        links: &links,
+        repository: Some("https://github.com/acme/shop".into()),
         limit,
     };
-    comment::render(&report, &context)
+    comment::render(&sample(), &context)
 }
 
 #[test]

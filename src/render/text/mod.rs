@@ -4,12 +4,13 @@ mod style;
 mod weakenings;
 
 use claimgate_model::judge::{
-    Background, ClaimProof, Comparison, Concern, EvidenceReport, Finding, FindingKind, Movements,
+    Background, ClaimProof, Comparison, Concern, EvidenceReport, Finding, FindingKind,
 };
 
-pub use self::style::{BOLD, DIM, labelled, state, styled};
 use self::style::{GREEN, RED, YELLOW, paragraph};
 use super::{escape::line, linked::LinkedFinding, weakenings::untold_movements, words};
+
+pub use self::style::{BOLD, DIM, labelled, state, styled};
 
 /// The length of the longest state's name.
 const STATE_WIDTH: usize = 16;
@@ -43,12 +44,8 @@ fn caught_just_now(report: &EvidenceReport) -> impl Iterator<Item = String> {
             .iter()
             .filter(|it| it.is_caught() && it.is_news);
         caught.map(|it| {
-            format!(
-                "{} {}: {}",
-                styled(GREEN, "✔"),
-                styled(BOLD, &claim.id),
-                line(&words::break_result(it))
-            )
+            let (mark, id) = (styled(GREEN, "✔"), styled(BOLD, &claim.id));
+            format!("{mark} {id}: {}", line(&words::break_result(it)))
         })
     })
 }
@@ -202,22 +199,14 @@ fn how_a_run_counts() -> String {
 
 /// With `everything`, also the movements that need no review.
 fn movements(report: &EvidenceReport, everything: bool) -> String {
-    match &report.comparison {
-        None => String::new(),
+    let moved = match &report.comparison {
+        None => return String::new(),
         Some(Comparison::Missing { reason }) => {
-            let label = styled(
-                YELLOW,
-                "the baseline is missing, so no edit of a test or claim was looked at:",
-            );
-            format!("{label} {}\n\n", line(reason))
+            let label = "the baseline is missing, so no edit of a test or claim was looked at:";
+            return format!("{} {}\n\n", styled(YELLOW, label), line(reason));
         }
-        Some(Comparison::Present { moved, .. }) => {
-            paragraph(movement_rows(report, moved, everything))
-        }
-    }
-}
-
-fn movement_rows(report: &EvidenceReport, moved: &Movements, everything: bool) -> Vec<String> {
+        Some(Comparison::Present { moved, .. }) => moved,
+    };
     let mut rows = Vec::new();
     for (kind, movement) in untold_movements(report) {
         if everything || kind.concern() != Concern::Routine {
@@ -227,16 +216,13 @@ fn movement_rows(report: &EvidenceReport, moved: &Movements, everything: bool) -
     }
     for section in &moved.edited_sections {
         let place = format!("{} ({})", section.edit.file, section.edit.label);
-        rows.push(movement_row(
-            "source edited",
-            &section.claims.join(", "),
-            &place,
-        ));
+        let claims = section.claims.join(", ");
+        rows.push(movement_row("source edited", &claims, &place));
     }
     for edit in &moved.edited_rows {
         rows.push(movement_row("ledger edited", &edit.row, &edit.detail));
     }
-    rows
+    paragraph(rows)
 }
 
 fn movement_row(label: &str, name: &str, detail: &str) -> String {

@@ -1,13 +1,11 @@
 //! One claim: its state, its findings and its runs.
 
 use claimgate_model::{
-    evidence::BreakResult,
     evidence::{
-        Environment, Execution, Outcome,
+        BreakResult, Environment, Execution, Outcome,
         text::{ForeignText, listed},
     },
-    judge::BreakProof,
-    judge::{ClaimProof, Excuse, Finding, FindingKind, ProofState},
+    judge::{BreakProof, ClaimProof, Excuse, Finding, FindingKind, ProofState},
 };
 
 use super::past::time;

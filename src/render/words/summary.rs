@@ -7,6 +7,7 @@ use claimgate_model::{
     },
     judge::{Background, EvidenceReport, Gate, MovementKind, Totals},
 };
+use itertools::Itertools;
 
 /// `the gate holds for 3 guarantees`.
 pub fn verdict(report: &EvidenceReport) -> String {
@@ -39,9 +40,7 @@ fn gate(gate: Gate) -> String {
 
 /// Each guarantee of an attestation that is not proven has one finding.
 fn attestation(report: &EvidenceReport) -> String {
-    let Gate {
-        gated, blocking, ..
-    } = report.gate;
+    let (gated, blocking) = (report.gate.gated, report.gate.blocking);
     let commit = report.commit.short();
     match blocking {
         0 => format!("every guarantee is proven on the code of {commit}"),
@@ -63,8 +62,8 @@ pub fn totals(totals: &Totals) -> String {
 /// `2 proven, 1 stale`.
 pub fn states(totals: &Totals) -> String {
     let present = totals.by_state().filter(|(_, count)| *count > 0);
-    let states = present.map(|(state, count)| format!("{count} {}", state.as_str()));
-    states.collect::<Vec<_>>().join(", ")
+    let mut states = present.map(|(state, count)| format!("{count} {}", state.as_str()));
+    states.join(", ")
 }
 
 /// Says so when a filter has left claims out of the report.

@@ -1,17 +1,20 @@
-//! `break`: makes a break of an uncommitted edit, if the claim's test notices that edit.
+//! Tries a claim's breaks, and makes a new one of an uncommitted edit that its test notices.
 
-use std::{collections::BTreeSet, fs};
-
-use anyhow::{Context, Result, ensure};
-use claimgate_git::files;
-use claimgate_model::{
-    claims::{self, Break},
-    evidence::{BreakResult, RepoPath, Trial, text::listed},
-    judge::Lookup,
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
 };
 
-use super::{RunOptions, session::TestSession};
-use crate::gate::{Pipeline, Request};
+use anyhow::{Context, Result, ensure};
+use claimgate_git::{FileSwapper, files};
+use claimgate_model::{
+    claims::{self, Break, Claim},
+    evidence::{BreakResult, RepoPath, TestRef, Trial, text::listed},
+};
+use claimgate_project::{ecosystems::outline_of, guard::is_guarded_code};
+
+use super::{RunOptions, RunWatcher, process, results::KeptResults, session::TestSession};
+use crate::gate::{Pipeline, Request, revision::IndexedRevision};
 
 pub enum KeptBreak {
     Added(Break, Trial),
@@ -20,6 +23,47 @@ pub enum KeptBreak {
 }
 
 impl Pipeline<'_> {
+    pub(super) fn try_breaks(
+        &self,
+        breaks: &[(&Claim, &Break)],
+        session: &mut TestSession<'_>,
+        kept: &mut KeptResults,
+    ) -> Result<()> {
+        // Claims may share a break, and then one trial serves them all.
+        let mut by_break: BTreeMap<_, (&Break, BTreeSet<TestRef>)> = BTreeMap::new();
+        for &(claim, edit) in breaks {
+            let has_passed = claim.tests.iter().all(|test| kept.passed.contains(test));
+            if has_passed && obstacle_to(session.head, claim, edit).is_none() {
+                let (_, tests) = by_break.entry(edit.id()).or_insert((edit, BTreeSet::new()));
+                tests.extend(claim.tests.iter().cloned());
+            }
+        }
+        if by_break.is_empty() {
+            return Ok(());
+        }
+        let mut swapper = self.swapper(session.options.watcher)?;
+        for (edit, tests) in by_break.into_values() {
+            let file = &edit.file;
+            let sound = fs::read(self.project.checkout.on_disk(file)).context(file.clone())?;
+            let broken = edit
+                .applied_to(&sound)
+                .with_context(|| format!("{file} has just changed"))?;
+            let endings = swapper.with_content(file, (&sound, &broken), || {
+                session.start_broken(edit, &tests)
+            })?;
+            kept.summary.trials.extend(session.trials(edit, endings)?);
+        }
+        Ok(())
+    }
+
+    fn swapper(&self, watcher: &dyn RunWatcher) -> Result<FileSwapper<'_>> {
+        FileSwapper::new(&self.project.checkout, &self.project.lock, || {
+            watcher.step("waiting for another Claimgate in this checkout");
+            process::ensure_not_interrupted(watcher)
+        })
+    }
+
+    /// `break`: the edit of `file` is added to the claim `id`, and taken back.
     pub fn keep_break(
         &self,
         id: &str,
@@ -41,15 +85,13 @@ impl Pipeline<'_> {
         }
         self.claims_text_with(&edit, id)?;
 
-        let (scratch, tests) = (
-            tempfile::tempdir()?,
-            BTreeSet::from_iter(claim.tests.iter().cloned()),
-        );
+        let scratch = tempfile::tempdir()?;
+        let tests = BTreeSet::from_iter(claim.tests.iter().cloned());
         let mut swapper = self.swapper(options.watcher)?;
         let (head, objection) = swapper.with_content(file, (&edited, &sound), || {
             let head = self.load(&Request::default())?.head;
             let indexed = head.indexed();
-            let objection = match indexed.obstacle_to(claim, &edit) {
+            let objection = match obstacle_to(&indexed, claim, &edit) {
                 _ if head.tree.changes.contains_key(file) => {
                     Some("no break reproduces the whole edit".into())
                 }
@@ -72,13 +114,9 @@ impl Pipeline<'_> {
         let (indexed, scratch) = (head.indexed(), tempfile::tempdir()?);
         let mut session = TestSession::new(self, &indexed, options, scratch.path());
         let endings = session.start_broken(&edit, &tests)?;
-        let trials = session
-            .trials(&edit, endings)?
-            .into_iter()
-            .map(|(_, trial)| trial);
-        let trial = trials
-            .min_by_key(|trial| trial.result)
-            .context("no test was started")?;
+        let trials = session.trials(&edit, endings)?.into_iter();
+        let best = trials.map(|it| it.trial).min_by_key(|trial| trial.result);
+        let trial = best.context("no test was started")?;
         if trial.result != BreakResult::Caught {
             let missed = format!("the test of `{id}` passes with this edit too");
             return Ok(KeptBreak::Refused(
@@ -152,7 +190,7 @@ impl Pipeline<'_> {
         let [was, is] =
             [&before, &after].map(|text| claims::parse(&name, text.trim_start_matches('\u{feff}')));
         let (was, is) = (was?.claims, is.with_context(by_hand)?.claims);
-        let is_right = |(was, is): (&claims::Claim, &claims::Claim)| match is.id == id {
+        let is_right = |(was, is): (&Claim, &Claim)| match is.id == id {
             true => is.breaks.contains(edit),
             false => is.breaks == was.breaks,
         };
@@ -162,4 +200,39 @@ impl Pipeline<'_> {
         );
         Ok(after)
     }
+}
+
+/// Why a break cannot be tried, as far as the sources tell.
+pub fn obstacle_to(revision: &IndexedRevision<'_>, claim: &Claim, edit: &Break) -> Option<String> {
+    let file = &edit.file;
+    let entry = revision.tree.snapshot.get(file.as_str());
+    if !entry.is_some_and(|(path, entry)| path == file && entry.is_a_plain_file()) {
+        return Some(format!("{file} is not a plain file of the tree"));
+    }
+    // A hint is not worth a request, and the break is then merely untried.
+    if !revision.sources.is_at_hand(file) {
+        return None;
+    }
+    let text = match revision.index.tree().text(file) {
+        Ok(text) => text,
+        Err(cause) => return Some(cause.to_string()),
+    };
+    let bytes = text.as_bytes();
+    let (place, broken) = match (edit.place_in(bytes), edit.applied_to(bytes)) {
+        (Ok(place), Ok(broken)) => (place, broken),
+        (Err(mismatch), _) | (_, Err(mismatch)) => return Some(mismatch.to_string()),
+    };
+    match is_guarded_code(&revision.index, &claim.tests, file, place) {
+        Ok(false) => {}
+        Ok(true) => {
+            return Some(
+                "it edits the test, or what the test uses, and not the code under test".into(),
+            );
+        }
+        Err(cause) => return (!cause.is_missing()).then(|| cause.to_string()),
+    }
+    // A test that starts a script would fail on this, and seem to have caught it.
+    let has_errors = |text: &str| outline_of(file, text).has_errors;
+    (has_errors(&String::from_utf8_lossy(&broken)) && !has_errors(&text))
+        .then(|| "it leaves a syntax error".into())
 }
