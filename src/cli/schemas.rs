@@ -9,8 +9,6 @@ use claimgate_model::{
 };
 use schemars::schema_for;
 
-use crate::render::escape::json;
-
 #[test]
 fn the_published_schemas_match_the_types() {
     let schemas = [
@@ -27,7 +25,7 @@ fn the_published_schemas_match_the_types() {
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("docs/schemas/{name}.schema.json"));
         let mut schema = serde_json::to_value(schema).unwrap();
         drop_examples(&mut schema);
-        let generated = json(&schema).unwrap();
+        let generated = serde_json::to_string_pretty(&schema).unwrap() + "\n";
         if std::env::var_os("CLAIMGATE_BLESS").is_some() {
             fs::write(&path, &generated).unwrap();
         }

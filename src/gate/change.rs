@@ -44,11 +44,9 @@ impl Pipeline<'_> {
             Err(cause) => {
                 let judgement = self.judge(request, &request.policy, evidence)?;
                 let reason = first_line(&cause);
+                let comparison = Comparison::Missing { reason };
                 let guard = self.guard_without_baseline(request, base, head, cause)?;
-                return Ok((
-                    judgement,
-                    of_a_change(Comparison::Missing { reason }, guard),
-                ));
+                return Ok((judgement, of_a_change(comparison, guard)));
             }
         };
         let old = &baseline.revision;

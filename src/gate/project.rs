@@ -156,11 +156,8 @@ impl Project {
         let Some(path) = &self.ledger.in_repository else {
             return self.read_ledger();
         };
-        let Some(blob) = self.checkout.blob_at(&head, path)? else {
-            return Ok(Ledger::empty());
-        };
-        let name = format!("{path} at {}", head.id.short());
-        ledger_file::parse(&name, Some(&self.committed_text(&name, blob)?))
+        let ledger = remote::ledger_at(&self.checkout, &*self.remote, &head, path)?;
+        Ok(ledger.unwrap_or_default())
     }
 
     /// The rows of the ledger on disk that the checked-out commit does not have.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use claimgate_git::{Checkout, files, ledger_file};
+use claimgate_git::{Checkout, Commit, files, ledger_file};
 use claimgate_model::evidence::{BlobId, CommitId, Ledger, RepoPath, Snapshot};
 
 /// The repository that the clone was made from. Apart from the ledger branch, it is asked only
@@ -22,27 +22,13 @@ pub trait Remote: Send + Sync {
 /// The remote as the clone last fetched it, for callers that use no network.
 pub struct LastFetched(pub Arc<Checkout>);
 
-impl LastFetched {
-    fn ledger_at(&self, branch: &str, path: &RepoPath) -> Result<Option<Ledger>> {
-        let tip = self
-            .0
-            .remote_branch(branch)
-            .context("its commit is missing")?;
-        let Some(blob) = self.0.blob_at(&tip, path)? else {
-            return Ok(None);
-        };
-        let name = format!("{path} at {}", tip.id.short());
-        let text = document(&self.0, self, blob).context(name.clone())?;
-        ledger_file::parse(&name, Some(&text)).map(Some)
-    }
-}
-
 impl Remote for LastFetched {
     fn ledger_on(&self, branch: &str, path: &RepoPath) -> Result<Option<Ledger>> {
         if !self.0.has_remote_branch(branch) {
             return Ok(None);
         }
-        self.ledger_at(branch, path)
+        let tip = (self.0.remote_branch(branch)).context("its commit is missing");
+        tip.and_then(|tip| ledger_at(&self.0, self, &tip, path))
             .with_context(|| format!("the branch origin/{branch} cannot be read"))
     }
 
@@ -65,6 +51,21 @@ impl Remote for LastFetched {
             )
         })
     }
+}
+
+/// The ledger at `path` in a commit of the clone; `None` when it has none.
+pub fn ledger_at(
+    checkout: &Checkout,
+    remote: &dyn Remote,
+    commit: &Commit,
+    path: &RepoPath,
+) -> Result<Option<Ledger>> {
+    let Some(blob) = checkout.blob_at(commit, path)? else {
+        return Ok(None);
+    };
+    let name = format!("{path} at {}", commit.id.short());
+    let text = document(checkout, remote, blob).context(name.clone())?;
+    ledger_file::parse(&name, Some(&text)).map(Some)
 }
 
 /// The text of a committed claims file or ledger, from the clone or else from the remote.

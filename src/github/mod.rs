@@ -1,7 +1,6 @@
 //! GitHub's events and REST API.
 
 pub mod artifacts;
-mod branch;
 pub mod checks;
 pub mod client;
 pub mod comment;

@@ -2,14 +2,18 @@
 
 use std::time::{Duration, Instant};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use claimgate_git::Checkout;
-use claimgate_model::evidence::{CommitId, Environment, Execution, Ledger, RepoPath};
+use claimgate_model::evidence::{BlobId, CommitId, Environment, Execution, Ledger, RepoPath};
+use http::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::{
-    branch::Branch,
-    client::{ApiError, Client, pause},
-    contents,
+    client::{ApiError, Client, if_found, pause},
+    contents::{self, Object},
 };
+use crate::render::links::encoded;
 
 /// It has no `[skip ci]`, which would also stop the workflows of a tag on the commit.
 const SUBJECT: &str = "Record test evidence";
@@ -131,11 +135,11 @@ impl WriteBack<'_> {
                 return Ok(attempt > 0);
             };
             let written = if may_create && remote.is_none() && branch.tip()?.is_none() {
-                branch.create(self.path, &merged, SUBJECT)
+                branch.create(self.path, &merged)
             } else {
                 let old = remote.as_deref().map(|old| self.checkout.blob_id_of(old));
                 let old = (old.transpose()).map_err(|it| WriteError::Unreadable(it.to_string()))?;
-                branch.replace(self.path, old, &merged, SUBJECT)
+                branch.replace(self.path, old, &merged)
             };
             let Err(error) = written else {
                 return Ok(true);
@@ -192,5 +196,59 @@ fn lost_race(
         Err(WriteError::Protected(refusal))
     } else {
         Err(WriteError::NotCreated(refusal))
+    }
+}
+
+/// A branch on GitHub, and commits of one file to it. No commit names an author, so that GitHub
+/// signs it.
+struct Branch<'a> {
+    client: &'a Client,
+    name: &'a str,
+}
+
+#[derive(Deserialize)]
+struct Reference {
+    object: Object,
+}
+
+impl Branch<'_> {
+    /// `None` when there is no such branch.
+    fn tip(&self) -> Result<Option<CommitId>, ApiError> {
+        let route = format!("git/ref/heads/{}", encoded(self.name));
+        let reference: Option<Reference> = if_found(self.client.get(&route))?;
+        Ok(reference.map(|reference| reference.object.sha))
+    }
+
+    /// A branch that keeps this one from being created, as `a` does `a/b`.
+    fn in_the_way(&self) -> Result<Option<&str>, ApiError> {
+        for (slash, _) in self.name.match_indices('/') {
+            let name = &self.name[..slash];
+            if (Branch { name, ..*self }).tip()?.is_some() {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Commits `new`, unless the file is no longer the blob `old`.
+    fn replace(&self, path: &RepoPath, old: Option<BlobId>, new: &str) -> Result<(), ApiError> {
+        let content = BASE64_STANDARD.encode(new);
+        let mut body = json!({"message": SUBJECT, "branch": self.name, "content": content});
+        if let Some(old) = old {
+            body["sha"] = String::from(old).into();
+        }
+        let route = format!("contents/{}", encoded(path.as_str()));
+        self.client.write_once(Method::PUT, &route, &body).map(drop)
+    }
+
+    /// Creates the branch with this one file, and so with no workflow that a push could start.
+    fn create(&self, path: &RepoPath, content: &str) -> Result<(), ApiError> {
+        let post = |route: &str, body: Value| self.client.write_once(Method::POST, route, &body);
+        let file = json!({"path": path, "mode": "100644", "type": "blob", "content": content});
+        let tree: Object = post("git/trees", json!({"tree": [file]}))?.json()?;
+        let commit = json!({"message": SUBJECT, "tree": tree.sha, "parents": []});
+        let commit: Object = post("git/commits", commit)?.json()?;
+        let reference = format!("refs/heads/{}", self.name);
+        post("git/refs", json!({"ref": reference, "sha": commit.sha})).map(drop)
     }
 }

@@ -150,11 +150,6 @@ pub fn command_property(text: &str) -> String {
     command_data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
-/// JSON that means the same, and that a CI log cannot take for a command.
-pub fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
-    Ok(serde_json::to_string_pretty(value)?.replace("##[", r"#\u0023[") + "\n")
-}
-
 /// A command whose words are quoted already, made safe to print without changing what it runs.
 pub fn shell_line(command: &str) -> String {
     // A quoted word ends and starts again between the two characters.

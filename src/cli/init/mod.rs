@@ -67,7 +67,7 @@ fn write_claims(project: &Project) -> Result<String> {
     let text = format!(include_str!("claims.yaml"), schema = SCHEMA);
     let mut said = create(path, &name, &text, "your guarantees go here")?;
     if !existed {
-        let schema = escape::json(&schemars::schema_for!(ClaimsYaml))?;
+        let schema = serde_json::to_string_pretty(&schemars::schema_for!(ClaimsYaml))? + "\n";
         let [path, name] = [path, Path::new(&name)].map(|it| it.with_file_name(SCHEMA));
         let remark = "completion and checks for your editor";
         said += &create(&path, &name.to_string_lossy(), &schema, remark)?;

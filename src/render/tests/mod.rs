@@ -160,7 +160,9 @@ fn statement() {
         report: sample(),
         claims_digest: digest_of(b""),
     };
-    assert_snapshot!(escape::json(&statement::of(&attestation, &background())).unwrap());
+    let background = background();
+    let statement = statement::of(&attestation, &background);
+    assert_snapshot!(serde_json::to_string_pretty(&statement).unwrap());
 }
 
 #[test]

@@ -133,7 +133,7 @@ fn checked_by(linked: LinkedFinding<'_>) -> Option<&ForeignText> {
     linked.run()?.execution.as_ref()?.details.by.as_ref()
 }
 
-fn in_environment(environment: &Environment) -> String {
+pub(super) fn in_environment(environment: &Environment) -> String {
     if environment.is_default() {
         String::new()
     } else {

@@ -6,6 +6,8 @@ use claimgate_model::{
 };
 use jiff::Timestamp;
 
+use super::claim::in_environment;
+
 pub fn time(at: Timestamp) -> String {
     at.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }
@@ -40,10 +42,7 @@ pub fn result_symbol(run: &PastRun) -> &'static str {
 
 /// `tests/test_pay.py in linux · run 42, attempt 1`.
 pub fn what_ran(run: &PastRun) -> String {
-    let mut text = run.test.to_string();
-    if !run.environment.is_default() {
-        text += &format!(" in {}", run.environment);
-    }
+    let mut text = run.test.to_string() + &in_environment(&run.environment);
     if run.outcome.proves() && run.skipped > 0 {
         text += &format!(" · {} skipped", counted(run.skipped, "case"));
     }
