@@ -40,21 +40,20 @@ pub fn is_an_assignment(node: Node<'_>) -> bool {
 
 /// Where a local variable ends, if not with its function.
 fn is_a_block(node: Node<'_>) -> bool {
-    let kinds = [
-        "block",
-        "catch_clause",
-        "class_body",
-        "expression_switch_statement",
-        "for_in_statement",
-    ];
-    let more = [
-        "for_statement",
-        "function_type",
-        "if_statement",
-        "statement_block",
-        "switch_body",
-    ];
-    node.is_any(&kinds) || node.is_any(&more) || node.kind().ends_with("_case")
+    node.kind().ends_with("_case")
+        || matches!(
+            node.kind(),
+            "block"
+                | "catch_clause"
+                | "class_body"
+                | "expression_switch_statement"
+                | "for_in_statement"
+                | "for_statement"
+                | "function_type"
+                | "if_statement"
+                | "statement_block"
+                | "switch_body"
+        )
 }
 
 pub fn is_name(node: Node<'_>) -> bool {
@@ -88,23 +87,20 @@ pub fn is_function(node: Node<'_>) -> bool {
         )
 }
 
+pub fn function_around(node: Node<'_>) -> Option<Node<'_>> {
+    node.ancestors().find(|outer| is_function(*outer))
+}
+
 /// How many functions that start at `start` or later are around a node.
 pub fn function_depth(node: Node<'_>, start: usize) -> usize {
-    let around = node
-        .ancestors()
-        .take_while(|outer| outer.bytes().start >= start);
+    let around = node.ancestors_from(start);
     around.filter(|outer| is_function(*outer)).count()
 }
 
 /// The node and what is in it, without what is in a function.
 pub fn outside_functions(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let next = move |inner: &Node<'_>| is_function(*inner) && *inner != node;
     let all = std::iter::successors(Some(node), move |inner| {
-        if next(inner) {
-            inner.after()
-        } else {
-            inner.following()
-        }
+        inner.next_entering(*inner == node || !is_function(*inner))
     });
     let end = node.after();
     all.take_while(move |inner| Some(*inner) != end)
@@ -112,10 +108,8 @@ pub fn outside_functions(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 /// The names in a pattern such as `a, (b, c)`.
 pub fn names_in<'a>(pattern: Node<'a>) -> impl Iterator<Item = &'a str> {
-    pattern
-        .descendants()
-        .filter(|node| is_name(*node))
-        .map(Node::text)
+    let names = pattern.descendants().filter(|node| is_name(*node));
+    names.map(Node::text)
 }
 
 /// The `n` of Rust's `let n = 5`, whose type a later use may still decide.
@@ -129,9 +123,8 @@ pub fn number_of_open_type<'a>(statement: Node<'a>) -> Option<&'a str> {
 /// The variable that an assignment changes, or changes something in.
 pub fn assigned(node: Node<'_>) -> Option<Node<'_>> {
     let target = is_an_assignment(node).then(|| node.parts().next())??;
-    target
-        .descendants()
-        .find(|part| is_name(*part) || part.is("this"))
+    let mut parts = target.descendants();
+    parts.find(|part| is_name(*part) || part.is("this"))
 }
 
 /// Whether a method of this name changes its object.
@@ -146,28 +139,21 @@ pub fn alteration(call: Node<'_>) -> Option<Declaration> {
     // A statement of the file itself counts anyway.
     call.ancestors().nth(2)?;
     let variable = names_in(object).next()?;
-    Some(Declaration::new(call.bytes(), Inclusion::Named, ItemKind::Alteration).named([variable]))
+    Some(Declaration::when_named(call.bytes(), ItemKind::Alteration).named([variable]))
 }
 
 /// The declaration that introduces this name, in the languages that declare their variables.
 pub fn declaration_of(name: Node<'_>) -> Option<Node<'_>> {
-    let listed = name
-        .parent()
-        .filter(|parent| parent.is("expression_list"))
-        .unwrap_or(name);
-    let is_declared = matches!(listed.role(), Some("name" | "left" | "pattern"));
-    listed.parent().filter(|parent| {
-        is_declared
-            && (parent.kind().contains("parameter")
-                || parent.is_any(&[
-                    "let_declaration",
-                    "range_clause",
-                    "short_var_declaration",
-                    "var_spec",
-                    "variable_declarator",
-                ]))
-            && parent.child("=").is_none_or(|_| !parent.is("range_clause"))
-    })
+    let list = name.parent().filter(|parent| parent.is("expression_list"));
+    let target = list.unwrap_or(name);
+    let is_a_target = matches!(target.role(), Some("name" | "left" | "pattern"));
+    let holder = target.parent().filter(|_| is_a_target)?;
+    let declares = match holder.kind() {
+        "let_declaration" | "short_var_declaration" | "var_spec" | "variable_declarator" => true,
+        "range_clause" => holder.child("=").is_none(),
+        kind => kind.contains("parameter"),
+    };
+    declares.then_some(holder)
 }
 
 /// The bytes in which a declaration's name means that variable, when they lie within `code`.
@@ -175,11 +161,8 @@ pub fn reach_of(declaration: Node<'_>, code: &Range<usize>) -> Option<Range<usiz
     let block = declaration
         .ancestors()
         .find(|outer| is_a_block(*outer) || is_function(*outer))?;
-    let is_within = block.bytes().start >= code.start && block.parent().is_some();
-    let is_in_a_class = block
-        .parent()
-        .is_some_and(|outer| outer.is("class_definition"))
-        || block.is("class_body");
+    let is_within = block.bytes().start >= code.start && !block.is_root();
+    let is_in_a_class = block.is_in(&["class_definition"]) || block.is("class_body");
     (is_within && !is_in_a_class).then(|| declaration.bytes().end..block.bytes().end)
 }
 
@@ -188,15 +171,14 @@ pub fn inclusion_of_value(value: Option<Node<'_>>) -> Inclusion {
     let only_builds_a_value = pattern!(
         "^(Date|Decimal|Error|Errorf|Map|MustCompile|New|NewType|Path|RegExp|Set|Symbol|TypeVar|URL|asList|compile|dedent|dict|dirname|extend|fileURLToPath|fn|freeze|frozenset|getLogger|join|list|listOf|mock|namedtuple|object|of|param|parametrize|range|resolve|set|skipif|tuple|xfail)$"
     );
-    let mut nodes = value
-        .filter(|value| !is_function(*value))
-        .into_iter()
-        .flat_map(outside_functions);
-    match nodes.any(|node| {
+    let runs_code = |node: Node<'_>| {
         is_an_assignment(node) || (is_a_call(node) && !only_builds_a_value.is_match(callee(node)))
-    }) {
-        true => Inclusion::Computed,
-        false => Inclusion::Named,
+    };
+    match value {
+        Some(value) if !is_function(value) && outside_functions(value).any(runs_code) => {
+            Inclusion::Computed
+        }
+        _ => Inclusion::Named,
     }
 }
 
@@ -212,10 +194,8 @@ pub fn callee<'a>(call: Node<'a>) -> &'a str {
 /// Whether a framework looks this string up as the name of a fixture, a method or a shared group.
 pub fn names_code(string: Node<'_>) -> bool {
     let looks_up = pattern!("(?i-u)fixture|getattr|send$|^include_|behaves?_like");
-    let mut around = string
-        .ancestors()
-        .take(5)
-        .take_while(|outer| !is_function(*outer));
+    let near = string.ancestors().take(5);
+    let mut around = near.take_while(|outer| !is_function(*outer));
     around.any(|outer| match outer.kind() {
         "annotation" | "attribute_list" => true,
         _ => is_a_call(outer) && looks_up.is_match(callee(outer)),
@@ -228,20 +208,16 @@ pub fn is_used_as_a_path(string: Node<'_>) -> bool {
         "(?i)^(join|resolve|url|abs|glob.*|walk.*|open.*|read.*|load.*|embed|include_.*)$|path|dir|file|fixture|resource"
     );
     let names_a_place = pattern!("(?i-u)path|dir|folder|root|fixtures");
-    for outer in [string].into_iter().chain(string.ancestors().take(3)) {
+    let mut insertions = string.parts_of(&["interpolation", "template_substitution"]);
+    if insertions.next().is_some() && names_a_place.is_match(string.text()) {
+        return true;
+    }
+    for outer in string.outwards().take(4) {
         let before = &outer.text()[..string.bytes().start - outer.bytes().start];
         match outer.kind() {
             _ if is_a_call(outer) => return takes_a_path.is_match(callee(outer)),
             "macro_invocation" => return takes_a_path.is_match(outer.field_text("macro")),
             "pair" | "subscript" | "subscript_expression" | "comparison_operator" => return false,
-            _ if outer == string
-                && string
-                    .parts()
-                    .any(|part| part.is_any(&["interpolation", "template_substitution"]))
-                && names_a_place.is_match(string.text()) =>
-            {
-                return true;
-            }
             kind if kind.starts_with("binary") => {
                 let operator = outer.field_text("operator");
                 return operator == "/"
@@ -251,10 +227,8 @@ pub fn is_used_as_a_path(string: Node<'_>) -> bool {
                 || outer.kind().ends_with("declarator")
                 || outer.kind().ends_with("_spec") =>
             {
-                return outer
-                    .parts()
-                    .next()
-                    .is_some_and(|target| names_a_place.is_match(target.text()));
+                let target = outer.parts().next();
+                return target.is_some_and(|target| names_a_place.is_match(target.text()));
             }
             _ => {}
         }

@@ -4,7 +4,6 @@ use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::HashMap;
 
 use super::node_kinds::inclusion_of_value;
-use crate::tree::SourceTree;
 use crate::{
     guard::{
         Declaration, Enclosure, ImportedNames, Inclusion, ItemKind, ModuleImport, NameVisibility,
@@ -14,15 +13,15 @@ use crate::{
         annotation::{Annotation, has_modifier},
         syntax::Node,
     },
+    tree::SourceTree,
 };
 
 pub fn class_part(class: Node<'_>, place: StatementPlace<'_>) -> Declaration {
-    let visibility = if place.within == Enclosure::File {
-        NameVisibility::Package
-    } else {
-        NameVisibility::Member
+    let visibility = match place.within {
+        Enclosure::File => NameVisibility::Package,
+        _ => NameVisibility::Member,
     };
-    Declaration::new(class.bytes(), Inclusion::Named, ItemKind::Class)
+    Declaration::when_named(class.bytes(), ItemKind::Class)
         .named([class.field_text("name")])
         .visible(visibility)
 }
@@ -50,11 +49,9 @@ pub fn method_part(method: Node<'_>, place: StatementPlace<'_>) -> Declaration {
 
 /// A rule, a mock or an injected value is found by its annotation.
 pub fn field_part<'a>(field: Node<'_>, names: impl IntoIterator<Item = &'a str>) -> Declaration {
-    let is_found = is_annotated(field) || has_modifier(field, "override");
-    let inclusion = if is_found {
-        Inclusion::Hook
-    } else {
-        inclusion_of_value(Some(field))
+    let inclusion = match is_annotated(field) || has_modifier(field, "override") {
+        true => Inclusion::Hook,
+        false => inclusion_of_value(Some(field)),
     };
     Declaration::new(field.bytes(), inclusion, ItemKind::Variable)
         .named(names)
@@ -94,20 +91,15 @@ pub fn wildcard_import(
         r"^(javax?|kotlinx?|org\.(junit|assertj|mockito|hamcrest|testng)|io\.mockk|System|Microsoft|Xunit|NUnit|Moq|NSubstitute|FluentAssertions|Shouldly)(\.|$)"
     );
     let import = ModuleImport::new(package, ImportedNames::Wildcard);
-    let class = package
-        .rsplit('.')
-        .next()
-        .filter(|last| last.starts_with(char::is_uppercase));
+    let last = package.rsplit('.').next();
+    let class = last.filter(|last| last.starts_with(char::is_uppercase));
     let part = Declaration::import(statement.bytes(), None, import)
         .labelled(package)
         .implying(class);
     match names {
         _ if is_well_known.is_match(package) => None,
         [] => Some(part),
-        _ => Some(
-            part.counting_as(Inclusion::Named)
-                .named(names.iter().map(String::as_str)),
-        ),
+        _ => Some(part.counting_as(Inclusion::Named).named(names)),
     }
 }
 
@@ -126,24 +118,17 @@ pub fn files_of_class(
 
 /// The names of the files with this extension in the folders that are named like a package's last part.
 pub fn classes_in_package(package: &str, extension: &str, tree: &SourceTree<'_>) -> Vec<String> {
-    let last_part = |path: &str| {
-        path.rsplit(['.', '/'])
-            .next()
-            .unwrap_or_default()
-            .to_owned()
-    };
+    fn last_part(path: &str) -> &str {
+        path.rsplit(['.', '/']).next().unwrap_or(path)
+    }
     let by_folder = tree.remember(&classes_in_package, extension, || {
         let mut by_folder: HashMap<String, Vec<String>> = HashMap::default();
         for file in tree.files().filter(|file| file.extension() == extension) {
-            by_folder
-                .entry(last_part(file.folder()))
-                .or_default()
-                .push(file.stem().into());
+            let classes = by_folder.entry(last_part(file.folder()).into());
+            classes.or_default().push(file.stem().into());
         }
         by_folder
     });
-    by_folder
-        .get(&last_part(package))
-        .cloned()
-        .unwrap_or_default()
+    let classes = by_folder.get(last_part(package));
+    classes.cloned().unwrap_or_default()
 }

@@ -1,18 +1,15 @@
-//! The cases that a claim's test stands for, and which case of the base became which of the head.
+//! The cases that a claim's test stands for.
 
-use std::{
-    collections::VecDeque,
-    hash::Hash,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 use claimgate_model::evidence::{RepoPath, TestRef};
 use foldhash::{HashMap, HashSet};
+use itertools::{Itertools, chain};
 
 use super::{
     declaration::{Inclusion, ItemKind},
     digest::CodeHash,
-    file_items::{FILE, FileItems, ItemRef, ScopeKind},
+    file_items::{FILE, FileItems, GuardedItem, ItemRef, ScopeKind},
     files::TreeSide,
     graph::{CodeGraph, WalkPurpose},
 };
@@ -35,6 +32,10 @@ pub struct GuardedCase {
 }
 
 impl GuardedCase {
+    pub fn path(&self) -> &RepoPath {
+        &self.file.file
+    }
+
     /// It leaves out the case's name, so a rename keeps it.
     pub fn syntax(&self) -> Option<CodeHash> {
         Some(self.own.as_ref()?.code.syntax)
@@ -81,16 +82,20 @@ impl<'a> CaseFinder<'a> {
     }
 
     pub fn of_file(&self, file: &RepoPath) -> Result<Arc<FileCases>, Unreadable> {
-        self.files.get(file, || {
-            Ok(Arc::new(FileCases::new(self.side.items(file)?)))
-        })
+        let read = || Ok(Arc::new(FileCases::new(self.side.items(file)?)));
+        self.files.get(file, read)
+    }
+
+    /// Whether this side has a written case with that one's file and names.
+    pub fn has(&self, case: &GuardedCase) -> Result<bool, Unreadable> {
+        Ok(self.side.has(case.path()) && self.of_file(case.path())?.names.contains(&case.name))
     }
 
     /// How a claim would name just this case.
     pub fn test_of(&self, case: &GuardedCase) -> TestRef {
         match &case.name[..] {
-            [] => TestRef::file(&case.file.file),
-            names => self.index.test_named(&case.file.file, names),
+            [] => TestRef::file(case.path()),
+            names => self.index.test_named(case.path(), names),
         }
     }
 
@@ -116,11 +121,8 @@ impl<'a> CaseFinder<'a> {
         let mut cases = file.with_subtests(selected);
         if !is_one_case {
             let unlisted = file.unlisted(self.side)?.iter();
-            cases.extend(
-                unlisted
-                    .filter(|case| self.index.selects_undeclared(test, &case.name))
-                    .cloned(),
-            );
+            let selected = unlisted.filter(|case| self.index.selects_undeclared(test, &case.name));
+            cases.extend(selected.cloned());
         }
         let is_a_guess = cases.is_empty();
         if is_a_guess {
@@ -147,16 +149,12 @@ impl FileCases {
         let (mut written, mut by_definition) = (Vec::new(), HashMap::default());
         let mut subtests: HashMap<usize, Vec<usize>> = HashMap::default();
         for (position, found) in items.cases.iter().enumerate() {
-            written.push(Arc::new(case(
-                &found.name,
-                &found.pattern,
-                Some(found.item),
-            )));
+            let own = Some(found.item);
+            written.push(Arc::new(case(&found.name, &found.pattern, own)));
             by_definition.extend(found.definition.map(|definition| (definition, position)));
-            found
-                .parent
-                .into_iter()
-                .for_each(|parent| subtests.entry(parent).or_default().push(position));
+            if let Some(parent) = found.parent {
+                subtests.entry(parent.case).or_default().push(position);
+            }
         }
         Self {
             whole: Arc::new(case(&[], "", None)),
@@ -169,39 +167,21 @@ impl FileCases {
         }
     }
 
-    pub fn has(&self, name: &[String]) -> bool {
-        self.names.contains(name)
-    }
-
     /// The cases with their subtests, apart from those whose code is part of one of them.
     fn with_subtests(&self, mut pending: Vec<usize>) -> Vec<Arc<GuardedCase>> {
         let mut all = HashSet::default();
         while let Some(case) = pending.pop() {
-            pending.extend(
-                self.subtests
-                    .get(&case)
-                    .into_iter()
-                    .flatten()
-                    .filter(|_| !all.contains(&case)),
-            );
-            all.insert(case);
+            if all.insert(case) {
+                pending.extend(self.subtests.get(&case).into_iter().flatten());
+            }
         }
+        let (cases, items) = (&self.items.cases, &self.items.items);
         let is_in_another = |case: usize| {
-            let outwards =
-                std::iter::successors(Some(case), |&inner| self.items.cases[inner].parent);
-            let mut outwards = outwards.map(|inner| &self.items.cases[inner]);
-            outwards.any(|inner| {
-                inner.is_in_its_parent && inner.parent.is_some_and(|parent| all.contains(&parent))
-            })
+            std::iter::successors(cases[case].parent, |inner| cases[inner.case].parent)
+                .any(|parent| parent.holds_it && all.contains(&parent.case))
         };
-        let mut kept = Vec::from_iter(all.iter().copied().filter(|&case| !is_in_another(case)));
-        kept.sort_by_key(|&case| {
-            self.items.items[self.items.cases[case].item]
-                .declared
-                .bytes
-                .start
-        });
-        kept.into_iter()
+        let kept = all.iter().copied().filter(|&case| !is_in_another(case));
+        kept.sorted_by_key(|&case| items[cases[case].item].declared.bytes.start)
             .map(|case| Arc::clone(&self.written[case]))
             .collect()
     }
@@ -213,187 +193,106 @@ impl FileCases {
         side: TreeSide<'_>,
     ) -> Result<Vec<Arc<GuardedCase>>, Unreadable> {
         let items = &self.items;
-        let mut all = self.with_subtests(
-            (0..self.written.len())
-                .filter(|&case| items.cases[case].definition.is_some())
-                .collect(),
-        );
+        let listed = items
+            .cases
+            .iter()
+            .positions(|case| case.definition.is_some());
+        let mut all = self.with_subtests(listed.collect());
         all.extend(self.unlisted(side)?.iter().cloned());
-        let has_a_part = |scope: usize| {
-            let header = items.scopes[scope]
-                .header
-                .map(|header| &items.items[header]);
-            let strings = header
-                .into_iter()
-                .flat_map(|header| &header.code.strings)
-                .map(|string| &*string.text);
-            let mut titles = strings.chain(header.map(|header| header.declared.name()));
+        let has_a_part = |header: &GuardedItem| {
+            let strings = header.code.strings.iter().map(|string| &*string.text);
+            let mut titles = strings.chain([header.declared.name()]);
             titles.any(|title| title.len() > 1 && selector.contains(title))
         };
-        let hinted = Vec::from_iter(
-            all.iter()
-                .filter(|case| items.outwards(case.scope).any(has_a_part))
-                .cloned(),
-        );
-        Ok([hinted, all]
-            .into_iter()
-            .find(|cases| !cases.is_empty())
-            .unwrap_or_else(|| vec![Arc::clone(&self.whole)]))
+        let is_hinted = |case: &Arc<GuardedCase>| {
+            let around = items.outwards(case.scope);
+            around
+                .filter_map(|scope| items.header(scope))
+                .any(has_a_part)
+        };
+        if all.iter().any(is_hinted) {
+            all.retain(is_hinted);
+        } else if all.is_empty() {
+            all.push(Arc::clone(&self.whole));
+        }
+        Ok(all)
     }
 
     fn unlisted(&self, side: TreeSide<'_>) -> Result<&[Arc<GuardedCase>], Unreadable> {
         let found = self.unlisted.get_or_init(|| {
-            let written = self.written.iter().zip(&self.items.cases);
-            let mut all = Vec::from_iter(
-                written
-                    .filter(|(_, case)| case.definition.is_none())
-                    .map(|(case, _)| Arc::clone(case)),
-            );
-            all.extend(
-                self.filled_groups()
-                    .into_iter()
-                    .chain(self.inherited(side)?)
-                    .map(Arc::new),
-            );
-            Ok(all)
+            let written = self
+                .items
+                .cases
+                .iter()
+                .positions(|case| case.definition.is_none());
+            let written = written.map(|case| Arc::clone(&self.written[case]));
+            let others = chain(self.filled_groups(), self.inherited(side)?);
+            Ok(written.chain(others.map(Arc::new)).collect())
         });
         found.as_deref().map_err(Unreadable::clone)
     }
 
-    fn suites(&self) -> impl Iterator<Item = (usize, &[String], ItemRef)> {
+    /// The groups of tests, each as one case that stands for whatever is defined in it.
+    fn suites(&self) -> impl Iterator<Item = GuardedCase> {
         let scopes = self.items.scopes.iter().enumerate();
         scopes.filter_map(|(position, scope)| match &scope.kind {
-            ScopeKind::Suite(names) => Some((
-                position,
-                &names[..],
-                ItemRef(Arc::clone(&self.items), scope.header?),
-            )),
+            ScopeKind::Suite(names) => Some(GuardedCase {
+                file: Arc::clone(&self.items),
+                name: names.clone(),
+                pattern: format!("{}{HOLE}", names.join(" ")),
+                own: Some(ItemRef(Arc::clone(&self.items), scope.header?)),
+                scope: position,
+            }),
             _ => None,
         })
     }
 
-    /// The groups that have statements and no cases, each as one case.
+    /// The groups that have statements and no cases.
     fn filled_groups(&self) -> Vec<GuardedCase> {
-        let items = &self.items;
-        let with_cases: HashSet<usize> = self
-            .written
-            .iter()
-            .flat_map(|case| items.outwards(case.scope))
-            .collect();
+        let (items, cases) = (&self.items, self.written.iter());
+        let with_cases = HashSet::from_iter(cases.flat_map(|case| items.outwards(case.scope)));
         let is_a_statement =
             |&item: &usize| items.items[item].declared.inclusion == Inclusion::Statement;
-        let filled = self.suites().filter(|(scope, ..)| {
-            !with_cases.contains(scope) && items.scopes[*scope].always.iter().any(is_a_statement)
-        });
-        let case = |(scope, names, header): (usize, &[String], ItemRef)| GuardedCase {
-            file: Arc::clone(items),
-            name: names.to_vec(),
-            pattern: format!("{}{HOLE}", names.join(" ")),
-            own: Some(header),
-            scope,
+        let is_filled = |&GuardedCase { scope, .. }: &GuardedCase| {
+            !with_cases.contains(&scope) && items.scopes[scope].always.iter().any(is_a_statement)
         };
-        filled.map(case).collect()
+        self.suites().filter(is_filled).collect()
     }
 
     fn inherited(&self, side: TreeSide<'_>) -> Result<Vec<GuardedCase>, Unreadable> {
-        let classes = Vec::from_iter(
-            self.suites()
-                .filter(|(.., header)| header.declared.kind == ItemKind::Class),
-        );
+        let items = &self.items;
+        let is_a_class = |header: &ItemRef| header.declared.kind == ItemKind::Class;
+        let mut classes = Vec::from_iter(self.suites());
+        classes.retain(|suite| suite.own.as_ref().is_some_and(is_a_class));
         let mut graph = CodeGraph::new(side, WalkPurpose::Bases);
-        for (number, (scope, ..)) in classes.iter().enumerate() {
-            graph.start_in(number, &self.items.file, *scope)?;
+        for (number, class) in classes.iter().enumerate() {
+            graph.start_in(number, &items.file, class.scope)?;
         }
         let mut inherited = Vec::new();
         for used in graph.walk(classes.len())? {
             let (base_file, Some(base)) = (&used.item.0, used.item.opens) else {
                 continue;
             };
-            for (scope, names, _) in used.cases.ones().map(|number| &classes[number]) {
-                if base_file.file == self.items.file
-                    && self.items.outwards(*scope).any(|outer| outer == base)
-                {
+            for class in used.cases.ones().map(|number| &classes[number]) {
+                if base_file.file == items.file && items.is_inside(class.scope, base) {
                     continue;
                 }
-                let mut members =
-                    Vec::from_iter(base_file.scopes[base].by_name.values().flatten().copied());
-                members.sort_unstable();
-                for own in members
-                    .into_iter()
-                    .map(|member| ItemRef(Arc::clone(base_file), member))
-                {
-                    let title = own.declared.name().to_owned();
-                    if own.declared.kind == ItemKind::Test
-                        && self.items.named(*scope, &title).is_empty()
-                    {
-                        let name = [*names, &[title]].concat();
-                        let (file, pattern) = (Arc::clone(&self.items), name.join(" "));
+                for &member in base_file.scopes[base].by_name.values().flatten().sorted() {
+                    let declared = &base_file.items[member].declared;
+                    let is_overridden = !items.named(class.scope, declared.name()).is_empty();
+                    if declared.kind == ItemKind::Test && !is_overridden {
+                        let name = [&class.name[..], &[declared.name().into()]].concat();
                         inherited.push(GuardedCase {
-                            file,
+                            file: Arc::clone(items),
+                            pattern: name.join(" "),
                             name,
-                            pattern,
-                            own: Some(own),
-                            scope: *scope,
+                            own: Some(ItemRef(Arc::clone(base_file), member)),
+                            scope: class.scope,
                         });
                     }
                 }
             }
         }
         Ok(inherited)
-    }
-}
-
-/// For each case of `old`, the one of `new` that it became. Each answers for only one.
-pub fn successors(old: &[Arc<GuardedCase>], new: &[Arc<GuardedCase>]) -> Vec<Option<usize>> {
-    let mut found = vec![None; old.len()];
-    pair_by(old, new, &mut found, |case| {
-        (&case.file.file, &case.name, case.syntax())
-    });
-    pair_by(old, new, &mut found, |case| {
-        (case.name.last(), case.syntax())
-    });
-    pair_by(old, new, &mut found, GuardedCase::syntax);
-    pair_by(old, new, &mut found, |case| (&case.file.file, &case.name));
-    pair_by(old, new, &mut found, |case| case.name.last());
-    // A case that is both renamed and edited stays in its place, after the same other case.
-    let taken: HashSet<usize> = found.iter().flatten().copied().collect();
-    let mut spare: HashMap<Option<usize>, VecDeque<usize>> = HashMap::default();
-    let mut before = None;
-    for position in 0..new.len() {
-        match taken.contains(&position) {
-            true => before = Some(position),
-            false => spare.entry(before).or_default().push_back(position),
-        }
-    }
-    before = None;
-    for successor in &mut found {
-        match successor {
-            Some(position) => before = Some(*position),
-            None => *successor = spare.get_mut(&before).and_then(VecDeque::pop_front),
-        }
-    }
-    found
-}
-
-fn pair_by<'a, K: Eq + Hash>(
-    old: &'a [Arc<GuardedCase>],
-    new: &'a [Arc<GuardedCase>],
-    found: &mut [Option<usize>],
-    key: impl Fn(&'a GuardedCase) -> K,
-) {
-    let taken: HashSet<usize> = found.iter().flatten().copied().collect();
-    let mut spare: HashMap<K, VecDeque<usize>> = HashMap::default();
-    for position in (0..new.len()).filter(|position| !taken.contains(position)) {
-        spare
-            .entry(key(&new[position]))
-            .or_default()
-            .push_back(position);
-    }
-    for (case, successor) in old
-        .iter()
-        .zip(found)
-        .filter(|(_, successor)| successor.is_none())
-    {
-        *successor = spare.get_mut(&key(case)).and_then(VecDeque::pop_front);
     }
 }

@@ -1,13 +1,19 @@
 //! The snapshots of cases, and the golden files and other test data that they open.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{
-    cases::GuardedCase, declaration::ItemKind, digest::CodeDigest, file_items::ItemRef,
-    files::rules_of, graph::CaseSet, language::SnapshotFile,
+    cases::GuardedCase,
+    declaration::ItemKind,
+    digest::{CodeDigest, StringLiteral},
+    file_items::ItemRef,
+    files::rules_of,
+    flow::{CaseSet, union_of},
+    language::SnapshotFile,
 };
 use crate::{
     ecosystems::language_of,
@@ -34,14 +40,18 @@ impl DataFile {
             owner: path.folders().find(has_tests).unwrap_or_default().into(),
         })
     }
+
+    /// False for a helper, which a string does not open by chance.
+    pub fn is_data(&self) -> bool {
+        language_of(&self.path).is_none() || is_test_data(self.path.as_str())
+    }
 }
 
 /// A string that may be a path, in the guarded code of some cases.
 struct PathString<'a> {
     /// Without `./` and `../`, and for a glob or a format, the folder before what varies.
     path: &'a str,
-    written: &'a str,
-    is_a_path: bool,
+    written: &'a StringLiteral,
     item: &'a ItemRef,
     cases: &'a CaseSet,
 }
@@ -49,8 +59,8 @@ struct PathString<'a> {
 /// The strings in the guarded code of some cases, arranged to tell who opens a file.
 pub struct CaseStrings<'a> {
     tree: &'a SourceTree<'a>,
-    cases: &'a [&'a GuardedCase],
-    items: &'a [(&'a ItemRef, &'a CaseSet)],
+    cases: Vec<&'a GuardedCase>,
+    items: Vec<(&'a ItemRef, &'a CaseSet)>,
     by_last_segment: HashMap<&'a str, Vec<PathString<'a>>>,
     /// The cases that have each string, segment of a path, or name of their own.
     words: HashMap<&'a str, CaseSet>,
@@ -66,6 +76,18 @@ fn words_of(name: &str) -> impl Iterator<Item = &str> {
     parts.chain([stem, name]).filter(|word| !word.is_empty())
 }
 
+/// What [`PathString::path`] has of a string.
+fn fixed_part(written: &str) -> &str {
+    let path = written.trim_start_matches(['.', '/']);
+    let fixed = match path.find(['*', '%', '{']) {
+        Some(varying) => &path[..path[..varying].rfind('/').unwrap_or(0)],
+        None if written.contains('/') => path,
+        // `.env` keeps its dot.
+        None => written,
+    };
+    fixed.trim_end_matches('/')
+}
+
 fn last_segment(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -78,56 +100,36 @@ pub(crate) fn ends_with_segments(path: &str, end: &str) -> bool {
 impl<'a> CaseStrings<'a> {
     pub fn new(
         tree: &'a SourceTree<'a>,
-        cases: &'a [&'a GuardedCase],
-        items: &'a [(&'a ItemRef, &'a CaseSet)],
+        cases: Vec<&'a GuardedCase>,
+        items: Vec<(&'a ItemRef, &'a CaseSet)>,
     ) -> Self {
         let [mut words, mut own_names]: [HashMap<&str, CaseSet>; 2] = Default::default();
         let mut by_last_segment: HashMap<&str, Vec<PathString<'_>>> = HashMap::default();
-        for &(item, cases) in items {
-            let is_no_module = |text: &str| {
-                item.code
-                    .imports
-                    .iter()
-                    .all(|import| import.specifier != text)
-            };
-            for string in item
-                .code
-                .strings
-                .iter()
-                .filter(|string| is_no_module(&string.text))
-            {
-                let (written, is_a_path) = (&*string.text, string.is_a_path);
-                for word in written.split('/').filter(|_| is_a_path).chain([written]) {
+        for &(item, cases) in &items {
+            for written in &item.code.strings {
+                let (text, imports) = (&*written.text, &item.code.imports);
+                if imports.iter().any(|import| import.specifier == text) {
+                    continue;
+                }
+                for word in text.split('/').filter(|_| written.is_a_path).chain([text]) {
                     words.entry(word).or_default().union_with(cases);
                 }
-                let path = written.trim_start_matches(['.', '/']);
-                let fixed = path
-                    .find(['*', '%', '{'])
-                    .map(|varying| &path[..path[..varying].rfind('/').unwrap_or(0)]);
-                // `.env` keeps its dot.
-                let path = fixed
-                    .unwrap_or(if written.contains('/') { path } else { written })
-                    .trim_end_matches('/');
-                if is_a_path || path.contains('.') {
-                    let string = PathString {
+                let path = fixed_part(text);
+                if written.is_a_path || path.contains('.') {
+                    let namesakes = by_last_segment.entry(last_segment(path)).or_default();
+                    namesakes.push(PathString {
                         path,
                         written,
-                        is_a_path,
                         item,
                         cases,
-                    };
-                    by_last_segment
-                        .entry(last_segment(path))
-                        .or_default()
-                        .push(string);
+                    });
                 }
             }
         }
-        for (number, name) in cases
-            .iter()
-            .enumerate()
-            .filter_map(|(number, case)| Some((number, case.name.last()?)))
-        {
+        for (number, &case) in cases.iter().enumerate() {
+            let Some(name) = case.name.last() else {
+                continue;
+            };
             // insta leaves out the `test_`.
             for name in [name, name.trim_start_matches("test_")] {
                 own_names.entry(name).or_default().grow_and_insert(number);
@@ -146,132 +148,111 @@ impl<'a> CaseStrings<'a> {
     }
 
     fn cases_where(&self, is_wanted: impl Fn(&RepoPath) -> bool) -> CaseSet {
-        let mut cases = CaseSet::with_capacity(self.cases.len());
-        cases.extend((0..self.cases.len()).filter(|&case| is_wanted(&self.cases[case].file.file)));
-        cases
+        let tests = self.cases.iter().map(|case| case.path());
+        tests.positions(is_wanted).collect()
     }
 
     fn cases_naming(&self, word: &regex::Regex) -> CaseSet {
-        let mut cases = CaseSet::with_capacity(self.cases.len());
-        let naming = self
-            .items
-            .iter()
-            .filter(|(item, _)| item.code.names().any(|name| word.is_match(name)));
-        naming.for_each(|(_, more)| cases.union_with(more));
-        cases
+        let names_it = |item: &ItemRef| item.code.names().any(|name| word.is_match(name));
+        let naming = self.items.iter().filter(|(item, _)| names_it(item));
+        union_of(naming.map(|&(_, cases)| cases))
     }
 
     /// The strings that end as `path` does, each with the cases for which it can mean that path.
     fn strings_for(&self, path: &str, owner: &str) -> Vec<(&PathString<'a>, CaseSet)> {
-        let namesakes = self
-            .by_last_segment
-            .get(last_segment(path))
-            .into_iter()
-            .flatten();
-        let fitting = namesakes.filter(|string| ends_with_segments(path, string.path));
-        let with_cases = fitting.map(|string| {
+        let namesakes = self.by_last_segment.get(last_segment(path));
+        let mut found = Vec::new();
+        for string in namesakes.into_iter().flatten() {
+            if !ends_with_segments(path, string.path) {
+                continue;
+            }
             let is_spelled_out = string.item.file().folders().any(|folder| {
                 RepoPath::joined(folder, string.path).is_some_and(|joined| joined.as_str() == path)
             });
-            match is_spelled_out || string.item.file().within(owner).is_some() {
-                true => (string, string.cases.clone()),
-                false => (
-                    string,
-                    string.cases & &self.cases_where(|test| test.within(owner).is_some()),
-                ),
+            let mut cases = string.cases.clone();
+            if !is_spelled_out && string.item.file().within(owner).is_none() {
+                cases &= self.cases_where(|test| test.within(owner).is_some());
             }
-        });
-        with_cases.collect()
+            found.push((string, cases));
+        }
+        found
+    }
+
+    pub fn open_in_any_way(&mut self, file: &DataFile) -> CaseSet {
+        let (by_path, by_name) = (self.open_by_path(file), self.open_by_own_name(file));
+        union_of(&[by_path, by_name, self.open_by_folder(file)])
     }
 
     /// The cases that open a file by a path that is written out.
     pub fn open_by_path(&self, file: &DataFile) -> CaseSet {
-        let mut cases = CaseSet::with_capacity(self.cases.len());
+        let mut cases = CaseSet::new();
         let (path, folder) = (file.path.as_str(), file.path.folder());
         let above = folder.rsplit_once('/').map_or("", |(above, _)| above);
         let is_at_the_top = folder == file.owner
             || (is_test_data(&format!("{folder}/")) && !is_test_data(&format!("{above}/")));
         for (string, mut found) in self.strings_for(path, &file.owner) {
-            if !string.is_a_path {
-                found.intersect_with(
-                    &self.cases_naming(pattern!("(?i-u)^(open|read|load)|path|dir|file|resource")),
-                );
+            if !string.written.is_a_path {
+                let opens_files = pattern!("(?i-u)^(open|read|load)|path|dir|file|resource");
+                found &= self.cases_naming(opens_files);
             }
             // Many folders of fixtures may hold a `package.json`.
             if !is_at_the_top && !string.path.contains('/') && string.item.file().folder() != folder
             {
                 let name = last_segment(folder);
-                let mut is_meant = self
-                    .cases_where(|test| test.stem() == name || last_segment(test.folder()) == name);
-                self.words
-                    .get(name)
-                    .into_iter()
-                    .for_each(|more| is_meant.union_with(more));
-                found.intersect_with(&is_meant);
+                let is_named_so =
+                    |test: &RepoPath| test.stem() == name || last_segment(test.folder()) == name;
+                found &= &self.cases_where(is_named_so) | &union_of(self.words.get(name));
             }
-            if string.is_a_path || language_of(&file.path).is_none() || is_test_data(path) {
-                cases.union_with(&found);
+            if string.written.is_a_path || file.is_data() {
+                cases |= found;
             }
         }
         &cases & &self.cases_where(|test| *test != file.path)
     }
 
     /// The cases for which a snapshot library names the file.
-    pub fn open_by_own_name(&self, file: &DataFile) -> CaseSet {
-        let mut cases = CaseSet::with_capacity(self.cases.len());
+    fn open_by_own_name(&self, file: &DataFile) -> CaseSet {
+        let path = file.path.as_str();
         let is_a_snapshot =
-            pattern!(r"(?i-u)snap|golden|\.(verified|approved)\.|cassette|baseline")
-                .is_match(file.path.as_str());
-        for word in words_of(file.path.name())
-            .filter(|word| is_a_snapshot || word.to_lowercase().starts_with("test"))
-        {
-            self.own_names
-                .get(word)
-                .into_iter()
-                .for_each(|more| cases.union_with(more));
+            pattern!(r"(?i-u)snap|golden|\.(verified|approved)\.|cassette|baseline").is_match(path);
+        if !is_a_snapshot && language_of(&file.path).is_some() {
+            return CaseSet::new();
         }
+        let names = words_of(file.path.name())
+            .filter(|word| is_a_snapshot || word.to_lowercase().starts_with("test"));
+        let mut cases = union_of(names.filter_map(|name| self.own_names.get(name)));
         // `a.spec.ts-snapshots/` and `a.test.js.snapshot` do not say whose each snapshot is.
         let holds_all = |test: &RepoPath| {
-            let is_named_so = |segment: &str| {
-                segment.len() > test.name().len() && segment.starts_with(test.name())
-            };
-            file.path.as_str().split('/').any(is_named_so)
+            path.split('/')
+                .any(|segment| segment != test.name() && segment.starts_with(test.name()))
         };
         let of_its_file = self.cases_where(|test| is_a_snapshot && holds_all(test));
         if !of_its_file.is_clear() {
-            cases.union_with(&(&of_its_file & &self.cases_naming(pattern!("napshot|Screenshot"))));
+            cases |= &of_its_file & &self.cases_naming(pattern!("napshot|Screenshot"));
         }
         let is_told_apart = |test: &RepoPath| {
             snapshots_of(self.tree, test)
                 .is_ok_and(|found| found.is_some_and(|found| found.file == file.path))
         };
-        let is_a_source = language_of(&file.path).is_some() && !is_a_snapshot;
-        cases
-            .ones()
-            .filter(|&case| {
-                let test = &self.cases[case].file.file;
-                !is_a_source && test.within(&file.owner).is_some() && !is_told_apart(test)
-            })
-            .collect()
+        let opens_it = |&case: &usize| {
+            let test = self.cases[case].path();
+            test.within(&file.owner).is_some() && !is_told_apart(test)
+        };
+        cases.ones().filter(opens_it).collect()
     }
 
     /// The cases that open a folder above the file, and name either the file or nothing in there.
-    pub fn open_by_folder(&mut self, file: &DataFile) -> CaseSet {
-        let mut cases = CaseSet::with_capacity(self.cases.len());
-        let is_data = language_of(&file.path).is_none() || is_test_data(file.path.as_str());
-        for folder in file
-            .path
-            .folders()
-            .take_while(|folder| is_data && *folder != file.owner)
-        {
+    fn open_by_folder(&mut self, file: &DataFile) -> CaseSet {
+        let mut cases = CaseSet::new();
+        let is_data = file.is_data();
+        let folders = file.path.folders();
+        for folder in folders.take_while(|folder| is_data && *folder != file.owner) {
             let rest = file.path.within(folder).unwrap_or_default();
-            let openers = self
-                .strings_for(folder, &file.owner)
-                .into_iter()
-                .filter(|(string, _)| string.is_a_path);
-            let openers = Vec::from_iter(openers.map(|(string, found)| (string.written, found)));
+            let strings = self.strings_for(folder, &file.owner).into_iter();
+            let openers = strings.map(|(string, found)| (string.written, found));
+            let openers = Vec::from_iter(openers.filter(|(written, _)| written.is_a_path));
             for (written, mut found) in openers {
-                match written.rsplit_once('*') {
+                match written.text.rsplit_once('*') {
                     Some((_, ending))
                         if rest.ends_with(ending) || ending.contains(['{', '[', '?']) => {}
                     Some(_) => continue,
@@ -289,22 +270,16 @@ impl<'a> CaseStrings<'a> {
 
     /// The cases that have a word for the first segment of a path.
     fn naming(&self, path: &str) -> CaseSet {
-        let mut cases = CaseSet::with_capacity(self.cases.len());
         let words = words_of(path.split('/').next().unwrap_or(path));
-        words
-            .filter_map(|word| self.words.get(word))
-            .for_each(|more| cases.union_with(more));
-        cases
+        union_of(words.filter_map(|word| self.words.get(word)))
     }
 
     fn narrowed(&mut self, folder: &str) -> CaseSet {
         if !self.narrowed.contains_key(folder) {
-            let mut cases = CaseSet::with_capacity(self.cases.len());
-            let inner = self
-                .tree
-                .files_under(folder)
-                .filter_map(|file| file.within(folder));
-            inner.for_each(|rest| cases.union_with(&self.naming(rest)));
+            let mut cases = CaseSet::new();
+            for file in self.tree.files_under(folder) {
+                cases |= self.naming(file.within(folder).unwrap_or_default());
+            }
             self.narrowed.insert(folder.into(), cases);
         }
         self.narrowed[folder].clone()
@@ -328,40 +303,30 @@ pub fn snapshots_of(
         let Some(found) = rules_of(test).and_then(|rules| rules.snapshots(test, tree)) else {
             return Ok(None);
         };
-        let text = tree
-            .text_if_any(&found.file)?
-            .filter(|text| !text.contains('\0'));
+        let text = tree.text_if_any(&found.file)?;
+        let text = text.filter(|text| !text.contains('\0'));
         Ok(text.map(|text| Arc::new(SnapshotEntries::read(found, &text))))
     };
     (*tree.remember(&snapshots_of, test.as_str(), read)).clone()
 }
 
 impl SnapshotEntries {
-    fn read(
-        SnapshotFile {
-            file,
-            entry,
-            plain_key,
-        }: SnapshotFile,
-        text: &str,
-    ) -> Self {
+    fn read(snapshots: SnapshotFile, text: &str) -> Self {
+        let file = snapshots.file;
         let item = |title: &str, compared: &str, shown: (u64, &str)| {
             let code = CodeDigest::of_words(compared.lines());
             ItemRef::alone(&file, ItemKind::Snapshot, title, code, shown)
         };
         let (mut line, mut counted) = (1, 0);
-        let mut entries = std::collections::BTreeMap::new();
-        for found in entry.captures_iter(text) {
-            let start = found.get_match().start();
-            line += text[std::mem::replace(&mut counted, start)..start]
-                .matches('\n')
-                .count() as u64;
-            entries.insert(
-                plain_key(&found[1]),
-                item(&found[1], &found[2], (line, found.get_match().as_str())),
-            );
+        let mut entries = BTreeMap::new();
+        for found in snapshots.entry.captures_iter(text) {
+            let whole = found.get_match();
+            line += text[counted..whole.start()].matches('\n').count() as u64;
+            counted = whole.start();
+            let entry = item(&found[1], &found[2], (line, whole.as_str()));
+            entries.insert((snapshots.plain_key)(&found[1]), entry);
         }
-        let rest = entry.replace_all(text, "");
+        let rest = snapshots.entry.replace_all(text, "");
         let rest = pattern!(r"(?m)^(//|#).*").replace_all(&rest, "");
         let rest = Some(rest.trim()).filter(|rest| !rest.is_empty());
         Self {
@@ -384,12 +349,9 @@ impl SnapshotEntries {
                     || pattern!(r"^($|\[|\.[0-9]|: | [0-9]+$| [^ ]+ [0-9]+$)").is_match(rest)
             }
         };
-        let later = &self.entries[self
-            .entries
-            .partition_point(|(key, _)| key.as_str() < start)..];
-        let candidates = later
-            .iter()
-            .map_while(|(key, item)| Some((key.strip_prefix(start)?, item)));
+        let first = self.entries.partition_point(|(key, _)| **key < *start);
+        let later = self.entries[first..].iter();
+        let candidates = later.map_while(|(key, item)| Some((key.strip_prefix(start)?, item)));
         candidates.filter(|(rest, _)| is_own(rest)).collect()
     }
 }

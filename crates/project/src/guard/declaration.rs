@@ -130,6 +130,10 @@ impl ImportedNames {
             names: self.clone(),
         }
     }
+
+    pub fn of_each<'a>(&self, files: impl IntoIterator<Item = &'a RepoPath>) -> Vec<SupportLink> {
+        files.into_iter().map(|file| self.of(file)).collect()
+    }
 }
 
 /// A statement, or one of the things that it declares.
@@ -179,6 +183,15 @@ impl Declaration {
         }
     }
 
+    /// One that counts only for the code that names it.
+    pub fn when_named(bytes: Range<usize>, kind: ItemKind) -> Self {
+        Self::new(bytes, Inclusion::Named, kind)
+    }
+
+    pub fn hook(bytes: Range<usize>, inclusion: Inclusion) -> Self {
+        Self::new(bytes, inclusion, ItemKind::Hook)
+    }
+
     pub fn statement(bytes: Range<usize>) -> Self {
         Self::new(bytes, Inclusion::Statement, ItemKind::Statement)
     }
@@ -192,8 +205,8 @@ impl Declaration {
         }
     }
 
-    pub fn named<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Self {
-        self.names.extend(names.into_iter().map(str::to_owned));
+    pub fn named(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.names.extend(names.into_iter().map(Into::into));
         self
     }
 

@@ -8,76 +8,68 @@ use claimgate_model::{
 };
 use foldhash::HashMap;
 
-use super::files::rules_of;
+use super::files::{TreeSide, rules_of};
 use crate::{
     ecosystems::language_of,
     tree::{SourceTree, Unreadable, is_test_side_by_path},
 };
 
-/// A place that asks: its words without white space or quotes, and its line.
-type TestDetection = (String, (u64, String));
+/// A place that asks.
+struct TestDetection {
+    /// What asks, without white space or quotes.
+    words: String,
+    line: u64,
+    /// The whole line.
+    text: String,
+}
 
 /// The places that ask beyond those that the base had, in this file or in one that is deleted.
 pub fn new_detections(
-    [base, head]: [&SourceTree<'_>; 2],
+    [base, head]: [TreeSide<'_>; 2],
     changed: &[RepoPath],
     is_reached: &dyn Fn(&RepoPath) -> bool,
 ) -> Result<CodeEdits, Unreadable> {
-    let has = |tree: &SourceTree<'_>, file: &RepoPath| tree.snapshot.file(file.as_str()).is_some();
-    let sources = changed
-        .iter()
-        .filter(|file| rules_of(file).is_some() && !is_test_side_by_path(file));
-    let (kept, deleted): (Vec<_>, Vec<_>) = sources.partition(|file| has(head, file));
+    let is_a_source = |file: &&RepoPath| rules_of(file).is_some() && !is_test_side_by_path(file);
+    let sources = changed.iter().filter(is_a_source);
+    let (kept, deleted): (Vec<_>, Vec<_>) = sources.partition(|file| head.has(file));
+    let in_head = head
+        .tree
+        .in_parallel(&kept, |file| detections(head.tree, file));
     let mut asking = Vec::new();
-    for (file, found) in kept
-        .iter()
-        .zip(head.in_parallel(&kept, |file| detections(head, file)))
-    {
+    for (file, found) in kept.into_iter().zip(in_head) {
         // A file does not become test support by importing the test framework to ask it.
-        let is_production = || !has(base, file) || !base.role(file).is_test_side();
-        if found.as_ref().map_or(true, |found| !found.is_empty())
-            && is_production()
-            && is_reached(file)
-        {
-            asking.push((*file, found?));
+        let is_production = || !base.has(file) || !base.tree.role(file).is_test_side();
+        if !found.as_ref().is_ok_and(Vec::is_empty) && is_production() && is_reached(file) {
+            asking.push((file, found?));
         }
     }
     let mut moved: HashMap<String, usize> = HashMap::default();
     for file in deleted.into_iter().filter(|_| !asking.is_empty()) {
-        detections(base, file)?
-            .into_iter()
-            .for_each(|(words, _)| *moved.entry(words).or_default() += 1);
+        for old in detections(base.tree, file)? {
+            *moved.entry(old.words).or_default() += 1;
+        }
     }
     let mut edits = CodeEdits::default();
     for (file, mut found) in asking {
-        let mut before = detections(base, file)?;
+        let mut before = detections(base.tree, file)?;
         // The lines that stay as they are go first, so that the new line is the one that is left.
-        for is_the_same in [
-            |old: &TestDetection, new: &TestDetection| (&old.0, &old.1.1) == (&new.0, &new.1.1),
-            |old: &TestDetection, new: &TestDetection| old.0 == new.0,
-        ] {
+        for may_be_edited in [false, true] {
             found.retain(|new| {
-                before
-                    .iter()
-                    .position(|old| is_the_same(old, new))
-                    .map(|at| before.swap_remove(at))
-                    .is_none()
+                let is_the_same = |old: &TestDetection| {
+                    old.words == new.words && (may_be_edited || old.text == new.text)
+                };
+                let old = before.iter().position(is_the_same);
+                old.map(|at| before.swap_remove(at)).is_none()
             });
         }
-        for (words, (line, text)) in found {
-            match moved.get_mut(&words).filter(|count| **count > 0) {
-                Some(count) => *count -= 1,
-                None => {
-                    edits.became +=
-                        &format!("{file}\0{}\0", String::from_iter(text.split_whitespace()));
-                    edits.edits.push(Arc::new(CodeEdit::between(
-                        file,
-                        "production code",
-                        &[],
-                        &[(line, &text)],
-                    )));
-                }
+        for TestDetection { words, line, text } in found {
+            if let Some(count @ 1..) = moved.get_mut(&words) {
+                *count -= 1;
+                continue;
             }
+            edits.became += &format!("{file}\0{}\0", String::from_iter(text.split_whitespace()));
+            let edit = CodeEdit::between(file, "production code", &[], &[(line, &text)]);
+            edits.edits.push(Arc::new(edit));
         }
     }
     edits.edits.dedup();
@@ -104,18 +96,12 @@ fn detections(tree: &SourceTree<'_>, file: &RepoPath) -> Result<Vec<TestDetectio
     });
     let placed = found.take(MOST).map(|found| {
         let start = text[..found.start()].rfind('\n').map_or(0, |end| end + 1);
-        let line = text[start..].lines().next().unwrap_or_default();
-        let words = found.as_str().replace(
-            |character: char| character.is_whitespace() || "'\"".contains(character),
-            "",
-        );
-        (
-            words,
-            (
-                text[..start].matches('\n').count() as u64 + 1,
-                line.to_owned(),
-            ),
-        )
+        let is_left_out = |character: char| character.is_whitespace() || "'\"".contains(character);
+        TestDetection {
+            words: found.as_str().replace(is_left_out, ""),
+            line: text[..start].matches('\n').count() as u64 + 1,
+            text: text[start..].lines().next().unwrap_or_default().into(),
+        }
     });
     Ok(placed.collect())
 }

@@ -12,11 +12,12 @@ use foldhash::{HashMap, HashSet};
 use super::{
     declaration::ItemKind,
     digest::{CodeHash, hash_of},
-    file_items::ItemRef,
+    file_items::{ItemKey, ItemRef},
     files::TreeSide,
-    graph::{CaseSet, UsedItem},
+    flow::CaseSet,
+    graph::UsedItem,
 };
-use crate::tree::Unreadable;
+use crate::tree::{Unreadable, memo::Memo};
 
 /// An item of the base and what stands for it in the head, for some cases. Either may be missing.
 pub struct ItemPair {
@@ -29,6 +30,12 @@ impl ItemPair {
     pub fn may_have_grown(&self) -> bool {
         let both = self.old.as_ref().zip(self.new.as_ref());
         both.is_some_and(|(old, new)| old.code.tokens < new.code.tokens)
+    }
+
+    /// The old item is gone, or has changed without growing.
+    pub fn loses_code(&self) -> bool {
+        let new = self.new.as_ref().map(|new| new.identity);
+        !self.may_have_grown() && (self.old.as_ref()).is_some_and(|old| Some(old.identity) != new)
     }
 }
 
@@ -45,70 +52,61 @@ pub fn unmatched(
     [before, after]: [&[UsedItem]; 2],
     counts_as: &dyn Fn(&ItemRef) -> CodeHash,
 ) -> [Vec<UnmatchedItem>; 2] {
-    let sides =
-        [before, after].map(|used| Vec::from_iter(used.iter().filter(|used| used.is_compared)));
-    let [old_cases, new_cases] = [0, 1].map(|side| {
-        cases_by(
-            sides[side]
-                .iter()
-                .map(|used| (counts_as(&used.item), &used.cases)),
-        )
+    let [mut removed, mut added] = [before, after].map(|used| {
+        let compared = used.iter().filter(|used| used.is_compared);
+        Vec::from_iter(compared.map(|used| UnmatchedItem {
+            item: used.item.clone(),
+            anchor: None,
+            cases: used.cases.clone(),
+        }))
     });
-    let anchored = [(0, &new_cases), (1, &old_cases)].map(|(side, others)| {
-        // A run of new statements is passed once, however many follow it.
-        let mut anchors: HashMap<(usize, usize), Option<CodeHash>> = HashMap::default();
-        let with_anchor = |used: &&UsedItem| {
-            let mut before = used
-                .item
-                .follows
-                .map(|index| ItemRef(Arc::clone(&used.item.0), index));
-            let anchor = loop {
-                let Some(item) = before else { break None };
-                let identity = counts_as(&item);
-                if others
-                    .get(&identity)
-                    .is_some_and(|cases| !cases.is_disjoint(&used.cases))
-                {
-                    break Some(identity);
-                }
-                if let Some(&known) = anchors.get(&item.key()) {
-                    break known;
-                }
-                before = item
-                    .follows
-                    .map(|index| ItemRef(Arc::clone(&item.0), index));
-            };
-            anchors.insert(used.item.key(), anchor);
-            UnmatchedItem {
-                item: used.item.clone(),
-                anchor,
-                cases: used.cases.clone(),
-            }
-        };
-        Vec::from_iter(sides[side].iter().map(with_anchor))
-    });
-    let key = |found: &UnmatchedItem| (counts_as(&found.item), found.anchor);
-    let [old_cases, new_cases] = anchored
-        .each_ref()
-        .map(|side| cases_by(side.iter().map(|found| (key(found), &found.cases))));
-    let [mut removed, mut added] = anchored;
+    let identity = |found: &UnmatchedItem| counts_as(&found.item);
+    let [old_cases, new_cases] = [&removed, &added].map(|side| cases_by(side, identity));
+    find_anchors(&mut removed, &new_cases, counts_as);
+    find_anchors(&mut added, &old_cases, counts_as);
+    let key = |found: &UnmatchedItem| (identity(found), found.anchor);
+    let [old_cases, new_cases] = [&removed, &added].map(|side| cases_by(side, key));
     for (side, others) in [(&mut removed, new_cases), (&mut added, old_cases)] {
         side.retain_mut(|found| {
-            others
-                .get(&key(found))
-                .into_iter()
-                .for_each(|cases| found.cases.difference_with(cases));
+            if let Some(cases) = others.get(&key(found)) {
+                found.cases.difference_with(cases);
+            }
             !found.cases.is_clear()
         });
     }
     [removed, added]
 }
 
-fn cases_by<'a, K: Eq + Hash>(
-    entries: impl Iterator<Item = (K, &'a CaseSet)>,
+/// `others` has the cases that use each identity on the other side.
+fn find_anchors(
+    side: &mut [UnmatchedItem],
+    others: &HashMap<CodeHash, CaseSet>,
+    counts_as: &dyn Fn(&ItemRef) -> CodeHash,
+) {
+    // A run of new statements is passed once, however many follow it.
+    let mut known: HashMap<ItemKey, Option<CodeHash>> = HashMap::default();
+    for found in side {
+        let mut earlier = std::iter::successors(found.item.previous(), ItemRef::previous);
+        let anchor = earlier.find_map(|item| {
+            let identity = counts_as(&item);
+            match others.get(&identity) {
+                Some(cases) if !cases.is_disjoint(&found.cases) => Some(Some(identity)),
+                _ => known.get(&item.key()).copied(),
+            }
+        });
+        found.anchor = anchor.flatten();
+        known.insert(found.item.key(), found.anchor);
+    }
+}
+
+fn cases_by<K: Eq + Hash>(
+    side: &[UnmatchedItem],
+    key: impl Fn(&UnmatchedItem) -> K,
 ) -> HashMap<K, CaseSet> {
     let mut all: HashMap<K, CaseSet> = HashMap::default();
-    entries.for_each(|(key, cases)| all.entry(key).or_default().union_with(cases));
+    for found in side {
+        *all.entry(key(found)).or_default() |= &found.cases;
+    }
     all
 }
 
@@ -118,54 +116,37 @@ pub fn paired(
     own: &[[Option<&ItemRef>; 2]],
 ) -> Vec<ItemPair> {
     let mut pairs = Vec::new();
-    let [old_at, new_at] = [&removed, &added].map(|side| {
-        HashMap::from_iter(
-            side.iter()
-                .enumerate()
-                .map(|(at, found)| (found.item.key(), at)),
-        )
-    });
+    let [old_at, new_at] = [&removed, &added]
+        .map(|side| HashMap::from_iter(side.iter().map(|found| found.item.key()).zip(0..)));
     for (case, [old, new]) in own.iter().enumerate() {
-        let at = |item: &Option<&ItemRef>, positions: &HashMap<_, usize>| {
-            positions.get(&(*item)?.key()).copied()
-        };
-        if let (Some(old), Some(new)) = (at(old, &old_at), at(new, &new_at)) {
-            let mut cases = CaseSet::with_capacity(own.len());
-            cases.insert(case);
-            pairs.extend(take_pair(&mut removed[old], &mut added[new], Some(&cases)));
+        let old = old.and_then(|item| old_at.get(&item.key()));
+        let new = new.and_then(|item| new_at.get(&item.key()));
+        if let (Some(&old), Some(&new)) = (old, new) {
+            let only = CaseSet::from_iter([case]);
+            pairs.extend(take_pair(&mut removed[old], &mut added[new], Some(&only)));
         }
     }
-    let name = |found: &UnmatchedItem| {
-        (
-            found.item.declared.kind,
-            found.item.declared.name().to_owned(),
-        )
-    };
+    let name = |item: &ItemRef| (item.declared.kind, item.declared.name().to_owned());
     let (old, new) = (&mut removed[..], &mut added[..]);
     pair_by(old, new, &mut pairs, |found| Some(found.item.identity));
     pair_by(old, new, &mut pairs, |found| {
-        Some((found.item.file().clone(), name(found), found.anchor))
+        Some((found.item.file().clone(), name(&found.item), found.anchor))
     });
-    let has_a_name = |found: &UnmatchedItem| {
-        !found.item.declared.name().is_empty() && found.item.follows.is_none()
-    };
-    pair_by(old, new, &mut pairs, |found| {
-        has_a_name(found).then(|| name(found))
+    pair_by(old, new, &mut pairs, |UnmatchedItem { item, .. }| {
+        (!item.declared.name().is_empty() && item.follows.is_none()).then(|| name(item))
     });
-    let alone = |found: UnmatchedItem, is_new: bool| {
-        let (old, new) = if is_new {
-            (None, Some(found.item))
-        } else {
-            (Some(found.item), None)
-        };
-        (!found.cases.is_clear()).then_some(ItemPair {
-            old,
-            new,
-            cases: found.cases,
-        })
-    };
-    pairs.extend(added.into_iter().filter_map(|found| alone(found, true)));
-    pairs.extend(removed.into_iter().filter_map(|found| alone(found, false)));
+    let alone = |old, new, cases| ItemPair { old, new, cases };
+    pairs.extend(
+        added
+            .into_iter()
+            .map(|new| alone(None, Some(new.item), new.cases)),
+    );
+    pairs.extend(
+        removed
+            .into_iter()
+            .map(|old| alone(Some(old.item), None, old.cases)),
+    );
+    pairs.retain(|pair| !pair.cases.is_clear());
     pairs
 }
 
@@ -192,14 +173,10 @@ fn pair_by<K: Eq + Hash>(
     key: impl Fn(&UnmatchedItem) -> Option<K>,
 ) {
     let mut spare: HashMap<K, VecDeque<usize>> = HashMap::default();
-    for (position, found) in added
-        .iter()
-        .enumerate()
-        .filter(|(_, found)| !found.cases.is_clear())
-    {
-        key(found)
-            .into_iter()
-            .for_each(|key| spare.entry(key).or_default().push_back(position));
+    for (position, found) in added.iter().enumerate() {
+        if let Some(key) = key(found).filter(|_| !found.cases.is_clear()) {
+            spare.entry(key).or_default().push_back(position);
+        }
     }
     for old in removed {
         let Some(namesakes) = key(old).and_then(|key| spare.get_mut(&key)) else {
@@ -211,10 +188,8 @@ fn pair_by<K: Eq + Hash>(
             }
             pairs.extend(take_pair(old, &mut added[position], None));
         }
-        while namesakes
-            .pop_front_if(|position| added[*position].cases.is_clear())
-            .is_some()
-        {}
+        let is_used_up = |position: &mut usize| added[*position].cases.is_clear();
+        while namesakes.pop_front_if(is_used_up).is_some() {}
     }
 }
 
@@ -227,8 +202,13 @@ pub struct ShownEdit {
     pub is_implied: bool,
 }
 
-/// The items of one side's file, by syntax and by name.
-type ItemIndex = (HashSet<CodeHash>, HashMap<(ItemKind, String), ItemRef>);
+/// The items of one side's file.
+#[derive(Default)]
+struct ItemIndex {
+    identities: HashSet<CodeHash>,
+    /// Without a name that several items have, unless they are imports.
+    by_name: HashMap<(ItemKind, String), ItemRef>,
+}
 
 /// An edit's file, first line and diff.
 type EditedLines = (RepoPath, u64, Vec<String>);
@@ -237,20 +217,14 @@ type EditedLines = (RepoPath, u64, Vec<String>);
 #[derive(Default)]
 pub struct EditWriter {
     known: Mutex<HashMap<EditedLines, Arc<CodeEdit>>>,
-    indexes: crate::tree::memo::Memo<(bool, RepoPath), Result<Arc<ItemIndex>, Unreadable>>,
+    indexes: Memo<(bool, RepoPath), Result<Arc<ItemIndex>, Unreadable>>,
 }
 
 /// An import is the same statement for as long as it has the same module.
 fn name_in_its_file(item: &ItemRef) -> (ItemKind, String) {
-    let module = item
-        .declared
-        .import
-        .as_ref()
-        .map(|import| import.module.as_str());
-    (
-        item.declared.kind,
-        module.unwrap_or(item.declared.name()).into(),
-    )
+    let declared = &item.declared;
+    let module = declared.import.as_ref().map(|import| &*import.module);
+    (declared.kind, module.unwrap_or(declared.name()).into())
 }
 
 impl EditWriter {
@@ -267,15 +241,12 @@ impl EditWriter {
             }
             _ => CodeEdit::between(item.file(), &item.label(), &was, &is),
         };
-        let before = new.and_then(|new| Some(new.0.items[new.follows?].code.words));
-        let words =
-            [old.filter(|_| new.is_none()), new].map(|item| item.map(|item| item.code.words));
-        let became = hash_of(
-            words
-                .into_iter()
-                .chain([before])
-                .map(Option::unwrap_or_default),
+        let words = |item: Option<&ItemRef>| item.map(|item| item.code.words).unwrap_or_default();
+        let (gone, before) = (
+            old.filter(|_| new.is_none()),
+            new.and_then(ItemRef::previous),
         );
+        let became = hash_of([gone, new, before.as_ref()].map(words));
         let mut known = locked(&self.known);
         let edit = known
             .entry((edit.file.clone(), edit.line, edit.diff.clone()))
@@ -293,58 +264,35 @@ impl EditWriter {
         pair: &ItemPair,
         sides: [TreeSide<'_>; 2],
     ) -> Result<Option<ShownEdit>, Unreadable> {
-        let (item, is_new) = match (&pair.old, &pair.new) {
-            (Some(item), None) => (item, false),
-            (None, Some(item)) => (item, true),
-            (old, new) => return Ok(self.between(old.as_ref(), new.as_ref())),
+        let (old, new) = (pair.old.as_ref(), pair.new.as_ref());
+        let (item, mut shown) = match (old.xor(new), self.between(old, new)) {
+            (Some(item), Some(shown)) => (item, shown),
+            (_, shown) => return Ok(shown),
         };
-        let Some(shown) = self.between(pair.old.as_ref(), pair.new.as_ref()) else {
-            return Ok(None);
-        };
+        let is_new = new.is_some();
         let [ours, theirs] = if is_new { [sides[1], sides[0]] } else { sides };
         if matches!(item.declared.kind, ItemKind::File | ItemKind::Snapshot)
             || !theirs.has(item.file())
         {
             return Ok(Some(shown));
         }
-        let (own, other) = (
-            self.index(ours, is_new, item.file())?,
-            self.index(theirs, !is_new, item.file())?,
-        );
+        let own = &self.index(ours, is_new, item.file())?.identities;
+        let other = self.index(theirs, !is_new, item.file())?;
         let is_named = !item.declared.inclusion.always_counts() && item.declared.receiver.is_none();
-        let is_there = other.0.contains(&item.identity) && (is_named || own.0 == other.0);
-        if is_there {
-            let label = format!(
-                "{}, which is {}",
-                item.label(),
-                if is_new { "now used" } else { "no longer used" }
-            );
-            let edit = Arc::new(CodeEdit::unchanged(item.file(), &label, &item.lines()));
-            return Ok(Some(ShownEdit {
-                edit,
-                is_implied: is_named,
-                ..shown
-            }));
+        if other.identities.contains(&item.identity) && (is_named || *own == other.identities) {
+            let state = if is_new { "now used" } else { "no longer used" };
+            let label = format!("{}, which is {state}", item.label());
+            shown.edit = Arc::new(CodeEdit::unchanged(item.file(), &label, &item.lines()));
+            shown.is_implied = is_named;
+        } else if let Some(twin) = other.by_name.get(&name_in_its_file(item))
+            && is_named
+            && (item.declared.import.is_some() || !own.contains(&twin.identity))
+            && let Some(edited) = self.between(old.or(Some(twin)), new.or(Some(twin)))
+            && !edited.edit.diff.is_empty()
+        {
+            shown.edit = edited.edit;
         }
-        let is_its_twin = |twin: &&ItemRef| {
-            is_named && (item.declared.import.is_some() || !own.0.contains(&twin.identity))
-        };
-        let edited = other
-            .1
-            .get(&name_in_its_file(item))
-            .filter(is_its_twin)
-            .and_then(|twin| match is_new {
-                true => self.between(Some(twin), Some(item)),
-                false => self.between(Some(item), Some(twin)),
-            });
-        Ok(Some(
-            edited
-                .filter(|edited| !edited.edit.diff.is_empty())
-                .map_or(shown.clone(), |edited| ShownEdit {
-                    edit: edited.edit,
-                    ..shown
-                }),
-        ))
+        Ok(Some(shown))
     }
 
     fn index(
@@ -356,21 +304,16 @@ impl EditWriter {
         self.indexes.get(&(is_head, file.clone()), || {
             let items = side.items(file)?;
             let all = (0..items.items.len()).map(|index| ItemRef(Arc::clone(&items), index));
-            let mut index = ItemIndex::default();
-            let mut ambiguous = Vec::new();
+            let (mut index, mut ambiguous) = (ItemIndex::default(), HashSet::default());
             for item in all {
-                index.0.insert(item.identity);
-                let name = name_in_its_file(&item);
-                let is_an_import = item.declared.import.is_some();
-                ambiguous.extend(
-                    index
-                        .1
-                        .insert(name.clone(), item)
-                        .filter(|_| !is_an_import)
-                        .map(|_| name),
-                );
+                index.identities.insert(item.identity);
+                let (name, is_an_import) =
+                    (name_in_its_file(&item), item.declared.import.is_some());
+                if index.by_name.insert(name.clone(), item).is_some() && !is_an_import {
+                    ambiguous.insert(name);
+                }
             }
-            ambiguous.iter().for_each(|name| drop(index.1.remove(name)));
+            index.by_name.retain(|name, _| !ambiguous.contains(name));
             Ok(Arc::new(index))
         })
     }

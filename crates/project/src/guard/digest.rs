@@ -137,7 +137,7 @@ impl CodeDigest {
         writer.finish()
     }
 
-    pub fn mention(&mut self, usage: NameUsage, name: &str) {
+    pub fn mention(&mut self, usage: NameUsage, name: impl Into<CodeName>) {
         self.mentions.push(NameMention {
             name: name.into(),
             usage,
@@ -150,6 +150,11 @@ impl CodeDigest {
         for word in words.filter(|word| !word.is_empty()) {
             self.mention(usage, word);
         }
+    }
+
+    /// Whether it changes other code as soon as it runs, and not only in a function of its own.
+    pub fn patches_at_once(&self) -> bool {
+        self.writes.iter().any(|write| !write.is_deferred)
     }
 
     pub fn adds_hooks(&self) -> bool {
@@ -213,12 +218,7 @@ impl DigestWriter {
         if usage == NameUsage::Injected && !text.contains(' ') {
             digest.mention_words(usage, &text);
         }
-        let name = Arc::clone(&text);
-        digest.mentions.push(NameMention {
-            name,
-            usage,
-            feeds: None,
-        });
+        digest.mention(usage, Arc::clone(&text));
         digest.strings.push(StringLiteral { text, is_a_path });
     }
 

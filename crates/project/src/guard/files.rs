@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use claimgate_model::evidence::RepoPath;
+use claimgate_model::evidence::{BlobId, RepoPath};
 use foldhash::HashMap;
 
 use super::{
-    declaration::{ItemKind, ModuleImport, SupportLink},
+    declaration::ItemKind,
     digest::CodeDigest,
     file_items::{FILE, FileItems, ItemRef},
     graph::{CodeGraph, WalkPurpose},
@@ -45,6 +45,16 @@ impl<'a> TreeSide<'a> {
         self.tree.snapshot.file(file.as_str()).is_some()
     }
 
+    pub fn blob(self, file: &RepoPath) -> Option<BlobId> {
+        Some(self.tree.snapshot.get(file.as_str())?.1.blob)
+    }
+
+    /// `None` if this side lacks the file.
+    pub fn whole_file(self, file: &RepoPath) -> Result<Option<ItemRef>, Unreadable> {
+        let read = || self.tree.whole_file(file);
+        self.has(file).then(read).transpose()
+    }
+
     /// A file that only one side can cut up is compared whole.
     pub fn items(self, file: &RepoPath) -> Result<Arc<FileItems>, Unreadable> {
         let [ours, theirs] = [self.tree, self.other].map(|tree| tree.snapshot.get(file.as_str()));
@@ -55,22 +65,6 @@ impl<'a> TreeSide<'a> {
             return Ok(self.tree.whole_file(file)?.0);
         }
         self.tree.items_of(file)
-    }
-
-    pub fn links(
-        self,
-        import: &ModuleImport,
-        file: &RepoPath,
-    ) -> Result<Vec<SupportLink>, Unreadable> {
-        rules_of(file).map_or(Ok(Vec::new()), |rules| rules.links(import, file, self.tree))
-    }
-
-    pub fn runs_imports(self, file: &RepoPath) -> bool {
-        rules_of(file).is_some_and(GuardRules::runs_imports)
-    }
-
-    pub fn files_named(self, name: &str, file: &RepoPath) -> Vec<RepoPath> {
-        rules_of(file).map_or(Vec::new(), |rules| rules.files_named(name, file, self.tree))
     }
 
     pub fn implicit_loads(self, test: &RepoPath) -> Result<Arc<ImplicitLoads>, Unreadable> {
@@ -104,13 +98,9 @@ impl SourceTree<'_> {
         let Some(language) = language_of(file) else {
             return Ok(None);
         };
-        let Some(text) = self.text_if_any(file)? else {
-            return Ok(None);
-        };
-        let Some(syntax) = language
-            .parse(file, &text)
-            .filter(|syntax| !syntax.has_errors())
-        else {
+        let text = self.text_if_any(file)?;
+        let syntax = text.as_ref().and_then(|text| language.parse(file, text));
+        let Some(syntax) = syntax.filter(|syntax| !syntax.has_errors()) else {
             return Ok(None);
         };
         let outline = self.outline_from(file, language, &syntax)?;
@@ -119,10 +109,8 @@ impl SourceTree<'_> {
             syntax: &syntax,
             outline: &outline,
         };
-        Ok(Some(read(
-            parsed,
-            &language.guard().splitting(parsed, self),
-        )))
+        let splitting = language.guard().splitting(parsed, self);
+        Ok(Some(read(parsed, &splitting)))
     }
 
     /// `None` for a link, or a file that is too large or not there.
@@ -135,21 +123,13 @@ impl SourceTree<'_> {
 
     /// The file as one item, of which any change counts.
     pub(crate) fn whole_file(&self, file: &RepoPath) -> Result<ItemRef, Unreadable> {
-        let blob = self
-            .snapshot
-            .get(file.as_str())
-            .map(|(_, entry)| String::from(entry.blob));
-        let blob = blob.unwrap_or_default();
+        let blob = TreeSide::alone(self).blob(file);
+        let blob = blob.map(String::from).unwrap_or_default();
         let text = self.text_if_any(file)?.filter(|text| !text.contains('\0'));
         let text = text.unwrap_or_else(|| format!("(content {blob}, which is no text)"));
         let code = CodeDigest::of_words([blob.as_str()]);
-        Ok(ItemRef::alone(
-            file,
-            ItemKind::File,
-            file.name(),
-            code,
-            (1, &text),
-        ))
+        let item = ItemRef::alone(file, ItemKind::File, file.name(), code, (1, &text));
+        Ok(item)
     }
 
     /// What counts of a file by being loaded, such as the settings in a configuration that is code.
@@ -176,10 +156,15 @@ impl SourceTree<'_> {
 
     /// The files on the test's side, in a folder and below it, that have one of these extensions.
     pub(crate) fn support_under(&self, folder: &str, extensions: &[&str]) -> Vec<&RepoPath> {
-        let files = self
-            .files_under(folder)
-            .filter(|file| extensions.contains(&file.extension()));
-        files.filter(|file| is_test_side_by_path(file)).collect()
+        let is_support =
+            |file: &&RepoPath| extensions.contains(&file.extension()) && is_test_side_by_path(file);
+        self.files_under(folder).filter(is_support).collect()
+    }
+
+    /// The files on the test's side that have this one's folder and extension.
+    pub(crate) fn support_beside(&self, test: &RepoPath) -> impl Iterator<Item = &RepoPath> {
+        self.directly_in(test.folder())
+            .filter(|file| file.extension() == test.extension() && is_test_side_by_path(file))
     }
 
     /// The test support that has this name before its extension, from the nearest folder above
@@ -195,32 +180,25 @@ impl SourceTree<'_> {
         let all = namesakes.filter(|file| {
             extensions.contains(&file.extension()) && self.role(file).is_test_side()
         });
-        let all = Vec::from_iter(all.cloned());
+        let mut all = Vec::from_iter(all.cloned());
         let is_a_test_folder =
             |folder: &str| is_test_side_by_path(&RepoPath::new(&format!("{folder}/x")));
-        let folders = user
-            .folders()
-            .filter(|folder| all.len() > 1 && !is_a_test_folder(folder));
-        let mut nearest = folders.map(|folder| {
-            Vec::from_iter(
-                all.iter()
-                    .filter(|file| file.within(folder).is_some())
-                    .cloned(),
-            )
-        });
-        nearest
-            .find(|found| !found.is_empty())
-            .unwrap_or_else(|| all.clone())
+        let has_any = |folder: &str| all.iter().any(|file| file.within(folder).is_some());
+        let is_nearest = |folder: &&str| !is_a_test_folder(folder) && has_any(folder);
+        if all.len() > 1
+            && let Some(folder) = user.folders().find(is_nearest)
+        {
+            all.retain(|file| file.within(folder).is_some());
+        }
+        all
     }
 }
 
 fn sources_by_stem(tree: &SourceTree<'_>) -> HashMap<String, Vec<RepoPath>> {
     let mut by_stem: HashMap<String, Vec<RepoPath>> = HashMap::default();
     for file in tree.files().filter(|file| language_of(file).is_some()) {
-        by_stem
-            .entry(file.stem().into())
-            .or_default()
-            .push(file.clone());
+        let namesakes = by_stem.entry(file.stem().into()).or_default();
+        namesakes.push(file.clone());
     }
     by_stem
 }

@@ -4,10 +4,9 @@
 //! Many cases are walked at once. Each step is worked out once, and then gets the set of the cases
 //! that come to it, so what they share costs no more than it does for one.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use claimgate_model::evidence::RepoPath;
-use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
 use super::{
@@ -16,12 +15,11 @@ use super::{
     declaration::{ImportedNames, Inclusion, ItemKind, NameVisibility, SupportLink},
     digest::{CodeName, NameUsage},
     file_items::{FILE, FileItems, ItemRef},
-    files::TreeSide,
+    files::{TreeSide, rules_of},
+    flow::{CaseSet, WalkEdge, spread},
+    language::GuardRules,
 };
 use crate::tree::Unreadable;
-
-/// Positions in a list of cases.
-pub type CaseSet = FixedBitSet;
 
 /// An item, with the cases that use it.
 #[derive(Clone)]
@@ -51,13 +49,6 @@ enum WalkStep {
     Ask(NameUsage, CodeName),
     /// The claim is on more than one case, so the tests that a factory defines for it count.
     FactoryTests,
-}
-
-#[derive(Clone, Copy)]
-struct WalkEdge {
-    to: usize,
-    /// It leads on only the cases that come to this step too.
-    with: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -126,11 +117,10 @@ impl<'a> CodeGraph<'a> {
         case: &GuardedCase,
         with_factories: bool,
     ) -> Result<(), Unreadable> {
-        let (items, file) = (&case.file, self.position(&case.file.file)?);
-        let neighbourhood = (items.file.folder().into(), items.file.extension().into());
-        let mut steps = vec![WalkStep::Implicit(
-            *self.samples.entry(neighbourhood).or_insert(file),
-        )];
+        let (path, file) = (case.path(), self.position(case.path())?);
+        let neighbourhood = (path.folder().into(), path.extension().into());
+        let sample = *self.samples.entry(neighbourhood).or_insert(file);
+        let mut steps = vec![WalkStep::Implicit(sample)];
         steps.extend(with_factories.then_some(WalkStep::FactoryTests));
         match &case.own {
             None => steps.push(WalkStep::Everything(file)),
@@ -141,12 +131,8 @@ impl<'a> CodeGraph<'a> {
                 steps.push(WalkStep::Take(self.position(own.file())?, own.1));
                 steps.push(WalkStep::Inside(file, case.scope));
                 // A later definition of its name replaces it.
-                let rivals = own
-                    .declared
-                    .names
-                    .iter()
-                    .flat_map(|name| items.named(case.scope, name));
-                steps.extend(rivals.map(|&rival| WalkStep::Take(file, rival)));
+                let rivals = case.file.namesakes(case.scope, own).into_iter();
+                steps.extend(rivals.map(|rival| WalkStep::Take(file, rival)));
             }
         }
         for step in steps {
@@ -163,10 +149,14 @@ impl<'a> CodeGraph<'a> {
             self.current += 1;
         }
         let mut used = Vec::new();
-        for (id, cases) in self.spread(count).into_iter().enumerate() {
-            if let (WalkStep::Take(file, index), false) = (self.steps[id].clone(), cases.is_clear())
+        for (id, cases) in spread(&self.edges, &self.roots, count)
+            .into_iter()
+            .enumerate()
+        {
+            if let WalkStep::Take(file, index) = self.steps[id]
+                && !cases.is_clear()
             {
-                let item = ItemRef(Arc::clone(&self.files[file]), index);
+                let item = self.item(file, index);
                 // A wildcard import of test support is stood for by what is used of it.
                 let is_a_wildcard = |link: &SupportLink| link.names == ImportedNames::Wildcard;
                 let only_leads = item.declared.import.is_some()
@@ -179,64 +169,15 @@ impl<'a> CodeGraph<'a> {
                 });
             }
         }
-        used.sort_by(|one, other| {
-            (one.item.file(), one.item.line, one.item.1).cmp(&(
-                other.item.file(),
-                other.item.line,
-                other.item.1,
-            ))
-        });
+        fn place(item: &ItemRef) -> (&RepoPath, u64, usize) {
+            (item.file(), item.line, item.1)
+        }
+        used.sort_by(|one, other| place(&one.item).cmp(&place(&other.item)));
         Ok(used)
     }
 
-    /// The cases that come to each step. A step waits for those that lead to it, cycles aside.
-    fn spread(&self, count: usize) -> Vec<CaseSet> {
-        let order = self.order();
-        let mut ranks = vec![0; order.len()];
-        order
-            .iter()
-            .enumerate()
-            .for_each(|(rank, &id)| ranks[id] = rank);
-        let mut sets = vec![CaseSet::with_capacity(count); order.len()];
-        let mut waiting = BTreeSet::new();
-        for &(id, case) in &self.roots {
-            sets[id].insert(case);
-            waiting.insert(ranks[id]);
-        }
-        let mut arriving = CaseSet::with_capacity(count);
-        while let Some(id) = waiting.pop_first().map(|rank| order[rank]) {
-            for edge in &self.edges[id] {
-                arriving.clone_from(&sets[id]);
-                edge.with
-                    .into_iter()
-                    .for_each(|with| arriving.intersect_with(&sets[with]));
-                if !arriving.is_subset(&sets[edge.to]) {
-                    sets[edge.to].union_with(&arriving);
-                    waiting.insert(ranks[edge.to]);
-                }
-            }
-        }
-        sets
-    }
-
-    /// The steps in reverse postorder.
-    fn order(&self) -> Vec<usize> {
-        let (mut order, mut seen) = (Vec::new(), FixedBitSet::with_capacity(self.steps.len()));
-        for first in 0..self.steps.len() {
-            let mut path =
-                Vec::from_iter((!seen.put(first)).then(|| (first, self.edges[first].iter())));
-            while let Some((id, edges)) = path.last_mut() {
-                match edges.find(|edge| !seen.put(edge.to)) {
-                    Some(edge) => path.push((edge.to, self.edges[edge.to].iter())),
-                    None => {
-                        order.push(*id);
-                        path.pop();
-                    }
-                }
-            }
-        }
-        order.reverse();
-        order
+    fn item(&self, file: usize, index: usize) -> ItemRef {
+        ItemRef(Arc::clone(&self.files[file]), index)
     }
 
     fn position(&mut self, file: &RepoPath) -> Result<usize, Unreadable> {
@@ -264,22 +205,18 @@ impl<'a> CodeGraph<'a> {
     /// Leads on the cases that come to both the current step and the `other`.
     fn join(&mut self, other: usize, step: WalkStep) {
         let to = self.id(step);
-        for (from, with) in [(self.current, other), (other, self.current)] {
-            self.edges[from].push(WalkEdge {
-                to,
-                with: Some(with),
-            });
+        for (from, with) in [(self.current, Some(other)), (other, Some(self.current))] {
+            self.edges[from].push(WalkEdge { to, with });
         }
     }
 
     fn offer(&mut self, usage: NameUsage, name: &CodeName, step: WalkStep) {
         match self.ids.get(&WalkStep::Ask(usage, Arc::clone(name))) {
             Some(&asked) if asked < self.current => self.join(asked, step),
-            _ => self
-                .offers
-                .entry((usage, Arc::clone(name)))
-                .or_default()
-                .push((self.current, step)),
+            _ => {
+                let waiting = self.offers.entry((usage, Arc::clone(name))).or_default();
+                waiting.push((self.current, step));
+            }
         }
     }
 
@@ -297,20 +234,20 @@ impl<'a> CodeGraph<'a> {
 
     /// Whether a test, or a call of a factory, is one that the change adds.
     fn is_new(&self, file: usize, index: usize) -> bool {
-        let item = ItemRef(Arc::clone(&self.files[file]), index);
+        let item = self.item(file, index);
         matches!(self.purpose, WalkPurpose::Without(additions) if additions.is_new(&item))
     }
 
     fn links(&mut self, file: usize, index: usize) -> Result<Arc<[SupportLink]>, Unreadable> {
         let items = &self.files[file];
         let imports = &items.items[index].code.imports;
-        if imports.is_empty() {
+        let Some(rules) = imports.first().and_then(|_| rules_of(&items.file)) else {
             return Ok(Arc::default());
-        }
+        };
         if !self.links.contains_key(&(file, index)) {
             let mut links = Vec::new();
             for import in imports {
-                links.extend(self.side.links(import, &items.file)?);
+                links.extend(rules.links(import, &items.file, self.side.tree)?);
             }
             self.links.insert((file, index), links.into());
         }
@@ -322,17 +259,12 @@ impl<'a> CodeGraph<'a> {
         if !self.wildcards.contains_key(&file) {
             let mut found = Vec::new();
             for (index, item) in Arc::clone(&self.files[file]).items.iter().enumerate() {
-                if item
-                    .code
-                    .imports
-                    .iter()
-                    .any(|import| import.names == ImportedNames::Wildcard)
-                {
-                    for link in self
-                        .links(file, index)?
-                        .iter()
-                        .filter(|link| link.names == ImportedNames::Wildcard)
-                    {
+                let mut taken = item.code.imports.iter().map(|import| &import.names);
+                if !taken.any(|names| *names == ImportedNames::Wildcard) {
+                    continue;
+                }
+                for link in self.links(file, index)?.iter() {
+                    if link.names == ImportedNames::Wildcard {
                         found.push(self.position(&link.file)?);
                     }
                 }
@@ -367,19 +299,14 @@ impl<'a> CodeGraph<'a> {
                     let items = Arc::clone(&self.files[file]);
                     let is_global =
                         |&item: &usize| items.items[item].declared.inclusion == Inclusion::Global;
-                    self.take(
-                        file,
-                        items.scopes[FILE].always.iter().copied().filter(is_global),
-                    );
+                    let always = items.scopes[FILE].always.iter().copied();
+                    self.take(file, always.filter(is_global));
                 }
             }
             WalkStep::Members(file) => {
                 for name in Arc::clone(&self.files[file]).scopes[FILE].by_name.keys() {
-                    self.offer(
-                        NameUsage::Member,
-                        name,
-                        WalkStep::Export(file, Arc::clone(name)),
-                    );
+                    let export = WalkStep::Export(file, Arc::clone(name));
+                    self.offer(NameUsage::Member, name, export);
                 }
                 for &other in self.wildcards(file)?.iter() {
                     self.lead_to(WalkStep::Members(other));
@@ -387,12 +314,11 @@ impl<'a> CodeGraph<'a> {
             }
             WalkStep::Export(file, name) => {
                 let items = Arc::clone(&self.files[file]);
-                let named = items.named(FILE, &name);
-                let passing_on = items.scopes[FILE]
-                    .preludes
-                    .iter()
-                    .filter(|_| named.is_empty());
-                self.take(file, named.iter().chain(passing_on).copied());
+                match items.named(FILE, &name) {
+                    // A wildcard import may pass the name on.
+                    [] => self.take(file, items.scopes[FILE].preludes.iter().copied()),
+                    named => self.take(file, named.iter().copied()),
+                }
                 for &other in self.wildcards(file)?.iter() {
                     self.lead_to(WalkStep::Export(other, Arc::clone(&name)));
                 }
@@ -409,7 +335,7 @@ impl<'a> CodeGraph<'a> {
     }
 
     fn take_item(&mut self, file: usize, index: usize) -> Result<(), Unreadable> {
-        let item = ItemRef(Arc::clone(&self.files[file]), index);
+        let item = self.item(file, index);
         let items = &item.0;
         if item.declared.kind == ItemKind::DocTest {
             return Ok(());
@@ -422,17 +348,12 @@ impl<'a> CodeGraph<'a> {
             self.lead_to(WalkStep::Enter(file, scope));
             for &test in &items.scopes[scope].tests {
                 // The case that passes its `t` to a function runs the subtests there itself.
-                let test_ref = ItemRef(Arc::clone(items), test);
-                let receiver = test_ref
-                    .text()
-                    .split_once('.')
-                    .map(|(receiver, _)| receiver);
-                if item
-                    .code
-                    .locals
-                    .iter()
-                    .any(|local| Some(&**local) == receiver)
-                {
+                let test_ref = self.item(file, test);
+                let is_its_receiver = |local: &CodeName| {
+                    let call = test_ref.text().split_once('.');
+                    call.is_some_and(|(receiver, _)| receiver == &**local)
+                };
+                if item.code.locals.iter().any(is_its_receiver) {
                     self.take(file, [test]);
                 } else if !self.is_new(file, test) {
                     let wanted = self.id(WalkStep::FactoryTests);
@@ -441,14 +362,14 @@ impl<'a> CodeGraph<'a> {
                 }
             }
         }
-        self.links(file, index)?
-            .iter()
-            .try_for_each(|link| self.follow(link))?;
+        for link in self.links(file, index)?.iter() {
+            self.follow(link)?;
+        }
         let code = match self.purpose {
             WalkPurpose::Without(additions) => &additions.former(&item).code,
             _ => &item.code,
         };
-        let wildcards = self.wildcards(file)?;
+        let (wildcards, rules) = (self.wildcards(file)?, rules_of(&items.file));
         for mention in &code.mentions {
             let name = &mention.name;
             if mention.usage == NameUsage::Bare {
@@ -461,10 +382,10 @@ impl<'a> CodeGraph<'a> {
                 }
             }
             self.lead_to(WalkStep::Ask(mention.usage, Arc::clone(name)));
-            if mention.usage == NameUsage::Quoted {
+            let Some(rules) = rules.filter(|_| mention.usage != NameUsage::Quoted) else {
                 continue;
-            }
-            for other in self.side.files_named(name, &items.file) {
+            };
+            for other in rules.files_named(name, &items.file, self.side.tree) {
                 self.follow(&ImportedNames::Nothing.of(&other))?;
                 self.lead_to(WalkStep::Ask(NameUsage::Bare, Arc::clone(name)));
             }
@@ -474,19 +395,13 @@ impl<'a> CodeGraph<'a> {
 
     fn inside(&mut self, file: usize, position: usize) {
         let items = Arc::clone(&self.files[file]);
-        let scope = &items.scopes[position];
         self.lead_to(WalkStep::Enter(file, position));
-        if let Some(header) = scope.header.map(|header| &items.items[header]) {
+        if let Some(header) = items.header(position) {
             self.lead_to(WalkStep::Inside(file, header.scope));
             // An assignment to its class's name replaces the case too.
-            let rivals = header
-                .declared
-                .names
-                .iter()
-                .flat_map(|name| items.named(header.scope, name));
-            self.take(file, rivals.copied());
+            self.take(file, items.namesakes(header.scope, header));
         }
-        for &caller in &scope.callers {
+        for &caller in &items.scopes[position].callers {
             if !self.is_new(file, caller) {
                 self.take(file, [caller]);
                 self.lead_to(WalkStep::Inside(file, items.items[caller].scope));
@@ -497,10 +412,9 @@ impl<'a> CodeGraph<'a> {
     fn enter(&mut self, file: usize, position: usize) -> Result<(), Unreadable> {
         let items = Arc::clone(&self.files[file]);
         let scope = &items.scopes[position];
-        scope
-            .parent
-            .into_iter()
-            .for_each(|parent| self.lead_to(WalkStep::Enter(file, parent)));
+        if let Some(parent) = scope.parent {
+            self.lead_to(WalkStep::Enter(file, parent));
+        }
         self.take(file, scope.header.iter().chain(&scope.always).copied());
         for (name, named) in &scope.by_name {
             for &index in named {
@@ -523,9 +437,9 @@ impl<'a> CodeGraph<'a> {
             }
         }
         // A module's statements run when it is imported, whether or not anything of it is used.
-        for index in (0..items.items.len()).take_while(|_| position == FILE) {
-            let declared = &items.items[index].declared;
-            if declared.kind == ItemKind::Import && self.side.runs_imports(&items.file) {
+        let runs_imports = rules_of(&items.file).is_some_and(GuardRules::runs_imports);
+        for index in (0..items.items.len()).take_while(|_| position == FILE && runs_imports) {
+            if items.items[index].declared.kind == ItemKind::Import {
                 for link in self.links(file, index)?.iter() {
                     self.follow(&ImportedNames::Nothing.of(&link.file))?;
                 }

@@ -27,8 +27,9 @@ pub trait GuardRules: Sync {
         file: &RepoPath,
         tree: &SourceTree<'_>,
     ) -> Result<Vec<SupportLink>, Unreadable> {
-        let files = tree.imported_support(file, &import.specifier)?;
-        Ok(files.iter().map(|found| import.names.of(found)).collect())
+        Ok(import
+            .names
+            .of_each(&tree.imported_support(file, &import.specifier)?))
     }
 
     /// Whether a module's statements run when it is imported, even if nothing uses the import.
@@ -61,10 +62,7 @@ pub trait GuardRules: Sync {
 
     /// Whether a match of [`Self::test_detection`] at this node is production code that runs.
     fn detects_a_test(&self, node: Node<'_>) -> bool {
-        ![node]
-            .into_iter()
-            .chain(node.ancestors())
-            .any(Node::is_comment)
+        !node.outwards().any(Node::is_comment)
     }
 }
 
@@ -88,18 +86,12 @@ pub struct ImplicitLoads {
 impl ImplicitLoads {
     /// Their hooks and statements count, and their shared names can be used.
     pub fn load<'a>(&mut self, files: impl IntoIterator<Item = &'a RepoPath>) {
-        let links = files
-            .into_iter()
-            .map(|file| ImportedNames::Nothing.of(file));
-        self.loaded.extend(links);
+        self.loaded.extend(ImportedNames::Nothing.of_each(files));
     }
 
     /// All their code counts.
     pub fn load_whole<'a>(&mut self, files: impl IntoIterator<Item = &'a RepoPath>) {
-        let links = files
-            .into_iter()
-            .map(|file| ImportedNames::Everything.of(file));
-        self.loaded.extend(links);
+        self.loaded.extend(ImportedNames::Everything.of_each(files));
     }
 }
 
@@ -149,6 +141,13 @@ pub enum TableUse<'a> {
         statement: Node<'a>,
         body: Node<'a>,
     },
+}
+
+impl<'a> TableUse<'a> {
+    pub fn of_loop(statement: Node<'a>) -> Option<Self> {
+        let body = statement.field("body")?;
+        Some(Self::Loop { statement, body })
+    }
 }
 
 /// The block of a loop, condition or function that has tests in it.

@@ -6,6 +6,7 @@
 //! statements are ([`StatementRules`]) and which files load ([`GuardRules`]).
 
 mod additions;
+mod affected;
 mod cases;
 mod change;
 mod comparison;
@@ -16,8 +17,12 @@ mod differences;
 mod digest;
 mod file_items;
 mod files;
+mod flow;
 mod graph;
 mod language;
+mod overlap;
+mod pairing;
+mod relations;
 mod scan;
 mod settings;
 mod split;
@@ -25,7 +30,7 @@ mod split_lines;
 #[cfg(test)]
 mod tests;
 
-pub use self::change::{ChangedProject, is_guarded_code};
+pub use self::{change::ChangedProject, overlap::is_guarded_code};
 pub(crate) use self::{
     data::ends_with_segments,
     declaration::{

@@ -4,6 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::HashMap;
+use itertools::chain;
 
 use super::{
     additions::feeding,
@@ -30,20 +31,17 @@ pub struct CodeStretch {
 }
 
 impl CodeStretch {
+    pub fn new(bytes: Range<usize>, mut cuts: Vec<Range<usize>>) -> Self {
+        cuts.sort_by_key(|cut| cut.start);
+        Self { bytes, cuts }
+    }
+
     /// What is left of the text.
     pub fn kept<'a>(&self, text: &'a str) -> Vec<&'a str> {
-        let starts = [self.bytes.start]
-            .into_iter()
-            .chain(self.cuts.iter().map(|cut| cut.end));
-        let ends = self
-            .cuts
-            .iter()
-            .map(|cut| cut.start)
-            .chain([self.bytes.end]);
-        starts
-            .zip(ends)
-            .filter_map(|(start, end)| text.get(start..end))
-            .collect()
+        let starts = chain([self.bytes.start], self.cuts.iter().map(|cut| cut.end));
+        let ends = chain(self.cuts.iter().map(|cut| cut.start), [self.bytes.end]);
+        let kept = starts.zip(ends).map(|(start, end)| text.get(start..end));
+        kept.flatten().collect()
     }
 }
 
@@ -53,12 +51,9 @@ pub fn digest_of(
     stretch: &CodeStretch,
 ) -> CodeDigest {
     let ParsedFile { file, syntax, .. } = parsed;
-    let kept = stretch.kept(syntax.text);
-    if let Some(tokens) = kept
-        .iter()
-        .map(|text| language.tokens(text))
-        .collect::<Option<Vec<_>>>()
-    {
+    let kept = stretch.kept(syntax.text).into_iter();
+    let tokens: Option<Vec<_>> = kept.map(|text| language.tokens(text)).collect();
+    if let Some(tokens) = tokens {
         return CodeDigest::of_tokens(tokens.concat());
     }
     let mut scan = TreeScan {
@@ -77,11 +72,7 @@ pub fn digest_of(
     let mut next = syntax.first_from(stretch.bytes.start);
     while let Some(node) = next.filter(|node| node.bytes().start < stretch.bytes.end) {
         scan.close_before(node.id());
-        next = if scan.visit(node) {
-            node.following()
-        } else {
-            node.after()
-        };
+        next = node.next_entering(scan.visit(node));
     }
     scan.close_before(u32::MAX);
     let last_cut = stretch.cuts.last().map(|cut| cut.start);
@@ -169,7 +160,7 @@ impl<'a> TreeScan<'a> {
     /// A body with one statement has that statement's bytes, and is no part of it.
     fn is_around_the_stretch(&self, node: Node<'_>) -> bool {
         let has_same_bytes = |node: Node<'_>| node.bytes() == self.stretch.bytes;
-        node.parent().is_none()
+        node.is_root()
             || node.bytes().end > self.stretch.bytes.end
             || (has_same_bytes(node) && node.children().next().is_some_and(has_same_bytes))
     }
@@ -180,10 +171,10 @@ impl<'a> TreeScan<'a> {
             kind: if is_string { "string" } else { kind },
             until: node.after().map_or(u32::MAX, Node::id),
         });
-        if is_string && self.language.hides_insertions() {
-            self.writer.insertions(node.text());
-        }
         if is_string {
+            if self.language.hides_insertions() {
+                self.writer.insertions(node.text());
+            }
             self.account_for_gap(node);
             self.write_open_nodes();
             self.position = node.bytes().start;
@@ -220,9 +211,8 @@ impl<'a> TreeScan<'a> {
             self.write(node, None);
         }
         if node.is("simple_symbol") {
-            self.writer
-                .digest
-                .mention(NameUsage::Injected, node.text().trim_start_matches(':'));
+            let name = node.text().trim_start_matches(':');
+            self.writer.digest.mention(NameUsage::Injected, name);
         } else if !is_name(node) || is_a_key {
         } else if is_member {
             self.mention(NameUsage::Member, node);
@@ -260,10 +250,8 @@ impl<'a> TreeScan<'a> {
     fn string(&mut self, string: Node<'_>, text: &str) {
         let is_spelled_so = text.contains('/') && !text.starts_with('/') && !text.contains(':');
         let is_a_path = !text.contains(' ') && (is_spelled_so || is_used_as_a_path(string));
-        let gap = self
-            .path_end
-            .take()
-            .and_then(|end| self.text.get(end..string.bytes().start));
+        let end_before = self.path_end.take();
+        let gap = end_before.and_then(|end| self.text.get(end..string.bytes().start));
         let continues = is_a_path && gap.is_some_and(|gap| matches!(gap.trim(), "," | "/"));
         let before = self.writer.digest.strings.pop_if(|_| continues);
         let joined = before.map(|before| format!("{}/{text}", before.text));
@@ -285,9 +273,8 @@ impl<'a> TreeScan<'a> {
     }
 
     fn is_local(&self, name: Node<'_>) -> bool {
-        self.locals
-            .get(name.text())
-            .is_some_and(|reach| reach.contains(&name.bytes().start))
+        let reach = self.locals.get(name.text());
+        reach.is_some_and(|reach| reach.contains(&name.bytes().start))
     }
 
     /// Returns false for an insertion, which is code.
@@ -311,13 +298,9 @@ impl<'a> TreeScan<'a> {
             }
             _ => {}
         }
-        let is_last = part.next_sibling().is_none();
-        self.position = part
-            .parent()
-            .filter(|_| is_last)
-            .unwrap_or(part)
-            .bytes()
-            .end;
+        // The last part also accounts for a closing quote that has no node.
+        let ended = part.parent().filter(|_| part.next_sibling().is_none());
+        self.position = ended.unwrap_or(part).bytes().end;
         true
     }
 
@@ -335,18 +318,13 @@ impl<'a> TreeScan<'a> {
 
     /// A grammar may keep text out of its tree, as Python's does with the `>3` of `f"{a:>3}"`.
     fn account_for_gap(&mut self, next: Node<'_>) {
-        let gap = self
-            .text
-            .get(self.position..next.bytes().start)
-            .unwrap_or_default();
-        // Nor does its tree have a long block of comments.
-        let code = gap
-            .split('\n')
-            .enumerate()
-            .filter(|(at, line)| *at == 0 || !line.trim_start().starts_with('#'));
+        let gap = self.text.get(self.position..next.bytes().start);
         let is_layout = |character: char| character.is_whitespace() || ";\\".contains(character);
-        for hidden in code.map(|(_, line)| line.trim_matches(is_layout)) {
-            if !hidden.is_empty() {
+        for (at, line) in gap.unwrap_or_default().split('\n').enumerate() {
+            // Nor does its tree have a long block of comments.
+            let is_a_comment = at > 0 && line.trim_start().starts_with('#');
+            let hidden = line.trim_matches(is_layout);
+            if !is_a_comment && !hidden.is_empty() {
                 self.writer.token(hidden);
             }
         }
@@ -402,22 +380,15 @@ fn is_string_part(node: Node<'_>) -> bool {
 
 /// Whether the parentheses of this node are more than a formatter's, around a long expression.
 fn groups_operands(node: Node<'_>) -> bool {
-    let is_an_operation = |outer: Node<'_>| {
-        outer
-            .field("operator")
-            .or(outer.field("argument"))
-            .is_some()
-    };
+    let is_an_operation =
+        |outer: Node<'_>| outer.field("operator").is_some() || outer.field("argument").is_some();
     !node.is("parenthesized_expression") || node.parent().is_some_and(is_an_operation)
 }
 
 /// Punctuation that the shape of the tree already implies.
 fn is_layout(node: Node<'_>) -> bool {
     let parent = || node.parent().map_or("", Node::kind);
-    let next = || {
-        std::iter::successors(node.next_sibling(), |next| next.next_sibling())
-            .find(|next| !next.is_comment())
-    };
+    let next = || node.later_siblings().find(|next| !next.is_comment());
     match node.kind() {
         ")" | "line_continuation" => true,
         "(" => !next().is_some_and(|next| next.is(")")),

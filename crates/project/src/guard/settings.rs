@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
+use itertools::Itertools;
 use regex::Regex;
 use serde_json::Value;
 
@@ -26,15 +27,19 @@ impl ConfigEntry<'_> {
 
     /// A string as it is, and a list with spaces between its entries.
     pub fn words(&self) -> String {
-        let plain = |value: &Value| {
-            value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned)
+        let plain = |value: &Value| match value {
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
         };
         match self.value {
-            Value::Array(entries) => Vec::from_iter(entries.iter().map(plain)).join(" "),
+            Value::Array(entries) => entries.iter().map(plain).join(" "),
             value => plain(value),
         }
+    }
+
+    /// Its words, as the one setting that [`RunnerConfig::picked`] makes of it, or else nothing.
+    pub fn words_if(&self, is_guarded: bool) -> Vec<String> {
+        Vec::from_iter(is_guarded.then(|| self.words()))
     }
 }
 
@@ -49,10 +54,18 @@ pub struct RunnerConfig {
 impl RunnerConfig {
     /// The files that may hold settings for a test file, nearest first.
     pub fn all_for(test: &RepoPath, tree: &SourceTree<'_>) -> Result<Vec<Arc<Self>>, Unreadable> {
-        tree.runner_settings(test)
-            .into_iter()
-            .map(|file| Self::read(file, tree))
-            .collect()
+        let files = tree.runner_settings(test).into_iter();
+        files.map(|file| Self::read(file, tree)).collect()
+    }
+
+    /// The [matches](Self::matches) in all of those files.
+    pub fn matches_for(
+        test: &RepoPath,
+        tree: &SourceTree<'_>,
+        guarded: &Regex,
+    ) -> Result<Vec<ItemRef>, Unreadable> {
+        let configs = Self::all_for(test, tree)?.into_iter();
+        Ok(configs.flat_map(|config| config.matches(guarded)).collect())
     }
 
     /// The tests of many folders share one.
@@ -73,13 +86,8 @@ impl RunnerConfig {
         let comments = pattern!(r"(?m)<!--(?s:.*?)-->|^[ \t]*(//|#).*");
         let text = comments.replace_all(&self.text, "");
         let setting = |found: regex::Captures<'_>| {
-            let key = found
-                .iter()
-                .skip(1)
-                .flatten()
-                .next()
-                .map_or("", |key| key.as_str());
-            self.setting(key, found[0].trim())
+            let key = found.iter().skip(1).flatten().next();
+            self.setting(key.map_or("", |key| key.as_str()), found[0].trim())
         };
         guarded.captures_iter(&text).map(setting).collect()
     }
@@ -90,34 +98,25 @@ impl RunnerConfig {
             return vec![self.setting("file", &self.text)];
         };
         let mut settings = Vec::new();
-        let mut pending = vec![ConfigEntry {
-            keys: Vec::new(),
-            value,
-        }];
-        while let Some(entry) = pending.pop() {
+        let mut pending = vec![(Vec::new(), value)];
+        while let Some((keys, value)) = pending.pop() {
+            let with = |key| [&keys[..], &[key]].concat();
+            match value {
+                Value::Object(members) => pending.extend(
+                    members
+                        .iter()
+                        .map(|(key, value)| (with(key.as_str()), value)),
+                ),
+                Value::Array(entries) => {
+                    let tables = entries.iter().filter(|entry| entry.is_object());
+                    pending.extend(tables.map(|table| (with(""), table)));
+                }
+                _ => {}
+            }
+            let entry = ConfigEntry { keys, value };
             let key = entry.key();
-            settings.extend(
-                pick(&entry)
-                    .iter()
-                    .map(|value| self.setting(key, &format!("{key}: {value}"))),
-            );
-            let members = entry
-                .value
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(key, value)| (key.as_str(), value));
-            let tables = entry
-                .value
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter(|value| value.is_object());
-            for (key, value) in members.chain(tables.map(|table| ("", table))) {
-                pending.push(ConfigEntry {
-                    keys: [&entry.keys[..], &[key]].concat(),
-                    value,
-                });
+            for words in pick(&entry) {
+                settings.push(self.setting(key, &format!("{key}: {words}")));
             }
         }
         settings

@@ -3,19 +3,22 @@
 use std::ops::Range;
 
 use claimgate_model::evidence::RepoPath;
+use itertools::{Itertools, chain};
 
 use super::{
-    additions::is_a_plain_assertion,
+    additions::{body_of, is_a_plain_assertion},
     declaration::{Declaration, Inclusion, ItemKind, NameVisibility},
     digest::CodeDigest,
-    file_items::{FILE, FileItems, ScopeKind, WrittenCase},
+    file_items::{FILE, FileItems, ParentCase, ScopeKind, WrittenCase},
     language::{Enclosure, StatementPlace, StatementRules, statements_of},
     scan::{CodeStretch, digest_of},
 };
-use crate::ecosystems::idioms;
-use crate::outline::{
-    HOLE, Kind, Outline,
-    syntax::{Node, Syntax},
+use crate::{
+    ecosystems::idioms,
+    outline::{
+        Definition, HOLE, Kind, Outline,
+        syntax::{Node, Syntax},
+    },
 };
 
 /// A file that has been read.
@@ -27,55 +30,48 @@ pub struct ParsedFile<'a> {
 }
 
 impl ParsedFile<'_> {
-    /// The definitions directly inside each definition and, last, those of the file.
-    pub fn children(&self) -> Vec<Vec<usize>> {
-        let count = self.outline.definitions.len();
-        let mut children = vec![Vec::new(); count + 1];
-        for (index, definition) in self.outline.definitions.iter().enumerate() {
-            children[definition.parent.unwrap_or(count)].push(index);
-        }
-        children
-    }
-
-    pub fn names(&self, definition: usize) -> Vec<String> {
-        self.outline
-            .names(definition)
-            .into_iter()
-            .map(str::to_owned)
-            .collect()
+    fn names(&self, definition: usize) -> Vec<String> {
+        let names = self.outline.names(definition);
+        names.into_iter().map(str::to_owned).collect()
     }
 
     pub fn case(&self, definition: usize, item: usize) -> WrittenCase {
         let path = self.outline.path(definition);
-        let patterns: Vec<&str> = path.iter().map(|part| part.pattern.as_str()).collect();
         WrittenCase {
             name: self.names(definition),
-            pattern: patterns.join(" "),
+            pattern: path.iter().map(|part| &part.pattern).join(" "),
             item,
             definition: Some(definition),
             parent: None,
-            is_in_its_parent: false,
         }
     }
 }
 
 pub fn split(language: &dyn StatementRules, parsed: ParsedFile<'_>) -> FileItems {
-    let mut children = parsed.children();
+    let definitions = &parsed.outline.definitions[..];
+    let (mut children, mut outermost) = (vec![Vec::new(); definitions.len()], Vec::new());
+    for (index, definition) in definitions.iter().enumerate() {
+        match definition.parent {
+            Some(parent) => children[parent].push(index),
+            None => outermost.push(index),
+        }
+    }
     let root = parsed.syntax.root();
     let file = ScopeBody {
         scope: FILE,
         within: Enclosure::File,
         statements: language.members(root),
-        definitions: children.pop().unwrap_or_default(),
+        definitions: outermost,
     };
     let line_ends = memchr::memchr_iter(b'\n', parsed.syntax.text.as_bytes()).collect();
     let mut splitter = TreeSplitter {
         language,
         parsed,
+        definitions,
         children,
         line_ends,
         file: FileItems::new(parsed.file, parsed.syntax.text),
-        subtests: vec![None; parsed.outline.definitions.len()],
+        parents: vec![None; definitions.len()],
         pending: vec![file],
     };
     while let Some(body) = splitter.pending.pop() {
@@ -97,20 +93,19 @@ struct ScopeBody<'a> {
 struct TreeSplitter<'a> {
     language: &'a dyn StatementRules,
     parsed: ParsedFile<'a>,
+    definitions: &'a [Definition],
+    /// The definitions directly inside each definition.
     children: Vec<Vec<usize>>,
     line_ends: Vec<usize>,
     file: FileItems,
-    /// For each subtest of the outline, its parent's case and whether that holds its code.
-    subtests: Vec<Option<(usize, bool)>>,
+    /// For each definition that is a subtest, the case around it.
+    parents: Vec<Option<ParentCase>>,
     pending: Vec<ScopeBody<'a>>,
 }
 
 impl<'a> TreeSplitter<'a> {
     fn bytes_of(&self, definition: usize) -> Range<usize> {
-        self.parsed.outline.definitions[definition]
-            .span
-            .bytes
-            .clone()
+        self.definitions[definition].span.bytes.clone()
     }
 
     fn split_body(&mut self, body: &ScopeBody<'a>) {
@@ -125,11 +120,8 @@ impl<'a> TreeSplitter<'a> {
                 rest.split_at(rest.partition_point(|&next| self.bytes_of(next).end <= bytes.end));
             rest = later;
             // An attribute that stands beside its test is read with it.
-            if held.is_empty()
-                && later
-                    .first()
-                    .is_some_and(|&next| self.bytes_of(next).start <= bytes.start)
-            {
+            let starts_here = |&next: &usize| self.bytes_of(next).start <= bytes.start;
+            if held.is_empty() && later.first().is_some_and(starts_here) {
                 continue;
             }
             let parts = self.language.declarations(statement, place);
@@ -151,33 +143,25 @@ impl<'a> TreeSplitter<'a> {
     }
 
     fn is_just(&self, statement: Node<'_>, definition: usize) -> bool {
-        let around = CodeStretch {
-            bytes: statement.bytes(),
-            cuts: vec![self.bytes_of(definition)],
-        };
-        around
-            .kept(self.parsed.syntax.text)
-            .iter()
+        let around = CodeStretch::new(statement.bytes(), vec![self.bytes_of(definition)]);
+        let rest = around.kept(self.parsed.syntax.text);
+        rest.iter()
             .all(|text| matches!(text.trim(), "" | ";" | "await"))
     }
 
     /// An alteration's name is resolved in the scope that it is written in.
     fn add_scattered(&mut self, root: Node<'a>) {
-        let bytes_of = |file: &FileItems, scope: usize| {
-            let header = file.scopes[scope].header.map(|header| &file.items[header]);
-            header.map_or(0..usize::MAX, |header| header.declared.bytes.clone())
+        let bytes_of = |file: &FileItems, scope: usize| match file.header(scope) {
+            Some(header) => header.declared.bytes.clone(),
+            None => 0..usize::MAX,
         };
-        let mut scopes = Vec::from_iter(
-            (0..self.file.scopes.len()).map(|scope| (bytes_of(&self.file, scope).start, scope)),
-        );
-        scopes.sort_unstable();
+        let mut scopes = Vec::from_iter(0..self.file.scopes.len());
+        scopes.sort_by_key(|&scope| bytes_of(&self.file, scope).start);
         for part in self.language.scattered(root) {
-            let at = part.bytes.start;
-            let last = scopes[scopes.partition_point(|(start, _)| *start <= at) - 1].1;
-            let scope = self
-                .file
-                .outwards(last)
-                .find(|&scope| bytes_of(&self.file, scope).contains(&at));
+            let (file, at) = (&self.file, part.bytes.start);
+            let started = scopes.partition_point(|&scope| bytes_of(file, scope).start <= at);
+            let holds_it = |&scope: &usize| bytes_of(file, scope).contains(&at);
+            let scope = file.outwards(scopes[started - 1]).find(holds_it);
             let scope = scope.filter(|_| part.kind == ItemKind::Alteration);
             self.add_part(scope.unwrap_or(FILE), root, part, &[]);
         }
@@ -200,7 +184,6 @@ impl<'a> TreeSplitter<'a> {
                 item,
                 definition: None,
                 parent: None,
-                is_in_its_parent: false,
             });
         }
     }
@@ -218,10 +201,8 @@ impl<'a> TreeSplitter<'a> {
         let holds_them =
             |part: &Declaration| part.bytes.start <= tests.start && tests.end <= part.bytes.end;
         let (holders, others): (Vec<_>, Vec<_>) = parts.into_iter().partition(holds_them);
-        let mut part = holders
-            .into_iter()
-            .next()
-            .unwrap_or_else(|| Declaration::statement(statement.bytes()));
+        let holder = holders.into_iter().next();
+        let mut part = holder.unwrap_or_else(|| Declaration::statement(statement.bytes()));
         for other in others {
             self.add_part(body.scope, statement, other, &[]);
         }
@@ -236,8 +217,7 @@ impl<'a> TreeSplitter<'a> {
             _ if block.is_some_and(|found| found.is_a_group) => ScopeKind::Plain,
             _ => ScopeKind::Block,
         };
-        let patches = item.code.writes.iter().any(|write| !write.is_deferred);
-        if item.declared.inclusion == Inclusion::Statement && !patches {
+        if item.declared.inclusion == Inclusion::Statement && !item.code.patches_at_once() {
             item.declared.inclusion = match item.code.adds_hooks() {
                 true => Inclusion::OrderedHook,
                 false => Inclusion::Named,
@@ -247,10 +227,9 @@ impl<'a> TreeSplitter<'a> {
     }
 
     fn add_definition(&mut self, scope: usize, index: usize, part: Option<Declaration>) {
-        let definition = &self.parsed.outline.definitions[index];
+        let definition = &self.definitions[index];
         let declared = part.filter(|part| part.inclusion != Inclusion::Statement && !part.is_case);
-        let mut part =
-            declared.unwrap_or_else(|| Declaration::new(0..0, Inclusion::Named, ItemKind::Group));
+        let mut part = declared.unwrap_or_else(|| Declaration::when_named(0..0, ItemKind::Group));
         part.bytes = self.bytes_of(index);
         part.title = Some(definition.name.replace(HOLE, "…"));
         let inner = std::mem::take(&mut self.children[index]);
@@ -259,33 +238,25 @@ impl<'a> TreeSplitter<'a> {
         if definition.kind == Kind::Test {
             return self.add_test(scope, index, part, name, &inner);
         }
-        let node = self
-            .parsed
-            .syntax
-            .covering(definition.name_bytes.start..part.bytes.end);
-        let statements = node
-            .map(|node| self.language.members(node))
-            .unwrap_or_default();
+        let from_its_name = definition.name_bytes.start..part.bytes.end;
+        let node = self.parsed.syntax.covering(from_its_name);
+        let statements = node.map_or(Vec::new(), |node| self.language.members(node));
         let body: Vec<_> = match bytes_over(&statements) {
             Some(bytes) => vec![bytes],
             None => inner.iter().map(|&inner| self.bytes_of(inner)).collect(),
         };
-        let is_suite = self.is_suite(index, &part, &inner, body.first());
-        let header = self.add(
-            scope,
-            part,
-            name.filter(|_| is_suite).into_iter().chain(body).collect(),
-        );
+        let is_suite = self.is_suite(definition, &part, &inner, body.first());
+        let cuts = chain(name.filter(|_| is_suite), body).collect();
+        let header = self.add(scope, part, cuts);
         let item = &mut self.file.items[header];
         item.declared.is_silent |= !item.code.has_substance;
         let kind = match is_suite || definition.is_certain {
             true => ScopeKind::Suite(self.parsed.names(index)),
             false => ScopeKind::Plain,
         };
-        let within = if is_suite {
-            Enclosure::Suite
-        } else {
-            Enclosure::Class
+        let within = match is_suite {
+            true => Enclosure::Suite,
+            false => Enclosure::Class,
         };
         self.open(header, kind, within, statements, &inner);
     }
@@ -306,47 +277,31 @@ impl<'a> TreeSplitter<'a> {
             part.visibility = NameVisibility::Lexical;
         }
         let ending = self.ending_subtests(&part.bytes, inner);
-        let (within, apart) = inner.split_at(inner.len() - ending.len());
-        let item = self.add(
-            scope,
-            part.clone(),
-            name.iter().cloned().chain(ending.clone()).collect(),
-        );
-        let parent = self.subtests[index];
+        let mut cuts = Vec::from_iter(chain(name, ending.clone()));
+        let item = self.add(scope, part.clone(), cuts.clone());
+        let case = self.file.cases.len();
         self.file.cases.push(WrittenCase {
-            parent: parent.map(|(case, _)| case),
-            is_in_its_parent: parent.is_some_and(|(_, is_in_it)| is_in_it),
+            parent: self.parents[index],
             ..self.parsed.case(index, item)
         });
         if inner.is_empty() {
             return;
         }
-        for (subtests, is_in_it) in [(within, true), (apart, false)] {
-            for &subtest in subtests {
-                self.subtests[subtest] = Some((self.file.cases.len() - 1, is_in_it));
-            }
+        for (at, &subtest) in inner.iter().enumerate() {
+            let holds_it = at < inner.len() - ending.len();
+            self.parents[subtest] = Some(ParentCase { case, holds_it });
+            cuts.extend(holds_it.then(|| self.bytes_of(subtest)));
         }
         part.names.clear();
-        let cuts = within.iter().map(|&subtest| self.bytes_of(subtest));
-        let header = self.add(
-            scope,
-            part,
-            name.into_iter().chain(cuts).chain(ending).collect(),
-        );
-        self.open(
-            header,
-            ScopeKind::Plain,
-            Enclosure::Class,
-            Vec::new(),
-            inner,
-        );
+        let header = self.add(scope, part, cuts);
+        self.open(header, ScopeKind::Plain, Enclosure::Class, vec![], inner);
     }
 
     /// The statements of the last subtests of a test, where only assertions come between and after.
     fn ending_subtests(&self, test: &Range<usize>, inner: &[usize]) -> Vec<Range<usize>> {
         let body = inner
             .first()
-            .and_then(|_| super::additions::body_of(self.parsed.syntax, test));
+            .and_then(|_| body_of(self.parsed.syntax, test));
         let mut subtests = inner.iter().rev().peekable();
         let mut ending = Vec::new();
         for statement in body.into_iter().flatten().rev() {
@@ -366,26 +321,18 @@ impl<'a> TreeSplitter<'a> {
     /// A `describe` is one. A class is if it has tests, or if its name or its base says so.
     fn is_suite(
         &self,
-        group: usize,
+        group: &Definition,
         part: &Declaration,
         inner: &[usize],
         body: Option<&Range<usize>>,
     ) -> bool {
-        let definitions = &self.parsed.outline.definitions;
-        let name = &definitions[group].name;
-        let head =
-            definitions[group].name_bytes.end..body.map_or(part.bytes.end, |body| body.start);
+        let head = group.name_bytes.end..body.map_or(part.bytes.end, |body| body.start);
+        let bases = self.parsed.syntax.text.get(head).unwrap_or_default();
+        let is_a_test = |&inner: &usize| self.definitions[inner].kind == Kind::Test;
         part.kind != ItemKind::Class
-            || inner
-                .iter()
-                .any(|&inner| definitions[inner].kind == Kind::Test)
-            || idioms::names_a_test_class(name)
-            || self
-                .parsed
-                .syntax
-                .text
-                .get(head)
-                .is_some_and(|bases| bases.contains("Test"))
+            || inner.iter().any(is_a_test)
+            || idioms::names_a_test_class(&group.name)
+            || bases.contains("Test")
     }
 
     fn open(
@@ -404,20 +351,14 @@ impl<'a> TreeSplitter<'a> {
         });
     }
 
-    fn add(&mut self, scope: usize, part: Declaration, mut cuts: Vec<Range<usize>>) -> usize {
-        cuts.sort_by_key(|cut| cut.start);
-        let stretch = CodeStretch {
-            bytes: part.bytes.clone(),
-            cuts,
-        };
+    fn add(&mut self, scope: usize, part: Declaration, cuts: Vec<Range<usize>>) -> usize {
+        let stretch = CodeStretch::new(part.bytes.clone(), cuts);
         let code = match &part.import {
             Some(import) => CodeDigest::of_import(import, &part.names),
             None => digest_of(self.language, self.parsed, &stretch),
         };
-        let line = self
-            .line_ends
-            .partition_point(|&end| end < part.bytes.start) as u64
-            + 1;
+        let start = part.bytes.start;
+        let line = self.line_ends.partition_point(|&end| end < start) as u64 + 1;
         self.file.add(scope, part, code, line, stretch.cuts)
     }
 }

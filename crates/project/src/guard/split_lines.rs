@@ -5,7 +5,7 @@ use std::ops::Range;
 use claimgate_model::evidence::text::pattern;
 
 use super::{
-    declaration::{Declaration, ImportedNames, Inclusion, ItemKind, ModuleImport, NameVisibility},
+    declaration::{Declaration, ImportedNames, ItemKind, ModuleImport, NameVisibility},
     digest::CodeDigest,
     file_items::{FILE, FileItems, ScopeKind},
     split::ParsedFile,
@@ -29,11 +29,8 @@ pub fn split_lines(style: &LineStyle, parsed: ParsedFile<'_>) -> FileItems {
     // The lines of each definition that are in none inside it and, last, those of the file.
     let mut own: Vec<Vec<Line<'_>>> = vec![Vec::new(); definitions.len() + 1];
     for line in all.into_iter().filter(|line| !line.text.trim().is_empty()) {
-        own[parsed
-            .outline
-            .around(line.start)
-            .unwrap_or(definitions.len())]
-        .push(line);
+        let owner = parsed.outline.around(line.start);
+        own[owner.unwrap_or(definitions.len())].push(line);
     }
     let mut splitter = LineSplitter {
         style,
@@ -44,20 +41,15 @@ pub fn split_lines(style: &LineStyle, parsed: ParsedFile<'_>) -> FileItems {
     for (index, definition) in definitions.iter().enumerate() {
         let outer = definition.parent.map_or(FILE, |parent| scopes[parent]);
         let name = &definition.name_bytes;
+        let lines_of_title = own[index].partition_point(|line| line.start <= name.start);
         let (kind, length) = match definition.kind {
             Kind::Test => (ItemKind::Test, own[index].len()),
-            Kind::Group => (
-                ItemKind::Group,
-                own[index].partition_point(|line| line.start <= name.start),
-            ),
+            Kind::Group => (ItemKind::Group, lines_of_title),
         };
         // A module such as `Shop.Case` is used by the last part of its name.
-        let module = definition
-            .name
-            .rsplit('.')
-            .next()
-            .filter(|_| definition.kind == Kind::Group && definition.parent.is_none());
-        let part = Declaration::new(definition.span.bytes.clone(), Inclusion::Named, kind)
+        let is_a_module = definition.kind == Kind::Group && definition.parent.is_none();
+        let module = definition.name.rsplit('.').next().filter(|_| is_a_module);
+        let part = Declaration::when_named(definition.span.bytes.clone(), kind)
             .labelled(&definition.name)
             .named(module)
             .visible(NameVisibility::Package);
@@ -83,28 +75,24 @@ impl LineSplitter<'_> {
     /// A statement is a line, those further in below it, and the line that closes them.
     fn add_statements(&mut self, scope: usize, mut lines: &[Line<'_>]) {
         while let Some((first, rest)) = lines.split_first() {
-            let inner = rest
-                .iter()
-                .take_while(|line| line.indentation() > first.indentation())
-                .count();
+            let is_further_in = |line: &&Line<'_>| line.indentation() > first.indentation();
+            let inner = rest.iter().take_while(is_further_in).count();
             let closes = |line: &&Line<'_>| {
                 line.indentation() == first.indentation() && matches!(line.text.trim(), "}" | "end")
             };
             let (statement, later) =
                 lines.split_at(1 + inner + rest.get(inner).filter(closes).iter().count());
             lines = later;
-            if statement
-                .iter()
-                .all(|line| line.text.trim_start().starts_with('#'))
-            {
+            let is_a_comment = |line: &Line<'_>| line.text.trim_start().starts_with('#');
+            if statement.iter().all(is_a_comment) {
                 continue;
             }
-            let part = Declaration::statement(first.through(&statement[statement.len() - 1]).bytes);
+            let bytes = first.through(&statement[statement.len() - 1]).bytes;
             let part = match (self.style.helper)(first.text) {
-                Some(name) => Declaration::new(part.bytes, Inclusion::Named, ItemKind::Helper)
+                Some(name) => Declaration::when_named(bytes, ItemKind::Helper)
                     .named([name])
                     .visible(NameVisibility::Member),
-                None => part,
+                None => Declaration::statement(bytes),
             };
             self.add(scope, part, statement, &(0..0));
         }
@@ -113,7 +101,7 @@ impl LineSplitter<'_> {
     fn add(
         &mut self,
         scope: usize,
-        part: Declaration,
+        mut part: Declaration,
         lines: &[Line<'_>],
         name: &Range<usize>,
     ) -> usize {
@@ -125,11 +113,12 @@ impl LineSplitter<'_> {
             pattern!(r#""(?:\\.|[^"\\])*"|'[^']*'|[A-Za-z0-9_./-]+|[$\{]#|(?:^|[ \t])#.*|[^ \t]"#);
         let mut tokens = Vec::new();
         for line in lines {
-            let found = token
+            let is_the_name = |bytes: Range<usize>| {
+                !name.is_empty() && (bytes.contains(&name.start) || name.contains(&bytes.start))
+            };
+            let code = token
                 .find_iter(line.text)
-                .filter(|token| !line.place(*token).contains(&name.start) || name.is_empty());
-            let found = found.filter(|token| !name.contains(&line.place(*token).start));
-            let code = found
+                .filter(|token| !is_the_name(line.place(*token)))
                 .map(|token| token.as_str())
                 .filter(|token| has_heredoc || !token.trim_start().starts_with('#'));
             let before = tokens.len();
@@ -140,12 +129,10 @@ impl LineSplitter<'_> {
         let loaded = lines.iter().filter_map(|line| (self.style.load)(line.text));
         code.imports
             .extend(loaded.map(|path| ModuleImport::new(path, ImportedNames::Nothing)));
-        let ends = lines.first().zip(lines.last());
-        let bytes = ends.map_or(part.bytes.clone(), |(first, last)| {
-            first.through(last).bytes
-        });
+        if let (Some(first), Some(last)) = (lines.first(), lines.last()) {
+            part.bytes = first.through(last).bytes;
+        }
         let line = lines.first().map_or(1, |line| line.number);
-        self.file
-            .add(scope, Declaration { bytes, ..part }, code, line, Vec::new())
+        self.file.add(scope, part, code, line, Vec::new())
     }
 }

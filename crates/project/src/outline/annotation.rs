@@ -14,9 +14,7 @@ pub struct Annotation<'a> {
 impl<'a> Annotation<'a> {
     /// Those written on a declaration.
     pub fn all_on(declaration: Node<'a>) -> Vec<Self> {
-        let lists = declaration
-            .parts()
-            .filter(|part| part.is_any(&["modifiers", "attribute_list"]));
+        let lists = declaration.parts_of(&["modifiers", "attribute_list"]);
         let entries = lists
             .flat_map(Node::parts)
             .flat_map(|entry| match entry.kind() {
@@ -31,14 +29,9 @@ impl<'a> Annotation<'a> {
 
     fn of(node: Node<'a>) -> Self {
         let path = node.text().split(['(', '<']).next().unwrap_or_default();
-        let name = path
-            .rsplit(['@', '.', '\\', ':'])
-            .next()
-            .unwrap_or_default();
-        Self {
-            name: name.trim().trim_end_matches("Attribute"),
-            node,
-        }
+        let name = path.rsplit(['@', '.', '\\', ':']).next().unwrap_or(path);
+        let name = name.trim().trim_end_matches("Attribute");
+        Self { name, node }
     }
 
     /// The first string among its arguments.
@@ -48,17 +41,14 @@ impl<'a> Annotation<'a> {
 
     /// The argument written as `key = value` or `key: value`.
     pub fn argument(self, key: &str) -> Option<Node<'a>> {
-        let is_key = |node: &Node<'_>| {
-            node.text() == key
-                && node
-                    .next_sibling()
-                    .is_some_and(|next| next.is_any(&["=", ":"]))
-        };
+        let is_a_sign = |next: Node<'_>| next.is_any(&["=", ":"]);
+        let is_key =
+            |node: &Node<'_>| node.text() == key && node.next_sibling().is_some_and(is_a_sign);
         self.node
             .descendants()
             .find(is_key)?
-            .next_sibling()?
-            .next_sibling()
+            .later_siblings()
+            .nth(1)
     }
 }
 
@@ -70,14 +60,10 @@ pub fn first_string(node: Node<'_>) -> Option<String> {
 
 /// Whether a declaration has a modifier such as `static`.
 pub fn has_modifier(declaration: Node<'_>, word: &str) -> bool {
-    let listed = declaration
-        .child("modifiers")
-        .into_iter()
-        .flat_map(Node::children);
-    let mut words = listed.chain(
-        declaration
-            .children()
-            .filter(|child| child.role() != Some("name")),
-    );
+    let listed = declaration.child("modifiers").into_iter();
+    let beside = declaration
+        .children()
+        .filter(|child| child.role() != Some("name"));
+    let mut words = listed.flat_map(Node::children).chain(beside);
     words.any(|modifier| modifier.text() == word)
 }

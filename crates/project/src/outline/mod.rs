@@ -7,6 +7,8 @@ pub(crate) mod syntax;
 
 use std::ops::Range;
 
+use self::syntax::Node;
+
 /// Stands for the part of a name that is filled in when the test runs.
 pub const HOLE: char = '\0';
 
@@ -114,6 +116,11 @@ impl Definition {
         }
     }
 
+    /// The one that is `whole`, and is called what `name` says.
+    pub(crate) fn of(kind: Kind, whole: Node<'_>, name: Node<'_>) -> Self {
+        Self::new(kind, name.text(), whole.span(), name.bytes())
+    }
+
     pub fn has(&self, mark: Mark) -> bool {
         self.marks.contains(&mark)
     }
@@ -124,6 +131,10 @@ impl Definition {
                 self.marks.push(mark);
             }
         }
+    }
+
+    pub(crate) fn mark_if(&mut self, mark: Mark, applies: bool) {
+        self.mark(applies.then_some(mark));
     }
 }
 
@@ -136,20 +147,15 @@ impl Outline {
 
     /// A definition with those around it, outermost first.
     pub fn path(&self, index: usize) -> Vec<&Definition> {
-        let mut path: Vec<_> = self
-            .outwards(index)
-            .map(|at| &self.definitions[at])
-            .collect();
+        let mut path = Vec::from_iter(self.outwards(index).map(|at| &self.definitions[at]));
         path.reverse();
         path
     }
 
     /// The names along [`Self::path`].
     pub fn names(&self, index: usize) -> Vec<&str> {
-        self.path(index)
-            .into_iter()
-            .map(|part| part.name.as_str())
-            .collect()
+        let path = self.path(index).into_iter();
+        path.map(|part| part.name.as_str()).collect()
     }
 
     /// Whether the definition, or one around it, has the mark.
@@ -165,20 +171,23 @@ impl Outline {
 
     /// The innermost definition that holds this byte.
     pub(crate) fn around(&self, byte: usize) -> Option<usize> {
-        let started = self
-            .definitions
-            .partition_point(|found| found.span.bytes.start <= byte);
-        self.outwards(started.checked_sub(1)?)
-            .find(|&at| self.definitions[at].span.bytes.contains(&byte))
+        let all = &self.definitions;
+        let started = all.partition_point(|found| found.span.bytes.start <= byte);
+        let mut outwards = self.outwards(started.checked_sub(1)?);
+        outwards.find(|&at| all[at].span.bytes.contains(&byte))
+    }
+
+    /// Whether `outer` is the innermost definition around a node.
+    pub(crate) fn is_directly_in(&self, node: Node<'_>, outer: Node<'_>) -> bool {
+        let around = self.around(node.bytes().start);
+        around.is_some_and(|at| self.definitions[at].span.bytes == outer.bytes())
     }
 
     /// Adds a definition inside the one whose span holds its start. They must come in the order
     /// of the source. Returns its position, unless it is too deep or has no name.
     pub(crate) fn push(&mut self, mut definition: Definition) -> Option<usize> {
         definition.parent = self.around(definition.span.bytes.start);
-        let depth = definition
-            .parent
-            .map_or(0, |parent| self.outwards(parent).count());
+        let depth = definition.parent.map_or(0, |at| self.outwards(at).count());
         if depth >= MAX_DEPTH || definition.name.trim().is_empty() {
             return None;
         }
@@ -194,10 +203,8 @@ impl Outline {
         match self.around(byte) {
             Some(index) => self.definitions[index].mark([mark]),
             None => {
-                let outermost = self
-                    .definitions
-                    .iter_mut()
-                    .filter(|found| found.parent.is_none());
+                let all = self.definitions.iter_mut();
+                let outermost = all.filter(|found| found.parent.is_none());
                 outermost.for_each(|definition| definition.mark([mark]));
             }
         }
@@ -210,5 +217,13 @@ impl Outline {
             definition.is_certain = false;
         }
         self
+    }
+}
+
+impl Extend<Definition> for Outline {
+    fn extend<I: IntoIterator<Item = Definition>>(&mut self, definitions: I) {
+        for definition in definitions {
+            self.push(definition);
+        }
     }
 }

@@ -158,16 +158,17 @@ impl<'a> Syntax<'a> {
 
     /// The nodes of these kinds, in the order of the source. A keyword is none, whatever it says.
     pub fn nodes_of(&self, kinds: &[&str]) -> impl Iterator<Item = Node<'_>> {
-        let all = self.root().descendants();
-        all.filter(|node| node.is_named() && node.is_any(kinds))
+        self.root()
+            .descendants_of(kinds)
+            .filter(|node| node.is_named())
     }
 
     /// The first node that starts at this byte or later.
     pub fn first_from(&self, byte: usize) -> Option<Node<'_>> {
-        self.get(
-            self.nodes
-                .partition_point(|node| (node.bytes.start as usize) < byte) as u32,
-        )
+        let before = self
+            .nodes
+            .partition_point(|node| (node.bytes.start as usize) < byte);
+        self.get(before as u32)
     }
 
     /// The innermost node that holds these bytes.
@@ -176,10 +177,7 @@ impl<'a> Syntax<'a> {
             .nodes
             .partition_point(|node| node.bytes.start as usize <= bytes.start);
         let last = self.get(started.checked_sub(1)? as u32)?;
-        [last]
-            .into_iter()
-            .chain(last.ancestors())
-            .find(|node| node.bytes().end >= bytes.end)
+        last.outwards().find(|node| node.bytes().end >= bytes.end)
     }
 
     fn get(&self, index: u32) -> Option<Node<'_>> {
@@ -237,6 +235,20 @@ impl<'a> Node<'a> {
         self.is_named() && self.kind().ends_with("comment")
     }
 
+    /// False for punctuation, keywords and comments.
+    pub fn is_a_part(self) -> bool {
+        self.is_named() && !self.is_comment()
+    }
+
+    pub fn is_root(self) -> bool {
+        self.index == 0
+    }
+
+    /// Whether its parent is of one of these kinds.
+    pub fn is_in(self, kinds: &[&str]) -> bool {
+        self.parent().is_some_and(|parent| parent.is_any(kinds))
+    }
+
     /// The field of its parent that it fills.
     pub fn role(self) -> Option<&'static str> {
         self.stored().field
@@ -262,9 +274,29 @@ impl<'a> Node<'a> {
         (self.index > 0).then(|| self.syntax.node(self.stored().parent))
     }
 
+    pub fn grandparent(self) -> Option<Self> {
+        self.parent()?.parent()
+    }
+
+    /// From itself to the root.
+    pub fn outwards(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |node| node.parent())
+    }
+
     /// From its parent to the root.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(self.parent(), |node| node.parent())
+        self.outwards().skip(1)
+    }
+
+    /// Those that start at this byte or later.
+    pub fn ancestors_from(self, byte: usize) -> impl Iterator<Item = Self> {
+        self.ancestors()
+            .take_while(move |outer| outer.bytes().start >= byte)
+    }
+
+    /// Whether any node around it is of one of these kinds.
+    pub fn is_under(self, kinds: &[&str]) -> bool {
+        self.ancestors().any(|outer| outer.is_any(kinds))
     }
 
     pub fn is_leaf(self) -> bool {
@@ -281,6 +313,15 @@ impl<'a> Node<'a> {
         self.syntax.get(self.stored().end)
     }
 
+    /// The next node of a walk that goes into this one, or else passes over it.
+    pub fn next_entering(self, enters: bool) -> Option<Self> {
+        if enters {
+            self.following()
+        } else {
+            self.after()
+        }
+    }
+
     pub fn next_sibling(self) -> Option<Self> {
         let next = self.stored().end;
         (next < self.parent()?.stored().end).then(|| self.syntax.node(next))
@@ -288,9 +329,16 @@ impl<'a> Node<'a> {
 
     pub fn previous_sibling(self) -> Option<Self> {
         let (parent, before) = (self.parent()?, self.syntax.node(self.index - 1));
-        std::iter::successors(Some(before), |node| node.parent())
-            .take_while(|node| *node != parent)
-            .last()
+        before.outwards().take_while(|node| *node != parent).last()
+    }
+
+    pub fn later_siblings(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.next_sibling(), |node| node.next_sibling())
+    }
+
+    /// Nearest first.
+    pub fn earlier_siblings(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.previous_sibling(), |node| node.previous_sibling())
     }
 
     /// With punctuation and comments.
@@ -300,8 +348,11 @@ impl<'a> Node<'a> {
 
     /// Its children without punctuation, keywords and comments.
     pub fn parts(self) -> impl Iterator<Item = Self> {
-        self.children()
-            .filter(|child| child.is_named() && !child.is_comment())
+        self.children().filter(|child| child.is_a_part())
+    }
+
+    pub fn parts_of(self, kinds: &[&str]) -> impl Iterator<Item = Self> {
+        self.parts().filter(|part| part.is_any(kinds))
     }
 
     pub fn child(self, kind: &str) -> Option<Self> {
@@ -322,8 +373,22 @@ impl<'a> Node<'a> {
         self.field(name).map_or("", Self::text)
     }
 
+    /// The parts of a field, such as a call's arguments; none when it is absent.
+    pub fn field_parts(self, name: &'static str) -> impl Iterator<Item = Self> {
+        self.field(name).into_iter().flat_map(Self::parts)
+    }
+
     /// The node and everything in it, in the order of the source.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         (self.index..self.stored().end).map(move |index| self.syntax.node(index))
+    }
+
+    pub fn descendants_of(self, kinds: &[&str]) -> impl Iterator<Item = Self> {
+        self.descendants().filter(|node| node.is_any(kinds))
+    }
+
+    /// The first of this kind, which may be the node itself.
+    pub fn descendant(self, kind: &str) -> Option<Self> {
+        self.descendants().find(|node| node.is(kind))
     }
 }

@@ -5,8 +5,7 @@ use claimgate_model::evidence::{RepoPath, text::pattern};
 
 use super::{Cpp, macros::tokens};
 use crate::{
-    ecosystems::Language,
-    ecosystems::node_kinds::inclusion_of_value,
+    ecosystems::{Language, node_kinds::inclusion_of_value},
     guard::{
         Declaration, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, Inclusion, ItemKind,
         ModuleImport, NameVisibility, ParsedFile, StatementPlace, StatementRules, SupportLink,
@@ -35,11 +34,7 @@ impl GuardRules for Cpp {
                 && (header.folder().is_empty()
                     || ends_with_segments(found.folder(), header.folder()))
         };
-        Ok(namesakes
-            .iter()
-            .filter(is_meant)
-            .map(|found| import.names.of(found))
-            .collect())
+        Ok(import.names.of_each(namesakes.iter().filter(is_meant)))
     }
 
     /// A `main` of the tests' own decides how they run.
@@ -52,31 +47,27 @@ impl GuardRules for Cpp {
         let is_a_main = |found: &&RepoPath| {
             found.stem().ends_with("main")
                 && Language::extensions(self).contains(&found.extension())
+                && tree.role(found).is_test_side()
         };
-        loads.load(
-            tree.directly_in(test.folder())
-                .filter(is_a_main)
-                .filter(|found| tree.role(found).is_test_side()),
-        );
+        loads.load(tree.directly_in(test.folder()).filter(is_a_main));
         Ok(loads)
     }
 }
 
 impl StatementRules for Cpp {
     fn members<'a>(&self, outer: Node<'a>) -> Vec<Node<'a>> {
-        flattened(
-            statements_of(outer.field("consequence").or(Some(outer))),
-            |statement| match statement.kind() {
-                "namespace_definition" | "linkage_specification" => statement
-                    .field("body")
-                    .filter(|body| body.is("declaration_list"))
-                    .map(|body| statements_of(Some(body))),
-                "preproc_ifdef" if is_include_guard(statement) => {
-                    Some(statement.parts().skip(2).collect())
-                }
-                _ => None,
-            },
-        )
+        let statements = statements_of(outer.field("consequence").or(Some(outer)));
+        flattened(statements, |statement| match statement.kind() {
+            "namespace_definition" | "linkage_specification" => {
+                let body = statement.field("body")?;
+                body.is("declaration_list")
+                    .then(|| statements_of(Some(body)))
+            }
+            "preproc_ifdef" if is_include_guard(statement) => {
+                Some(statement.parts().skip(2).collect())
+            }
+            _ => None,
+        })
     }
 
     fn declarations(&self, statement: Node<'_>, _: StatementPlace<'_>) -> Vec<Declaration> {
@@ -87,39 +78,20 @@ impl StatementRules for Cpp {
         let is_branch = |node: Node<'_>| {
             node.kind().starts_with("preproc_if") || node.kind().starts_with("preproc_el")
         };
-        let branches = flattened(vec![statement], |node| {
-            is_branch(node).then(|| {
-                node.parts()
-                    .filter(|part| !matches!(part.role(), Some("name" | "condition")))
-                    .collect()
-            })
+        let is_code = |part: &Node<'_>| !matches!(part.role(), Some("name" | "condition"));
+        let mut inner = flattened(vec![statement], |node| {
+            is_branch(node).then(|| node.parts().filter(is_code).collect())
         });
-        let inner: Vec<Declaration> = branches
-            .into_iter()
-            .filter(|node| !node.is("if_statement"))
-            .filter_map(declared)
-            .collect();
-        let runs = inner
-            .iter()
-            .any(|part| part.inclusion != Inclusion::Named || part.import.is_some());
-        let part = Declaration::new(
-            statement.bytes(),
-            if runs {
-                Inclusion::Statement
-            } else {
-                Inclusion::Named
-            },
-            ItemKind::Directive,
-        );
-        vec![
-            part.named(
-                inner
-                    .iter()
-                    .flat_map(|part| &part.names)
-                    .map(String::as_str),
-            )
-            .visible(NameVisibility::Member),
-        ]
+        inner.retain(|node| !node.is("if_statement"));
+        let inner = Vec::from_iter(inner.into_iter().filter_map(declared));
+        let runs = |part: &Declaration| part.inclusion != Inclusion::Named || part.import.is_some();
+        let inclusion = match inner.iter().any(runs) {
+            true => Inclusion::Statement,
+            false => Inclusion::Named,
+        };
+        let part = Declaration::new(statement.bytes(), inclusion, ItemKind::Directive);
+        let names = inner.iter().flat_map(|part| &part.names);
+        vec![part.named(names).visible(NameVisibility::Member)]
     }
 
     fn tokens<'a>(&self, text: &'a str) -> Option<Vec<&'a str>> {
@@ -155,10 +127,9 @@ fn declared(statement: Node<'_>) -> Option<Declaration> {
     let part = |inclusion, kind| {
         Declaration::new(statement.bytes(), inclusion, kind).visible(NameVisibility::Member)
     };
-    let inner = if statement.is("template_declaration") {
-        statement.parts().last()?
-    } else {
-        statement
+    let inner = match statement.kind() {
+        "template_declaration" => statement.parts().last()?,
+        _ => statement,
     };
     let name = inner
         .field("name")
@@ -167,19 +138,12 @@ fn declared(statement: Node<'_>) -> Option<Declaration> {
         "comment" => return None,
         "preproc_call" if inner.text().contains("pragma") => return None,
         "preproc_include" => {
-            let module = inner
+            let path = inner
                 .field("path")
-                .filter(|path| path.is("string_literal"))?
-                .text()
-                .trim_matches('"')
-                .to_owned();
-            Declaration::import(
-                inner.bytes(),
-                None,
-                ModuleImport::new(&module, ImportedNames::Nothing),
-            )
-            .counting_as(Inclusion::Named)
-            .silent()
+                .filter(|path| path.is("string_literal"))?;
+            let import = ModuleImport::new(path.text().trim_matches('"'), ImportedNames::Nothing);
+            let part = Declaration::import(inner.bytes(), None, import);
+            part.counting_as(Inclusion::Named).silent()
         }
         // A library's macros expand to others, and a macro in lower case changes code that is included later.
         "preproc_def" | "preproc_function_def"
@@ -205,31 +169,27 @@ fn declared(statement: Node<'_>) -> Option<Declaration> {
             part(Inclusion::Named, ItemKind::Helper).named(declarator_names(inner))
         }
         "declaration" | "type_definition" => {
-            let is_object = inner
-                .field("type")
-                .is_some_and(|kind| !kind.is("primitive_type"))
-                && inner.is("declaration")
-                && inner.child("function_declarator").is_none();
-            let inclusion = if is_object && inner.child("init_declarator").is_none() {
-                Inclusion::Computed
-            } else {
-                inclusion_of_value(Some(inner))
+            let kind = inner.field("type");
+            // `Fake fake;` runs a constructor.
+            let is_a_bare_object = inner.is("declaration")
+                && kind.is_some_and(|kind| !kind.is("primitive_type"))
+                && inner.child("function_declarator").is_none()
+                && inner.child("init_declarator").is_none();
+            let inclusion = match is_a_bare_object {
+                true => Inclusion::Computed,
+                false => inclusion_of_value(Some(inner)),
             };
-            part(inclusion, ItemKind::Variable)
-                .named(declarator_names(inner))
-                .named(
-                    inner
-                        .field("type")
-                        .and_then(|kind| kind.field("body").and(kind.field("name")))
-                        .map(Node::text),
-                )
+            let new_type = kind.and_then(|kind| kind.field("body").and(kind.field("name")));
+            let names = declarator_names(inner).chain(new_type.map(Node::text));
+            part(inclusion, ItemKind::Variable).named(names)
         }
-        "enum_specifier" => part(Inclusion::Named, ItemKind::Type).named(name).named(
-            inner
-                .descendants()
-                .filter(|node| node.is("enumerator"))
-                .map(|node| node.field_text("name")),
-        ),
+        "enum_specifier" => {
+            let values = inner.descendants_of(&["enumerator"]);
+            let names = name
+                .into_iter()
+                .chain(values.map(|value| value.field_text("name")));
+            part(Inclusion::Named, ItemKind::Type).named(names)
+        }
         "class_specifier" | "struct_specifier" | "union_specifier" | "alias_declaration"
             if name.is_some() && !inner.field_text("name").contains('<') =>
         {
@@ -249,11 +209,9 @@ fn declared(statement: Node<'_>) -> Option<Declaration> {
 
 /// `x` for `*x = 1`, and both `Fake` and `pay` for `Fake::pay()`.
 fn declarator_names<'a>(declaration: Node<'a>) -> impl Iterator<Item = &'a str> {
-    let inward = |node: &Node<'a>| {
-        node.field("declarator").or(node
-            .parts()
-            .next()
-            .filter(|_| node.is("reference_declarator")))
+    let inward = |node: &Node<'a>| match node.kind() {
+        "reference_declarator" => node.field("declarator").or(node.parts().next()),
+        _ => node.field("declarator"),
     };
     let innermost = declaration
         .fields("declarator")

@@ -11,9 +11,7 @@ use crate::outline::{
 pub fn read(syntax: &Syntax<'_>) -> Outline {
     let mut outline = Outline::default();
     // The stand-in for a test macro; see macros.rs.
-    for definition in syntax.nodes_of(&["if_statement"]).filter_map(definition) {
-        outline.push(definition);
-    }
+    outline.extend(syntax.nodes_of(&["if_statement"]).filter_map(definition));
     outline
 }
 
@@ -21,10 +19,8 @@ fn definition(node: Node<'_>) -> Option<Definition> {
     let start = node.bytes().start;
     let body = node.field("consequence")?;
     // The stand-in's `{` for a Boost suite lies within the macro's own text.
-    let end = body
-        .parts()
-        .next()
-        .map_or(body.bytes().end, |first| first.bytes().start);
+    let first = body.parts().next();
+    let end = first.map_or(body.bytes().end, |first| first.bytes().start);
     let head: Vec<_> = tokens(node.text().get(..end - start)?)
         .take_while(|token| token.as_str() != "{")
         .collect();
@@ -32,47 +28,35 @@ fn definition(node: Node<'_>) -> Option<Definition> {
     let (kind, naming) = test_macro(macro_name)?;
     let argument = |position: usize| head.get(2 + 2 * position);
     let (name, written) = match naming {
-        Naming::SuiteAndName => (
-            format!("{}.{}", argument(0)?.as_str(), argument(1)?.as_str()),
-            argument(1)?,
-        ),
+        Naming::SuiteAndName => {
+            let (suite, own) = (argument(0)?, argument(1)?);
+            (format!("{}.{}", suite.as_str(), own.as_str()), own)
+        }
         Naming::Word(position) => (argument(position)?.as_str().to_owned(), argument(position)?),
         Naming::Title(prefix) => {
             let title = head.iter().find(|token| token.as_str().starts_with('"'))?;
             let text = title.as_str().get(1..title.len() - 1)?;
-            (
-                format!("{prefix}{}", pattern!(r"\\(.)").replace_all(text, "$1")),
-                title,
-            )
+            let plain = pattern!(r"\\(.)").replace_all(text, "$1");
+            (format!("{prefix}{plain}"), title)
         }
     };
     let name_bytes = start + written.start()..start + written.end();
-    let mut definition = Definition::new(
-        kind,
-        &name.replace("DISABLED_", ""),
-        node.span(),
-        name_bytes,
-    );
-    definition.mark(matches!(naming, Naming::SuiteAndName).then_some(Mark::Dotted));
+    let enabled = name.replace("DISABLED_", "");
+    let mut definition = Definition::new(kind, &enabled, node.span(), name_bytes);
+    definition.mark_if(Mark::Dotted, naming == Naming::SuiteAndName);
     let others = head
         .iter()
         .skip(2)
         .filter(|token| token.start() != written.start());
     definition.mark(others.filter_map(|token| mark_of(token.as_str())));
-    definition.mark(name.contains("DISABLED_").then_some(Mark::Skip));
-    definition.mark(
-        pattern!("_P$|TYPED|TEMPLATE|DATA")
-            .is_match(macro_name)
-            .then_some(Mark::Parametrised),
-    );
+    definition.mark_if(Mark::Skip, name != enabled);
+    let has_rows = pattern!("_P$|TYPED|TEMPLATE|DATA").is_match(macro_name);
+    definition.mark_if(Mark::Parametrised, has_rows);
     // Catch2 and doctest do not report what is hidden or skipped, and a `TEST_P` may have no instance.
-    definition.is_certain = definition
-        .marks
-        .iter()
-        .all(|mark| matches!(mark, Mark::ExpectedFailure | Mark::Dotted))
-        && !node
-            .ancestors()
-            .any(|outer| outer.kind().starts_with("preproc"));
+    let is_conditional = node
+        .ancestors()
+        .any(|outer| outer.kind().starts_with("preproc"));
+    definition.is_certain = !definition.has(Mark::Skip) && !has_rows && !is_conditional;
     Some(definition)
 }
 

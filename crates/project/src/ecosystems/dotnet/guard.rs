@@ -10,7 +10,7 @@ use crate::{
         wildcard_import,
     },
     guard::{
-        Declaration, FileSplitting, GuardRules, ImplicitLoads, Inclusion, ItemKind, NameVisibility,
+        Declaration, FileSplitting, GuardRules, ImplicitLoads, Inclusion, NameVisibility,
         NodeSpelling, ParsedFile, RunnerConfig, StatementPlace, StatementRules, TableUse,
         flattened, statements_of,
     },
@@ -42,18 +42,15 @@ impl GuardRules for CSharp {
         );
         let project = Some(tree.project_of(test)).filter(|folder| !folder.is_empty());
         for source in tree.support_under(project.unwrap_or(test.folder()), &["cs"]) {
-            loads.load(
-                tree.text_if_any(source)?
-                    .filter(|text| acts_unnamed.is_match(text))
-                    .map(|_| source),
-            );
+            let text = tree.text_if_any(source)?;
+            if text.is_some_and(|text| acts_unnamed.is_match(&text)) {
+                loads.load([source]);
+            }
         }
         let guarded = pattern!(
             r"<(TestCaseFilter|Where|[[:word:]]*Timeout|TreatTestAdapterErrorsAsWarnings|Map[[:word:]]+ToFailed)>[^<]*"
         );
-        for config in RunnerConfig::all_for(test, tree)? {
-            loads.settings.extend(config.matches(guarded));
-        }
+        loads.settings = RunnerConfig::matches_for(test, tree, guarded)?;
         Ok(loads)
     }
 
@@ -74,46 +71,35 @@ struct CSharpStatements<'a> {
 
 impl StatementRules for CSharpStatements<'_> {
     fn members<'a>(&self, outer: Node<'a>) -> Vec<Node<'a>> {
-        let statements = statements_of(if outer.parent().is_none() {
-            Some(outer)
-        } else {
-            outer.field("body")
-        });
-        flattened(statements, |statement| {
-            let mut inner = statement
-                .kind()
-                .ends_with("namespace_declaration")
-                .then(|| statements_of(statement.field("body").or(Some(statement))))?;
-            inner.retain(|node| node.role() != Some("name"));
-            Some(inner)
+        let body = outer.field("body").or(outer.is_root().then_some(outer));
+        flattened(statements_of(body), |statement| {
+            let is_a_namespace = statement.kind().ends_with("namespace_declaration");
+            is_a_namespace.then(|| {
+                let mut inner = statements_of(statement.field("body").or(Some(statement)));
+                inner.retain(|node| node.role() != Some("name"));
+                inner
+            })
         })
     }
 
     fn declarations(&self, statement: Node<'_>, place: StatementPlace<'_>) -> Vec<Declaration> {
         let declarators = statement
-            .child("variable_declaration")
-            .into_iter()
+            .parts_of(&["variable_declaration"])
             .flat_map(Node::parts);
+        let names = declarators
+            .filter_map(|declarator| declarator.field("name"))
+            .map(Node::text);
         vec![match statement.kind() {
             _ if statement.is_comment() || statement.is_any(&DECORATION) => return Vec::new(),
             "using_directive" => return self.using(statement).into_iter().collect(),
-            "global_attribute" => {
-                Declaration::new(statement.bytes(), Inclusion::Global, ItemKind::Hook)
-            }
+            "global_attribute" => Declaration::hook(statement.bytes(), Inclusion::Global),
             "method_declaration" => method_part(statement, place),
-            "field_declaration" => field_part(
-                statement,
-                declarators
-                    .filter_map(|declarator| declarator.field("name"))
-                    .map(Node::text),
-            ),
+            "field_declaration" => field_part(statement, names),
             "property_declaration" => field_part(statement, [statement.field_text("name")]),
             "constructor_declaration" | "destructor_declaration" => {
-                Declaration::new(statement.bytes(), Inclusion::Hook, ItemKind::Hook)
+                Declaration::hook(statement.bytes(), Inclusion::Hook)
             }
-            _ if statement.kind().ends_with("_declaration")
-                && statement.field("name").is_some() =>
-            {
+            kind if kind.ends_with("_declaration") && statement.field("name").is_some() => {
                 class(statement, place)
             }
             _ => Declaration::statement(statement.bytes()),
@@ -121,15 +107,10 @@ impl StatementRules for CSharpStatements<'_> {
     }
 
     fn spelling<'a>(&self, node: Node<'a>) -> NodeSpelling<'a> {
-        let decorated = if node.is("#") {
-            node.next_sibling()
-        } else {
-            Some(node)
-        };
-        if decorated.is_some_and(|directive| directive.is_any(&DECORATION)) {
-            NodeSpelling::Ignored
-        } else {
-            NodeSpelling::AsWritten
+        let decorates = |node: Node<'_>| node.is_any(&DECORATION);
+        match decorates(node) || node.is("#") && node.next_sibling().is_some_and(decorates) {
+            true => NodeSpelling::Ignored,
+            false => NodeSpelling::AsWritten,
         }
     }
 
@@ -153,10 +134,7 @@ impl StatementRules for CSharpStatements<'_> {
 impl CSharpStatements<'_> {
     fn using(&self, statement: Node<'_>) -> Option<Declaration> {
         let path = statement.parts().last()?.text();
-        let part = match statement
-            .field("name")
-            .filter(|_| statement.child("=").is_some())
-        {
+        let part = match statement.child("=").and(statement.field("name")) {
             Some(alias) => named_import(statement, path, Some(alias.text())),
             None => wildcard_import(statement, path, &classes_in_package(path, "cs", self.tree))?,
         };

@@ -23,9 +23,8 @@ pub fn read(syntax: &Syntax<'_>) -> Outline {
     let mut outline = Outline::default();
     for node in syntax.nodes_of(&OUTLINED) {
         if node.kind().contains("namespace") {
-            outline
-                .package
-                .get_or_insert_with(|| node.field_text("name").to_owned());
+            let name = node.field_text("name");
+            outline.package.get_or_insert_with(|| name.to_owned());
         } else if let Some(mut definition) = definition(node) {
             let name = definition.name_bytes.start;
             let region = conditional.get(conditional.partition_point(|region| region.end <= name));
@@ -52,29 +51,23 @@ pub fn conditional_regions(text: &str) -> Vec<Range<usize>> {
 fn definition(node: Node<'_>) -> Option<Definition> {
     let name = node.field("name")?;
     let attributes = Annotation::all_on(node);
-    let kind = if node.is("method_declaration") {
-        Kind::Test
-    } else {
-        Kind::Group
-    };
     let marks_a_test = |attribute: &Annotation<'_>| {
         pattern!("(Fact|Theory|TestMethod)$|^(Test|TestCase|TestCaseSource)$")
             .is_match(attribute.name)
     };
-    if kind == Kind::Test && !attributes.iter().any(marks_a_test) {
-        return None;
+    let kind = match node.kind() {
+        "method_declaration" if attributes.iter().any(marks_a_test) => Kind::Test,
+        "method_declaration" => return None,
+        _ => Kind::Group,
+    };
+    let plain = name.text().trim_start_matches('@');
+    let mut definition = Definition::new(kind, plain, node.span(), name.bytes());
+    for &attribute in &attributes {
+        definition.mark_if(Mark::Parametrised, has_rows(attribute));
+        definition.mark_if(Mark::Skip, skips(attribute));
     }
-    let mut definition = Definition::new(
-        kind,
-        name.text().trim_start_matches('@'),
-        node.span(),
-        name.bytes(),
-    );
-    definition.mark(attributes.iter().flat_map(|attribute| marks_of(*attribute)));
-    definition.mark(node.child("base_list").map(|_| Mark::Inherits));
-    definition.display_name = attributes
-        .iter()
-        .find_map(|attribute| display_name(*attribute));
+    definition.mark_if(Mark::Inherits, node.child("base_list").is_some());
+    definition.display_name = attributes.iter().copied().find_map(display_name);
     // NUnit leaves out what is explicit, and a row or a source may rename its test.
     let may_be_unreported = attributes.iter().any(|attribute| {
         matches!(attribute.name, "Explicit" | "TestCaseSource")
@@ -85,19 +78,17 @@ fn definition(node: Node<'_>) -> Option<Definition> {
     Some(definition)
 }
 
-fn marks_of(attribute: Annotation<'_>) -> impl Iterator<Item = Mark> {
-    let has_rows = pattern!("Theory$|^(TestCase|TestCaseSource|DataRow|DynamicData)$")
-        .is_match(attribute.name);
-    // A skipped row is not the whole test.
-    let is_row = matches!(attribute.name, "InlineData" | "TestCase" | "DataRow");
-    let is_skipped = matches!(attribute.name, "Ignore" | "Explicit")
-        || (attribute.argument("Skip").is_some() && !is_row);
-    [
-        has_rows.then_some(Mark::Parametrised),
-        is_skipped.then_some(Mark::Skip),
-    ]
-    .into_iter()
-    .flatten()
+fn has_rows(attribute: Annotation<'_>) -> bool {
+    pattern!("Theory$|^(TestCase|TestCaseSource|DataRow|DynamicData)$").is_match(attribute.name)
+}
+
+fn skips(attribute: Annotation<'_>) -> bool {
+    match attribute.name {
+        "Ignore" | "Explicit" => true,
+        // A skipped row is not the whole test.
+        "InlineData" | "TestCase" | "DataRow" => false,
+        _ => attribute.argument("Skip").is_some(),
+    }
 }
 
 fn display_name(attribute: Annotation<'_>) -> Option<String> {

@@ -12,7 +12,7 @@ use crate::{
         TableUse, statements_of,
     },
     outline::{literal::string_value, syntax::Node},
-    tree::{SourceTree, Unreadable, is_test_side_by_path},
+    tree::{SourceTree, Unreadable},
 };
 
 impl GuardRules for Go {
@@ -26,10 +26,7 @@ impl GuardRules for Go {
         tree: &SourceTree<'_>,
     ) -> Result<ImplicitLoads, Unreadable> {
         let mut loads = ImplicitLoads::default();
-        let neighbours = tree
-            .directly_in(test.folder())
-            .filter(|found| found.extension() == "go");
-        loads.load(neighbours.filter(|found| is_test_side_by_path(found)));
+        loads.load(tree.support_beside(test));
         Ok(loads)
     }
 
@@ -51,30 +48,25 @@ impl StatementRules for Go {
             .filter(|node| node.kind().ends_with("_spec") || node.is("type_alias"));
         let specs = specs.filter(|spec| spec.ancestors().take(2).any(|outer| outer == statement));
         let part = |inclusion, kind| Declaration::new(statement.bytes(), inclusion, kind);
+        let name = statement.field_text("name");
         let parts = match statement.kind() {
             "comment" if statement.text().starts_with("//go:build") => {
                 vec![part(Inclusion::Prelude, ItemKind::Directive)]
             }
             "comment" | "package_clause" => Vec::new(),
             "import_declaration" => return specs.filter_map(import).collect(),
-            "function_declaration" => match statement.field_text("name") {
-                name @ ("init" | "TestMain") => {
-                    vec![part(Inclusion::Global, ItemKind::Hook).labelled(name)]
-                }
-                name => vec![part(Inclusion::Named, ItemKind::Helper).named([name])],
-            },
+            "function_declaration" if matches!(name, "init" | "TestMain") => {
+                vec![part(Inclusion::Global, ItemKind::Hook).labelled(name)]
+            }
+            "function_declaration" => vec![part(Inclusion::Named, ItemKind::Helper).named([name])],
             // An interface may lead to any method, so each counts with its type.
             "method_declaration" => {
-                let receiver = statement
-                    .field("receiver")
-                    .and_then(|list| list.descendants().find(|node| node.is("type_identifier")));
-                vec![
-                    part(Inclusion::Named, ItemKind::Helper)
-                        .labelled(statement.field_text("name"))
-                        .named(receiver.map(Node::text)),
-                ]
+                let receiver = statement.field("receiver");
+                let owner = receiver.and_then(|list| list.descendant("type_identifier"));
+                let method = part(Inclusion::Named, ItemKind::Helper).labelled(name);
+                vec![method.named(owner.map(Node::text))]
             }
-            "const_declaration" if statement.descendants().any(|node| node.is("iota")) => {
+            "const_declaration" if statement.descendant("iota").is_some() => {
                 vec![part(Inclusion::Named, ItemKind::Variable).named(specs.flat_map(names))]
             }
             "const_declaration" | "var_declaration" | "type_declaration" => {
@@ -83,19 +75,13 @@ impl StatementRules for Go {
             _ => vec![Declaration::statement(statement.bytes())],
         };
         // The package's outside tests reach these after a dot.
-        let exports = place.file.name().starts_with("export");
-        let visibility = if exports {
-            NameVisibility::Member
-        } else {
-            NameVisibility::Package
+        let visibility = match place.file.name().starts_with("export") {
+            true => NameVisibility::Member,
+            false => NameVisibility::Package,
         };
-        let settled = |part: Declaration| {
-            let inclusion = if hides_a_builtin(&part) {
-                Inclusion::Global
-            } else {
-                part.inclusion
-            };
-            part.counting_as(inclusion).visible(visibility)
+        let settled = |part: Declaration| match hides_a_builtin(&part) {
+            true => part.counting_as(Inclusion::Global).visible(visibility),
+            false => part.visible(visibility),
         };
         parts.into_iter().map(settled).collect()
     }
@@ -111,32 +97,21 @@ impl StatementRules for Go {
     }
 
     fn rows<'a>(&self, node: Node<'a>) -> Option<Vec<Node<'a>>> {
-        let kind = node
-            .parent()
-            .filter(|_| node.is("literal_value"))?
-            .field("type")?;
+        let literal = node.parent().filter(|_| node.is("literal_value"))?;
+        let kind = literal.field("type")?;
         kind.is_any(&["slice_type", "implicit_length_array_type", "map_type"])
             .then(|| node.parts().collect())
     }
 
     fn row_number<'a>(&self, statement: Node<'a>) -> Option<&'a str> {
-        let first = statement
-            .child("range_clause")?
-            .field("left")?
-            .parts()
-            .next()?;
+        let range = statement.child("range_clause")?;
+        let first = range.field_parts("left").next()?;
         Some(first.text()).filter(|name| !matches!(*name, "_" | "name"))
     }
 
     fn table_use<'a>(&self, table: Node<'a>) -> Option<TableUse<'a>> {
-        let range = table
-            .parent()
-            .filter(|range| range.is("range_clause") && table.role() == Some("right"))?;
-        let statement = range.parent()?;
-        Some(TableUse::Loop {
-            statement,
-            body: statement.field("body")?,
-        })
+        let is_ranged_over = table.role() == Some("right") && table.is_in(&["range_clause"]);
+        TableUse::of_loop(table.grandparent().filter(|_| is_ranged_over)?)
     }
 }
 
@@ -164,10 +139,9 @@ fn declared(spec: Node<'_>, declaration: Node<'_>) -> Declaration {
     let value = spec
         .field("value")
         .filter(|value| !value.text().ends_with(")(nil)"));
-    let kind = if spec.kind().starts_with("type") {
-        ItemKind::Type
-    } else {
-        ItemKind::Variable
+    let kind = match spec.kind().starts_with("type") {
+        true => ItemKind::Type,
+        false => ItemKind::Variable,
     };
     match inclusion_of_value(value) {
         Inclusion::Computed if names(spec).next().is_none() => Declaration::statement(bytes),
@@ -182,13 +156,11 @@ fn import(spec: Node<'_>) -> Option<Declaration> {
         .replace('-', "");
     let part =
         |name, taken| Declaration::import(spec.bytes(), name, ModuleImport::new(&module, taken));
-    Some(
-        match spec.field("name").map_or(usual.as_str(), Node::text) {
-            "_" => part(None, ImportedNames::Nothing).counting_as(Inclusion::Statement),
-            "." => part(None, ImportedNames::Wildcard),
-            name => part(Some(name), ImportedNames::Members),
-        },
-    )
+    Some(match spec.field("name").map_or(&*usual, Node::text) {
+        "_" => part(None, ImportedNames::Nothing).counting_as(Inclusion::Statement),
+        "." => part(None, ImportedNames::Wildcard),
+        name => part(Some(name), ImportedNames::Members),
+    })
 }
 
 /// The comment that ends an example, from `Output:` on, is what `go test` compares.

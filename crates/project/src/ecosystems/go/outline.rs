@@ -1,6 +1,7 @@
 //! The functions that `go test` runs, and the subtests that they start with `t.Run`.
 
 use claimgate_model::evidence::text::pattern;
+use itertools::Itertools;
 
 use crate::outline::{
     Definition, HOLE, Kind, Outline,
@@ -16,20 +17,16 @@ pub fn read(syntax: &Syntax<'_>) -> Outline {
         ..Outline::default()
     };
     for node in syntax.nodes_of(&OUTLINED) {
-        let definition = match node.kind() {
+        match node.kind() {
             "package_clause" => {
                 outline.package = node.parts().next().map(|name| name.text().to_owned());
-                None
             }
-            "function_declaration" => test(node),
+            "function_declaration" => outline.extend(test(node)),
             // `t.Run("name", body)` is a subtest.
-            _ if node.text() != "Run" => None,
-            _ => outline
-                .around(node.bytes().start)
-                .and_then(|_| subtest(node)),
-        };
-        if let Some(definition) = definition {
-            outline.push(definition);
+            _ if node.text() == "Run" && outline.around(node.bytes().start).is_some() => {
+                outline.extend(subtest(node));
+            }
+            _ => {}
         }
     }
     outline
@@ -49,7 +46,7 @@ fn test(function: Node<'_>) -> Option<Definition> {
     if name.text() == "TestMain" || rest.starts_with(char::is_lowercase) {
         return None;
     }
-    let mut definition = Definition::new(Kind::Test, name.text(), function.span(), name.bytes());
+    let mut definition = Definition::of(Kind::Test, function, name);
     // An example that states no output is compiled, but not run.
     definition.is_certain = !name.text().starts_with("Example")
         || pattern!(r"//[ \t]*(?i-u:(unordered )?output:)").is_match(function.text());
@@ -58,17 +55,12 @@ fn test(function: Node<'_>) -> Option<Definition> {
 
 fn subtest(method: Node<'_>) -> Option<Definition> {
     let call = method
-        .ancestors()
-        .nth(1)
+        .grandparent()
         .filter(|call| call.is("call_expression"))?;
-    let [name, body] = call.field("arguments")?.parts().collect::<Vec<_>>()[..] else {
-        return None;
-    };
-    let is_literal = name.kind().ends_with("string_literal");
-    let written = if is_literal {
-        string_value(name)
-    } else {
-        HOLE.to_string()
+    let (name, body) = call.field_parts("arguments").collect_tuple()?;
+    let written = match name.kind().ends_with("string_literal") {
+        true => string_value(name),
+        false => HOLE.to_string(),
     };
     let is_subtest = body.field_text("parameters").contains("testing.T");
     is_subtest.then(|| Definition::new(Kind::Test, &written, call.span(), name.bytes()))

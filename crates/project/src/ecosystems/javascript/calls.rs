@@ -26,13 +26,13 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     pub fn of(node: Node<'a>) -> Option<Self> {
         let words = words_of(node.field("function")?)?;
-        let arguments = node
+        let list = node
             .field("arguments")
             .filter(|list| list.is("arguments"))?;
         Some(Self {
             node,
             words,
-            arguments: arguments.parts().collect(),
+            arguments: list.parts().collect(),
         })
     }
 
@@ -47,6 +47,11 @@ impl<'a> Call<'a> {
             .any(|argument| argument.is_any(&FUNCTIONS))
     }
 
+    /// Its first argument, if that is a string.
+    pub fn written_title(&self) -> Option<Node<'a>> {
+        Some(*self.arguments.first()?).filter(|first| first.is_any(&STRINGS))
+    }
+
     /// The keys and values of the objects among its arguments.
     pub fn options(&self) -> impl Iterator<Item = (&'a str, Node<'a>)> {
         let objects = self
@@ -54,11 +59,8 @@ impl<'a> Call<'a> {
             .iter()
             .filter(|argument| argument.is("object"));
         objects.flat_map(|object| object.parts()).map(|pair| {
-            let key = pair.field("key").unwrap_or(pair).text();
-            (
-                key.trim_matches(['"', '\'']),
-                pair.field("value").unwrap_or(pair),
-            )
+            let [key, value] = ["key", "value"].map(|role| pair.field(role).unwrap_or(pair));
+            (key.text().trim_matches(['"', '\'']), value)
         })
     }
 }

@@ -90,8 +90,8 @@ impl<'a> JsOutliner<'a> {
             let declarator = call.node.parent().filter(|_| is_test);
             self.extended
                 .extend(declarator.map(|declarator| declarator.field_text("name")));
-        } else if let Some(definition) = self.definition(call) {
-            self.outline.push(definition);
+        } else {
+            self.outline.extend(self.definition(call));
         }
     }
 
@@ -107,11 +107,10 @@ impl<'a> JsOutliner<'a> {
         let mut pending = Vec::from_iter(declaration.field("value"));
         while let Some(value) = pending.pop() {
             if value.is_any(&["ternary_expression", "parenthesized_expression"]) {
-                pending.extend(
-                    value
-                        .parts()
-                        .filter(|part| part.role() != Some("condition")),
-                );
+                let branches = value
+                    .parts()
+                    .filter(|part| part.role() != Some("condition"));
+                pending.extend(branches);
             } else if let Some(more) = words_of(value) {
                 let skipped = usize::from(!words.is_empty());
                 words.extend(self.spelled_out(&more).into_iter().skip(skipped));
@@ -177,13 +176,10 @@ impl<'a> JsOutliner<'a> {
         let (name, written) = name(call)?;
         let mut definition = Definition::new(kind, &name, call.node.span(), written.bytes());
         let options = call.options().filter(|(_, value)| value.text() != "false");
-        definition.mark(call.words[0].starts_with('x').then_some(Mark::Skip));
+        let marks = options.filter_map(|(key, _)| mark_of(key));
+        definition.mark_if(Mark::Skip, call.words[0].starts_with('x'));
         definition.mark(modifiers.iter().filter_map(|word| mark_of(word)));
-        definition.mark(
-            options
-                .filter_map(|(key, _)| mark_of(key))
-                .filter(|mark| *mark != Mark::Parametrised),
-        );
+        definition.mark(marks.filter(|mark| *mark != Mark::Parametrised));
         if definition.has(Mark::Parametrised) {
             let placeholders = pattern!(r"%[psdifjoOc#$%]|\$[A-Za-z0-9_#]+(\.[A-Za-z0-9_]+)*");
             let filled = |found: &regex::Captures<'_>| if &found[0] == "%%" { "%" } else { "\0" };
@@ -198,14 +194,10 @@ impl<'a> JsOutliner<'a> {
         let Some(outer) = call.ancestors().find(|outer| !outer.is_any(&UNCONDITIONAL)) else {
             return true;
         };
-        let group = self.outline.around(call.bytes().start);
-        let group_bytes = group.map(|group| self.outline.definitions[group].span.bytes.clone());
+        let is_its_group = |caller| self.outline.is_directly_in(call, caller);
         outer.is_any(&FUNCTIONS)
             && !self.may_have_returned.contains(&outer.id())
-            && outer
-                .ancestors()
-                .nth(1)
-                .is_some_and(|callers| Some(callers.bytes()) == group_bytes)
+            && outer.grandparent().is_some_and(is_its_group)
     }
 }
 
@@ -217,9 +209,8 @@ fn name<'a>(call: &Call<'a>) -> Option<(String, Node<'a>)> {
         return Some((title(value), value));
     }
     if first.is_any(&FUNCTIONS) {
-        return first
-            .field("name")
-            .map(|name| (name.text().to_owned(), name));
+        let name = first.field("name")?;
+        return Some((name.text().to_owned(), name));
     }
     let title = title(first);
     (call.arguments.len() > 1 || !title.starts_with(HOLE)).then_some((title, first))
@@ -241,15 +232,9 @@ fn mark_of(word: &str) -> Option<Mark> {
 
 /// The mark of Playwright's `test.fail()` or node's `t.todo()`, which define nothing.
 fn annotation(call: &Call<'_>) -> Option<Mark> {
-    let starts_with_title = call
-        .arguments
-        .first()
-        .is_some_and(|first| first.is_any(&STRINGS));
-    let has_body = call
-        .arguments
-        .iter()
-        .skip(1)
-        .any(|argument| !argument.is_any(&STRINGS));
+    let starts_with_title = call.written_title().is_some();
+    let mut later = call.arguments.iter().skip(1);
+    let has_body = later.any(|argument| !argument.is_any(&STRINGS));
     match call.words[..] {
         ["test", word @ ("skip" | "fixme" | "fail")] if !starts_with_title && !has_body => {
             mark_of(word)

@@ -17,7 +17,7 @@ use crate::{
         StatementPlace, StatementRules, SupportLink, TableUse, ends_with_segments, statements_of,
     },
     outline::{annotation::has_modifier, syntax::Node},
-    tree::{SourceTree, Unreadable, is_test_side_by_path},
+    tree::{SourceTree, Unreadable},
 };
 
 pub struct JvmRules;
@@ -39,13 +39,9 @@ impl GuardRules for JvmRules {
             (ImportedNames::Nothing, Some((package, _))) => package.replace('.', "/"),
             _ => import.module.replace('.', "/"),
         };
-        let support = tree
-            .support_under(tree.project_of(file), &["kt"])
-            .into_iter();
-        let files = support.filter(|found| ends_with_segments(found.folder(), &package));
-        Ok(files
-            .map(|found| ImportedNames::Nothing.of(found))
-            .collect())
+        let mut files = tree.support_under(tree.project_of(file), &["kt"]);
+        files.retain(|found| ends_with_segments(found.folder(), &package));
+        Ok(ImportedNames::Nothing.of_each(files))
     }
 
     fn runs_imports(&self) -> bool {
@@ -58,34 +54,25 @@ impl GuardRules for JvmRules {
         tree: &SourceTree<'_>,
     ) -> Result<ImplicitLoads, Unreadable> {
         let mut loads = ImplicitLoads::default();
-        let neighbours = tree
-            .directly_in(test.folder())
-            .filter(|_| test.extension() == "kt");
-        loads.load(
-            neighbours.filter(|found| found.extension() == "kt" && is_test_side_by_path(found)),
-        );
+        if test.extension() == "kt" {
+            loads.load(tree.support_beside(test));
+        }
         let guarded = pattern!(
             r"(?xs) <(rerunFailingTestsCount|enableAssertions|(?:excludedG|g)roups|forkedProcessTimeoutInSeconds|(?:surefire|failsafe)\.(?:rerun|exclude|timeout)[[:word:]]*)>[^<]*
             | <(exclude|include)>[^<]*(?:Test|IT)[^<]* | \s(-da|-disableassertions)\b
             | \b(maxRetries|enableAssertions|(?:ex|in)clude(?:Tags|Categories|TestsMatching)|junit\.jupiter\.(?:execution\.timeout|extensions|conditions)) [^\n]*"
         );
-        for config in RunnerConfig::all_for(test, tree)? {
-            loads.settings.extend(config.matches(guarded));
-        }
+        loads.settings = RunnerConfig::matches_for(test, tree, guarded)?;
         // JUnit and TestNG read these from the tests' resources, and load the classes that they list.
         let resources = format!("{}/src/test/resources", tree.project_of(test));
         for file in tree.files_under(resources.trim_start_matches('/')) {
             if file.name() == "junit-platform.properties" {
-                loads
-                    .settings
-                    .extend(RunnerConfig::read(file, tree)?.matches(guarded));
+                let config = RunnerConfig::read(file, tree)?;
+                loads.settings.extend(config.matches(guarded));
             } else if pattern!(r"META-INF/services/org\.(junit|testng)").is_match(file.as_str()) {
                 let list = tree.whole_file(file)?;
-                for class in list
-                    .text()
-                    .lines()
-                    .filter_map(|line| line.trim().rsplit('.').next())
-                {
+                let lines = list.text().lines();
+                for class in lines.filter_map(|line| line.trim().rsplit('.').next()) {
                     loads.load_whole(&self.files_named(class, test, tree));
                 }
                 loads.settings.push(list);
@@ -112,18 +99,16 @@ struct JvmStatements<'a> {
 impl StatementRules for JvmStatements<'_> {
     fn members<'a>(&self, outer: Node<'a>) -> Vec<Node<'a>> {
         let body = outer.parts().find(|part| part.kind().ends_with("_body"));
-        statements_of(if outer.parent().is_none() {
-            Some(outer)
-        } else {
-            body
-        })
+        statements_of(if outer.is_root() { Some(outer) } else { body })
     }
 
     fn declarations(&self, statement: Node<'_>, place: StatementPlace<'_>) -> Vec<Declaration> {
-        let declarators = statement.descendants().filter(|node| {
-            node.is_any(&["variable_declarator", "variable_declaration"])
-                && node.ancestors().take(2).any(|outer| outer == statement)
-        });
+        let declarators = statement
+            .descendants_of(&["variable_declarator", "variable_declaration"])
+            .filter(|node| node.ancestors().take(2).any(|outer| outer == statement));
+        let names =
+            declarators.filter_map(|declarator| Some(declarator.child("identifier")?.text()));
+        let hook = Declaration::hook(statement.bytes(), Inclusion::Hook);
         let part = match statement.kind() {
             _ if statement.is_comment() || statement.kind().starts_with("package") => {
                 return Vec::new();
@@ -133,20 +118,11 @@ impl StatementRules for JvmStatements<'_> {
                 Declaration::new(statement.bytes(), Inclusion::Prelude, ItemKind::Directive)
             }
             "method_declaration" | "function_declaration" => method_part(statement, place),
-            "field_declaration" | "constant_declaration" | "property_declaration" => field_part(
-                statement,
-                declarators
-                    .filter_map(|declarator| declarator.child("identifier"))
-                    .map(Node::text),
-            ),
-            "constructor_declaration" | "secondary_constructor" => {
-                Declaration::new(statement.bytes(), Inclusion::Hook, ItemKind::Hook)
+            "field_declaration" | "constant_declaration" | "property_declaration" => {
+                field_part(statement, names)
             }
-            "companion_object" => {
-                Declaration::new(statement.bytes(), Inclusion::Hook, ItemKind::Hook)
-                    .with_members()
-                    .silent()
-            }
+            "constructor_declaration" | "secondary_constructor" => hook,
+            "companion_object" => hook.with_members().silent(),
             _ if statement.field("name").is_some() => class_part(statement, place),
             _ => Declaration::statement(statement.bytes()),
         };
@@ -191,10 +167,8 @@ impl StatementRules for JvmStatements<'_> {
     }
 
     fn table_use<'a>(&self, table: Node<'a>) -> Option<TableUse<'a>> {
-        let annotation = table
-            .ancestors()
-            .take(3)
-            .find(|outer| outer.is("annotation"))?;
+        let mut around = table.ancestors().take(3);
+        let annotation = around.find(|outer| outer.is("annotation"))?;
         matches!(annotation.field_text("name"), "ValueSource" | "CsvSource")
             .then_some(TableUse::Parameters)
     }
@@ -204,16 +178,9 @@ impl JvmStatements<'_> {
     fn import(&self, statement: Node<'_>) -> Option<Declaration> {
         let mut parts = statement.parts();
         let path = parts.next()?.text();
-        if statement
-            .child("asterisk")
-            .or(statement.child("*"))
-            .is_some()
-        {
-            return wildcard_import(
-                statement,
-                path,
-                &classes_in_package(path, "java", self.tree),
-            );
+        if statement.child("asterisk").is_some() || statement.child("*").is_some() {
+            let classes = classes_in_package(path, "java", self.tree);
+            return wildcard_import(statement, path, &classes);
         }
         Some(named_import(statement, path, parts.next().map(Node::text)))
     }

@@ -35,52 +35,36 @@ pub fn read(syntax: &Syntax<'_>) -> Outline {
     for node in syntax.nodes_of(&OUTLINED) {
         if node.kind().starts_with("package") {
             outline.package = node.parts().last().map(|name| name.text().replace('`', ""));
-        } else if let Some(definition) = definition(node) {
-            outline.push(definition);
+        } else {
+            outline.extend(definition(node));
         }
     }
     outline
 }
 
 fn definition(node: Node<'_>) -> Option<Definition> {
-    if node.ancestors().any(|outer| outer.is_any(&METHODS)) {
+    if node.is_under(&METHODS) {
         return None;
     }
     let name = node.field("name")?;
     let annotations = Annotation::all_on(node);
-    let has = |name: &str| annotations.iter().any(|annotation| annotation.name == name);
-    let kind = if node.is_any(&METHODS) {
-        Kind::Test
-    } else {
-        Kind::Group
+    let annotation = |name: &str| annotations.iter().find(|found| found.name == name);
+    let has = |name: &str| annotation(name).is_some();
+    let kind = match node.is_any(&METHODS) {
+        true if is_test(node, &annotations) => Kind::Test,
+        true => return None,
+        false => Kind::Group,
     };
-    if kind == Kind::Test && !is_test(node, &annotations) {
-        return None;
-    }
-    let mut definition = Definition::new(
-        kind,
-        name.text().trim_matches('`'),
-        node.span(),
-        name.bytes(),
-    );
-    definition.mark(
-        annotations
-            .iter()
-            .filter_map(|annotation| mark_of(*annotation)),
-    );
-    definition.mark(inherits(node).then_some(Mark::Inherits));
-    let display_name = annotations
-        .iter()
-        .find(|annotation| annotation.name == "DisplayName");
-    definition.display_name = display_name
-        .and_then(|found| found.string())
-        .map(|name| name.trim().to_owned());
+    let plain = name.text().trim_matches('`');
+    let mut definition = Definition::new(kind, plain, node.span(), name.bytes());
+    definition.mark(annotations.iter().copied().filter_map(mark_of));
+    definition.mark_if(Mark::Inherits, inherits(node));
+    let display_name = annotation("DisplayName").and_then(|found| found.string());
+    definition.display_name = display_name.map(|name| name.trim().to_owned());
     let is_hidden = ["abstract", "private", "static", "interface"]
         .iter()
         .any(|word| has_modifier(node, word));
-    let is_outermost = node
-        .parent()
-        .is_some_and(|parent| parent.parent().is_none());
+    let is_outermost = node.parent().is_some_and(Node::is_root);
     definition.is_certain = !is_hidden
         && match kind {
             Kind::Test => CERTAIN.into_iter().any(has),
@@ -105,7 +89,7 @@ fn is_test(method: Node<'_>, annotations: &[Annotation<'_>]) -> bool {
     if !annotations.is_empty() {
         return annotations.iter().any(marks_a_test);
     }
-    let Some(class) = method.ancestors().nth(1) else {
+    let Some(class) = method.grandparent() else {
         return false;
     };
     // TestNG's `@Test` on a class makes a test of each public method.

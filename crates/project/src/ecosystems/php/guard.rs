@@ -1,6 +1,7 @@
 //! When each declaration of a PHP file is guarded. A class's name leads to its file.
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
+use itertools::Itertools;
 use regex::Regex;
 
 use super::Php;
@@ -31,30 +32,21 @@ impl GuardRules for Php {
             r#"(?xs) \b(bootstrap|failOn[[:word:]]+|convert[[:word:]]+ToExceptions|[[:word:]]*TimeLimit|timeoutFor[[:word:]]+|beStrictAboutTestsThatDoNotTestAnything) \s*=\s* ["'][^"']*
             | <(extensions|listeners|groups)> .*? </(?:extensions|listeners|groups)> | <(exclude)>[^<\s][^<]* | name=["'](zend\.assertions|error_reporting)[^>]*"#
         );
-        for config in RunnerConfig::all_for(test, tree)? {
-            loads.settings.extend(config.matches(guarded));
-        }
+        let mut settings = RunnerConfig::matches_for(test, tree, guarded)?;
+        let files =
+            |entry: &ConfigEntry<'_>| entry.words_if(entry.keys == ["autoload-dev", "files"]);
         for manifest in tree.above(test, &["composer.json"]) {
-            let files = |entry: &ConfigEntry<'_>| {
-                Vec::from_iter((entry.keys == ["autoload-dev", "files"]).then(|| entry.words()))
-            };
-            loads
-                .settings
-                .extend(RunnerConfig::read(manifest, tree)?.picked(files));
+            settings.extend(RunnerConfig::read(manifest, tree)?.picked(files));
         }
-        for setting in loads
-            .settings
-            .clone()
+        for setting in settings
             .iter()
             .filter(|setting| setting.declared.name() != "exclude")
         {
-            let paths = setting
-                .code
-                .strings
-                .iter()
-                .filter(|path| !path.text.contains("vendor/"));
-            loads.load(paths.filter_map(|path| tree.file_in(setting.file().folder(), &path.text)));
+            let paths = setting.code.strings.iter().map(|path| &path.text);
+            let own = paths.filter(|path| !path.contains("vendor/"));
+            loads.load(own.filter_map(|path| tree.file_in(setting.file().folder(), path)));
         }
+        loads.settings = settings;
         Ok(loads)
     }
 
@@ -71,14 +63,11 @@ impl GuardRules for Php {
 
 impl StatementRules for Php {
     fn members<'a>(&self, outer: Node<'a>) -> Vec<Node<'a>> {
-        let closure = outer
-            .parts()
-            .last()
-            .and_then(|argument| argument.child("anonymous_function"));
-        let body = if outer.is("program") {
-            Some(outer)
-        } else {
-            closure.unwrap_or(outer).field("body")
+        let last = outer.parts().last();
+        let closure = last.and_then(|argument| argument.child("anonymous_function"));
+        let body = match outer.kind() {
+            "program" => Some(outer),
+            _ => closure.unwrap_or(outer).field("body"),
         };
         flattened(statements_of(body), |statement| {
             statement
@@ -91,33 +80,25 @@ impl StatementRules for Php {
         let elements = statement
             .parts()
             .filter(|part| part.kind().ends_with("_element"));
-        let names = elements
-            .filter_map(|element| element.descendants().find(|node| node.is("name")))
-            .map(Node::text);
+        let names = elements.filter_map(|element| Some(element.descendant("name")?.text()));
         let is_marked_hook = || statement.previous_sibling().and_then(annotations).is_some();
         vec![match statement.kind() {
             "comment" | "php_tag" => return Vec::new(),
             "namespace_use_declaration" => return imports(statement),
-            "use_declaration" => {
-                Declaration::new(statement.bytes(), Inclusion::Mixin, ItemKind::Hook)
-            }
+            "use_declaration" => Declaration::hook(statement.bytes(), Inclusion::Mixin),
             "method_declaration" if is_marked_hook() => {
                 method_part(statement, place).counting_as(Inclusion::Hook)
             }
             "method_declaration" => method_part(statement, place),
-            "function_definition" => {
-                Declaration::new(statement.bytes(), Inclusion::Named, ItemKind::Helper)
-                    .named([statement.field_text("name")])
-                    .visible(NameVisibility::Package)
-            }
+            "function_definition" => Declaration::when_named(statement.bytes(), ItemKind::Helper)
+                .named([statement.field_text("name")])
+                .visible(NameVisibility::Package),
             "property_declaration" | "const_declaration" => field_part(statement, names),
-            _ if statement.kind().ends_with("_declaration")
-                && statement.field("name").is_some() =>
-            {
+            kind if kind.ends_with("_declaration") && statement.field("name").is_some() => {
                 class_part(statement, place)
             }
             _ if pattern!(r"^(before|after)(Each|All)\(").is_match(statement.text()) => {
-                Declaration::new(statement.bytes(), Inclusion::OrderedHook, ItemKind::Hook)
+                Declaration::hook(statement.bytes(), Inclusion::OrderedHook)
             }
             _ => Declaration::statement(statement.bytes()),
         }]
@@ -125,19 +106,14 @@ impl StatementRules for Php {
 
     fn spelling<'a>(&self, node: Node<'a>) -> NodeSpelling<'a> {
         let is_return_type = |node: Node<'_>| node.role() == Some("return_type");
+        let is_typed = || node.is_in(&["simple_parameter", "property_declaration"]);
         match node.kind() {
             "comment" => annotations(node).map_or(NodeSpelling::Ignored, |text| {
                 NodeSpelling::Token(text.into())
             }),
             ":" if node.next_sibling().is_some_and(is_return_type) => NodeSpelling::Ignored,
             _ if is_return_type(node) => NodeSpelling::Ignored,
-            _ if node.role() == Some("type")
-                && node.parent().is_some_and(|outer| {
-                    outer.is_any(&["simple_parameter", "property_declaration"])
-                }) =>
-            {
-                NodeSpelling::Ignored
-            }
+            _ if node.role() == Some("type") && is_typed() => NodeSpelling::Ignored,
             _ => NodeSpelling::AsWritten,
         }
     }
@@ -159,27 +135,19 @@ fn annotations(comment: Node<'_>) -> Option<String> {
     let obeyed = pattern!(
         r"@testWith(?s:.*)|@(test|dataProvider|depends|expectedException|doesNotPerform|before|after|requires|runIn|backup|p(re|ost)Condition)[^\r\n*]*"
     );
-    let lines = obeyed
-        .find_iter(comment.text())
-        .filter(|line| !line.as_str().starts_with("@testdox"));
-    let words: Vec<&str> = lines
-        .flat_map(|line| line.as_str().split_whitespace())
-        .collect();
-    (comment.is_comment() && !words.is_empty()).then(|| words.join(" "))
+    let lines = obeyed.find_iter(comment.text()).map(|line| line.as_str());
+    let lines = lines.filter(|line| !line.starts_with("@testdox"));
+    let words = lines.flat_map(str::split_whitespace).join(" ");
+    (comment.is_comment() && !words.is_empty()).then_some(words)
 }
 
 fn imports(statement: Node<'_>) -> Vec<Declaration> {
     let prefix = statement.child("namespace_name").map_or("", Node::text);
-    let clauses = statement
-        .descendants()
-        .filter(|node| node.is("namespace_use_clause"));
+    let clauses = statement.descendants_of(&["namespace_use_clause"]);
     let import = |clause: Node<'_>| {
         let path = format!("{prefix}\\{}", clause.parts().next()?.text());
-        Some(named_import(
-            statement,
-            &path,
-            clause.field("alias").map(Node::text),
-        ))
+        let alias = clause.field("alias").map(Node::text);
+        Some(named_import(statement, &path, alias))
     };
     clauses.filter_map(import).collect()
 }

@@ -20,19 +20,14 @@ const OUTLINED: [&str; 5] = [
 pub fn read(syntax: &Syntax<'_>) -> Outline {
     let mut outline = Outline::default();
     for node in syntax.nodes_of(&OUTLINED) {
-        let definition = match node.kind() {
+        match node.kind() {
             "namespace_definition" => {
-                outline
-                    .package
-                    .get_or_insert_with(|| node.field_text("name").to_owned());
-                None
+                let name = node.field_text("name");
+                outline.package.get_or_insert_with(|| name.to_owned());
             }
-            "method_declaration" => method(node),
-            "function_call_expression" => pest_call(node),
-            _ => class(node),
-        };
-        if let Some(definition) = definition {
-            outline.push(definition);
+            "method_declaration" => outline.extend(method(node)),
+            "function_call_expression" => outline.extend(pest_call(node)),
+            _ => outline.extend(class(node)),
         }
     }
     outline
@@ -40,46 +35,39 @@ pub fn read(syntax: &Syntax<'_>) -> Outline {
 
 fn class(node: Node<'_>) -> Option<Definition> {
     let name = node.field("name")?;
-    let mut definition = Definition::new(Kind::Group, name.text(), node.span(), name.bytes());
-    definition.mark(node.child("base_clause").map(|_| Mark::Inherits));
+    let mut definition = Definition::of(Kind::Group, node, name);
+    definition.mark_if(Mark::Inherits, node.child("base_clause").is_some());
     definition.is_certain = definition.has(Mark::Inherits)
         && name.text().ends_with("Test")
         && !has_modifier(node, "abstract")
-        && !node.ancestors().any(|outer| outer.is("if_statement"));
+        && !node.is_under(&["if_statement"]);
     Some(definition)
 }
 
 fn method(node: Node<'_>) -> Option<Definition> {
     let name = node.field("name")?;
     let attributes = Annotation::all_on(node);
-    let attribute = |name: &str| {
+    let attribute = |start: &str| {
         attributes
             .iter()
-            .find(|attribute| attribute.name.starts_with(name))
+            .find(|found| found.name.starts_with(start))
     };
-    let comment = node
-        .previous_sibling()
-        .filter(|before| before.text().starts_with("/**"));
+    let before = node.previous_sibling();
+    let comment = before.filter(|before| before.text().starts_with("/**"));
     let notes = comment.map_or("", Node::text);
     let is_marked = attributes.iter().any(|attribute| attribute.name == "Test")
         || pattern!(r"@test[\s*]").is_match(notes);
     let is_hidden = has_modifier(node, "private") || has_modifier(node, "protected");
-    let is_anonymous = node.ancestors().any(|outer| outer.is("anonymous_class"));
+    let is_anonymous = node.is_under(&["anonymous_class"]);
     if is_hidden || is_anonymous || !(is_marked || name.text().starts_with("test")) {
         return None;
     }
-    let mut definition = Definition::new(
-        Kind::Test,
-        name.text(),
-        comment.unwrap_or(node).span(),
-        name.bytes(),
-    );
+    let mut definition = Definition::of(Kind::Test, comment.unwrap_or(node), name);
     definition.span.bytes.end = node.bytes().end;
-    let has_rows = attribute("DataProvider")
-        .or(attribute("TestWith"))
-        .is_some()
+    let has_rows = attribute("DataProvider").is_some()
+        || attribute("TestWith").is_some()
         || pattern!("@(dataProvider|testWith)").is_match(notes);
-    definition.mark(has_rows.then_some(Mark::Parametrised));
+    definition.mark_if(Mark::Parametrised, has_rows);
     definition.display_name = attribute("TestDox").and_then(|found| found.string());
     Some(definition)
 }
@@ -91,33 +79,25 @@ fn pest_call(call: Node<'_>) -> Option<Definition> {
         "it" => (Kind::Test, "it "),
         _ => return None,
     };
-    let title = call.field("arguments")?.parts().next()?.parts().next()?;
+    let title = call.field_parts("arguments").next()?.parts().next()?;
     if !title.kind().ends_with("string") {
         return None;
     }
     // `->skip()` and `->with(…)` are part of the test.
-    let chain: Vec<_> = call
-        .ancestors()
-        .take_while(|outer| outer.is("member_call_expression"))
-        .collect();
+    let is_a_link = |outer: &Node<'_>| outer.is("member_call_expression");
+    let chain = Vec::from_iter(call.ancestors().take_while(is_a_link));
     let whole = chain.last().copied().unwrap_or(call);
     let name = format!("{prefix}{}", string_value(title));
     let mut definition = Definition::new(kind, &name, whole.span(), title.bytes());
-    definition.mark(
-        chain
-            .iter()
-            .filter_map(|link| match link.field_text("name") {
-                "skip" => Some(Mark::Skip),
-                "todo" => Some(Mark::Todo),
-                "fails" => Some(Mark::ExpectedFailure),
-                "with" => Some(Mark::Parametrised),
-                _ => None,
-            }),
-    );
-    definition.is_certain = whole
-        .ancestors()
-        .nth(1)
-        .is_some_and(|outer| outer.is("program"));
+    let mark_of = |link: Node<'_>| match link.field_text("name") {
+        "skip" => Some(Mark::Skip),
+        "todo" => Some(Mark::Todo),
+        "fails" => Some(Mark::ExpectedFailure),
+        "with" => Some(Mark::Parametrised),
+        _ => None,
+    };
+    definition.mark(chain.into_iter().filter_map(mark_of));
+    definition.is_certain = whole.grandparent().is_some_and(|outer| outer.is("program"));
     Some(definition)
 }
 

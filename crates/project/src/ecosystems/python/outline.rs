@@ -36,39 +36,24 @@ pub fn read(syntax: &Syntax<'_>) -> Outline {
 }
 
 fn definition(node: Node<'_>) -> Option<Definition> {
-    let whole = node
-        .parent()
-        .filter(|parent| parent.is("decorated_definition"))
-        .unwrap_or(node);
-    let decorators = || {
-        whole
-            .parts()
-            .filter(|part| part.is("decorator"))
-            .map(Node::text)
+    let whole = match node.is_in(&["decorated_definition"]) {
+        true => node.parent()?,
+        false => node,
     };
-    let is_fixture = decorators().any(|text| pattern!(r"^@[A-Za-z0-9_.]*fixture").is_match(text));
-    if is_fixture
-        || node
-            .ancestors()
-            .any(|outer| outer.is("function_definition"))
-    {
+    if is_a_fixture(whole) || node.is_under(&["function_definition"]) {
         return None;
     }
     let name = node.field("name")?;
-    let kind = if node.is("class_definition") {
-        Kind::Group
-    } else {
-        Kind::Test
+    let kind = match node.kind() {
+        "class_definition" => Kind::Group,
+        _ => Kind::Test,
     };
-    let mut definition = Definition::new(kind, name.text(), whole.span(), name.bytes());
-    definition.mark(decorators().flat_map(marks));
+    let mut definition = Definition::of(kind, whole, name);
+    let decorators = whole.parts_of(&["decorator"]).map(Node::text);
+    definition.mark(decorators.flat_map(marks));
     if kind == Kind::Group {
-        let bases = node.field("superclasses").into_iter().flat_map(Node::parts);
-        definition.mark(
-            bases
-                .filter(|base| base.text() != "object")
-                .map(|_| Mark::Inherits),
-        );
+        let mut bases = node.field_parts("superclasses");
+        definition.mark_if(Mark::Inherits, bases.any(|base| base.text() != "object"));
         definition.mark(assigned_marks(node.field("body")?));
     }
     definition.is_certain = node.ancestors().all(|outer| outer.is_any(&UNCONDITIONAL))
@@ -80,10 +65,15 @@ fn definition(node: Node<'_>) -> Option<Definition> {
     Some(definition)
 }
 
+pub fn is_a_fixture(decorated: Node<'_>) -> bool {
+    let mut decorators = decorated.parts_of(&["decorator"]);
+    decorators.any(|decorator| pattern!(r"^@[A-Za-z0-9_.]*fixture").is_match(decorator.text()))
+}
+
 /// pytest takes `Test…` classes that have no constructor, and it and unittest take a `TestCase`.
 fn is_collected(class: Node<'_>) -> bool {
     let bases = class.field_text("superclasses");
-    let members = || class.field("body").into_iter().flat_map(Node::parts);
+    let members = || class.field_parts("body");
     let has_constructor =
         members().any(|member| matches!(member.field_text("name"), "__init__" | "__new__"));
     let may_opt_out = members().any(|member| member.text().starts_with("__test__"));
@@ -93,18 +83,14 @@ fn is_collected(class: Node<'_>) -> bool {
 
 /// What a module deletes or assigns to, as in `del TestBase` and `test_x.__test__ = False`.
 fn withdrawn_names<'a>(module: Node<'a>) -> HashSet<&'a str> {
-    let targets = module
-        .parts()
-        .filter_map(|statement| match statement.kind() {
-            "delete_statement" => Some(statement),
-            _ => statement.child("assignment")?.field("left"),
-        });
-    let first_word = |target: Node<'a>| target.field("object").unwrap_or(target);
-    targets
-        .flat_map(|target| first_word(target).descendants())
-        .filter(|node| node.is("identifier"))
-        .map(Node::text)
-        .collect()
+    let target = |statement: Node<'a>| match statement.kind() {
+        "delete_statement" => Some(statement),
+        _ => statement.child("assignment")?.field("left"),
+    };
+    let targets = module.parts().filter_map(target);
+    let objects = targets.map(|target| target.field("object").unwrap_or(target));
+    let names = objects.flat_map(|object| object.descendants_of(&["identifier"]));
+    names.map(Node::text).collect()
 }
 
 /// The marks in a body's `pytestmark`.

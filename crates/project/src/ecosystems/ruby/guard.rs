@@ -16,6 +16,8 @@ use crate::{
 };
 
 const BLOCKS: [&str; 2] = ["do_block", "block"];
+/// The files whose folder `require` starts from.
+const ROOT_FILES: [&str; 2] = [".rspec", "Gemfile"];
 
 impl GuardRules for Ruby {
     fn splitting<'a>(&self, _: ParsedFile<'a>, _: &'a SourceTree<'a>) -> FileSplitting<'a> {
@@ -28,23 +30,19 @@ impl GuardRules for Ruby {
         file: &RepoPath,
         tree: &SourceTree<'_>,
     ) -> Result<Vec<SupportLink>, Unreadable> {
-        let (project, module) = (
-            tree.folder_with(file, &[".rspec", "Gemfile"]),
-            &import.module,
-        );
-        let paths = match module.strip_prefix('/') {
-            Some(path) => vec![("", format!("{path}.rb"))],
-            None => ["spec", "test", "."]
-                .map(|folder| (project, format!("{folder}/{module}.rb")))
-                .to_vec(),
+        let (project, module) = (tree.folder_with(file, &ROOT_FILES), &import.module);
+        let source = |folder, path: &str| {
+            tree.file_in(folder, &format!("{}.rb", path.trim_start_matches('/')))
         };
-        let files = paths
-            .iter()
-            .filter_map(|(folder, path)| tree.file_in(folder, path.trim_start_matches('/')));
-        Ok(files
-            .filter(|found| tree.role(found).is_test_side())
-            .map(|found| import.names.of(found))
-            .collect())
+        let mut files = match module.starts_with('/') {
+            true => Vec::from_iter(source("", module)),
+            false => ["spec", "test", "."]
+                .iter()
+                .filter_map(|folder| source(project, &format!("{folder}/{module}")))
+                .collect(),
+        };
+        files.retain(|found| tree.role(found).is_test_side());
+        Ok(import.names.of_each(files))
     }
 
     fn implicit_loads(
@@ -56,34 +54,25 @@ impl GuardRules for Ruby {
         let guarded = pattern!(
             r"(?:^|\s)(?:(--require|--tag|--(?:exclude-)?pattern|--example\S*|-[rItPe])[\s=]*\S+|(--dry-run|--only-failures))"
         );
-        for setting in RunnerConfig::all_for(test, tree)?
-            .iter()
-            .flat_map(|config| config.matches(guarded))
-        {
+        loads.settings = RunnerConfig::matches_for(test, tree, guarded)?;
+        for setting in &loads.settings {
             if let key @ ("--require" | "-r") = setting.declared.name() {
-                let path = setting
-                    .text()
-                    .trim_start_matches(key)
-                    .trim_start_matches([' ', '=']);
-                loads
-                    .loaded
-                    .extend(self.links(&required(path), test, tree)?);
+                let value = setting.text().trim_start_matches(key);
+                let import = required(value.trim_start_matches([' ', '=']));
+                loads.loaded.extend(self.links(&import, test, tree)?);
             }
-            loads.settings.push(setting);
         }
         // By custom, a helper file loads all of these.
-        let project = tree.folder_with(test, &[".rspec", "Gemfile"]);
-        let folders = [
+        let project = tree.folder_with(test, &ROOT_FILES);
+        for folder in [
             "spec/support",
             "spec/factories",
             "test/support",
             "test/factories",
-        ];
-        for folder in folders
-            .iter()
-            .filter_map(|folder| RepoPath::joined(project, folder))
-        {
-            loads.load(tree.support_under(folder.as_str(), &["rb"]));
+        ] {
+            if let Some(folder) = RepoPath::joined(project, folder) {
+                loads.load(tree.support_under(folder.as_str(), &["rb"]));
+            }
         }
         Ok(loads)
     }
@@ -101,10 +90,9 @@ fn required(path: &str) -> ModuleImport {
 
 impl StatementRules for Ruby {
     fn members<'a>(&self, outer: Node<'a>) -> Vec<Node<'a>> {
-        statements_of(if outer.is("program") {
-            Some(outer)
-        } else {
-            outer.field("block").unwrap_or(outer).field("body")
+        statements_of(match outer.kind() {
+            "program" => Some(outer),
+            _ => outer.field("block").unwrap_or(outer).field("body"),
         })
     }
 
@@ -131,22 +119,20 @@ impl StatementRules for Ruby {
                 .with_members()
                 .silent(),
             "class" if !reopens(statement) => part(Inclusion::Named, ItemKind::Class).named(name),
-            "assignment" if constant.is_some() => part(
-                inclusion_of_value(statement.field("right")),
-                ItemKind::Variable,
-            )
-            .named(constant.map(Node::text)),
+            "assignment" if constant.is_some() => {
+                let inclusion = inclusion_of_value(statement.field("right"));
+                part(inclusion, ItemKind::Variable).named(constant.map(Node::text))
+            }
             "call" => call_part(statement, place.file),
             _ => Declaration::statement(statement.bytes()),
         }]
     }
 
     fn spelling<'a>(&self, node: Node<'a>) -> NodeSpelling<'a> {
-        let is_in = |kinds: &[&str]| node.parent().is_some_and(|parent| parent.is_any(kinds));
         match node.kind() {
             "do_block" => NodeSpelling::Like("block"),
             "body_statement" | "block_body" => NodeSpelling::Transparent,
-            "do" | "end" | "{" | "}" if is_in(&BLOCKS) => NodeSpelling::Ignored,
+            "do" | "end" | "{" | "}" if node.is_in(&BLOCKS) => NodeSpelling::Ignored,
             _ => NodeSpelling::AsWritten,
         }
     }
@@ -171,9 +157,7 @@ fn reopens(class: Node<'_>) -> bool {
 }
 
 fn call_part(call: Node<'_>, file: &RepoPath) -> Declaration {
-    let first = call
-        .field("arguments")
-        .and_then(|arguments| arguments.parts().next());
+    let first = call.field_parts("arguments").next();
     let name = first.and_then(|first| match first.kind() {
         "string" => Some(text_of(first)),
         _ => first.text().strip_prefix(':').map(str::to_owned),
@@ -188,9 +172,7 @@ fn call_part(call: Node<'_>, file: &RepoPath) -> Declaration {
             .counting_as(Inclusion::Named)
             .silent()
     };
-    let has_metadata = call
-        .field("arguments")
-        .is_some_and(|arguments| arguments.parts().count() > 1);
+    let has_metadata = call.field_parts("arguments").count() > 1;
     match (call.field_text("method"), &name) {
         ("require", Some(path)) => import(path),
         ("require_relative", Some(path)) => import(&format!("/{}/{path}", file.folder())),
@@ -199,19 +181,16 @@ fn call_part(call: Node<'_>, file: &RepoPath) -> Declaration {
             ..part(Inclusion::Named, ItemKind::Group)
         },
         ("let", Some(_)) => part(Inclusion::Named, ItemKind::Variable),
-        ("subject", _) => part(Inclusion::Named, ItemKind::Variable).named([
-            "subject",
-            "is_expected",
-            "should",
-            "should_not",
-            "its",
-        ]),
+        ("subject", _) => {
+            let uses = ["subject", "is_expected", "should", "should_not", "its"];
+            part(Inclusion::Named, ItemKind::Variable).named(uses)
+        }
         ("let!" | "subject!", _) => part(Inclusion::OrderedHook, ItemKind::Variable),
         (hook @ ("before" | "after" | "around" | "setup" | "teardown"), _) => {
-            Declaration::new(call.bytes(), Inclusion::OrderedHook, ItemKind::Hook).labelled(hook)
+            Declaration::hook(call.bytes(), Inclusion::OrderedHook).labelled(hook)
         }
         ("include" | "extend" | "prepend", None) if call.field("receiver").is_none() => {
-            Declaration::new(call.bytes(), Inclusion::Mixin, ItemKind::Hook)
+            Declaration::hook(call.bytes(), Inclusion::Mixin)
         }
         ("shared_examples" | "shared_examples_for" | "shared_context", Some(_))
             if !has_metadata =>

@@ -51,14 +51,11 @@ impl RubyOutliner {
             "method" if name.text().starts_with("test_") => Kind::Test,
             _ => return None,
         };
-        let mut definition = Definition::new(kind, name.text(), node.span(), name.bytes());
-        definition.mark((!base.is_empty()).then_some(Mark::Inherits));
+        let mut definition = Definition::of(kind, node, name);
+        definition.mark_if(Mark::Inherits, !base.is_empty());
         // In an RSpec group or a module, such a method is only a helper.
-        let is_in_class = node
-            .ancestors()
-            .nth(1)
-            .is_some_and(|outer| outer.is("class"));
-        if kind == Kind::Test && node.ancestors().any(|outer| outer.is("call")) && !is_in_class {
+        let is_in_class = node.grandparent().is_some_and(|outer| outer.is("class"));
+        if kind == Kind::Test && node.is_under(&["call"]) && !is_in_class {
             return None;
         }
         definition.is_certain = kind == Kind::Group || is_in_class;
@@ -88,14 +85,12 @@ impl RubyOutliner {
         };
         let is_glued = title.starts_with_method
             && around.is_some_and(|group| self.of_a_class.contains(&group));
-        definition.mark(is_glued.then_some(Mark::Glued));
-        definition.mark(word.starts_with('x').then_some(Mark::Skip));
-        definition.mark(metadata_marks(call));
+        definition.mark_if(Mark::Glued, is_glued);
+        definition.mark_if(Mark::Skip, word.starts_with('x'));
+        definition.mark(call.field_parts("arguments").skip(1).filter_map(mark_of));
         if word == "test" {
-            definition.display_name = Some(format!(
-                "test_{}",
-                pattern!(r"[ \t\n]+").replace_all(&definition.name, "_")
-            ));
+            let joined = pattern!(r"[ \t\n]+").replace_all(&definition.name, "_");
+            definition.display_name = Some(format!("test_{joined}"));
         }
         let index = self.add(call, definition)?;
         self.of_a_class.extend(title.is_class.then_some(index));
@@ -105,20 +100,16 @@ impl RubyOutliner {
     /// A group of shared examples, whose titles are written elsewhere.
     fn shared(&mut self, call: Node<'_>, title: &RubyTitle, words: &str) -> Option<usize> {
         let name = format!("{words} {}", title.text);
-        self.add(
-            call,
-            Definition::new(Kind::Group, &name, call.span(), title.bytes.clone()),
-        )?;
+        let group = Definition::new(Kind::Group, &name, call.span(), title.bytes.clone());
+        self.add(call, group)?;
         let arguments = call.field("arguments")?;
         self.outline
             .push(RubyTitle::computed(arguments).definition(Kind::Test, arguments))
     }
 
     fn add(&mut self, node: Node<'_>, mut definition: Definition) -> Option<usize> {
-        let group = self.outline.around(node.bytes().start);
-        let group_bytes = group.map(|group| self.outline.definitions[group].span.bytes.clone());
         let outer = node.ancestors().find(|outer| !outer.is_any(&UNCONDITIONAL));
-        definition.is_certain &= outer.is_none_or(|outer| Some(outer.bytes()) == group_bytes);
+        definition.is_certain &= outer.is_none_or(|outer| self.outline.is_directly_in(node, outer));
         self.outline.push(definition)
     }
 }
@@ -142,11 +133,9 @@ impl RubyTitle {
     }
 
     fn of(call: Node<'_>) -> Self {
-        let mut arguments = call.field("arguments").into_iter().flat_map(Node::parts);
-        let Some(first) = arguments
-            .next()
-            .filter(|_| call.field_text("method") != "its")
-        else {
+        let mut arguments = call.field_parts("arguments");
+        let has_a_title = call.field_text("method") != "its";
+        let Some(first) = arguments.next().filter(|_| has_a_title) else {
             return Self::computed(call);
         };
         let is_method = |text: &str| text.starts_with(['#', '.']) || text.starts_with("::");
@@ -178,29 +167,20 @@ impl RubyTitle {
 /// The grammar leaves the two escapes of a single-quoted string in its text.
 pub fn text_of(string: Node<'_>) -> String {
     let value = string_value(string);
-    if string.text().starts_with('\'') {
-        pattern!(r"\\(['\\])")
-            .replace_all(&value, "$1")
-            .into_owned()
-    } else {
-        value
+    match string.text().starts_with('\'') {
+        true => pattern!(r"\\(['\\])").replace_all(&value, "$1").into(),
+        false => value,
     }
 }
 
 /// `:skip`, or `pending: "why"`, after the title.
-fn metadata_marks(call: Node<'_>) -> impl Iterator<Item = Mark> {
-    let metadata = call
-        .field("arguments")
-        .into_iter()
-        .flat_map(Node::parts)
-        .skip(1);
-    metadata.filter_map(|entry| {
-        match entry.field("key").unwrap_or(entry).text().trim_matches(':') {
-            "skip" => Some(Mark::Skip),
-            "pending" => Some(Mark::ExpectedFailure),
-            _ => None,
-        }
-    })
+fn mark_of(metadata: Node<'_>) -> Option<Mark> {
+    let key = metadata.field("key").unwrap_or(metadata);
+    match key.text().trim_matches(':') {
+        "skip" => Some(Mark::Skip),
+        "pending" => Some(Mark::ExpectedFailure),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

@@ -13,9 +13,7 @@ pub struct Attribute<'a> {
 impl<'a> Attribute<'a> {
     /// Those before the node that an item starts with, nearest first.
     pub fn before(item: Node<'a>) -> Vec<Self> {
-        let earlier =
-            std::iter::successors(item.previous_sibling(), |node| node.previous_sibling());
-        let mut earlier = earlier.filter(|node| !node.is_comment());
+        let mut earlier = item.earlier_siblings().filter(|node| !node.is_comment());
         let next = || {
             let inside = earlier.next()?;
             let first = match inside.kind() {
@@ -30,32 +28,24 @@ impl<'a> Attribute<'a> {
 
     /// The `#![…]` of a file or of a module's body.
     pub fn within(body: Node<'a>) -> Vec<Self> {
-        let inner = body.parts().filter(|part| part.is("inner_attribute_item"));
-        inner
-            .map(|inside| Self {
-                first: inside,
-                inside,
-            })
-            .collect()
+        let attribute = |first| Self {
+            first,
+            inside: first,
+        };
+        let inner = body.parts_of(&["inner_attribute_item"]);
+        inner.map(attribute).collect()
     }
 
     /// `test` for `#[tokio::test(flavor = "x")]`.
     pub fn name(self) -> &'a str {
-        let path = self
-            .inside
-            .text()
-            .split(['(', '=', ']'])
-            .next()
-            .unwrap_or_default();
-        path.rsplit(['[', ':']).next().unwrap_or_default().trim()
+        let text = self.inside.text();
+        let path = text.split(['(', '=', ']']).next().unwrap_or(text);
+        path.rsplit(['[', ':']).next().unwrap_or(path).trim()
     }
 
     /// The words in it, its name included.
     pub fn words(self) -> impl Iterator<Item = &'a str> {
-        self.inside
-            .descendants()
-            .filter(|node| node.is("identifier"))
-            .map(Node::text)
+        self.inside.descendants_of(&["identifier"]).map(Node::text)
     }
 
     /// Whether it may leave its item out of a test build.
@@ -65,14 +55,9 @@ impl<'a> Attribute<'a> {
 
     /// The value of `path = "…"`, also inside `cfg_attr`.
     pub fn path(self) -> Option<String> {
-        let key = self
-            .inside
-            .descendants()
-            .find(|node| node.is("identifier") && node.text() == "path")?;
-        let value = key
-            .next_sibling()
-            .filter(|sign| sign.is("="))?
-            .next_sibling()?;
-        Some(string_value(value))
+        let mut words = self.inside.descendants_of(&["identifier"]);
+        let key = words.find(|word| word.text() == "path")?;
+        let sign = key.next_sibling().filter(|sign| sign.is("="))?;
+        sign.next_sibling().map(string_value)
     }
 }

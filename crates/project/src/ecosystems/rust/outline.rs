@@ -2,7 +2,7 @@
 
 use super::attributes::Attribute;
 use crate::outline::{
-    Definition, Kind, Mark, ModuleDeclaration, Outline, Span,
+    Definition, Kind, Mark, ModuleDeclaration, Outline,
     syntax::{Node, Syntax},
 };
 
@@ -22,16 +22,12 @@ pub fn read(syntax: &Syntax<'_>) -> Outline {
         .into_iter()
         .any(Attribute::is_condition);
     // Keywords, not items, since the input of a macro holds only tokens.
-    let nodes = syntax.root().descendants();
-    let keywords = nodes.filter(|node| node.is_any(&["fn", "mod"]));
+    let keywords = syntax.root().descendants_of(&["fn", "mod"]);
     for item in keywords.filter_map(RustItem::of) {
         if item.is_module && item.last.is(";") {
             let around = outline.around(item.first.bytes().start);
-            let around = around
-                .map(|module| outline.names(module))
-                .unwrap_or_default();
-            let declarations = item.declarations(&around);
-            outline.modules.extend(declarations);
+            let around = around.map_or(Vec::new(), |module| outline.names(module));
+            outline.modules.extend(item.declarations(&around));
         } else if let Some(mut definition) = item.definition() {
             definition.is_certain &= is_built;
             outline.push(definition);
@@ -59,15 +55,15 @@ impl<'a> RustItem<'a> {
         let name = keyword
             .next_sibling()
             .filter(|name| name.is("identifier"))?;
-        let mut following = std::iter::successors(Some(name), |node| node.next_sibling());
-        let last = following
-            .find(|node| node.is_any(&[";", "fn", "mod"]) || node.text().starts_with('{'))?;
+        let is_its_end =
+            |node: &Node<'_>| node.is_any(&[";", "fn", "mod"]) || node.text().starts_with('{');
+        let last = name.later_siblings().find(is_its_end)?;
         let first = match keyword.parent().filter(|parent| !parent.is("token_tree")) {
             Some(parsed) => parsed,
-            None => std::iter::successors(Some(keyword), |token| {
-                token.previous_sibling().filter(is_qualifier)
-            })
-            .last()?,
+            None => {
+                let qualifiers = keyword.earlier_siblings().take_while(is_qualifier);
+                qualifiers.last().unwrap_or(keyword)
+            }
         };
         Some(Self {
             is_module: keyword.is("mod"),
@@ -94,11 +90,8 @@ impl<'a> RustItem<'a> {
             name: self.name.text().to_owned(),
             path,
         };
-        paths
-            .map(Some)
-            .chain((!is_moved).then_some(None))
-            .map(declaration)
-            .collect()
+        let usual = (!is_moved).then_some(None);
+        paths.map(Some).chain(usual).map(declaration).collect()
     }
 
     fn definition(&self) -> Option<Definition> {
@@ -109,37 +102,29 @@ impl<'a> RustItem<'a> {
         if !(self.is_module || is_plain_test || is_generated) {
             return None;
         }
-        let start = self
+        let kind = match self.is_module {
+            true => Kind::Group,
+            false => Kind::Test,
+        };
+        let first = self
             .attributes
             .last()
-            .map_or(self.first, |attribute| attribute.first)
-            .span();
-        let span = Span {
-            bytes: start.bytes.start..self.last.bytes().end,
-            ..start
-        };
-        let kind = if self.is_module {
-            Kind::Group
-        } else {
-            Kind::Test
-        };
-        let mut definition = Definition::new(kind, self.name.text(), span, self.name.bytes());
-        definition.mark(names().any(|name| name == "ignore").then_some(Mark::Skip));
-        definition.mark(is_generated.then_some(Mark::Generated));
+            .map_or(self.first, |attribute| attribute.first);
+        let mut definition = Definition::of(kind, first, self.name);
+        definition.span.bytes.end = self.last.bytes().end;
+        definition.mark_if(Mark::Skip, names().any(|name| name == "ignore"));
+        definition.mark_if(Mark::Generated, is_generated);
         definition.is_certain = !is_generated && self.is_unconditional();
         Some(definition)
     }
 
     fn is_unconditional(&self) -> bool {
         let inner = Attribute::within(self.last);
+        let mut attributes = self.attributes.iter().chain(&inner);
         self.name
             .ancestors()
             .all(|outer| outer.is_any(&UNCONDITIONAL))
-            && !self
-                .attributes
-                .iter()
-                .chain(&inner)
-                .any(|attribute| attribute.is_condition())
+            && !attributes.any(|attribute| attribute.is_condition())
     }
 }
 

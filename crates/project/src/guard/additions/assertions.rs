@@ -7,8 +7,8 @@ use crate::{
     ecosystems::{
         idioms,
         node_kinds::{
-            alters, callee, is_a_call, is_an_assignment, is_function, is_name, names_in,
-            number_of_open_type, outside_functions,
+            alters, callee, function_around, is_a_call, is_an_assignment, is_function, is_name,
+            names_in, number_of_open_type, outside_functions,
         },
     },
     guard::{
@@ -24,35 +24,21 @@ pub fn body_of<'a>(syntax: &'a Syntax<'a>, test: &Range<usize>) -> Option<Vec<No
     let is_a_body = |node: Node<'_>| {
         is_function(node) || node.is_any(&["do_block", "block", "compound_statement"])
     };
-    let next = |node: &Node<'a>| {
-        if is_a_body(*node) {
-            node.after()
-        } else {
-            node.following()
-        }
-    };
     let nodes = std::iter::successors(syntax.first_from(test.start), |node| {
-        if node.bytes().end > test.end {
-            node.following()
-        } else {
-            next(node)
-        }
+        node.next_entering(node.bytes().end > test.end || !is_a_body(*node))
     });
     let nodes = nodes.take_while(|node| node.bytes().start < test.end);
     let function = nodes
         .filter(|node| is_a_body(*node) && node.bytes().end <= test.end)
         .last()?;
     // A function that is passed on to a wrapper may be expected to throw.
-    let around = function
-        .ancestors()
-        .take_while(|outer| outer.bytes().start >= test.start && outer.bytes().end <= test.end);
+    let around = function.ancestors_from(test.start);
+    let around = around.take_while(|outer| outer.bytes().end <= test.end);
     if around.filter(|outer| is_a_call(*outer)).count() > 1 {
         return None;
     }
-    let mut body = function
-        .field("body")
-        .or(function.child("function_body"))
-        .unwrap_or(function);
+    let body = function.field("body").or(function.child("function_body"));
+    let mut body = body.unwrap_or(function);
     while body.is("function_body") || body.child("statement_list").is_some() {
         body = body.parts().next()?;
     }
@@ -71,12 +57,11 @@ pub fn appended_assertions(
         let mut statements = body_of(file.parsed.syntax, &item.declared.bytes)
             .filter(|_| item.declared.kind == ItemKind::Test)?;
         // The last expression of a function that returns a result decides the test.
-        let function = statements
-            .first()
-            .and_then(|first| first.ancestors().find(|outer| is_function(*outer)));
-        if function.is_some_and(|function| {
+        let returns_a_result = |function: Node<'_>| {
             function.is("function_item") && function.field("return_type").is_some()
-        }) {
+        };
+        let function = statements.first().and_then(|first| function_around(*first));
+        if function.is_some_and(returns_a_result) {
             statements.pop_if(|last| last.text() == "Ok(())")?;
         }
         let is_code = |statement: &Node<'_>| {
@@ -129,9 +114,9 @@ pub fn is_a_plain_assertion(statement: Node<'_>) -> bool {
 /// A call or a keyword that steers the test, or changes a collection.
 pub fn has_an_effect(node: Node<'_>) -> bool {
     let is_called_or_a_keyword = || {
-        let mut around = [node].into_iter().chain(node.ancestors().take(2));
+        let mut around = node.outwards().take(3);
         !node.is_named()
-            || node.parent().is_some_and(|outer| outer.is("token_tree"))
+            || node.is_in(&["token_tree"])
             || around.any(|outer| is_a_call(outer) && callee(outer) == node.text())
     };
     let is_a_word = node.is_leaf() && (is_name(node) || !node.is_named());

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use claimgate_model::{evidence::RepoPath, locked};
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{
     assertions::appended_assertions,
@@ -16,8 +17,10 @@ use crate::{
         digest::{CodeHash, NameUsage},
         file_items::{ItemKey, ItemRef},
         files::TreeSide,
-        graph::{CaseSet, UsedItem},
+        flow::CaseSet,
+        graph::UsedItem,
         language::{FileSplitting, StatementRules},
+        pairing::CasePair,
         scan::{CodeStretch, digest_of},
         split::ParsedFile,
     },
@@ -60,47 +63,38 @@ impl KnownGrowths {
     ) -> Result<Vec<Option<Arc<ItemGrowth>>>, Unreadable> {
         let known = || locked(&self.0);
         let key = |pair: &[&ItemRef; 2]| pair.map(ItemRef::key);
-        let new = Vec::from_iter(
-            pairs
-                .iter()
-                .filter(|pair| !known().contains_key(&key(pair))),
-        );
+        let is_new = |pair: &&[&ItemRef; 2]| !known().contains_key(&key(pair));
+        let new = Vec::from_iter(pairs.iter().filter(is_new));
         if let Some([old_file, new_file]) = new.first().map(|pair| pair.map(ItemRef::file)) {
-            let found = reparsed(sides[0], old_file, |base| {
+            reparsed(sides[0], old_file, |base| {
                 reparsed(sides[1], new_file, |head| {
-                    let grown = |pair: &&[&ItemRef; 2]| {
-                        (
-                            key(pair),
-                            growth((base, pair[0]), (head, pair[1])).map(Arc::new),
-                        )
-                    };
-                    Vec::from_iter(new.iter().map(grown))
+                    for pair in new {
+                        let grown = growth((base, pair[0]), (head, pair[1])).map(Arc::new);
+                        known().insert(key(pair), grown);
+                    }
+                    Ok(())
                 })
             })?;
-            known().extend(found.transpose()?.flatten().unwrap_or_default());
         }
-        Ok(pairs
-            .iter()
-            .map(|pair| known().get(&key(pair)).cloned().flatten())
-            .collect())
+        let growth_of = |pair| known().get(&key(pair)).cloned().flatten();
+        Ok(pairs.iter().map(growth_of).collect())
     }
 }
 
-fn reparsed<T>(
+/// Calls `read` if the file has a syntax tree.
+fn reparsed(
     side: TreeSide<'_>,
     file: &RepoPath,
-    read: impl FnOnce(ReparsedFile<'_>) -> T,
-) -> Result<Option<T>, Unreadable> {
-    let read = side
-        .tree
-        .with_parsed(file, |parsed, splitting| match splitting {
-            FileSplitting::Statements(rules) => Some(read(ReparsedFile {
-                parsed,
-                rules: &**rules,
-            })),
-            FileSplitting::Lines(_) => None,
-        });
-    Ok(read?.flatten())
+    read: impl FnOnce(ReparsedFile<'_>) -> Result<(), Unreadable>,
+) -> Result<(), Unreadable> {
+    let read = |parsed: ParsedFile<'_>, splitting: &FileSplitting<'_>| match splitting {
+        FileSplitting::Statements(rules) => read(ReparsedFile {
+            parsed,
+            rules: &**rules,
+        }),
+        FileSplitting::Lines(_) => Ok(()),
+    };
+    side.tree.with_parsed(file, read)?.unwrap_or(Ok(()))
 }
 
 impl ItemGrowth {
@@ -109,10 +103,9 @@ impl ItemGrowth {
         item: &ItemRef,
         before: &[UsedItem],
         rescuable: &RescuableCases,
-        instances: &[Option<&str>],
+        cases: &[CasePair<'_>],
     ) -> CaseSet {
-        let count = instances.len();
-        let mut refused = CaseSet::with_capacity(count);
+        let mut refused = CaseSet::with_capacity(cases.len());
         let mut least = RowFreedom::Parameters;
         for table in &self.tables {
             let mut allows = |freedom| {
@@ -123,7 +116,7 @@ impl ItemGrowth {
                 TableFreedom::Known(freedom) if allows(freedom) => {}
                 TableFreedom::Known(_) => refused.insert_range(..),
                 TableFreedom::ByItsUses => {
-                    refused.union_with(&not_only_fed(item, before, count, &mut allows))
+                    refused |= not_only_fed(item, before, cases.len(), allows)
                 }
             }
             // A row before the one that a claim names could take its name or its number.
@@ -136,12 +129,10 @@ impl ItemGrowth {
                     && !table.inserted.iter().any(is_named)
             };
             let is_at_risk =
-                |case: &usize| instances[*case].is_some_and(|instance| !keeps_its_row(instance));
-            refused.extend(
-                (0..count)
-                    .filter(|_| !table.inserted.is_empty())
-                    .filter(is_at_risk),
-            );
+                |case: &CasePair<'_>| case.instance.is_some_and(|name| !keeps_its_row(name));
+            if !table.inserted.is_empty() {
+                refused.extend(cases.iter().positions(is_at_risk));
+            }
         }
         if !self.tables.is_empty() {
             refused.union_with(&rescuable.by_rows);
@@ -164,7 +155,7 @@ fn not_only_fed(
     table: &ItemRef,
     before: &[UsedItem],
     count: usize,
-    allows: &mut dyn FnMut(RowFreedom) -> bool,
+    mut allows: impl FnMut(RowFreedom) -> bool,
 ) -> CaseSet {
     let name = table.declared.name();
     let (mut fed, mut misused) = (CaseSet::with_capacity(count), CaseSet::with_capacity(count));
@@ -176,21 +167,15 @@ fn not_only_fed(
         if is_renamed {
             misused.union_with(cases);
         }
-        for mention in item
-            .code
-            .mentions
-            .iter()
-            .filter(|mention| *mention.name == *name)
-        {
+        let mentions = item.code.mentions.iter();
+        for mention in mentions.filter(|mention| *mention.name == *name) {
             match (mention.usage, mention.feeds) {
                 (NameUsage::Quoted, _) => {}
-                (NameUsage::Injected, _) if table.declared.kind == ItemKind::Helper => {
-                    fed.union_with(cases)
-                }
+                (NameUsage::Injected, _) if table.declared.kind == ItemKind::Helper => fed |= cases,
                 (_, Some(freedom)) if can_take_rows(item, freedom) && allows(freedom) => {
-                    fed.union_with(cases)
+                    fed |= cases
                 }
-                _ => misused.union_with(cases),
+                _ => misused |= cases,
             }
         }
     }
@@ -215,10 +200,8 @@ fn growth(
         }
         let width = head.rules.row_width(*table).max(1);
         let text = |cells: &[Node<'_>]| String::from_iter(cells.iter().map(|cell| cell.text()));
-        let mut wanted = old_rows
-            .chunks(width)
-            .map(|row| syntax_of_row(base, row))
-            .peekable();
+        let old_syntaxes = old_rows.chunks(width).map(|row| syntax_of_row(base, row));
+        let mut wanted = old_syntaxes.peekable();
         let (mut inserted, mut follows_an_old_row) = (Vec::new(), false);
         let words = RowWords::of(old_rows);
         for row in new_rows.chunks(width) {
@@ -231,15 +214,12 @@ fn growth(
                 return None;
             }
             inserted.extend(wanted.peek().map(|_| text(row)));
-            let step = if follows_an_old_row {
-                Node::previous_sibling
-            } else {
-                Node::next_sibling
+            let is_code = |node: &Node<'_>| !node.is_comment();
+            let beside = match follows_an_old_row {
+                true => row[0].earlier_siblings().find(is_code),
+                false => row[0].later_siblings().find(is_code),
             };
-            let mut beside = std::iter::successors(step(row[0]), |node| step(*node));
-            let comma = beside
-                .find(|node| !node.is_comment())
-                .filter(|node| node.is(","));
+            let comma = beside.filter(|node| node.is(","));
             cuts.extend(row.iter().copied().chain(comma).map(Node::bytes));
         }
         let old_rows = old_rows.chunks(width).map(text).collect();
@@ -250,20 +230,13 @@ fn growth(
         });
     }
     cuts.extend(new.cuts.iter().cloned());
-    cuts.sort_by_key(|cut| cut.start);
-    let rest = CodeStretch {
-        bytes: new.declared.bytes.clone(),
-        cuts,
-    };
+    let rest = CodeStretch::new(new.declared.bytes.clone(), cuts);
     (digest_of(head.rules, head.parsed, &rest).syntax == old.code.syntax).then_some(growth)
 }
 
 fn syntax_of_row(file: ReparsedFile<'_>, cells: &[Node<'_>]) -> Vec<CodeHash> {
     let syntax = |cell: &Node<'_>| {
-        let whole = CodeStretch {
-            bytes: cell.bytes(),
-            cuts: Vec::new(),
-        };
+        let whole = CodeStretch::new(cell.bytes(), Vec::new());
         digest_of(file.rules, file.parsed, &whole).syntax
     };
     cells.iter().map(syntax).collect()

@@ -8,10 +8,11 @@ mod growth;
 mod rescue;
 mod rows;
 
-use std::collections::BTreeMap;
+use std::{cell::LazyCell, collections::BTreeMap};
 
 use claimgate_model::evidence::RepoPath;
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use self::rescue::RescuableCases;
 pub use self::{
@@ -20,11 +21,12 @@ pub use self::{
     rows::{RowFreedom, feeding},
 };
 use super::{
+    comparison::BatchComparison,
     differences::ItemPair,
     digest::CodeHash,
     file_items::{ItemKey, ItemRef},
-    files::TreeSide,
-    graph::{CaseSet, UsedItem},
+    flow::CaseSet,
+    graph::UsedItem,
 };
 use crate::tree::Unreadable;
 
@@ -42,57 +44,40 @@ pub struct QuietAdditions {
 }
 
 impl QuietAdditions {
-    /// `instances` has, for each case, the name of the one instance that its claim names.
     /// Nothing is worked out for the cases that are `edited` anyway.
     pub fn among(
+        batch: &BatchComparison<'_>,
         pairs: &[ItemPair],
-        sides: [TreeSide<'_>; 2],
         [before, after]: [&[UsedItem]; 2],
-        instances: &[Option<&str>],
         edited: &CaseSet,
-        growths: &KnownGrowths,
     ) -> Result<Self, Unreadable> {
-        let mut additions = Self {
-            refused: CaseSet::with_capacity(instances.len()),
-            ..Self::default()
-        };
-        for item in before.iter().map(|used| &used.item) {
-            let groups = item.0.group_names(item.scope).to_vec();
-            additions
-                .known
-                .entry(item.code.syntax)
-                .or_default()
-                .push(groups);
+        let mut additions = Self::default();
+        for UsedItem { item, .. } in before {
+            let groups = additions.known.entry(item.code.syntax).or_default();
+            groups.push(item.0.group_names(item.scope).to_vec());
         }
-        let mut counts: HashMap<CodeHash, usize> = HashMap::default();
-        after
-            .iter()
-            .for_each(|used| *counts.entry(used.item.code.syntax).or_default() += 1);
+        let mut counts = after.iter().counts_by(|used| used.item.code.syntax);
         counts.retain(|syntax, count| *count > additions.known.get(syntax).map_or(0, Vec::len));
         additions.multiplied = counts.into_keys().collect();
 
-        let mut by_files: BTreeMap<(&RepoPath, &RepoPath), Vec<_>> = BTreeMap::new();
-        for pair in pairs
-            .iter()
-            .filter(|pair| pair.may_have_grown() && !pair.cases.is_subset(edited))
-        {
-            if let (Some(old), Some(new)) = (&pair.old, &pair.new) {
-                by_files
-                    .entry((old.file(), new.file()))
-                    .or_default()
-                    .push((old, new, &pair.cases));
+        let mut by_files: BTreeMap<[&RepoPath; 2], Vec<_>> = BTreeMap::new();
+        for pair in pairs {
+            if let (Some(old), Some(new)) = (&pair.old, &pair.new)
+                && pair.may_have_grown()
+                && !pair.cases.is_subset(edited)
+            {
+                let of_its_files = by_files.entry([old.file(), new.file()]).or_default();
+                of_its_files.push(([old, new], &pair.cases));
             }
         }
-        let rescuable = std::cell::LazyCell::new(|| {
-            RescuableCases::among(before, instances.len(), sides[0].tree)
-        });
+        let rescuable = LazyCell::new(|| RescuableCases::among(before, batch.sides[0].tree));
         for pairs in by_files.into_values() {
-            let items = Vec::from_iter(pairs.iter().map(|&(old, new, _)| [old, new]));
-            for ((old, new, cases), growth) in pairs.into_iter().zip(growths.of(&items, sides)?) {
+            let items = Vec::from_iter(pairs.iter().map(|&(items, _)| items));
+            let growths = batch.growths.of(&items, batch.sides)?;
+            for (([old, new], cases), growth) in pairs.into_iter().zip(growths) {
                 let Some(growth) = growth else { continue };
                 additions.former.insert(new.key(), old.clone());
-                let refused = growth.refused(old, before, &rescuable, instances);
-                additions.refused.extend(refused.intersection(cases));
+                additions.refused |= cases & &growth.refused(old, before, &rescuable, batch.pairs);
             }
         }
         Ok(additions)
@@ -105,11 +90,9 @@ impl QuietAdditions {
     /// Whether the base has no such test of a factory, or no such call of one in this group.
     pub fn is_new(&self, item: &ItemRef) -> bool {
         let syntax = self.former(item).code.syntax;
+        let group = item.0.group_names(item.scope);
         self.known.get(&syntax).is_none_or(|groups| {
-            self.multiplied.contains(&syntax)
-                && !groups
-                    .iter()
-                    .any(|names| names == item.0.group_names(item.scope))
+            self.multiplied.contains(&syntax) && groups.iter().all(|names| names != group)
         })
     }
 }

@@ -2,15 +2,12 @@
 
 use crate::{
     ecosystems::{ecosystem_of_source, idioms},
-    guard::{
-        declaration::ItemKind,
-        graph::{CaseSet, UsedItem},
-        scan::CodeStretch,
-    },
+    guard::{declaration::ItemKind, flow::CaseSet, graph::UsedItem, scan::CodeStretch},
     tree::SourceTree,
 };
 
 /// The cases that more code at their end could turn from a failure into a pass.
+#[derive(Default)]
 pub struct RescuableCases {
     /// They are meant to fail, or their teardown checks something.
     pub by_any_code: CaseSet,
@@ -23,47 +20,34 @@ pub struct RescuableCases {
 }
 
 impl RescuableCases {
-    pub fn among(used: &[UsedItem], count: usize, tree: &SourceTree<'_>) -> Self {
-        let [
-            mut by_any_code,
-            mut by_their_own_code,
-            mut by_assertions,
-            mut by_rows,
-        ] = [(); 4].map(|()| CaseSet::with_capacity(count));
+    pub fn among(used: &[UsedItem], tree: &SourceTree<'_>) -> Self {
+        let mut rescuable = Self::default();
         for UsedItem { item, cases, .. } in used {
             let kind = item.declared.kind;
             if matches!(kind, ItemKind::Import | ItemKind::File) {
                 continue;
             }
-            let stretch = CodeStretch {
-                bytes: item.declared.bytes.clone(),
-                cuts: item.cuts.clone(),
-            };
+            let stretch = CodeStretch::new(item.declared.bytes.clone(), item.cuts.clone());
             let text = stretch.kept(&item.0.text).concat();
             let is_a_hook = matches!(kind, ItemKind::Hook | ItemKind::Fixture);
             let ecosystem = ecosystem_of_source(item.file());
             if idioms::uses_something_up(&text)
                 || ecosystem.is_some_and(|it| it.sees_only_the_last_row(tree, item.file(), &text))
             {
-                by_rows.union_with(cases);
+                rescuable.by_rows |= cases;
             }
             if idioms::expects_a_failure(&text) || (is_a_hook && idioms::checks_in_teardown(&text))
             {
-                by_any_code.union_with(cases);
+                rescuable.by_any_code |= cases;
             } else if idioms::checks_later(&text) {
-                by_their_own_code.union_with(cases);
+                rescuable.by_their_own_code |= cases;
             } else if kind == ItemKind::Test
                 && (idioms::outlives_its_last_line(&text)
                     || text.lines().any(idioms::leaves_work_running))
             {
-                by_assertions.union_with(cases);
+                rescuable.by_assertions |= cases;
             }
         }
-        Self {
-            by_any_code,
-            by_their_own_code,
-            by_assertions,
-            by_rows,
-        }
+        rescuable
     }
 }

@@ -10,8 +10,8 @@ use crate::{
     ecosystems::{
         idioms,
         node_kinds::{
-            alters, assigned, callee, function_depth, is_a_call, is_an_assignment, is_function,
-            is_name, names_in, outside_functions,
+            alters, assigned, callee, function_around, function_depth, is_a_call, is_an_assignment,
+            is_function, is_name, names_in, outside_functions,
         },
     },
     guard::{
@@ -38,25 +38,20 @@ pub fn can_take_rows(item: &ItemRef, freedom: RowFreedom) -> bool {
         return item.declared.kind == ItemKind::Test || freedom == RowFreedom::Parameters;
     };
     let file = &item.0;
+    let is_its_own = |variable: &usize| file.is_inside(file.items[*variable].scope, scope);
     let acts_on_all = |inner: &GuardedItem| match inner.declared.inclusion {
         Inclusion::OrderedHook => file.scopes[inner.scope].kind == ScopeKind::Block,
         Inclusion::Statement | Inclusion::Global => inner.code.writes.iter().any(|write| {
-            let variable = write
-                .variable
-                .as_ref()
-                .and_then(|name| file.resolve(inner.scope, name)?.pop());
-            let is_its_own = variable.is_some_and(|variable| {
-                file.outwards(file.items[variable].scope)
-                    .any(|outer| outer == scope)
-            });
-            !write.is_deferred && !is_its_own
+            let name = write.variable.as_ref();
+            let variable = name.and_then(|name| file.resolve(inner.scope, name)?.pop());
+            !write.is_deferred && !variable.as_ref().is_some_and(is_its_own)
         }),
         _ => false,
     };
     let mut inner = file
         .items
         .iter()
-        .filter(|inner| file.outwards(inner.scope).any(|outer| outer == scope));
+        .filter(|inner| file.is_inside(inner.scope, scope));
     !item.declared.inclusion.always_counts() && !inner.any(acts_on_all)
 }
 
@@ -67,19 +62,17 @@ pub fn tables<'a>(
     passed: &[Range<usize>],
 ) -> Vec<(Node<'a>, Vec<Node<'a>>)> {
     let bytes = &item.declared.bytes;
-    let nodes = std::iter::successors(file.parsed.syntax.first_from(bytes.start), |node| {
-        node.following()
-    });
+    let first = file.parsed.syntax.first_from(bytes.start);
+    let nodes = std::iter::successors(first, |node| node.following());
     let (mut found, mut rows_passed) = (Vec::new(), Vec::new());
     for node in nodes.take_while(|node| node.bytes().start < bytes.end) {
         let is_passed = [&item.cuts[..], passed, &rows_passed]
             .iter()
             .any(|cuts| is_within(cuts, &node.bytes()));
-        let rows = file
-            .rules
-            .rows(node)
-            .filter(|rows| !rows.is_empty() && !is_passed && node.bytes().end <= bytes.end);
-        if let Some(rows) = rows {
+        if !is_passed
+            && node.bytes().end <= bytes.end
+            && let Some(rows) = file.rules.rows(node).filter(|rows| !rows.is_empty())
+        {
             rows_passed.extend(rows.iter().map(|row| row.bytes()));
             found.push((node, rows));
         }
@@ -128,10 +121,7 @@ pub fn freedom_of(file: ReparsedFile<'_>, item: &ItemRef, table: Node<'_>) -> Op
         .into_iter()
         .find_map(|field| holder.field(field));
     let name = target.filter(|_| matches!(value.role(), Some("value" | "right")))?;
-    let Some(function) = holder
-        .ancestors()
-        .take_while(|outer| outer.bytes().start >= start)
-        .find(|outer| is_function(*outer))
+    let Some(function) = function_around(holder).filter(|function| function.bytes().start >= start)
     else {
         let is_only_named =
             !item.declared.inclusion.always_counts() && item.declared.names == [name.text()];
@@ -160,38 +150,32 @@ pub fn feeding(
     };
     let outer = statement.ancestors().find(|outer| !is_unconditional(outer));
     let function = outer.filter(|outer| is_function(*outer));
-    if outer.is_some_and(|outer| function.is_none() && outer.parent().is_some())
+    if outer.is_some_and(|outer| function.is_none() && !outer.is_root())
         || function_depth(statement, item_start) > 1
     {
         return None;
     }
     let ends_early = |inner: Node<'_>| {
-        let is_a_jump = ["break", "goto"]
-            .iter()
-            .any(|word| inner.kind().starts_with(word))
-            || (inner.kind().starts_with("return") && !is_function(body));
+        let kind = inner.kind();
+        let is_a_jump = kind.starts_with("break")
+            || kind.starts_with("goto")
+            || (kind.starts_with("return") && !is_function(body));
         is_a_jump || (has_an_effect(inner) && !alters(inner.text()))
     };
     if outside_functions(body).any(ends_early) || !idioms::has_a_check(body.text()) {
         return None;
     }
     let defines_tests = |inner: Node<'_>| idioms::defines_a_test(inner.text());
-    let turn = body
-        .field("body")
-        .filter(|_| is_function(body))
-        .unwrap_or(body);
+    let of_a_callback = body.field("body").filter(|_| is_function(body));
+    let turn = of_a_callback.unwrap_or(body);
     let turn = turn.child("statement_list").unwrap_or(turn);
     if turn.parts().any(defines_tests) || defines_tests(turn) {
         return Some(RowFreedom::Parameters);
     }
     // A later check could be met by what a new row leaves behind, such as a line in a log.
-    let mut levels = [statement]
-        .into_iter()
-        .chain(statement.ancestors().take_while(is_unconditional));
-    let is_last = levels.all(|level| {
-        let mut later = std::iter::successors(level.next_sibling(), |next| next.next_sibling());
-        level.parent().is_some_and(is_function)
-            || !later.any(|next| next.is_named() && !next.is_comment())
+    let around = statement.ancestors().take_while(is_unconditional);
+    let is_last = around.chain([statement]).all(|level| {
+        level.parent().is_some_and(is_function) || !level.later_siblings().any(Node::is_a_part)
     });
     // Where a loop has no braces, a function in it sees only the last row once the loop is over.
     let sees_only_the_last =
@@ -233,16 +217,10 @@ pub struct RowWords<'a> {
 
 impl<'a> RowWords<'a> {
     pub fn of(rows: &[Node<'a>]) -> Self {
-        let nodes = || rows.iter().flat_map(|row| row.descendants());
+        let nodes = rows.iter().flat_map(|row| row.descendants());
         Self {
-            names: nodes()
-                .filter(|node| is_name(*node))
-                .map(Node::text)
-                .collect(),
-            callees: nodes()
-                .filter(|node| is_a_call(*node))
-                .map(callee)
-                .collect(),
+            names: rows.iter().flat_map(|row| names_in(*row)).collect(),
+            callees: nodes.filter(|node| is_a_call(*node)).map(callee).collect(),
             keys: rows.iter().filter_map(|row| Self::key_of(*row)).collect(),
             types_its_numbers: rows.iter().any(|row| idioms::types_a_number(row.text())),
         }
@@ -257,9 +235,8 @@ impl<'a> RowWords<'a> {
     pub fn allow(&self, row: Node<'_>, item: &ItemRef) -> bool {
         let is_a_helper = |name: &str| {
             let found = item.0.resolve(item.scope, name).unwrap_or_default();
-            found
-                .into_iter()
-                .any(|found| item.0.items[found].declared.kind == ItemKind::Helper)
+            let mut kinds = found.iter().map(|&found| item.0.items[found].declared.kind);
+            kinds.any(|kind| kind == ItemKind::Helper)
         };
         let is_a_value = |node: Node<'_>| match node.text() {
             _ if is_function(node) || is_an_assignment(node) || has_an_effect(node) => false,

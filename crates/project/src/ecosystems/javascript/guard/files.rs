@@ -4,9 +4,8 @@ use claimgate_model::evidence::{RepoPath, text::pattern};
 use regex::Regex;
 
 use super::JavaScriptStatements;
-use crate::ecosystems::javascript::JavaScript;
 use crate::{
-    ecosystems::language_of,
+    ecosystems::{Language, javascript::JavaScript},
     guard::{
         ConfigEntry, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, ItemKind, ItemRef,
         ModuleImport, ParsedFile, RunnerConfig, SnapshotFile, SupportLink, ends_with_segments,
@@ -77,7 +76,7 @@ fn without_ending(path: &str) -> &str {
 }
 
 fn is_source(file: &RepoPath) -> bool {
-    language_of(file).is_some_and(|language| language.extensions().contains(&"js"))
+    JavaScript.extensions().contains(&file.extension())
 }
 
 impl GuardRules for JavaScript {
@@ -92,10 +91,7 @@ impl GuardRules for JavaScript {
         tree: &SourceTree<'_>,
     ) -> Result<Vec<SupportLink>, Unreadable> {
         if import.names == ImportedNames::Everything {
-            return Ok(mocks(import, file, tree)?
-                .iter()
-                .map(|mock| import.names.of(mock))
-                .collect());
+            return Ok(import.names.of_each(mocks(import, file, tree)?));
         }
         let mut links = Vec::new();
         for found in tree.imported_support(file, &import.specifier)? {
@@ -123,47 +119,45 @@ impl GuardRules for JavaScript {
             });
         }
         let project = tree.folder_with(test, &["package.json"]);
-        let mut setups = Vec::new();
-        for path in [
+        let usual = [
             "src/setupTests",
             "cypress/support/e2e",
             "cypress/support/component",
-        ] {
-            setups.extend(source_at(project, path, tree).cloned());
-        }
+        ];
+        let usual = usual
+            .iter()
+            .filter_map(|path| source_at(project, path, tree));
+        let mut setups = Vec::from_iter(usual);
         for setting in loads.settings.clone() {
             let named = files_named_by(&setting, project, tree);
             match setting.declared.name() {
-                "alias" | "moduleNameMapper" => loads.load_whole(&named),
+                "alias" | "moduleNameMapper" => loads.load_whole(named),
                 _ => setups.extend(named),
             }
         }
-        for setup in &setups {
-            loads
-                .loaded
-                .extend(SETUP_EXPORTS.map(|name| ImportedNames::One(name.into()).of(setup)));
+        for setup in setups {
+            let exports = SETUP_EXPORTS.map(|name| ImportedNames::One(name.into()).of(setup));
+            loads.loaded.extend(exports);
         }
         // jest replaces a package by its mock without being asked to.
-        let folders =
-            ["__mocks__", "src/__mocks__"].map(|folder| RepoPath::joined(project, folder));
-        let mocks = folders
-            .iter()
-            .flatten()
-            .flat_map(|folder| tree.files_under(folder.as_str()));
-        loads.load_whole(
-            mocks.filter(|mock| !tree.has("", &mock.as_str().replace("__mocks__/", ""))),
-        );
+        let is_of_a_package =
+            |mock: &&RepoPath| !tree.has("", &mock.as_str().replace("__mocks__/", ""));
+        for folder in ["__mocks__", "src/__mocks__"] {
+            if let Some(folder) = RepoPath::joined(project, folder) {
+                loads.load_whole(tree.files_under(folder.as_str()).filter(is_of_a_package));
+            }
+        }
         Ok(loads)
     }
 
     /// jest's and vitest's.
     fn snapshots(&self, test: &RepoPath, tree: &SourceTree<'_>) -> Option<SnapshotFile> {
         let path = |folder| tree.file_in(test.folder(), &format!("{folder}/{}.snap", test.name()));
+        let file = ["__snapshots__", "snapshots", "."]
+            .into_iter()
+            .find_map(path)?;
         Some(SnapshotFile {
-            file: ["__snapshots__", "snapshots", "."]
-                .into_iter()
-                .find_map(path)?
-                .clone(),
+            file: file.clone(),
             entry: pattern!(r"(?ms)^exports\[`((?:\\.|[^`\\])*)`\] =\s*`((?:\\.|[^`\\])*)`;?"),
             plain_key: |key| {
                 pattern!(r"\\([`\\$])")
@@ -181,26 +175,21 @@ impl GuardRules for JavaScript {
 }
 
 /// The mock beside a module of the repository, or the one for a package.
-fn mocks(
+fn mocks<'a>(
     import: &ModuleImport,
     file: &RepoPath,
-    tree: &SourceTree<'_>,
-) -> Result<Vec<RepoPath>, Unreadable> {
+    tree: &SourceTree<'a>,
+) -> Result<Vec<&'a RepoPath>, Unreadable> {
     let modules = tree.resolve(file, &import.specifier)?;
-    let paths = modules
-        .iter()
-        .map(|module| format!("{}/__mocks__/{}", module.folder(), module.stem()));
-    let beside = import
-        .module
-        .rsplit_once('/')
-        .map(|(folder, name)| format!("{folder}/__mocks__/{name}"));
-    let of_a_package = file
-        .folders()
-        .map(|folder| format!("{folder}/__mocks__/{}", import.module));
-    let paths = paths.chain(beside).chain(of_a_package);
-    Ok(paths
-        .filter_map(|path| source_at("", path.trim_start_matches('/'), tree).cloned())
-        .collect())
+    let resolved = modules.iter().map(|found| (found.folder(), found.stem()));
+    let as_written = import.module.rsplit_once('/');
+    let of_a_package = file.folders().map(|folder| (folder, &*import.module));
+    let mock = |(folder, name)| {
+        let path = format!("{folder}/__mocks__/{name}");
+        source_at("", path.trim_start_matches('/'), tree)
+    };
+    let places = resolved.chain(as_written).chain(of_a_package);
+    Ok(places.filter_map(mock).collect())
 }
 
 fn source_at<'a>(folder: &str, path: &str, tree: &SourceTree<'a>) -> Option<&'a RepoPath> {
@@ -215,10 +204,8 @@ fn source_at<'a>(folder: &str, path: &str, tree: &SourceTree<'a>) -> Option<&'a 
         "/index.js",
         "/index.ts",
     ];
-    endings.iter().find_map(|ending| {
-        tree.file_in(folder, &format!("{path}{ending}"))
-            .filter(|file| is_source(file))
-    })
+    let with = |ending| tree.file_in(folder, &format!("{path}{ending}"));
+    endings.iter().filter_map(with).find(|file| is_source(file))
 }
 
 fn guarded_values(entry: &ConfigEntry<'_>, file: &RepoPath) -> Vec<String> {
@@ -241,56 +228,47 @@ fn guarded_values(entry: &ConfigEntry<'_>, file: &RepoPath) -> Vec<String> {
         ("package.json", _) => false,
         _ => is_guarded_setting(keys, file),
     };
-    Vec::from_iter(is_guarded.then(|| entry.words()))
+    entry.words_if(is_guarded)
 }
 
 /// The files that a setting loads. One that it runs is test support wherever it is, but an alias
 /// mostly leads to production code.
-fn files_named_by(setting: &ItemRef, project: &str, tree: &SourceTree<'_>) -> Vec<RepoPath> {
-    let key = setting.declared.name();
+fn files_named_by<'a>(
+    setting: &ItemRef,
+    project: &str,
+    tree: &SourceTree<'a>,
+) -> Vec<&'a RepoPath> {
+    let (kind, key) = (setting.declared.kind, setting.declared.name());
+    let selects_tests = pattern!("(?i)clude|ignore|match|regex|pattern|^files|^spec");
+    if kind == ItemKind::Setting && selects_tests.is_match(key) {
+        return Vec::new();
+    }
     let runs_it =
         pattern!("(?i)setup|teardown|require|preload|file$|import|^test$|^helpers$").is_match(key);
-    let selects_tests = setting.declared.kind == ItemKind::Setting
-        && pattern!("(?i)clude|ignore|match|regex|pattern|^files|^spec").is_match(key);
+    // A list of setup files may be in a variable.
+    let is_listed = |file: &RepoPath| kind == ItemKind::Variable && !file.as_str().contains("src/");
+    let strings = setting.code.strings.iter().map(|string| &string.text);
     let mut found = Vec::new();
-    for string in setting
-        .code
-        .strings
-        .iter()
-        .filter(|string| !selects_tests && string.text.contains(['.', '/']))
-    {
-        let path = string
-            .text
-            .trim_start_matches("<rootDir>")
-            .trim_start_matches('/');
+    for text in strings.filter(|text| text.contains(['.', '/'])) {
+        let path = text.trim_start_matches("<rootDir>").trim_start_matches('/');
         // Jasmine's helpers are a glob from its folder of specs.
-        if let Some((start, _)) = path.split_once('*').filter(|_| runs_it) {
-            let folder = start
-                .rsplit_once('/')
-                .map_or("", |(folder, _)| folder.trim_start_matches("./"));
-            let is_in_it = |file: &&RepoPath| {
+        if let Some((start, _)) = path.split_once('*').filter(|_| runs_it)
+            && let Some((folder, _)) = start.rsplit_once('/')
+        {
+            let folder = folder.trim_start_matches("./");
+            found.extend(tree.files_under(project).filter(|file| {
                 !folder.is_empty()
                     && file
                         .folders()
                         .any(|above| ends_with_segments(above, folder))
-            };
-            found.extend(
-                tree.files_under(project)
-                    .filter(is_in_it)
-                    .filter(|file| is_source(file) && tree.role(file) != FileRole::Test)
-                    .cloned(),
-            );
+                    && is_source(file)
+                    && tree.role(file) != FileRole::Test
+            }));
         }
-        let file = [setting.file().folder(), project]
-            .into_iter()
-            .find_map(|folder| source_at(folder, path, tree));
-        // A list of setup files may be in a variable.
-        let is_listed = |file: &RepoPath| {
-            setting.declared.kind == ItemKind::Variable && !file.as_str().contains("src/")
-        };
+        let file = source_at(setting.file().folder(), path, tree)
+            .or_else(|| source_at(project, path, tree));
         found.extend(
-            file.filter(|file| runs_it || is_listed(file) || tree.role(file).is_test_side())
-                .cloned(),
+            file.filter(|file| runs_it || is_listed(file) || tree.role(file).is_test_side()),
         );
     }
     found

@@ -6,11 +6,11 @@ use claimgate_model::evidence::{RepoPath, text::pattern};
 use regex::Regex;
 
 use super::PythonStatements;
-use crate::ecosystems::python::Python;
 use crate::{
+    ecosystems::python::Python,
     guard::{
-        ConfigEntry, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, ModuleImport,
-        ParsedFile, RunnerConfig, SnapshotFile, SupportLink,
+        ConfigEntry, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, ItemRef,
+        ModuleImport, ParsedFile, RunnerConfig, SnapshotFile, SupportLink,
     },
     outline::syntax::Node,
     tree::{SourceTree, Unreadable, is_test_data},
@@ -43,11 +43,7 @@ impl GuardRules for Python {
         wanted.extend(packages.map(|package| (package.to_owned(), of_packages.clone())));
         let mut links = Vec::new();
         for (module, names) in wanted {
-            links.extend(
-                tree.imported_support(file, &module)?
-                    .iter()
-                    .map(|found| names.of(found)),
-            );
+            links.extend(names.of_each(&tree.imported_support(file, &module)?));
         }
         Ok(links)
     }
@@ -59,37 +55,25 @@ impl GuardRules for Python {
     ) -> Result<ImplicitLoads, Unreadable> {
         let mut loads = ImplicitLoads::default();
         let above = tree.above(test, &["conftest.py", "__init__.py", "sitecustomize.py"]);
-        loads.load(
-            above
-                .iter()
-                .copied()
-                .filter(|found| tree.role(found).is_test_side()),
-        );
+        let is_support = |found: &&RepoPath| tree.role(found).is_test_side();
+        loads.load(above.iter().copied().filter(is_support));
         let configs = RunnerConfig::all_for(test, tree)?;
         let project = configs.first().map_or("", |config| config.file.folder());
         let conftests = tree.remember(&Self::implicit_loads, project, || {
-            let all = tree
-                .files_under(project)
-                .filter(|other| other.name() == "conftest.py");
-            Vec::from_iter(all.filter(|other| !is_test_data(other.as_str())).cloned())
+            let is_read =
+                |other: &&RepoPath| other.name() == "conftest.py" && !is_test_data(other.as_str());
+            Vec::from_iter(tree.files_under(project).filter(is_read).cloned())
         });
-        loads.global_effects.extend(
-            conftests
-                .iter()
-                .filter(|other| !above.contains(other))
-                .cloned(),
-        );
+        let others = conftests.iter().filter(|other| !above.contains(other));
+        loads.global_effects = others.cloned().collect();
         for config in &configs {
             let settings = config.picked(|entry| guarded_values(entry, &config.file));
-            for plugin in settings
-                .iter()
-                .filter_map(|setting| setting.text().strip_prefix("addopts: -p "))
-            {
+            let texts = settings.iter().map(ItemRef::text);
+            for plugin in texts.filter_map(|text| text.strip_prefix("addopts: -p ")) {
                 // A module that is named here is only there to be a plugin, wherever it lies.
                 loads.load(&tree.resolve(test, plugin)?);
-                loads
-                    .loaded
-                    .extend(self.links(&plugin_import(plugin), test, tree)?);
+                let links = self.links(&plugin_import(plugin), test, tree)?;
+                loads.loaded.extend(links);
             }
             loads.settings.extend(settings);
         }
@@ -103,22 +87,17 @@ impl GuardRules for Python {
                 *setting.file() != first.file && setting.file().folder() == first.file.folder()
             })
         {
-            loads
-                .settings
-                .push(first.setting("file", "pytest reads this file, and no other"));
+            let choice = first.setting("file", "pytest reads this file, and no other");
+            loads.settings.push(choice);
         }
         Ok(loads)
     }
 
     /// syrupy's.
     fn snapshots(&self, test: &RepoPath, tree: &SourceTree<'_>) -> Option<SnapshotFile> {
+        let path = format!("__snapshots__/{}.ambr", test.stem());
         Some(SnapshotFile {
-            file: tree
-                .file_in(
-                    test.folder(),
-                    &format!("__snapshots__/{}.ambr", test.stem()),
-                )?
-                .clone(),
+            file: tree.file_in(test.folder(), &path)?.clone(),
             entry: pattern!(r"(?ms)^# name: ([^\r\n]*)(.*?)^# ---"),
             plain_key: |key| key.replacen('.', " ", usize::from(!key.starts_with("test"))),
         })
@@ -135,7 +114,7 @@ impl GuardRules for Python {
         // A long block of comments has no nodes.
         let is_between_statements =
             node.is_any(&["module", "block"]) || node.kind().ends_with("_definition");
-        !is_between_statements && ![node].into_iter().chain(node.ancestors()).any(is_prose)
+        !is_between_statements && !node.outwards().any(is_prose)
     }
 }
 
@@ -149,8 +128,7 @@ fn guarded_values(entry: &ConfigEntry<'_>, file: &RepoPath) -> Vec<String> {
     match entry.key() {
         "addopts" if is_pytests => guarded_options(&entry.words()),
         "pytest11" | "PYTEST_PLUGINS" | "PYTEST_ADDOPTS" => vec![entry.words()],
-        key if is_pytests && guarded.is_match(key) => vec![entry.words()],
-        _ => Vec::new(),
+        key => entry.words_if(is_pytests && guarded.is_match(key)),
     }
 }
 
@@ -162,10 +140,8 @@ fn guarded_options(addopts: &str) -> Vec<String> {
         | benchmark-|disable-warnings|disable-pytest-warnings|cache-|ff|failed-first|nf|new-first|basetemp|reuse-db|create-db) )"
     );
     let mut options: Vec<String> = Vec::new();
-    for word in addopts
-        .split_whitespace()
-        .map(|word| word.trim_matches(['"', '\'']))
-    {
+    for word in addopts.split_whitespace() {
+        let word = word.trim_matches(['"', '\'']);
         // `-pcalm`, `-p calm` and `--reruns=2`, `--reruns 2` are the same.
         let word = pattern!("^(-[pkmocW])=?([^=])|^(--[a-z-]+)=").replace(word, "$1$3 $2");
         match options.last_mut().filter(|_| !word.starts_with('-')) {
@@ -201,10 +177,8 @@ pub fn imports_of<'a>(
             None => (alias.or(name.split('.').next()), plugin_import(name)),
         }
     };
-    match statement
-        .child("wildcard_import")
-        .and_then(|_| from(ImportedNames::Wildcard))
-    {
+    let wildcard = statement.child("wildcard_import");
+    match wildcard.and_then(|_| from(ImportedNames::Wildcard)) {
         Some(import) => vec![(None, import)],
         None => statement.fields("name").map(binding).collect(),
     }
@@ -216,11 +190,8 @@ fn absolute(written: &str, file: &RepoPath) -> String {
     match (written.len() - dotted.len()).checked_sub(1) {
         None => written.into(),
         Some(levels) => {
-            let package = file
-                .folders()
-                .nth(levels)
-                .unwrap_or_default()
-                .replace('/', ".");
+            let folder = file.folders().nth(levels).unwrap_or_default();
+            let package = folder.replace('/', ".");
             format!("{package}.{dotted}").trim_matches('.').into()
         }
     }

@@ -3,8 +3,10 @@
 mod files;
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
+use itertools::{Itertools, chain};
 
 use self::files::{imports_of, plugin_import};
+use super::outline::is_a_fixture;
 use crate::{
     ecosystems::node_kinds::{
         alteration, called, callee, inclusion_of_value, is_function, names_in,
@@ -61,25 +63,23 @@ impl StatementRules for PythonStatements {
             "call" => pattern!("(import_module|__import__|import_plugin|importorskip)$")
                 .is_match(node.field_text("function")),
             _ if node.is_any(&IMPORTS) => {
-                return imports_of(node, file)
-                    .into_iter()
-                    .map(|(_, import)| import)
-                    .collect();
+                let imports = imports_of(node, file).into_iter();
+                return imports.map(|(_, import)| import).collect();
             }
             _ => false,
         };
-        let strings = node
-            .descendants()
-            .take_while(|_| loads_by_name)
-            .filter(|inner| inner.is("string_content"));
+        if !loads_by_name {
+            return Vec::new();
+        }
+        let strings = node.descendants_of(&["string_content"]);
         strings.map(|module| plugin_import(module.text())).collect()
     }
 
     fn local_declaration<'a>(&self, name: Node<'a>) -> Option<Node<'a>> {
-        let target = name
-            .parent()
-            .filter(|parent| parent.is_any(&["pattern_list", "tuple_pattern"]))
-            .unwrap_or(name);
+        let target = match name.is_in(&["pattern_list", "tuple_pattern"]) {
+            true => name.parent()?,
+            false => name,
+        };
         let parent = target.parent()?;
         match (parent.kind(), target.role()) {
             ("parameters" | "lambda_parameters", _) => Some(name),
@@ -136,28 +136,21 @@ impl StatementRules for PythonStatements {
 
     fn table_use<'a>(&self, table: Node<'a>) -> Option<TableUse<'a>> {
         let holder = table.parent()?;
-        let (list, place) = match holder.kind() {
-            "for_statement" if table.role() == Some("right") => {
-                return Some(TableUse::Loop {
-                    statement: holder,
-                    body: holder.field("body")?,
-                });
+        let (list, position, keyword) = match holder.kind() {
+            "for_statement" if table.role() == Some("right") => return TableUse::of_loop(holder),
+            "keyword_argument" => (holder.parent()?, None, holder.field_text("name")),
+            "argument_list" => {
+                let position = holder.parts().take(2).position(|part| part == table);
+                (holder, position, "")
             }
-            "keyword_argument" => (holder.parent()?, holder.field_text("name")),
-            "argument_list" => (
-                holder,
-                ["0", "1"]
-                    .get(holder.parts().take(2).position(|part| part == table)?)
-                    .copied()?,
-            ),
             _ => return None,
         };
-        let takes_rows = matches!(
-            (callee(list.parent()?), place),
-            ("parametrize", "1" | "argvalues" | "ids")
-                | ("fixture", "params" | "ids")
-                | ("expand" | "parameterized", "0")
-        );
+        let takes_rows = match callee(list.parent()?) {
+            "parametrize" => position == Some(1) || matches!(keyword, "argvalues" | "ids"),
+            "fixture" => matches!(keyword, "params" | "ids"),
+            "expand" | "parameterized" => position == Some(0),
+            _ => false,
+        };
         takes_rows.then_some(TableUse::Parameters)
     }
 }
@@ -174,10 +167,8 @@ fn simple(statement: Node<'_>, place: StatementPlace<'_>) -> Vec<Declaration> {
         _ if statement.is_any(&IMPORTS) => return import_parts(statement, place.file),
         "function_definition" if only_registers_markers(definition) => return Vec::new(),
         "function_definition" => function(statement, definition, place),
-        "class_definition" => {
-            Declaration::new(statement.bytes(), Inclusion::Named, ItemKind::Class)
-                .named([definition.field_text("name")])
-        }
+        "class_definition" => Declaration::when_named(statement.bytes(), ItemKind::Class)
+            .named([definition.field_text("name")]),
         _ => assignment(statement, place).unwrap_or_else(|| called(statement)),
     };
     vec![match place.within {
@@ -197,10 +188,9 @@ fn import_parts(statement: Node<'_>, file: &RepoPath) -> Vec<Declaration> {
             import.names == ImportedNames::Members && name == import.module.split('.').next();
         let part = Declaration::import(statement.bytes(), name, import);
         // What is imported may be a fixture.
-        if is_plain {
-            part.silent()
-        } else {
-            part.visible(NameVisibility::Injected)
+        match is_plain {
+            true => part.silent(),
+            false => part.visible(NameVisibility::Injected),
         }
     };
     imports_of(statement, file).into_iter().map(part).collect()
@@ -208,23 +198,14 @@ fn import_parts(statement: Node<'_>, file: &RepoPath) -> Vec<Declaration> {
 
 fn function(statement: Node<'_>, definition: Node<'_>, place: StatementPlace<'_>) -> Declaration {
     let name = definition.field_text("name");
-    let decorators: Vec<Node<'_>> = statement
-        .parts()
-        .filter(|part| part.is("decorator"))
-        .collect();
-    let arguments = || {
-        decorators
-            .iter()
-            .flat_map(|decorator| decorator.descendants())
-    };
+    let decorators = || statement.parts_of(&["decorator"]);
+    let arguments = || decorators().flat_map(Node::descendants);
     let keyword = |key: &str| {
         arguments()
             .find(|node| node.is("keyword_argument") && node.field_text("name") == key)?
             .field("value")
     };
-    let is_fixture = decorators
-        .iter()
-        .any(|decorator| pattern!(r"^@[A-Za-z0-9_.]*fixture").is_match(decorator.text()));
+    let is_fixture = is_a_fixture(statement);
     let is_automatic = keyword("autouse").is_some_and(|value| value.text() != "False")
         || (is_fixture && arguments().any(|node| node.is("dictionary_splat")));
     let part = |inclusion, kind| Declaration::new(statement.bytes(), inclusion, kind).named([name]);
@@ -232,23 +213,20 @@ fn function(statement: Node<'_>, definition: Node<'_>, place: StatementPlace<'_>
         let is_literal =
             |value: &Node<'_>| value.is("string") && value.child("interpolation").is_none();
         let alias = keyword("name").filter(is_literal);
-        let alias = alias
-            .and_then(|value| value.child("string_content"))
-            .map(Node::text);
+        let alias = alias.and_then(|value| value.child("string_content"));
         // A name that is computed may be that of any fixture.
-        let inclusion = if is_automatic || (alias.is_none() && keyword("name").is_some()) {
-            Inclusion::Hook
-        } else {
-            Inclusion::Named
+        let inclusion = match is_automatic || (alias.is_none() && keyword("name").is_some()) {
+            true => Inclusion::Hook,
+            false => Inclusion::Named,
         };
         return part(inclusion, ItemKind::Fixture)
-            .named(alias)
+            .named(alias.map(Node::text))
             .visible(NameVisibility::Injected);
     }
     match hook_inclusion(name, place) {
         Some(inclusion) => part(inclusion, ItemKind::Hook),
         // An unknown decorator may make a fixture of it.
-        None if place.within == Enclosure::File && !decorators.is_empty() => {
+        None if place.within == Enclosure::File && decorators().next().is_some() => {
             part(Inclusion::Named, ItemKind::Helper).visible(NameVisibility::Injected)
         }
         None => part(Inclusion::Named, ItemKind::Helper),
@@ -268,10 +246,9 @@ fn hook_inclusion(name: &str, place: StatementPlace<'_>) -> Option<Inclusion> {
             | run | debug | fail | failureException | doCleanups | doClassCleanups | defaultTestResult
             | assert(MultiLine|Sequence|List|Tuple|Set|Dict)Equal)$"
     );
-    let is_hook = if place.within == Enclosure::File {
-        of_a_module
-    } else {
-        of_a_class
+    let is_hook = match place.within {
+        Enclosure::File => of_a_module,
+        _ => of_a_class,
     };
     if is_hook.is_match(name) || for_its_folder.is_match(name) {
         return Some(Inclusion::Hook);
@@ -281,39 +258,33 @@ fn hook_inclusion(name: &str, place: StatementPlace<'_>) -> Option<Inclusion> {
 
 /// `None` unless it only binds names.
 fn assignment(statement: Node<'_>, place: StatementPlace<'_>) -> Option<Declaration> {
-    let chain: Vec<_> = std::iter::successors(statement.child("assignment"), |outer| {
+    let first = statement.child("assignment");
+    let chain = Vec::from_iter(std::iter::successors(first, |outer| {
         outer.child("assignment")
-    })
-    .collect();
+    }));
     let targets = || chain.iter().filter_map(|link| link.field("left"));
-    if targets()
-        .flat_map(Node::descendants)
-        .any(|node| node.is_any(&["attribute", "subscript"]))
-    {
+    let mut written = targets().flat_map(Node::descendants);
+    if written.any(|node| node.is_any(&["attribute", "subscript"])) {
         return None;
     }
     let (first, value) = (targets().next()?.text(), chain.last()?.field("right"));
     let is_automatic = value.is_some_and(|value| value.text().contains("autouse"));
     // A base class from a library may read any attribute.
-    let class = statement
-        .ancestors()
-        .nth(1)
-        .filter(|outer| outer.field("superclasses").is_some());
-    let may_be_read =
-        class.is_some() && first.starts_with(char::is_lowercase) && first != "maxDiff";
-    let inclusion =
-        hook_inclusion(first, place).or((is_automatic || may_be_read).then_some(Inclusion::Hook));
-    let part = Declaration::new(
-        statement.bytes(),
-        inclusion.unwrap_or(inclusion_of_value(value)),
-        ItemKind::Variable,
-    )
-    .named(targets().flat_map(names_in));
-    let may_be_a_fixture = place.within == Enclosure::File && part.inclusion == Inclusion::Computed;
-    Some(if may_be_a_fixture {
-        part.visible(NameVisibility::Injected)
-    } else {
-        part
+    let has_a_base = |class: Node<'_>| class.field("superclasses").is_some();
+    let may_be_read = statement.grandparent().is_some_and(has_a_base)
+        && first.starts_with(char::is_lowercase)
+        && first != "maxDiff";
+    let inclusion = match hook_inclusion(first, place) {
+        Some(inclusion) => inclusion,
+        None if is_automatic || may_be_read => Inclusion::Hook,
+        None => inclusion_of_value(value),
+    };
+    let part = Declaration::new(statement.bytes(), inclusion, ItemKind::Variable)
+        .named(targets().flat_map(names_in));
+    Some(match (place.within, inclusion) {
+        // A call may make a fixture.
+        (Enclosure::File, Inclusion::Computed) => part.visible(NameVisibility::Injected),
+        _ => part,
     })
 }
 
@@ -324,74 +295,50 @@ fn compound(statement: Node<'_>, place: StatementPlace<'_>) -> Option<Declaratio
     if never_runs && statement.field("alternative").is_none() {
         return None;
     }
-    let clauses = [statement].into_iter().chain(
-        statement
-            .parts()
-            .filter(|part| part.kind().ends_with("clause")),
-    );
-    let blocks = clauses.filter_map(|clause| clause.child("block"));
-    let inner: Vec<Declaration> = blocks
-        .flat_map(Node::parts)
-        .flat_map(|inner| simple(inner, place))
-        .collect();
+    let clauses = statement
+        .parts()
+        .filter(|part| part.kind().ends_with("clause"));
+    let blocks = chain([statement], clauses).filter_map(|clause| clause.child("block"));
+    let inner = blocks.flat_map(Node::parts);
+    let inner = Vec::from_iter(inner.flat_map(|inner| simple(inner, place)));
+    let inclusions = || inner.iter().map(|part| part.inclusion);
     let runs = inclusion_of_value(statement.field("condition")) != Inclusion::Named
-        || inner.iter().any(|part| part.inclusion != Inclusion::Named);
-    let kind = if inner.iter().any(|part| part.import.is_some()) {
-        ItemKind::Import
-    } else {
-        ItemKind::Statement
+        || inclusions().any(|inclusion| inclusion != Inclusion::Named);
+    let of_a_hook =
+        inclusions().find(|inclusion| matches!(inclusion, Inclusion::Hook | Inclusion::Global));
+    let inclusion = match of_a_hook {
+        Some(inclusion) => inclusion,
+        None if runs => Inclusion::Statement,
+        None => Inclusion::Named,
     };
-    let part = Declaration::new(
-        statement.bytes(),
-        if runs {
-            Inclusion::Statement
-        } else {
-            Inclusion::Named
-        },
-        kind,
-    );
-    let visibility = if place.within == Enclosure::File {
-        NameVisibility::Injected
-    } else {
-        NameVisibility::Member
+    let kind = match inner.iter().any(|part| part.import.is_some()) {
+        true => ItemKind::Import,
+        false => ItemKind::Statement,
     };
-    let hook = inner
-        .iter()
-        .map(|part| part.inclusion)
-        .find(|inclusion| matches!(inclusion, Inclusion::Hook | Inclusion::Global));
-    let inclusion = hook.unwrap_or(part.inclusion);
-    Some(
-        part.counting_as(inclusion).visible(visibility).named(
-            inner
-                .iter()
-                .flat_map(|part| &part.names)
-                .map(String::as_str),
-        ),
-    )
+    let visibility = match place.within {
+        Enclosure::File => NameVisibility::Injected,
+        _ => NameVisibility::Member,
+    };
+    let part = Declaration::new(statement.bytes(), inclusion, kind).visible(visibility);
+    Some(part.named(inner.iter().flat_map(|part| &part.names)))
 }
 
 /// One that runs nothing, and does not define a field of a model or a data class.
 fn is_annotation(node: Node<'_>) -> bool {
-    let is_field = || {
-        node.ancestors().nth(3).is_some_and(|class| {
-            let is_decorated = class
-                .parent()
-                .is_some_and(|outer| outer.is("decorated_definition"));
-            let has_fields = is_decorated || class.field("superclasses").is_some();
-            class.is("class_definition") && has_fields && !class.field_text("name").contains("Test")
-        })
+    let has_fields = |class: Node<'_>| {
+        class.is("class_definition")
+            && (class.is_in(&["decorated_definition"]) || class.field("superclasses").is_some())
+            && !class.field_text("name").contains("Test")
     };
-    matches!(
-        node.role(),
-        Some("type" | "return_type" | "type_parameters")
-    ) && !node.descendants().any(|inner| inner.is("call"))
-        && !is_field()
+    let role = node.role().unwrap_or_default();
+    matches!(role, "type" | "return_type" | "type_parameters")
+        && node.descendant("call").is_none()
+        && !node.ancestors().nth(3).is_some_and(has_fields)
 }
 
 /// One of several plain strings side by side, which formatters join and split.
 fn is_joined(string: Node<'_>) -> bool {
-    let parent = string.parent().map_or("", Node::kind);
-    parent == "concatenated_string" && prefix_of(string).is_empty()
+    string.is_in(&["concatenated_string"]) && prefix_of(string).is_empty()
 }
 
 /// The letters before a string that change its value. An `f` shows in the insertions.
@@ -415,14 +362,14 @@ fn examples_in(doc_string: Node<'_>) -> String {
     let text = string_value(doc_string);
     let examples = pattern!(r"(?m)^[ \t]*>>>.*(\n[ \t]*[^ \t\r\n].*)*").find_iter(&text);
     let lines = examples.flat_map(|example| example.as_str().lines());
-    Vec::from_iter(lines.map(str::trim)).join("\n")
+    lines.map(str::trim).join("\n")
 }
 
 /// A doc string with examples is a test, and the code under it is what it tests.
 fn doc_test(node: Node<'_>) -> Option<Declaration> {
     has_examples(node).then(|| {
         let owner = node.ancestors().find_map(|outer| outer.field("name"));
-        let test = Declaration::new(node.bytes(), Inclusion::Named, ItemKind::DocTest);
+        let test = Declaration::when_named(node.bytes(), ItemKind::DocTest);
         test.being_a_case()
             .labelled(owner.map_or("module", Node::text))
     })
@@ -439,7 +386,7 @@ fn registers_a_marker(statement: Node<'_>) -> bool {
 }
 
 fn only_registers_markers(function: Node<'_>) -> bool {
-    let mut body = function.field("body").into_iter().flat_map(Node::parts);
+    let mut body = function.field_parts("body");
     function.field_text("name") == "pytest_configure"
         && function.role() != Some("definition")
         && body.all(|statement| is_doc_string(statement) || registers_a_marker(statement))

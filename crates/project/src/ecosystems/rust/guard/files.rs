@@ -6,8 +6,8 @@ use claimgate_model::evidence::{RepoPath, text::pattern};
 use regex::Regex;
 
 use super::RustStatements;
-use crate::ecosystems::rust::{Rust, attributes::Attribute};
 use crate::{
+    ecosystems::rust::{Rust, attributes::Attribute},
     guard::{
         ConfigEntry, Declaration, FileSplitting, GuardRules, ImplicitLoads, ImportedNames,
         Inclusion, ModuleImport, NameVisibility, ParsedFile, RunnerConfig, SupportLink,
@@ -34,7 +34,7 @@ impl GuardRules for Rust {
             "" => Vec::new(),
             module => tree.imported_support(file, module)?,
         };
-        Ok(files.iter().map(|found| import.names.of(found)).collect())
+        Ok(import.names.of_each(&files))
     }
 
     fn runs_imports(&self) -> bool {
@@ -47,14 +47,11 @@ impl GuardRules for Rust {
         tree: &SourceTree<'_>,
     ) -> Result<ImplicitLoads, Unreadable> {
         let mut loads = ImplicitLoads::default();
-        let named_like_a_folder = test
-            .folders()
-            .filter_map(|folder| tree.snapshot.file(&format!("{folder}.rs")));
-        let parents = tree
-            .above(test, &ROOTS)
-            .into_iter()
-            .chain(named_like_a_folder);
-        loads.load(parents.filter(|parent| tree.role(parent).is_test_side()));
+        let mut parents = tree.above(test, &ROOTS);
+        let named_like = |folder| tree.snapshot.file(&format!("{folder}.rs"));
+        parents.extend(test.folders().filter_map(named_like));
+        parents.retain(|parent| tree.role(parent).is_test_side());
+        loads.load(parents);
         for config in RunnerConfig::all_for(test, tree)? {
             loads.settings.extend(config.picked(guarded_values));
         }
@@ -70,9 +67,10 @@ impl GuardRules for Rust {
         }
         let sources = format!("{}/src", tree.folder_with(file, &["Cargo.toml"]));
         let sources = sources.trim_start_matches('/');
+        let module = tree.file_in(sources, &format!("{name}/mod.rs"));
         found.extend(
-            tree.file_in(sources, &format!("{name}/mod.rs"))
-                .filter(|found| tree.role(found).is_test_side())
+            module
+                .filter(|module| tree.role(module).is_test_side())
                 .cloned(),
         );
         found.retain(|found| {
@@ -89,22 +87,20 @@ impl GuardRules for Rust {
 
     /// `#[cfg(test)]` on an item adds test code. On a statement, it changes what a function does.
     fn detects_a_test(&self, node: Node<'_>) -> bool {
-        let around = || [node].into_iter().chain(node.ancestors());
-        let attribute = around().find(|outer| outer.kind().ends_with("attribute_item"));
+        let attribute = node
+            .outwards()
+            .find(|outer| outer.kind().ends_with("attribute_item"));
         let adds_an_item = attribute.is_some_and(|attribute| {
-            attribute.text().contains("cfg(test)")
-                && !attribute
-                    .parent()
-                    .is_some_and(|outer| outer.is_any(&["block", "match_arm"]))
+            attribute.text().contains("cfg(test)") && !attribute.is_in(&["block", "match_arm"])
         });
-        !adds_an_item
-            && !around().any(|outer| outer.is_comment() || super::is_marked_for_tests(outer))
+        let is_no_production =
+            |outer: Node<'_>| outer.is_comment() || super::is_marked_for_tests(outer);
+        !adds_an_item && !node.outwards().any(is_no_production)
     }
 }
 
 fn guarded_values(entry: &ConfigEntry<'_>) -> Vec<String> {
-    let keys = &entry.keys;
-    let is_guarded = match keys[..] {
+    entry.words_if(match entry.keys[..] {
         ["target", .., "runner"] | ["test" | "lib", .., "harness"] | ["env"] => true,
         [
             "profile",
@@ -121,8 +117,7 @@ fn guarded_values(entry: &ConfigEntry<'_>) -> Vec<String> {
             pattern!("overflow-checks|debug-assertions|--cfg").is_match(&entry.words())
         }
         _ => false,
-    };
-    Vec::from_iter(is_guarded.then(|| entry.words()))
+    })
 }
 
 /// `mod name;`, which counts through what is used of its file.
@@ -136,10 +131,9 @@ pub fn module_part(item: Node<'_>, bytes: Range<usize>, exports_macros: bool) ->
         format!("{}::{path}", outer.field_text("name"))
     });
     let import = ModuleImport::new(&moved.unwrap_or(path), ImportedNames::Nothing);
-    let inclusion = if exports_macros {
-        Inclusion::Hook
-    } else {
-        Inclusion::Named
+    let inclusion = match exports_macros {
+        true => Inclusion::Hook,
+        false => Inclusion::Named,
     };
     let part = Declaration::import(bytes, Some(name), import);
     part.counting_as(inclusion)
@@ -156,7 +150,7 @@ pub fn use_parts(item: Node<'_>, bytes: Range<usize>, file: &RepoPath) -> Vec<De
         .collect();
     // A child's `use super::*` sees private imports too.
     let is_shared = item.child("visibility_modifier").is_some()
-        || ROOTS.contains(&file.name()) && item.ancestors().count() == 1;
+        || ROOTS.contains(&file.name()) && item.parent().is_some_and(Node::is_root);
     let mut parts = Vec::new();
     let mut pending: Vec<(String, Node<'_>)> =
         Vec::from_iter(item.field("argument").map(|tree| (String::new(), tree)));
@@ -166,20 +160,12 @@ pub fn use_parts(item: Node<'_>, bytes: Range<usize>, file: &RepoPath) -> Vec<De
             pending.extend(list.parts().map(|entry| (prefix.clone(), entry)));
             continue;
         }
-        let written = tree
-            .field("path")
-            .filter(|_| tree.is("use_as_clause"))
-            .unwrap_or(tree)
-            .text();
-        let path = format!("{prefix}{written}");
-        let segments: Vec<&str> = path
-            .split("::")
-            .map(str::trim)
-            .filter(|segment| !matches!(*segment, "" | "self"))
-            .collect();
-        let name = tree
-            .field("alias")
-            .map(Node::text)
+        let renamed = tree.field("path").filter(|_| tree.is("use_as_clause"));
+        let path = format!("{prefix}{}", renamed.unwrap_or(tree).text());
+        let mut segments = Vec::from_iter(path.split("::").map(str::trim));
+        segments.retain(|segment| !matches!(*segment, "" | "self"));
+        let alias = tree.field("alias").map(Node::text);
+        let name = alias
             .or(segments.last().copied())
             .filter(|name| *name != "*");
         let module = segments.join("::") + &conditions;
@@ -188,10 +174,9 @@ pub fn use_parts(item: Node<'_>, bytes: Range<usize>, file: &RepoPath) -> Vec<De
             ..ModuleImport::new("", ImportedNames::Nothing)
         };
         let part = Declaration::import(bytes.clone(), name, import).implying(segments);
-        parts.push(if is_shared {
-            part.visible(NameVisibility::Package)
-        } else {
-            part
+        parts.push(match is_shared {
+            true => part.visible(NameVisibility::Package),
+            false => part,
         });
     }
     parts

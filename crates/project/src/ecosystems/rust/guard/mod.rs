@@ -4,6 +4,7 @@ mod files;
 
 use claimgate_model::evidence::text::pattern;
 use foldhash::HashSet;
+use itertools::Itertools;
 
 use self::files::{module_part, use_parts};
 use super::attributes::Attribute;
@@ -34,17 +35,15 @@ impl<'a> RustStatements<'a> {
     pub fn new(parsed: ParsedFile<'a>) -> Self {
         let root = parsed.syntax.root();
         // A module of tests that its parent declares with `#[cfg(test)]` exports nothing.
-        let holds_only_tests = parsed
-            .outline
-            .tests()
-            .any(|(_, test)| test.parent.is_none())
-            && !root.parts().any(|item| {
-                item.child("visibility_modifier").is_some() || item.field_text("name") == "main"
-            });
-        let doc_tests = if parsed.outline.has_doc_tests {
-            doc_tests(root)
-        } else {
-            Vec::new()
+        let exports = |item: Node<'_>| {
+            item.child("visibility_modifier").is_some() || item.field_text("name") == "main"
+        };
+        let mut tests = parsed.outline.tests();
+        let holds_only_tests =
+            tests.any(|(_, test)| test.parent.is_none()) && !root.parts().any(exports);
+        let doc_tests = match parsed.outline.has_doc_tests {
+            true => doc_tests(root),
+            false => Vec::new(),
         };
         let mut statements = Self {
             is_test_file: is_test_side_by_path(parsed.file)
@@ -58,49 +57,36 @@ impl<'a> RustStatements<'a> {
                 .collect(),
             doc_tests,
         };
-        let types = root
-            .descendants()
-            .filter(|node| node.is_any(&TYPES) && statements.is_test_side(*node));
-        statements.own_types = types.map(|item| item.field_text("name")).collect();
+        let types = root.descendants_of(&TYPES);
+        let own = types.filter(|item| statements.is_test_side(*item));
+        statements.own_types = own.map(|item| item.field_text("name")).collect();
         statements
     }
 
     fn is_test_side(&self, item: Node<'_>) -> bool {
-        self.is_test_file
-            || [item]
-                .into_iter()
-                .chain(item.ancestors())
-                .any(is_marked_for_tests)
+        self.is_test_file || item.outwards().any(is_marked_for_tests)
     }
 
     /// A trait's methods are called without being named. Those of a foreign type, without the type.
     fn implementation(&self, item: Node<'_>, part: Declaration) -> Declaration {
         let target = item
             .field("type")
-            .and_then(|target| target.descendants().find(|node| node.is("type_identifier")));
-        let part = match target
-            .map(Node::text)
-            .filter(|name| self.own_types.contains(name))
-        {
-            Some(own) => part.named([own]),
-            None => Declaration::new(part.bytes, Inclusion::Global, ItemKind::Hook)
-                .labelled(item.field_text("type")),
+            .and_then(|target| target.descendant("type_identifier"));
+        let part = match target.map(Node::text) {
+            Some(own) if self.own_types.contains(own) => part.named([own]),
+            _ => Declaration::hook(part.bytes, Inclusion::Global).labelled(item.field_text("type")),
         };
-        if item.field("trait").is_some() {
-            part
-        } else {
-            part.with_members().silent()
+        match item.field("trait") {
+            Some(_) => part,
+            None => part.with_members().silent(),
         }
     }
 }
 
 impl StatementRules for RustStatements<'_> {
     fn members<'a>(&self, outer: Node<'a>) -> Vec<Node<'a>> {
-        statements_of(
-            outer
-                .field("body")
-                .or(outer.is("source_file").then_some(outer)),
-        )
+        let file = outer.is("source_file").then_some(outer);
+        statements_of(outer.field("body").or(file))
     }
 
     fn declarations(&self, statement: Node<'_>, place: StatementPlace<'_>) -> Vec<Declaration> {
@@ -119,23 +105,15 @@ impl StatementRules for RustStatements<'_> {
         let has = |name: &str| attributes.iter().any(|attribute| attribute.name() == name);
         let first = attributes
             .iter()
-            .rev()
-            .find(|attribute| !LINTS.contains(&attribute.name()));
-        let bytes = first
-            .map_or(statement, |attribute| attribute.first)
-            .bytes()
-            .start..statement.bytes().end;
-        let is_method = statement
-            .ancestors()
-            .nth(1)
-            .is_some_and(|outer| outer.is("impl_item"));
+            .rfind(|attribute| !LINTS.contains(&attribute.name()));
+        let first = first.map_or(statement, |attribute| attribute.first);
+        let bytes = first.bytes().start..statement.bytes().end;
+        let visibility = match statement.grandparent() {
+            Some(outer) if outer.is("impl_item") => NameVisibility::Member,
+            _ => NameVisibility::Package,
+        };
         let part = |kind| {
-            let visibility = if is_method {
-                NameVisibility::Member
-            } else {
-                NameVisibility::Package
-            };
-            Declaration::new(bytes.clone(), Inclusion::Named, kind)
+            Declaration::when_named(bytes.clone(), kind)
                 .named(item.field("name").map(Node::text))
                 .visible(visibility)
         };
@@ -163,14 +141,12 @@ impl StatementRules for RustStatements<'_> {
             "macro_definition" => part(ItemKind::Macro).named(declared_in(item)),
             // It defines what follows `fn` or `static` in it, or else most likely a test.
             "macro_invocation" if item.field_text("macro") != "include" => {
-                let first_word = item
-                    .child("token_tree")
-                    .and_then(|input| input.child("identifier"));
+                let input = item.child("token_tree");
+                let first_word = input.and_then(|input| input.child("identifier"));
                 let part = part(ItemKind::Macro).named(declared_in(item));
-                if part.names.is_empty() {
-                    part.named(first_word.map(Node::text)).being_a_case()
-                } else {
-                    part
+                match part.names.is_empty() {
+                    true => part.named(first_word.map(Node::text)).being_a_case(),
+                    false => part,
                 }
             }
             _ if item.is_any(&TYPES) => part(ItemKind::Type),
@@ -194,22 +170,13 @@ impl StatementRules for RustStatements<'_> {
     fn scattered(&self, _: Node<'_>) -> Vec<Declaration> {
         let part = |comments: &Vec<Node<'_>>| {
             let (first, last) = (comments.first()?, comments.last()?);
-            let mut following = std::iter::successors(Some(*last), |node| node.next_sibling());
-            let item = following
-                .find(|node| !node.is_comment() && !node.is("attribute_item"))
-                .filter(|_| first.field("inner").is_none());
-            let name = item
-                .and_then(|item| item.field("name"))
-                .map_or("module", Node::text);
-            Some(
-                Declaration::new(
-                    first.bytes().start..last.bytes().end,
-                    Inclusion::Named,
-                    ItemKind::DocTest,
-                )
-                .labelled(name)
-                .being_a_case(),
-            )
+            let is_an_item = |node: &Node<'_>| !node.is_comment() && !node.is("attribute_item");
+            let item = last.later_siblings().find(is_an_item);
+            let owner = item.filter(|_| first.field("inner").is_none());
+            let name = owner.and_then(|item| item.field("name"));
+            let bytes = first.bytes().start..last.bytes().end;
+            let test = Declaration::when_named(bytes, ItemKind::DocTest).being_a_case();
+            Some(test.labelled(name.map_or("module", Node::text)))
         };
         self.doc_tests.iter().filter_map(part).collect()
     }
@@ -231,14 +198,12 @@ impl StatementRules for RustStatements<'_> {
                 rows.iter().all(stands_alone).then_some(rows)
             }
             "function_item" => {
-                let before =
-                    std::iter::successors(node.previous_sibling(), |node| node.previous_sibling());
+                let before = node.earlier_siblings();
                 let attributes =
                     before.take_while(|node| node.is("attribute_item") || node.is_comment());
-                let mut cases = Vec::from_iter(
-                    attributes
-                        .filter(|node| pattern!(r"^#\[(test_)?case[(:]").is_match(node.text())),
-                );
+                let is_a_case =
+                    |node: &Node<'_>| pattern!(r"^#\[(test_)?case[(:]").is_match(node.text());
+                let mut cases = Vec::from_iter(attributes.filter(is_a_case));
                 cases.reverse();
                 Some(cases)
             }
@@ -250,10 +215,7 @@ impl StatementRules for RustStatements<'_> {
         let holder = table.parent()?;
         match holder.kind() {
             _ if table.is("function_item") => Some(TableUse::Parameters),
-            "for_expression" if table.role() == Some("value") => Some(TableUse::Loop {
-                statement: holder,
-                body: holder.field("body")?,
-            }),
+            "for_expression" if table.role() == Some("value") => TableUse::of_loop(holder),
             "field_expression" if matches!(holder.field_text("field"), "iter" | "into_iter") => {
                 self.table_use(holder.parent()?)
             }
@@ -270,11 +232,8 @@ fn is_marked_for_tests(node: Node<'_>) -> bool {
 
 /// `cfg(test)`, also within `all` or `any`.
 fn is_for_tests(attribute: Attribute<'_>) -> bool {
-    let words: Vec<&str> = attribute.words().collect();
-    attribute.name() == "cfg"
-        && words
-            .windows(2)
-            .any(|pair| pair[1] == "test" && pair[0] != "not")
+    let mut pairs = attribute.words().tuple_windows();
+    attribute.name() == "cfg" && pairs.any(|(before, word)| word == "test" && before != "not")
 }
 
 /// Production code that hides a standard macro, holds helpers of tests, or generates tests.
@@ -295,30 +254,20 @@ fn reaches_into_tests(item: Node<'_>) -> bool {
 }
 
 fn is_lint(node: Node<'_>) -> bool {
-    let name = || {
-        node.child("attribute")
-            .and_then(|attribute| attribute.parts().next())
-            .map_or("", Node::text)
-    };
-    node.kind().ends_with("attribute_item") && LINTS.contains(&name())
+    let name = || Some(node.child("attribute")?.parts().next()?.text());
+    node.kind().ends_with("attribute_item") && name().is_some_and(|name| LINTS.contains(&name))
 }
 
 /// rustfmt puts braces around a long closure or arm.
 fn only_wraps(block: Node<'_>) -> bool {
     block.is("block")
-        && block
-            .parent()
-            .is_some_and(|outer| outer.is_any(&["closure_expression", "match_arm"]))
+        && block.is_in(&["closure_expression", "match_arm"])
         && block.parts().count() == 1
 }
 
 fn declared_in<'a>(item: Node<'a>) -> impl Iterator<Item = &'a str> {
-    let is_keyword = |node: Node<'_>| {
-        matches!(
-            node.text(),
-            "fn" | "static" | "ref" | "const" | "struct" | "enum"
-        )
-    };
+    let is_keyword =
+        |node: Node<'_>| ["fn", "static", "ref", "const", "struct", "enum"].contains(&node.text());
     let names = item.descendants().filter(move |node| {
         node.kind().ends_with("identifier") && node.previous_sibling().is_some_and(is_keyword)
     });
@@ -327,19 +276,14 @@ fn declared_in<'a>(item: Node<'a>) -> impl Iterator<Item = &'a str> {
 
 fn doc_tests(root: Node<'_>) -> Vec<Vec<Node<'_>>> {
     let (mut blocks, mut open) = (Vec::new(), Vec::new());
-    for comment in root
-        .descendants()
-        .filter(|node| node.is_comment() && node.field("doc").is_some())
-    {
+    let comments = root.descendants().filter(|node| node.is_comment());
+    for comment in comments.filter(|comment| comment.field("doc").is_some()) {
         let fences = comment.text().matches("```").count() + comment.text().matches("~~~").count();
         if open.is_empty() && fences == 0 {
             continue;
         }
-        let closes = if open.is_empty() {
-            fences > 1
-        } else {
-            fences > 0
-        };
+        // A block comment may hold both fences.
+        let closes = fences > 1 || (fences == 1 && !open.is_empty());
         open.push(comment);
         if closes {
             blocks.push(std::mem::take(&mut open));

@@ -1,0 +1,68 @@
+//! Sets of cases, and how they spread along the steps of a walk. A step is only a number here.
+
+use std::collections::BTreeSet;
+
+use fixedbitset::FixedBitSet;
+
+/// Positions in a list of cases.
+pub type CaseSet = FixedBitSet;
+
+pub fn union_of<'a>(sets: impl IntoIterator<Item = &'a CaseSet>) -> CaseSet {
+    let mut all = CaseSet::new();
+    sets.into_iter().for_each(|cases| all |= cases);
+    all
+}
+
+pub struct WalkEdge {
+    pub to: usize,
+    /// It leads on only the cases that come to this step too.
+    pub with: Option<usize>,
+}
+
+/// Which of `count` cases come to each step. Each root is a step and a case that starts there.
+/// A step waits for those that lead to it, cycles aside.
+pub fn spread(edges: &[Vec<WalkEdge>], roots: &[(usize, usize)], count: usize) -> Vec<CaseSet> {
+    let order = reverse_postorder(edges);
+    let mut ranks = vec![0; order.len()];
+    for (rank, &id) in order.iter().enumerate() {
+        ranks[id] = rank;
+    }
+    let mut sets = vec![CaseSet::with_capacity(count); order.len()];
+    let mut waiting = BTreeSet::new();
+    for &(id, case) in roots {
+        sets[id].insert(case);
+        waiting.insert(ranks[id]);
+    }
+    let mut arriving = CaseSet::with_capacity(count);
+    while let Some(id) = waiting.pop_first().map(|rank| order[rank]) {
+        for edge in &edges[id] {
+            arriving.clone_from(&sets[id]);
+            if let Some(with) = edge.with {
+                arriving.intersect_with(&sets[with]);
+            }
+            if !arriving.is_subset(&sets[edge.to]) {
+                sets[edge.to].union_with(&arriving);
+                waiting.insert(ranks[edge.to]);
+            }
+        }
+    }
+    sets
+}
+
+fn reverse_postorder(edges: &[Vec<WalkEdge>]) -> Vec<usize> {
+    let (mut order, mut seen) = (Vec::new(), FixedBitSet::with_capacity(edges.len()));
+    for first in 0..edges.len() {
+        let mut path = Vec::from_iter((!seen.put(first)).then(|| (first, edges[first].iter())));
+        while let Some((id, untried)) = path.last_mut() {
+            match untried.find(|edge| !seen.put(edge.to)) {
+                Some(edge) => path.push((edge.to, edges[edge.to].iter())),
+                None => {
+                    order.push(*id);
+                    path.pop();
+                }
+            }
+        }
+    }
+    order.reverse();
+    order
+}
