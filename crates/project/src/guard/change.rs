@@ -28,7 +28,7 @@ use super::{
     graph::UsedItem,
     pairing::{CasePair, ClaimedCase, PairKey, claimed_cases},
 };
-use crate::{placement::Index, reach::ReachGraph, tree::Unreadable};
+use crate::{outline::HOLE, placement::Index, reach::ReachGraph, tree::Unreadable};
 
 /// A set of cases takes a bit for each at every step of a walk.
 const LARGEST_BATCH: usize = 2048;
@@ -110,8 +110,10 @@ impl<'a> ChangedProject<'a> {
         let claimed = claimed.collect::<Result<Vec<_>, _>>()?;
         let pairs = claimed.iter().flatten().filter_map(CasePair::of);
         let edits = self.compare(pairs.unique_by(CasePair::key), &data)?;
-        let of_claim = |cases: &Vec<_>| self.edits_of_claim(cases, &edits);
-        claimed.iter().map(of_claim).collect()
+        let claims = self.claims.iter().zip(&claimed);
+        claims
+            .map(|([old, new], cases)| self.edits_of_claim(cases, old == new, &edits))
+            .collect()
     }
 
     fn compare<'c>(
@@ -155,6 +157,7 @@ impl<'a> ChangedProject<'a> {
     fn edits_of_claim<'c>(
         &self,
         cases: &'c [ClaimedCase<'_>],
+        keeps_its_tests: bool,
         edits: &EditsByPair<'c>,
     ) -> Result<EditedTests, Unreadable> {
         let (mut fates, mut shown, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
@@ -166,9 +169,19 @@ impl<'a> ChangedProject<'a> {
                 let unseen = edits.iter().filter(|edit| seen.insert(Arc::as_ptr(edit)));
                 shown.extend(unseen.map(|edit| ShownEdit::clone(edit)));
             }
-            let fate = self.fate_of(&case.old, case.new.as_deref())?;
+            let mut fate = self.fate_of(&case.old, case.new.as_deref())?;
             if fate == CaseFate::Gone {
                 shown.extend(self.writer.between(case.old.own.as_ref(), None));
+            }
+            // The name of a deleted case may fit an older `'%s'` case too, which is no edit of it.
+            if let (CaseFate::EditedAs(_), Some(new)) = (&fate, &case.new)
+                && let (Some(gone), Some(fitting)) = (&case.old.own, &new.own)
+                && keeps_its_tests
+                && new.pattern.contains(HOLE)
+                && self.finders[0].has(new)?
+            {
+                fate = self.fate_of(&case.old, None)?;
+                self.writer.show_apart(&mut shown, gone, fitting);
             }
             fates.push((self.finders[0].test_of(&case.old), fate));
         }

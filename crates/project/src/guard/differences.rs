@@ -258,6 +258,27 @@ impl EditWriter {
         })
     }
 
+    /// Replaces the diff between two cases by the removal of the one, and the lines of the other,
+    /// which the claim now rests on. An amendment covers the same either way.
+    pub fn show_apart(&self, shown: &mut Vec<ShownEdit>, gone: &ItemRef, fitting: &ItemRef) {
+        if let Some(joint) = self.between(Some(gone), Some(fitting))
+            && let Some(removal) = self.between(Some(gone), None)
+            && let Some(found) = shown
+                .iter_mut()
+                .rfind(|found| Arc::ptr_eq(&found.edit, &joint.edit))
+        {
+            found.edit = removal.edit;
+            let label = format!("{}, which the claim's name also fits", fitting.label());
+            let edit = Arc::new(CodeEdit::unchanged(
+                fitting.file(),
+                &label,
+                &fitting.lines(),
+            ));
+            let other = ShownEdit { edit, ..*found };
+            shown.push(other);
+        }
+    }
+
     /// An item that only one side's cases use may still be in the other side's file.
     pub fn of_pair(
         &self,

@@ -1,4 +1,6 @@
-use super::EditableProject;
+use claimgate_model::judge::CaseFate;
+
+use super::{EditableProject, lines_of};
 
 const TEST: &str = "src/pay.test.ts";
 const HELPERS: &str = "test/helpers.ts";
@@ -306,4 +308,23 @@ fn a_function_that_defines_cases_may_get_new_ones_and_new_callers() {
     let in_two = EditableProject::new("memory > a", &[(file, &importing), (shared, suite)]);
     in_two.ignores(&[(shared, "// more", new_case), (file, "", new_caller)]);
     in_two.counts(&[(shared, "make(limit)", "1"), (shared, "= 1", "= 2")]);
+}
+
+#[test]
+fn a_deleted_case_is_no_edit_of_an_older_one_that_its_name_fits() {
+    let own = "test('pays', () => pay(1));\n";
+    let table = "test.each(['a'])('%s', (name) => check(name));\n";
+    let project = EditableProject::new("pays", &[("a.test.js", &format!("{own}{table}"))]);
+    let deleted = project.edited_to(&project.with(("a.test.js", own, "")));
+    assert_eq!(deleted.cases[0].1, CaseFate::Gone);
+    let expected = [
+        "-test('pays', () => pay(1));",
+        "test %s, which the claim's name also fits",
+    ];
+    assert_eq!(lines_of(&deleted.edits), expected);
+
+    let alone = project.with(("a.test.js", table, ""));
+    let rewritten = alone.edited_to(&alone.with(("a.test.js", own, table)));
+    assert!(matches!(rewritten.cases[0].1, CaseFate::EditedAs(_)));
+    assert_eq!(rewritten.edits.became, deleted.edits.became);
 }
