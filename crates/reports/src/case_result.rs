@@ -4,7 +4,7 @@
 use claimgate_model::evidence::{EXPECTED_TO_FAIL, Outcome};
 
 use crate::{
-    model::{CaseNote, ReportCase},
+    model::{CaseNote, RecordKind, ReportCase},
     plumbing::symptom,
 };
 
@@ -65,18 +65,20 @@ pub struct FailureText<'a> {
 }
 
 impl<'a> FailureText<'a> {
-    pub fn message(message: &'a str) -> Self {
+    pub fn new(message: &'a str, trace: &'a str) -> Self {
         Self {
+            kind: "",
             message,
-            ..Self::default()
+            trace,
         }
     }
 
+    pub fn message(message: &'a str) -> Self {
+        Self::new(message, "")
+    }
+
     pub fn trace(trace: &'a str) -> Self {
-        Self {
-            trace,
-            ..Self::default()
-        }
+        Self::new("", trace)
     }
 }
 
@@ -98,27 +100,27 @@ impl CaseResult {
     }
 
     pub fn new(outcome: Outcome, told: FailureText<'_>) -> Self {
-        let FailureText {
-            kind,
-            message,
-            trace,
-        } = told;
         if outcome.proves() {
             return Self::PASS;
         }
-        if outcome == Outcome::Skip && names_an_expected_failure(kind) {
-            let reason = format!("{EXPECTED_TO_FAIL}: {message}");
+        if outcome == Outcome::Skip && names_an_expected_failure(told.kind) {
+            let reason = format!("{EXPECTED_TO_FAIL}: {}", told.message);
             return Self::because(outcome, reason.trim_end_matches([':', ' ']));
         }
-        let timed_out = outcome.is_failure() && symptom::is_timeout(kind, message, trace);
+        let timed_out = outcome.is_failure() && symptom::is_timeout(told);
         Self {
             outcome: if timed_out { Outcome::Timeout } else { outcome },
-            note: Some(symptom::note(kind, message, trace)),
+            note: Some(symptom::note(told)),
         }
     }
 
     pub fn because(outcome: Outcome, reason: &str) -> Self {
         Self::new(outcome, FailureText::message(reason))
+    }
+
+    /// An error of which only the output is known.
+    pub fn error(trace: &str) -> Self {
+        Self::new(Outcome::Error, FailureText::trace(trace))
     }
 
     /// Reads a result word. Where it is unknown and nothing else is told, the note names it.
@@ -157,6 +159,14 @@ impl CaseResult {
         ReportCase {
             note: self.note.as_ref(),
             ..ReportCase::new(suite, name, self.outcome)
+        }
+    }
+
+    /// A nameless record for a whole file, class or binary.
+    pub fn whole(&self, suite: usize) -> ReportCase<'_> {
+        ReportCase {
+            role: RecordKind::Whole,
+            ..self.case(suite, "")
         }
     }
 }

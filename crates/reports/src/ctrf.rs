@@ -17,44 +17,34 @@ use crate::{
 
 impl Dialect {
     /// The file is `filePath`, the suites are the parts of `suite` that follow the file, and the
-    /// name is the test's title. Only pytest's ids give a class. The variant is the `browser`, or the Playwright
-    /// project that stands before the file in `suite`.
+    /// name is the test's title. Only pytest's ids give a class. The variant is the `browser`, or
+    /// the Playwright project that stands before the file in `suite`.
     pub const Ctrf: Self = Self::new("CTRF");
 }
 
-pub struct CtrfFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Ctrf,
+    recognises,
+    read,
+};
 
-impl ReportFormat for CtrfFormat {
-    fn name(&self) -> &'static str {
-        "CTRF"
-    }
+fn recognises(opening: &Opening<'_>) -> bool {
+    // mochawesome has `results.tests` too, beside its `stats`.
+    opening.has_key("reportFormat")
+        || opening.has_key("results.tool")
+        || (opening.has_key("results.tests") && !opening.has_key("stats"))
+}
 
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        // mochawesome has `results.tests` too, beside its `stats`.
-        opening.has_key("reportFormat")
-            || opening.has_key("results.tool")
-            || (opening.has_key("results.tests") && !opening.has_key("stats"))
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let reader: CtrfReader = json::read_object(input)?;
+    if !reader.has_tests {
+        let cause = "it is CTRF without `results.tests`";
+        return Err(ReadError::Refused(cause.into()));
     }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = CtrfReader {
-            cases: CaseGatherer::new(Dialect::Ctrf),
-            tool: CtrfTool::default(),
-            summary: CtrfSummary::default(),
-            has_tests: false,
-            expected_failures: 0,
-        };
-        json::read_object(input, &mut reader)?;
-        if !reader.has_tests {
-            return Err(ReadError::Refused(
-                "it is CTRF without `results.tests`".into(),
-            ));
-        }
-        let mut report = reader.cases.finish();
-        let shown = report.failures() + reader.expected_failures;
-        report.check_totals(reader.summary.failed, shown);
-        Ok(report)
-    }
+    let mut report = reader.cases.finish();
+    let shown = report.failures() + reader.expected_failures;
+    report.check_totals(reader.summary.failed, shown);
+    Ok(report)
 }
 
 #[derive(Default, Deserialize)]
@@ -95,6 +85,7 @@ struct CtrfExtra {
     annotations: serde_json::Value,
 }
 
+#[derive(Default)]
 struct CtrfReader {
     cases: CaseGatherer,
     tool: CtrfTool,
@@ -175,18 +166,14 @@ impl CtrfTest {
     /// Whether a part of `suite` is the end of this test's path.
     fn is_in(&self, part: &str) -> bool {
         let mut own = self.file_path.rsplit(['/', '\\']);
-        !part.is_empty()
-            && part
-                .rsplit(['/', '\\'])
-                .all(|name| own.next() == Some(name))
+        let mut names = part.rsplit(['/', '\\']);
+        !part.is_empty() && names.all(|name| own.next() == Some(name))
     }
 
     /// Playwright's `test.fail()`.
     fn should_fail(&self) -> bool {
-        let annotations = self
-            .extra
-            .as_ref()
-            .and_then(|extra| extra.annotations.as_array());
+        let extra = self.extra.as_ref();
+        let annotations = extra.and_then(|extra| extra.annotations.as_array());
         annotations.is_some_and(|all| all.iter().any(|annotation| annotation["type"] == "fail"))
     }
 
@@ -196,11 +183,7 @@ impl CtrfTest {
     }
 
     fn verdict(&self) -> CaseResult {
-        let told = FailureText {
-            kind: "",
-            message: &self.message,
-            trace: &self.trace,
-        };
+        let told = FailureText::new(&self.message, &self.trace);
         let verdict = CaseResult::of_word(&self.status, told);
         match (verdict.outcome, case_result::known(&self.raw_status)) {
             _ if self.failed_as_expected() => CaseResult::expected_failure(),

@@ -22,26 +22,23 @@ impl Dialect {
     pub const CucumberJson: Self = Self::new("Cucumber JSON");
 }
 
-pub struct CucumberFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::CucumberJson,
+    recognises,
+    read,
+};
 
-impl ReportFormat for CucumberFormat {
-    fn name(&self) -> &'static str {
-        "Cucumber JSON"
-    }
+fn recognises(opening: &Opening<'_>) -> bool {
+    opening.has_key("[].elements") || (opening.has_key("[].keyword") && opening.has_key("[].uri"))
+}
 
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_key("[].elements")
-            || (opening.has_key("[].keyword") && opening.has_key("[].uri"))
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut report = Report::new(Dialect::CucumberJson);
-        json::read_list(input, |feature: CucumberFeature| {
-            feature.store(&mut report);
-            report.within_limits()
-        })?;
-        Ok(report)
-    }
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let mut report = Report::default();
+    json::read_list(input, |feature: CucumberFeature| {
+        feature.store(&mut report);
+        report.within_limits()
+    })?;
+    Ok(report)
 }
 
 #[derive(Default, Deserialize)]
@@ -116,10 +113,8 @@ impl CucumberFeature {
     }
 
     fn path(&self) -> &str {
-        let schemes = ["file://", "file:", "classpath:"];
-        let path = schemes
-            .iter()
-            .find_map(|scheme| self.uri.strip_prefix(scheme));
+        let mut schemes = ["file://", "file:", "classpath:"].iter();
+        let path = schemes.find_map(|scheme| self.uri.strip_prefix(scheme));
         path.unwrap_or(&self.uri)
     }
 }
@@ -136,21 +131,16 @@ impl CucumberScenario {
         };
         // behave lists a background without results, and repeats its steps in each scenario.
         let of_background = background.into_iter().flat_map(Self::all_steps);
-        for step in of_background
-            .filter(|step| step.result.is_some())
-            .chain(self.all_steps())
-        {
+        let of_background = of_background.filter(|step| step.result.is_some());
+        for step in of_background.chain(self.all_steps()) {
             tally.add(step);
         }
+        let verdict = &mut tally.verdict;
         if self.steps.iter().all(|step| step.hidden) {
-            tally
-                .verdict
-                .add(CaseResult::because(Outcome::Skip, "it has no steps"));
+            verdict.add(CaseResult::because(Outcome::Skip, "it has no steps"));
         }
         if !self.status.is_empty() {
-            tally
-                .verdict
-                .add(CaseResult::of_word(&self.status, FailureText::default()));
+            verdict.add(CaseResult::of_word(&self.status, FailureText::default()));
         }
         tally
     }
@@ -158,16 +148,13 @@ impl CucumberScenario {
 
 impl StepTotals {
     fn add(&mut self, step: &CucumberStep) {
-        match &step.result {
+        self.verdict.add(match &step.result {
             Some(result) => {
-                let told = FailureText::trace(&result.error_message);
-                self.verdict.add(CaseResult::of_word(&result.status, told));
                 self.duration += result.duration.unwrap_or(0.0);
+                CaseResult::of_word(&result.status, FailureText::trace(&result.error_message))
             }
-            None => self
-                .verdict
-                .add(CaseResult::because(Outcome::Skip, "a step did not run")),
-        }
+            None => CaseResult::because(Outcome::Skip, "a step did not run"),
+        });
         for hook in step.before.iter().chain(&step.after) {
             self.add(hook);
         }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::{
     case_result::{CaseResult, FailureText},
     error::ReadError,
-    format::{Opening, ReportFormat},
+    format::ReportFormat,
     model::{CaseGatherer, Dialect, RecordKind, Report, ReportCase},
     plumbing::{
         InputWindow, LogLines,
@@ -24,36 +24,27 @@ impl Dialect {
     pub const Dart: Self = Self::new("Dart JSON");
 }
 
-pub struct DartFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Dart,
+    recognises: |opening| opening.has_key("protocolVersion") && opening.has_key("type"),
+    read,
+};
 
-impl ReportFormat for DartFormat {
-    fn name(&self) -> &'static str {
-        "Dart JSON"
-    }
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_key("protocolVersion") && opening.has_key("type")
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = DartReader {
-            cases: CaseGatherer::new(Dialect::Dart),
-            run: None,
-        };
-        let mut lines = LogLines::new(input);
-        while let Some(line) = lines.next()? {
-            // Flutter prints other lines between the events.
-            if line.starts_with('{') {
-                let read = json::read_event(&line).and_then(|event| reader.event(event));
-                read.map_err(|cause| lines.malformed(cause))?;
-                reader.cases.report.within_limits()?;
-            }
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let mut reader = DartReader::default();
+    let mut lines = LogLines::new(input);
+    while let Some(line) = lines.next()? {
+        // Flutter prints other lines between the events.
+        if line.starts_with('{') {
+            let read = json::read_event(&line).and_then(|event| reader.event(event));
+            read.map_err(|cause| lines.malformed(cause))?;
+            reader.cases.report.within_limits()?;
         }
-        if reader.run.is_some() {
-            return Err(ReadError::Truncated(NO_END.into()));
-        }
-        Ok(reader.cases.finish())
     }
+    if reader.run.is_some() {
+        return Err(ReadError::Truncated(NO_END.into()));
+    }
+    Ok(reader.cases.finish())
 }
 
 const NO_END: &str = "a run has no `done` event";
@@ -122,6 +113,7 @@ struct DartRun {
     passed_hooks: HashMap<DartId, DartTest>,
 }
 
+#[derive(Default)]
 struct DartReader {
     cases: CaseGatherer,
     run: Option<DartRun>,
@@ -174,11 +166,7 @@ impl DartRun {
     }
 
     fn error(&mut self, cases: &mut CaseGatherer, event: &DartEvent) {
-        let told = FailureText {
-            kind: "",
-            message: &event.error,
-            trace: &event.stack_trace,
-        };
+        let told = FailureText::new(&event.error, &event.stack_trace);
         let error = CaseResult::new(Outcome::Error, told);
         if let Some(test) = self.running.get_mut(&event.test_id) {
             test.error.get_or_insert(error);
@@ -222,12 +210,8 @@ impl DartRun {
         let file = self.files.get(&test.named.file).unwrap_or(&unknown);
         let mut titles = Vec::new();
         let mut outer = "";
-        for group in test
-            .named
-            .groups
-            .iter()
-            .filter_map(|id| self.group_names.get(id))
-        {
+        let groups = test.named.groups.iter();
+        for group in groups.filter_map(|id| self.group_names.get(id)) {
             titles.push(own_name(group, outer));
             outer = group;
         }
@@ -263,10 +247,8 @@ impl DartTest {
     fn is_a_hook(&self) -> bool {
         let name = &self.named.name;
         let is_loading = self.named.groups.is_empty() && name.starts_with("loading ");
-        is_loading
-            || ["(setUpAll)", "(tearDownAll)", "(suite)"]
-                .iter()
-                .any(|end| name.ends_with(end))
+        let hooks = ["(setUpAll)", "(tearDownAll)", "(suite)"];
+        is_loading || hooks.iter().any(|end| name.ends_with(end))
     }
 }
 

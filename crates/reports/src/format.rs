@@ -4,21 +4,19 @@
 use claimgate_model::evidence::text::without_colour;
 
 use crate::{
+    FORMATS,
     error::ReadError,
-    model::Report,
+    model::{Dialect, Report},
     plumbing::{InputWindow, json, xml},
     unrecognised,
 };
 
-pub trait ReportFormat {
-    /// As messages call it.
-    fn name(&self) -> &'static str;
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool;
-
+pub struct ReportFormat {
+    pub dialect: Dialect,
+    pub recognises: fn(&Opening<'_>) -> bool,
     /// Reads the input, which starts at the opening that was recognised. `plumbing` has a
     /// streaming reader for XML, for JSON and for lines.
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError>;
+    pub read: fn(InputWindow<'_>) -> Result<Report, ReadError>,
 }
 
 /// Something near the start of a file that may tell its format. Build output and banners can come
@@ -40,23 +38,18 @@ impl Opening<'_> {
         matches!(self, Self::Json { keys } if keys.iter().any(|known| known == key))
     }
 
-    pub fn line(&self) -> Option<&str> {
+    /// Empty for XML and JSON.
+    pub fn line(&self) -> &str {
         match self {
-            Self::Line { text, .. } => Some(text),
-            _ => None,
+            Self::Line { text, .. } => text,
+            _ => "",
         }
     }
 }
 
 /// Consumes only the lines that come before the report.
-pub fn format_of<'f>(
-    input: &mut InputWindow<'_>,
-    formats: &[&'f dyn ReportFormat],
-) -> Result<&'f dyn ReportFormat, ReadError> {
-    let find = |opening: Opening<'_>| {
-        let mut formats = formats.iter().copied();
-        formats.find(|format| format.recognises(&opening))
-    };
+pub fn format_of(input: &mut InputWindow<'_>) -> Result<&'static ReportFormat, ReadError> {
+    let find = |opening: Opening<'_>| FORMATS.iter().find(|format| (format.recognises)(&opening));
     if input.starts_with_markup()? {
         let root = xml::root_name(input)?;
         return match find(Opening::Xml { root: &root }) {

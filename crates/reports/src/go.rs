@@ -9,7 +9,7 @@ use crate::{
     case_result::{CaseResult, FailureText},
     error::ReadError,
     format::{Opening, ReportFormat},
-    model::{Dialect, RecordKind, Report, ReportCase},
+    model::{Dialect, Report, ReportCase},
     plumbing::{Excerpt, InputWindow, LogLines, json},
 };
 
@@ -18,36 +18,29 @@ impl Dialect {
     pub const Go: Self = Self::new("go test -json");
 }
 
-pub struct GoFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Go,
+    recognises,
+    read,
+};
 
-impl ReportFormat for GoFormat {
-    fn name(&self) -> &'static str {
-        "`go test -json`"
-    }
+fn recognises(opening: &Opening<'_>) -> bool {
+    let line = opening.line();
+    line.starts_with('{') && line.contains("\"Action\"") || unbuilt_package(line).is_some()
+}
 
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        let line = opening.line().unwrap_or_default();
-        line.starts_with('{') && line.contains("\"Action\"") || unbuilt_package(line).is_some()
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let mut run = GoRun::default();
+    let mut lines = LogLines::new(input);
+    while let Some(line) = lines.next()? {
+        run.line(&line).map_err(|cause| lines.malformed(cause))?;
+        run.report.within_limits()?;
     }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut run = GoRun {
-            report: Report::new(Dialect::Go),
-            packages: BTreeMap::new(),
-        };
-        let mut lines = LogLines::new(input);
-        while let Some(line) = lines.next()? {
-            run.line(&line).map_err(|cause| lines.malformed(cause))?;
-            run.report.within_limits()?;
-        }
-        if let Some(name) = run.packages.keys().next() {
-            let name = ForeignText::new(name);
-            return Err(ReadError::Truncated(format!(
-                "the package {name} has no final event"
-            )));
-        }
-        Ok(run.report)
+    if let Some(name) = run.packages.keys().next() {
+        let cause = format!("the package {} has no final event", ForeignText::new(name));
+        return Err(ReadError::Truncated(cause));
     }
+    Ok(run.report)
 }
 
 /// Before Go 1.24, a package that does not build is told in plain text.
@@ -70,6 +63,7 @@ struct GoEvent<'a> {
     elapsed: Option<f64>,
 }
 
+#[derive(Default)]
 struct GoRun {
     report: Report,
     /// Those that have not ended yet. Packages interleave.
@@ -87,8 +81,7 @@ impl GoRun {
         } else if let Some(package) = unbuilt_package(line) {
             self.report.push(ReportCase {
                 class: package,
-                role: RecordKind::Whole,
-                ..ReportCase::new(0, "", Outcome::Error)
+                ..CaseResult::bare(Outcome::Error).whole(0)
             });
         }
         Ok(())
@@ -159,19 +152,16 @@ impl GoPackageRun {
         self.running
             .retain(|test, _| failed || !test.starts_with("Benchmark"));
         for (test, output) in &mut self.running {
-            let unfinished = CaseResult::new(Outcome::Error, FailureText::trace(&output.take()));
             report.push(ReportCase {
                 class: &self.name,
-                ..unfinished.case(self.suite, test)
+                ..CaseResult::error(&output.take()).case(self.suite, test)
             });
         }
         let failed_by_itself = failed && (self.panicked || !self.has_failure);
         if failed_by_itself || !self.running.is_empty() {
-            let crash = CaseResult::new(Outcome::Error, FailureText::trace(&self.output.take()));
             report.push(ReportCase {
                 class: &self.name,
-                role: RecordKind::Whole,
-                ..crash.case(self.suite, "")
+                ..CaseResult::error(&self.output.take()).whole(self.suite)
             });
         }
     }

@@ -1,13 +1,12 @@
 //! What `jest --json` writes, and vitest's `json` reporter.
 
-use claimgate_model::evidence::Outcome;
 use serde::{Deserialize, de::MapAccess};
 
 use crate::{
     case_result::{self, CaseResult, FailureText},
     error::ReadError,
     format::{Opening, ReportFormat},
-    model::{CaseGatherer, Dialect, RecordKind, Report, ReportCase},
+    model::{CaseGatherer, Dialect, Report, ReportCase},
     plumbing::{
         InputWindow,
         json::{self, JsonFields, JsonText, UnreadValue},
@@ -21,35 +20,27 @@ impl Dialect {
     pub const JestJson: Self = Self::new("jest --json");
 }
 
-pub struct JestFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::JestJson,
+    recognises,
+    read,
+};
 
-impl ReportFormat for JestFormat {
-    fn name(&self) -> &'static str {
-        "`jest --json`"
-    }
+fn recognises(opening: &Opening<'_>) -> bool {
+    opening.has_key("numTotalTests") || opening.has_key("testResults.assertionResults")
+}
 
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_key("numTotalTests") || opening.has_key("testResults.assertionResults")
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let reader: JestReader = json::read_object(input)?;
+    let mut report = reader.cases.finish();
+    if reader.was_interrupted {
+        report.stop_early("the report admits that the run was interrupted");
     }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = JestReader {
-            cases: CaseGatherer::new(Dialect::JestJson),
-            failures_admitted: 0,
-            succeeded: true,
-            was_interrupted: false,
-        };
-        json::read_object(input, &mut reader)?;
-        let mut report = reader.cases.finish();
-        if reader.was_interrupted {
-            report.stop_early("the report admits that the run was interrupted");
-        }
-        report.check_totals(reader.failures_admitted, report.failures());
-        if !reader.succeeded {
-            report.check_failed_run();
-        }
-        Ok(report)
+    report.check_totals(reader.failures_admitted, report.failures());
+    if reader.run_failed {
+        report.check_failed_run();
     }
+    Ok(report)
 }
 
 #[derive(Default, Deserialize)]
@@ -74,10 +65,11 @@ struct JestTest {
     failure_messages: JsonText,
 }
 
+#[derive(Default)]
 struct JestReader {
     cases: CaseGatherer,
     failures_admitted: usize,
-    succeeded: bool,
+    run_failed: bool,
     was_interrupted: bool,
 }
 
@@ -90,7 +82,7 @@ impl JsonFields for JestReader {
         match key {
             "testResults" => value.each(|file| self.file(&file))?,
             "numFailedTests" => self.failures_admitted = value.read()?,
-            "success" => self.succeeded = value.read()?,
+            "success" => self.run_failed = !value.read::<bool>()?,
             "wasInterrupted" => self.was_interrupted = value.read()?,
             _ => value.skip()?,
         }
@@ -118,8 +110,7 @@ impl JestReader {
             let trace = own_failure.map_or(&*file.message, |(_, trace)| trace);
             self.cases.push(ReportCase {
                 file: &file.name,
-                role: RecordKind::Whole,
-                ..CaseResult::new(Outcome::Error, FailureText::trace(trace)).case(0, "")
+                ..CaseResult::error(trace).whole(0)
             });
         }
         self.cases.report.within_limits()

@@ -37,40 +37,57 @@ mod xunit;
 use std::io::Read;
 
 pub use self::error::ReadError;
-use self::{format::ReportFormat, model::Report, plumbing::InputWindow};
+use self::{
+    format::ReportFormat,
+    model::{Dialect, Report},
+    plumbing::InputWindow,
+};
 
 /// The first format that recognises a report reads it.
-const FORMATS: &[&dyn ReportFormat] = &[
-    &junit::JunitFormat,
-    &trx::TrxFormat,
-    &nunit::NunitFormat,
-    &xunit::XunitFormat,
-    &testng::TestngFormat,
-    &robot::RobotFormat,
-    &ctrf::CtrfFormat,
-    &playwright::PlaywrightFormat,
-    &jest::JestFormat,
-    &mocha::MochaFormat,
-    &rspec::RspecFormat,
-    &cucumber::CucumberFormat,
-    &dart::DartFormat,
-    &suite::SuiteTsv,
-    &go::GoFormat,
-    &cargo::CargoFormat,
-    &prove::ProveFormat,
-    &tap::TapFormat,
+const FORMATS: &[ReportFormat] = &[
+    junit::FORMAT,
+    trx::FORMAT,
+    nunit::FORMAT,
+    xunit::FORMAT,
+    testng::FORMAT,
+    robot::FORMAT,
+    ctrf::FORMAT,
+    playwright::FORMAT,
+    jest::FORMAT,
+    mocha::FORMAT,
+    rspec::FORMAT,
+    cucumber::FORMAT,
+    dart::FORMAT,
+    suite::FORMAT,
+    go::FORMAT,
+    cargo::FORMAT,
+    prove::FORMAT,
+    tap::FORMAT,
 ];
 
 pub fn read(source: impl Read) -> Result<Report, ReadError> {
     let mut input = InputWindow::decoding(source)?;
-    let report = format::format_of(&mut input, FORMATS)?.read(input)?;
+    let format = format::format_of(&mut input)?;
+    let mut report = (format.read)(input)?;
+    // Only JUnit XML has several dialects, which its reader tells apart.
+    if format.dialect != Dialect::Junit {
+        report.dialect = format.dialect;
+    }
     report.within_limits()?;
     Ok(report)
 }
 
 /// The names of all formats, as in a sentence.
 fn format_names() -> String {
-    let mut names: Vec<&str> = FORMATS.iter().map(|format| format.name()).collect();
+    let name = |format: &ReportFormat| match format.dialect {
+        Dialect::JestJson => "`jest --json`",
+        Dialect::Suite => "tab-separated suite results",
+        Dialect::Go => "`go test -json`",
+        Dialect::Cargo => "`cargo test` output",
+        Dialect::Prove => "`prove -v` output",
+        other => other.describe(),
+    };
+    let mut names = Vec::from_iter(FORMATS.iter().map(name));
     let last = names.pop().unwrap_or_default();
     format!("{} and {last}", names.join(", "))
 }

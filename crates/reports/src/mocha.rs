@@ -22,30 +22,22 @@ impl Dialect {
     pub const MochaJson: Self = Self::new("mocha JSON");
 }
 
-pub struct MochaFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::MochaJson,
+    recognises,
+    read,
+};
 
-impl ReportFormat for MochaFormat {
-    fn name(&self) -> &'static str {
-        "mocha JSON"
-    }
+fn recognises(opening: &Opening<'_>) -> bool {
+    let lists = ["tests", "passes", "failures"];
+    lists.iter().any(|key| opening.has_key(key)) && opening.has_key("stats.passes")
+}
 
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        let has_a_list = ["tests", "passes", "failures"]
-            .iter()
-            .any(|key| opening.has_key(key));
-        has_a_list && opening.has_key("stats.passes")
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = MochaReader {
-            cases: CaseGatherer::new(Dialect::MochaJson),
-            stats: MochaStats::default(),
-        };
-        json::read_object(input, &mut reader)?;
-        let mut report = reader.cases.finish();
-        report.check_totals(reader.stats.failures, report.failures());
-        Ok(report)
-    }
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let reader: MochaReader = json::read_object(input)?;
+    let mut report = reader.cases.finish();
+    report.check_totals(reader.stats.failures, report.failures());
+    Ok(report)
 }
 
 #[derive(Default, Deserialize)]
@@ -72,6 +64,7 @@ struct MochaError {
     stack: JsonText,
 }
 
+#[derive(Default)]
 struct MochaReader {
     cases: CaseGatherer,
     stats: MochaStats,
@@ -97,19 +90,13 @@ impl JsonFields for MochaReader {
 
 impl MochaReader {
     fn test(&mut self, test: &MochaTest, outcome: Outcome) -> Result<(), ReadError> {
-        let told = test.err.as_ref().map(|thrown| FailureText {
-            kind: "",
-            message: &thrown.message,
-            trace: &thrown.stack,
-        });
+        let thrown = test.err.as_ref();
+        let told = thrown.map(|thrown| FailureText::new(&thrown.message, &thrown.stack));
         let verdict = match test.duration {
             None if outcome.proves() => CaseResult::dry_run(),
             _ => CaseResult::new(outcome, told.unwrap_or_default()),
         };
-        let describes = test
-            .full_title
-            .strip_suffix(&*test.title)
-            .unwrap_or_default();
+        let describes = test.full_title.strip_suffix(&*test.title).unwrap_or("");
         let describes = describes.strip_suffix(' ').unwrap_or(describes);
         let suite = self.cases.suite(&test.file, [describes]);
         self.cases.push(ReportCase {

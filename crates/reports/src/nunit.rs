@@ -5,10 +5,10 @@ use claimgate_model::evidence::Outcome;
 use crate::{
     case_result,
     error::ReadError,
-    format::{Opening, ReportFormat},
-    model::{Dialect, RecordKind, Report, ReportCase},
+    format::ReportFormat,
+    model::{Dialect, Report, ReportCase},
     plumbing::{
-        ExplanationPart, FailureExplanation, InputWindow, dotnet,
+        ExplanationPart, FailureExplanation, dotnet,
         numbers::{count, millis_of_seconds},
         xml::{self, XmlElement, XmlHandler},
     },
@@ -20,29 +20,11 @@ impl Dialect {
     pub const Nunit: Self = Self::new("NUnit XML");
 }
 
-pub struct NunitFormat;
-
-impl ReportFormat for NunitFormat {
-    fn name(&self) -> &'static str {
-        "NUnit XML"
-    }
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_root(NunitReader::ROOTS)
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = NunitReader {
-            report: Report::new(Dialect::Nunit),
-            tests: Vec::new(),
-            assembly: 0,
-            framework: String::new(),
-            last_class: String::new(),
-        };
-        xml::walk(input, &mut reader)?;
-        Ok(reader.report)
-    }
-}
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Nunit,
+    recognises: |opening| opening.has_root(NunitReader::ROOTS),
+    read: |input| Ok(xml::walk::<NunitReader>(input)?.report),
+};
 
 enum NunitElement {
     Run {
@@ -70,6 +52,7 @@ struct NunitTest {
     failures_before: usize,
 }
 
+#[derive(Default)]
 struct NunitReader {
     report: Report,
     /// Those that are open, outermost first.
@@ -99,7 +82,6 @@ impl XmlHandler for NunitReader {
                 }
             }
             ("test-suite", _) => {
-                self.open_assembly(element)?;
                 self.open_test(element)?;
                 NunitElement::Suite
             }
@@ -139,20 +121,6 @@ impl XmlHandler for NunitReader {
 }
 
 impl NunitReader {
-    fn open_assembly(&mut self, element: &XmlElement<'_>) -> Result<(), ReadError> {
-        let [kind, name, full_name] = element.attributes(["type", "name", "fullname"])?;
-        let path = if full_name.is_empty() {
-            name
-        } else {
-            full_name
-        };
-        if kind == "Assembly" || (kind.is_empty() && path.ends_with(".dll")) {
-            self.assembly = self.report.open_suite(0, &path, "");
-            self.framework = dotnet::target_framework(&path).into();
-        }
-        Ok(())
-    }
-
     fn open_test(&mut self, element: &XmlElement<'_>) -> Result<(), ReadError> {
         let [kind, name, full_name, class, method, site, duration, time] = element.attributes([
             "type",
@@ -165,16 +133,20 @@ impl NunitReader {
             "time",
         ])?;
         // NUnit 2 has only the full name, and calls it `name`.
-        let full_name = if full_name.is_empty() {
-            &name
-        } else {
-            &full_name
+        let full_name = match &*full_name {
+            "" => &*name,
+            given => given,
         };
+        let is_an_assembly = kind == "Assembly" || (kind.is_empty() && full_name.ends_with(".dll"));
+        if is_an_assembly && element.name() == "test-suite" {
+            self.assembly = self.report.open_suite(0, full_name, "");
+            self.framework = dotnet::target_framework(full_name).into();
+        }
         let (class, name) = match element.name() {
             "test-case" if class.is_empty() => dotnet::split_full_name(full_name),
             "test-case" => (&*class, &*name),
             _ if kind == "Assembly" => ("", ""),
-            _ if class.is_empty() => (&**full_name, ""),
+            _ if class.is_empty() => (full_name, ""),
             _ => (&*class, ""),
         };
         self.tests.push(NunitTest {
@@ -219,15 +191,12 @@ impl NunitReader {
         } else {
             &suite.class
         };
+        let verdict = suite.explanation.verdict(&suite.result);
         self.report.push(ReportCase {
             class,
             variant: &self.framework,
-            role: RecordKind::Whole,
             outcome: Outcome::Error,
-            ..suite
-                .explanation
-                .verdict(&suite.result)
-                .case(self.assembly, "")
+            ..verdict.whole(self.assembly)
         });
     }
 }

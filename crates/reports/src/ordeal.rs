@@ -13,20 +13,17 @@ impl CardFields<'_> {
     fn get<T: for<'de> Deserialize<'de>>(&self, pointer: &str) -> Result<Option<T>, String> {
         let value = self.0.pointer(pointer).unwrap_or(&Value::Null);
         Option::deserialize(value).map_err(|error| {
-            format!(
-                "`{}` of a card is malformed: {error}",
-                pointer[1..].replace('/', ".")
-            )
+            let field = pointer[1..].replace('/', ".");
+            format!("`{field}` of a card is malformed: {error}")
         })
     }
 
     fn json(&self, pointer: &str) -> Option<ForeignText> {
         let value = self.0.pointer(pointer).filter(|value| !value.is_null())?;
-        Some(ForeignText::new(
-            &value
-                .as_str()
-                .map_or_else(|| value.to_string(), String::from),
-        ))
+        Some(match value {
+            Value::String(text) => ForeignText::new(text),
+            other => ForeignText::new(&other.to_string()),
+        })
     }
 }
 
@@ -40,12 +37,8 @@ pub fn read(text: &str) -> Result<Vec<Witness>, String> {
     let entries = list.map_or(std::slice::from_ref(&document), Vec::as_slice);
     // A finding of a scan need not have a card.
     let with_cards = entries.iter().filter(|entry| {
-        list.is_none()
-            || !entry.is_object()
-            || entry
-                .get("schema")
-                .or(entry.get("evidence"))
-                .is_some_and(|card| !card.is_null())
+        let card = entry.get("schema").or(entry.get("evidence"));
+        list.is_none() || !entry.is_object() || card.is_some_and(|card| !card.is_null())
     });
     with_cards.map(witness).collect()
 }
@@ -53,18 +46,13 @@ pub fn read(text: &str) -> Result<Vec<Witness>, String> {
 fn witness(entry: &Value) -> Result<Witness, String> {
     let card = CardFields(entry.get("evidence").unwrap_or(entry));
     let entry = CardFields(entry);
-    match card.get::<ForeignText>("/schema")? {
-        Some(schema) if schema.as_str() == SCHEMA => {}
-        Some(other) => {
-            return Err(format!(
-                "a card has the schema `{other}`, and this Claimgate reads `{SCHEMA}`"
-            ));
-        }
-        None => {
-            return Err(format!(
-                "it holds something other than cards of the schema `{SCHEMA}`"
-            ));
-        }
+    let schema = card.get::<ForeignText>("/schema")?;
+    let schema = schema
+        .ok_or_else(|| format!("it holds something other than cards of the schema `{SCHEMA}`"))?;
+    if schema.as_str() != SCHEMA {
+        return Err(format!(
+            "a card has the schema `{schema}`, and this Claimgate reads `{SCHEMA}`"
+        ));
     }
     let regression = card
         .get::<String>("/regression/path")?
@@ -97,13 +85,10 @@ fn witness(entry: &Value) -> Result<Witness, String> {
             .get("/boundaries/does_not_establish")?
             .unwrap_or_default(),
     };
-    let verified = |status: &Option<ForeignText>| {
-        status
-            .as_ref()
-            .is_some_and(|status| status.as_str() == "verified")
-    };
-    let exact = witness.replay_attempts.is_some_and(|attempts| attempts > 0)
-        && witness.replay_attempts == witness.replay_matches;
+    let verified =
+        |status: &Option<ForeignText>| status.as_ref().is_some_and(|it| it.as_str() == "verified");
+    let was_replayed = witness.replay_attempts > Some(0);
+    let exact = was_replayed && witness.replay_attempts == witness.replay_matches;
     let needs_harness = witness.harness.is_some()
         || entry.get("/proof_bundle/minimal_reproduction/direct_call_supported")? == Some(false);
     if verified(&witness.minimization)
@@ -116,8 +101,7 @@ fn witness(entry: &Value) -> Result<Witness, String> {
             .get::<String>("/replay/command")?
             .filter(|command| command.len() <= 2000 && !command.contains(char::is_control));
     }
-    if witness.match_basis.is_none() && witness.replay_attempts.is_some_and(|attempts| attempts > 0)
-    {
+    if witness.match_basis.is_none() && was_replayed {
         witness.match_basis = Some(ForeignText::new("exception type and message only"));
     }
     Ok(witness)

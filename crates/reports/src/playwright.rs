@@ -6,8 +6,8 @@ use serde::{Deserialize, de::MapAccess};
 use crate::{
     case_result::{CaseResult, FailureText},
     error::ReadError,
-    format::{Opening, ReportFormat},
-    model::{CaseGatherer, Dialect, RecordKind, Report, ReportCase},
+    format::ReportFormat,
+    model::{CaseGatherer, Dialect, Report, ReportCase},
     plumbing::{
         InputWindow,
         json::{self, JsonFields, JsonText, UnreadValue},
@@ -22,28 +22,17 @@ impl Dialect {
     pub const PlaywrightJson: Self = Self::new("Playwright JSON");
 }
 
-pub struct PlaywrightFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::PlaywrightJson,
+    recognises: |opening| opening.has_key("config.rootDir") || opening.has_key("suites.specs"),
+    read,
+};
 
-impl ReportFormat for PlaywrightFormat {
-    fn name(&self) -> &'static str {
-        "Playwright JSON"
-    }
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_key("config.rootDir") || opening.has_key("suites.specs")
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = PlaywrightReader {
-            cases: CaseGatherer::new(Dialect::PlaywrightJson),
-            config: PlaywrightConfig::default(),
-            stats: PlaywrightStats::default(),
-        };
-        json::read_object(input, &mut reader)?;
-        let mut report = reader.cases.finish();
-        report.check_totals(reader.stats.unexpected, report.failures());
-        Ok(report)
-    }
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let reader: PlaywrightReader = json::read_object(input)?;
+    let mut report = reader.cases.finish();
+    report.check_totals(reader.stats.unexpected, report.failures());
+    Ok(report)
 }
 
 #[derive(Default, Deserialize)]
@@ -117,6 +106,7 @@ struct PlaywrightLocation {
     file: JsonText,
 }
 
+#[derive(Default)]
 struct PlaywrightReader {
     cases: CaseGatherer,
     config: PlaywrightConfig,
@@ -180,8 +170,7 @@ impl PlaywrightReader {
         if let Some(location) = &error.location {
             self.cases.push(ReportCase {
                 file: &location.file,
-                role: RecordKind::Whole,
-                ..CaseResult::new(Outcome::Error, error.told()).case(0, "")
+                ..CaseResult::new(Outcome::Error, error.told()).whole(0)
             });
         }
         self.cases.report.within_limits()
@@ -190,11 +179,7 @@ impl PlaywrightReader {
 
 impl PlaywrightFailure {
     fn told(&self) -> FailureText<'_> {
-        FailureText {
-            kind: "",
-            message: &self.message,
-            trace: &self.stack,
-        }
+        FailureText::new(&self.message, &self.stack)
     }
 }
 
@@ -203,12 +188,8 @@ impl PlaywrightTest {
         let Some(last) = self.results.last() else {
             return CaseResult::because(Outcome::Skip, "it did not run");
         };
-        let told = last
-            .error
-            .as_ref()
-            .map(PlaywrightFailure::told)
-            .unwrap_or_default();
-        let verdict = CaseResult::of_word(&last.status, told);
+        let told = last.error.as_ref().map(PlaywrightFailure::told);
+        let verdict = CaseResult::of_word(&last.status, told.unwrap_or_default());
         let should_fail = &*self.expected_status == "failed";
         match (&*self.status, verdict.outcome) {
             ("unexpected", Outcome::Pass) if should_fail => {
@@ -223,10 +204,9 @@ impl PlaywrightTest {
                 CaseResult::because(Outcome::Skip, self.skip_reason())
             }
             ("expected" | "flaky" | "unexpected" | "skipped", _) => verdict,
-            _ => CaseResult::because(
-                Outcome::Error,
-                &format!("`{}` is no known result", &*self.status),
-            ),
+            (other, _) => {
+                CaseResult::because(Outcome::Error, &format!("`{other}` is no known result"))
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use crate::{
     case_result::CaseResult,
     error::ReadError,
     format::{Opening, ReportFormat},
-    model::{Dialect, RecordKind, Report, ReportCase},
+    model::{Dialect, Report, ReportCase},
     plumbing::{InputWindow, LogLines},
     tap::TapStream,
 };
@@ -17,45 +17,42 @@ impl Dialect {
     pub const Prove: Self = Self::new("prove -v");
 }
 
-pub struct ProveFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Prove,
+    recognises,
+    read,
+};
 
-impl ReportFormat for ProveFormat {
-    fn name(&self) -> &'static str {
-        "`prove -v` output"
-    }
+fn recognises(opening: &Opening<'_>) -> bool {
+    let heading = ScriptHeading::of(opening.line());
+    heading.is_some_and(|heading| heading.file.ends_with(".t") || heading.file.starts_with("t/"))
+}
 
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        let heading = opening.line().and_then(ScriptHeading::of);
-        heading
-            .is_some_and(|heading| heading.file.ends_with(".t") || heading.file.starts_with("t/"))
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut lines = LogLines::new(input);
-        let mut script = ProveScript::new(Report::new(Dialect::Prove), "");
-        let mut has_result = false;
-        while let Some(line) = lines.next()? {
-            let line = line.trim_end();
-            let mut text = line;
-            if let Some(heading) = ScriptHeading::of(line) {
-                script = ProveScript::new(script.finish()?, heading.file);
-                (text, has_result) = (heading.rest, false);
-            } else if let Some(result) = line.strip_prefix("Result: ") {
-                let mut report = script.finish()?;
-                if !matches!(result, "PASS" | "NOTESTS") {
-                    report.check_failed_run();
-                }
-                (script, has_result) = (ProveScript::new(report, ""), true);
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let mut lines = LogLines::new(input);
+    let mut script = ProveScript::new(Report::default(), "");
+    let mut has_result = false;
+    while let Some(line) = lines.next()? {
+        let line = line.trim_end();
+        let mut text = line;
+        if let Some(heading) = ScriptHeading::of(line) {
+            script = ProveScript::new(script.finish()?, heading.file);
+            (text, has_result) = (heading.rest, false);
+        } else if let Some(result) = line.strip_prefix("Result: ") {
+            let mut report = script.finish()?;
+            if !matches!(result, "PASS" | "NOTESTS") {
+                report.check_failed_run();
             }
-            script.line(text).map_err(|cause| lines.malformed(cause))?;
-            script.stream.report().within_limits()?;
+            (script, has_result) = (ProveScript::new(report, ""), true);
         }
-        let report = script.finish()?;
-        if !has_result && !report.suites[0].filtered {
-            return Err(ReadError::Truncated("it has no `Result:` line".into()));
-        }
-        Ok(report)
+        script.line(text).map_err(|cause| lines.malformed(cause))?;
+        script.stream.report.within_limits()?;
     }
+    let report = script.finish()?;
+    if !has_result && !report.suites[0].filtered {
+        return Err(ReadError::Truncated("it has no `Result:` line".into()));
+    }
+    Ok(report)
 }
 
 /// `t/pay.t .... `, which `--timer` starts with the time.
@@ -100,12 +97,8 @@ impl ProveScript {
         let failed = pattern!(
             r"^(?:Dubious, test returned ([0-9]+)|Failed [0-9]+/[0-9]+ subtests|All [0-9]+ subtests passed|No subtests run)"
         );
-        if self.file.is_empty()
-            || self
-                .verdict
-                .as_ref()
-                .is_some_and(|it| it.outcome.is_failure())
-        {
+        let outcome = self.verdict.as_ref().map(|verdict| verdict.outcome);
+        if self.file.is_empty() || outcome.is_some_and(Outcome::is_failure) {
             return Ok(());
         }
         if let Some(reason) = line.strip_prefix("skipped: ") {
@@ -144,8 +137,7 @@ impl ProveScript {
         if !verdict.outcome.proves() && !cases_explain_it {
             report.push(ReportCase {
                 file: &self.file,
-                role: RecordKind::Whole,
-                ..verdict.case(0, "")
+                ..verdict.whole(0)
             });
         }
         Ok(report)

@@ -5,10 +5,10 @@ use claimgate_model::evidence::Outcome;
 use crate::{
     case_result::{CaseResult, FailureText},
     error::ReadError,
-    format::{Opening, ReportFormat},
-    model::{Dialect, RecordKind, Report, ReportCase},
+    format::ReportFormat,
+    model::{Dialect, Report, ReportCase},
     plumbing::{
-        Excerpt, InputWindow,
+        Excerpt,
         numbers::{count, millis_of_seconds},
         xml::{self, XmlElement, XmlHandler},
     },
@@ -20,29 +20,11 @@ impl Dialect {
     pub const Robot: Self = Self::new("Robot Framework XML");
 }
 
-pub struct RobotFormat;
-
-impl ReportFormat for RobotFormat {
-    fn name(&self) -> &'static str {
-        "Robot Framework XML"
-    }
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_root(RobotReader::ROOTS)
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = RobotReader {
-            report: Report::new(Dialect::Robot),
-            suites: Vec::new(),
-            test: RobotTest::default(),
-            message: Excerpt::default(),
-            is_innermost_keyword: false,
-        };
-        xml::walk(input, &mut reader)?;
-        Ok(reader.report)
-    }
-}
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Robot,
+    recognises: |opening| opening.has_root(RobotReader::ROOTS),
+    read: |input| Ok(xml::walk::<RobotReader>(input)?.report),
+};
 
 enum RobotElement {
     Suite,
@@ -78,6 +60,7 @@ struct RobotTest {
     left_out_a_keyword: bool,
 }
 
+#[derive(Default)]
 struct RobotReader {
     report: Report,
     /// Those that are open, outermost first.
@@ -102,14 +85,13 @@ impl XmlHandler for RobotReader {
             ("suite", _) => self.open_suite(element)?,
             ("test", _) => {
                 self.test = RobotTest {
-                    name: element.attributes(["name"])?.concat(),
+                    name: element.attribute("name")?.into(),
                     ..RobotTest::default()
                 };
                 RobotElement::Test
             }
             ("kw", Some(RobotElement::Suite)) => {
-                let [kind] = element.attributes(["type"])?;
-                match kind.eq_ignore_ascii_case("teardown") {
+                match element.attribute("type")?.eq_ignore_ascii_case("teardown") {
                     true => RobotElement::SuiteTeardown,
                     false => RobotElement::Other,
                 }
@@ -121,9 +103,8 @@ impl XmlHandler for RobotReader {
             ("status", Some(parent)) => self.open_status(element, parent)?,
             ("total", _) => RobotElement::Totals,
             ("stat", Some(RobotElement::Totals)) => {
-                let [failed] = element.attributes(["fail"])?;
-                self.report
-                    .check_totals(count(&failed), self.report.failures());
+                let admitted = count(&element.attribute("fail")?);
+                self.report.check_totals(admitted, self.report.failures());
                 RobotElement::Other
             }
             _ => RobotElement::Other,
@@ -208,8 +189,7 @@ impl RobotReader {
             {
                 self.report.push(ReportCase {
                     file: &suite.source,
-                    role: RecordKind::Whole,
-                    ..verdict.case(suite.position, "")
+                    ..verdict.whole(suite.position)
                 });
             }
             _ => {}
@@ -220,10 +200,8 @@ impl RobotReader {
         let test = &mut self.test;
         let mut verdict = test.verdict.take().unwrap_or_else(CaseResult::unfinished);
         if test.left_out_a_keyword && !test.ran_a_keyword {
-            verdict.add(CaseResult::because(
-                Outcome::Skip,
-                "none of its keywords ran",
-            ));
+            let reason = "none of its keywords ran";
+            verdict.add(CaseResult::because(Outcome::Skip, reason));
         }
         let suite = self.suites.last();
         self.report.push(ReportCase {

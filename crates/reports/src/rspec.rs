@@ -1,13 +1,13 @@
 //! What `rspec --format json` writes.
 
-use claimgate_model::evidence::{Outcome, text::pattern};
+use claimgate_model::evidence::text::pattern;
 use serde::{Deserialize, de::MapAccess};
 
 use crate::{
     case_result::{CaseResult, FailureText},
     error::ReadError,
     format::{Opening, ReportFormat},
-    model::{CaseGatherer, Dialect, RecordKind, Report, ReportCase},
+    model::{CaseGatherer, Dialect, Report, ReportCase},
     plumbing::{
         InputWindow,
         json::{self, JsonFields, JsonText, UnreadValue},
@@ -22,36 +22,25 @@ impl Dialect {
     pub const RspecJson: Self = Self::new("RSpec JSON");
 }
 
-pub struct RspecFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::RspecJson,
+    recognises,
+    read,
+};
 
-impl ReportFormat for RspecFormat {
-    fn name(&self) -> &'static str {
-        "RSpec JSON"
-    }
+fn recognises(opening: &Opening<'_>) -> bool {
+    opening.has_key("examples.full_description") || opening.has_key("summary.example_count")
+}
 
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_key("examples.full_description") || opening.has_key("summary.example_count")
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let reader: RspecReader = json::read_object(input)?;
+    let (mut report, summary) = (reader.cases.finish(), reader.summary);
+    if reader.longest > 0.0 && reader.longest < LONGEST_IN_A_DRY_RUN {
+        report.withdraw_passes(0..report.case_count(), &CaseResult::dry_run());
     }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = RspecReader {
-            cases: CaseGatherer::new(Dialect::RspecJson),
-            summary: RspecSummary::default(),
-            longest: 0.0,
-        };
-        json::read_object(input, &mut reader)?;
-        let RspecSummary {
-            failure_count,
-            errors_outside_of_examples_count,
-        } = reader.summary;
-        let mut report = reader.cases.finish();
-        if reader.longest > 0.0 && reader.longest < LONGEST_IN_A_DRY_RUN {
-            report.withdraw_passes(0..report.case_count(), &CaseResult::dry_run());
-        }
-        let admitted = failure_count.saturating_add(errors_outside_of_examples_count);
-        report.check_totals(admitted, report.failures());
-        Ok(report)
-    }
+    let admitted = (summary.failure_count).saturating_add(summary.errors_outside_of_examples_count);
+    report.check_totals(admitted, report.failures());
+    Ok(report)
 }
 
 #[derive(Default, Deserialize)]
@@ -83,6 +72,7 @@ struct RspecException {
     backtrace: JsonText,
 }
 
+#[derive(Default)]
 struct RspecReader {
     cases: CaseGatherer,
     summary: RspecSummary,
@@ -113,19 +103,16 @@ impl JsonFields for RspecReader {
 impl RspecReader {
     fn message(&mut self, message: &str) -> Result<(), ReadError> {
         let load_error = pattern!(r"(?ms)^An error occurred while loading ([^\n]+)\.$(.*)");
+        let other_error = pattern!(r"^\s*(An error occurred|While loading) .*");
         if let Some(found) = load_error.captures(message) {
             self.cases.push(ReportCase {
                 file: &found[1],
-                role: RecordKind::Whole,
-                ..CaseResult::new(Outcome::Error, FailureText::trace(&found[2])).case(0, "")
+                ..CaseResult::error(&found[2]).whole(0)
             });
-        } else if let Some(heading) =
-            pattern!(r"^\s*(An error occurred|While loading) .*").find(message)
-        {
+        } else if let Some(heading) = other_error.find(message) {
             self.cases.push(ReportCase {
-                role: RecordKind::Whole,
-                ..CaseResult::new(Outcome::Error, FailureText::trace(message))
-                    .case(0, heading.as_str().trim())
+                name: heading.as_str().trim(),
+                ..CaseResult::error(message).whole(0)
             });
         }
         self.cases.report.within_limits()
@@ -144,9 +131,7 @@ impl RspecReader {
         let in_id = example.id.rsplit_once('[');
         self.cases.push(ReportCase {
             file: in_id.map_or(&*example.file_path, |(file, _)| file),
-            millis: example
-                .run_time
-                .and_then(|seconds| whole_millis(seconds * 1000.0)),
+            millis: example.run_time.and_then(|it| whole_millis(it * 1000.0)),
             ..CaseResult::of_word(&example.status, told).case(0, &example.full_description)
         });
         self.cases.report.within_limits()

@@ -14,42 +14,40 @@ impl Dialect {
     pub const Suite: Self = Self::new("suite TSV");
 }
 
-pub struct SuiteTsv;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Suite,
+    recognises,
+    read,
+};
 
-impl ReportFormat for SuiteTsv {
-    fn name(&self) -> &'static str {
-        "tab-separated suite results"
-    }
+/// A title may stand above a header row. Without a header, only the first line can tell.
+fn recognises(opening: &Opening<'_>) -> bool {
+    let Opening::Line { text, is_first } = opening else {
+        return false;
+    };
+    let cells = cells(text);
+    TsvColumns::of_header(&cells).is_some() || (*is_first && is_a_row(&cells))
+}
 
-    /// A title may stand above a header row. Without a header, only the first line can tell.
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        let Opening::Line { text, is_first } = opening else {
-            return false;
-        };
-        let cells = cells(text);
-        TsvColumns::of_header(&cells).is_some() || (*is_first && is_a_row(&cells))
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut report = Report::new(Dialect::Suite);
-        let mut columns = TsvColumns::USUAL;
-        let mut lines = LogLines::new(input);
-        while let Some(line) = lines.next()? {
-            let cells = cells(&line);
-            if cells.iter().all(|cell| cell.is_empty()) || line.starts_with('#') {
-                continue;
-            } else if let Some(header) = TsvColumns::of_header(&cells) {
-                columns = header;
-            } else if let Some(case) = columns.case(&cells) {
-                report.push(case);
-                report.within_limits()?;
-            } else {
-                let cause = "a row needs a name and a result, with a tab between them";
-                return Err(lines.malformed(cause));
-            }
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let mut report = Report::default();
+    let mut columns = TsvColumns::USUAL;
+    let mut lines = LogLines::new(input);
+    while let Some(line) = lines.next()? {
+        let cells = cells(&line);
+        if cells.iter().all(|cell| cell.is_empty()) || line.starts_with('#') {
+            continue;
+        } else if let Some(header) = TsvColumns::of_header(&cells) {
+            columns = header;
+        } else if let Some(case) = columns.case(&cells) {
+            report.push(case);
+            report.within_limits()?;
+        } else {
+            let cause = "a row needs a name and a result, with a tab between them";
+            return Err(lines.malformed(cause));
         }
-        Ok(report)
     }
+    Ok(report)
 }
 
 /// Spreadsheets quote and pad cells.
@@ -83,11 +81,7 @@ impl TsvColumns {
     };
 
     fn of_header(cells: &[&str]) -> Option<Self> {
-        let position = |title: &str| {
-            cells
-                .iter()
-                .position(|cell| cell.eq_ignore_ascii_case(title))
-        };
+        let position = |title: &str| cells.iter().position(|it| it.eq_ignore_ascii_case(title));
         let first_of = |titles: [&str; 3]| titles.into_iter().find_map(position);
         let columns = Self {
             name: first_of(["name", "test", "case"])?,

@@ -8,10 +8,10 @@ use foldhash::HashSet;
 use crate::{
     case_result::CaseResult,
     error::ReadError,
-    format::{Opening, ReportFormat},
+    format::ReportFormat,
     model::{Dialect, RecordKind, Report, ReportCase},
     plumbing::{
-        Excerpt, ExplanationPart, FailureExplanation, InputWindow,
+        Excerpt, ExplanationPart, FailureExplanation,
         numbers::count,
         xml::{self, XmlElement, XmlHandler},
     },
@@ -24,31 +24,11 @@ impl Dialect {
     pub const Testng: Self = Self::new("TestNG results");
 }
 
-pub struct TestngFormat;
-
-impl ReportFormat for TestngFormat {
-    fn name(&self) -> &'static str {
-        "TestNG results"
-    }
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_root(TestngReader::ROOTS)
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = TestngReader {
-            report: Report::new(Dialect::Testng),
-            suite: 0,
-            class: String::new(),
-            methods: Vec::new(),
-            explanation: FailureExplanation::default(),
-            values: Vec::new(),
-            value: Excerpt::default(),
-        };
-        xml::walk(input, &mut reader)?;
-        Ok(reader.report)
-    }
-}
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Testng,
+    recognises: |opening| opening.has_root(TestngReader::ROOTS),
+    read: |input| Ok(xml::walk::<TestngReader>(input)?.report),
+};
 
 enum TestngElement {
     Results { admitted: usize },
@@ -81,6 +61,7 @@ struct TestngMethod {
     millis: Option<u32>,
 }
 
+#[derive(Default)]
 struct TestngReader {
     report: Report,
     suite: usize,
@@ -102,17 +83,16 @@ impl XmlHandler for TestngReader {
         element: &XmlElement<'_>,
         parent: Option<&TestngElement>,
     ) -> Result<TestngElement, ReadError> {
-        let attribute = |name| element.attributes([name]).map(|value| value.concat());
         Ok(match (element.name(), parent) {
             ("testng-results", _) => TestngElement::Results {
-                admitted: count(&attribute("failed")?),
+                admitted: count(&element.attribute("failed")?),
             },
             ("test", _) => {
-                self.suite = self.report.open_suite(0, &attribute("name")?, "");
+                self.suite = self.report.open_suite(0, &element.attribute("name")?, "");
                 TestngElement::Other
             }
             ("class", _) => {
-                self.class = attribute("name")?;
+                self.class = element.attribute("name")?.into();
                 TestngElement::Class
             }
             ("test-method", Some(TestngElement::Class)) => {
@@ -120,7 +100,7 @@ impl XmlHandler for TestngReader {
             }
             ("test-method", _) => return Err(element.malformed("a <test-method> is in no <class>")),
             ("exception", _) => {
-                self.explanation.kind = attribute("class")?;
+                self.explanation.kind = element.attribute("class")?.into();
                 TestngElement::Other
             }
             ("value", _) => TestngElement::Value,

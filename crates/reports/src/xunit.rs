@@ -4,10 +4,10 @@ use std::mem;
 
 use crate::{
     error::ReadError,
-    format::{Opening, ReportFormat},
+    format::ReportFormat,
     model::{Dialect, RecordKind, Report, ReportCase},
     plumbing::{
-        ExplanationPart, FailureExplanation, InputWindow, dotnet,
+        ExplanationPart, FailureExplanation, dotnet,
         numbers::{count, millis_of_seconds},
         xml::{self, XmlElement, XmlHandler},
     },
@@ -19,28 +19,11 @@ impl Dialect {
     pub const Xunit: Self = Self::new("xUnit.net XML");
 }
 
-pub struct XunitFormat;
-
-impl ReportFormat for XunitFormat {
-    fn name(&self) -> &'static str {
-        "xUnit.net XML"
-    }
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_root(XunitReader::ROOTS)
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = XunitReader {
-            report: Report::new(Dialect::Xunit),
-            assembly: 0,
-            framework: String::new(),
-            explanation: FailureExplanation::default(),
-        };
-        xml::walk(input, &mut reader)?;
-        Ok(reader.report)
-    }
-}
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Xunit,
+    recognises: |opening| opening.has_root(XunitReader::ROOTS),
+    read: |input| Ok(xml::walk::<XunitReader>(input)?.report),
+};
 
 enum XunitElement {
     Assembly {
@@ -61,6 +44,7 @@ struct XunitRecord {
     millis: Option<u32>,
 }
 
+#[derive(Default)]
 struct XunitReader {
     report: Report,
     assembly: usize,
@@ -91,7 +75,7 @@ impl XmlHandler for XunitReader {
             "test" => XunitElement::Record(XunitRecord::of_test(element)?),
             "error" => XunitElement::Record(XunitRecord::of_error(element)?),
             "failure" => {
-                self.explanation.kind = element.attributes(["exception-type"])?.concat();
+                self.explanation.kind = element.attribute("exception-type")?.into();
                 XunitElement::Other
             }
             "message" | "reason" => XunitElement::Text(ExplanationPart::Message),
@@ -148,11 +132,7 @@ impl XunitRecord {
         let [kind, name] = element.attributes(["type", "name"])?;
         let is_of_a_class = kind == "test-class-cleanup";
         Ok(Self {
-            class: if is_of_a_class {
-                name.into()
-            } else {
-                String::new()
-            },
+            class: if is_of_a_class { &name } else { "" }.into(),
             name: String::new(),
             result: "error".into(),
             role: RecordKind::Whole,

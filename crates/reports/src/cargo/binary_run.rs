@@ -4,6 +4,7 @@ use claimgate_model::evidence::{Outcome, text::pattern};
 use foldhash::{HashMap, HashSet};
 
 use crate::{
+    case_result::FailureText,
     model::{Report, ReportCase},
     plumbing::{Excerpt, numbers::millis_of_seconds, symptom::note},
 };
@@ -21,10 +22,7 @@ impl TestLine {
         let (start, verdict) = line.split_once(" ...")?;
         let (_, name) = start.split_once("test ")?;
         let modes = [" - should panic", " - compile fail", " - compile"];
-        let name = modes
-            .iter()
-            .find_map(|mode| name.strip_suffix(mode))
-            .unwrap_or(name);
+        let bare = modes.iter().find_map(|mode| name.strip_suffix(mode));
         let verdict = verdict.trim();
         let (word, reason) = verdict.split_once(", ").unwrap_or((verdict, ""));
         let outcome = match word.split(" <").next() {
@@ -34,7 +32,7 @@ impl TestLine {
             _ => word.starts_with("bench:").then_some(Outcome::Skip),
         };
         Some(Self {
-            name: name.into(),
+            name: bare.unwrap_or(name).into(),
             outcome,
             reason: reason.into(),
         })
@@ -154,7 +152,7 @@ impl BinaryRun {
             let outcome = test.outcome.unwrap_or(Outcome::Error);
             let output = self.outputs.get_mut(&test.name).map(Excerpt::take);
             let output = output.unwrap_or_default();
-            let note = (!outcome.proves()).then(|| note("", &test.reason, &output));
+            let note = (!outcome.proves()).then(|| note(FailureText::new(&test.reason, &output)));
             report.push(ReportCase {
                 millis,
                 note: note.as_ref(),

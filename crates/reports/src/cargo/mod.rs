@@ -14,7 +14,7 @@ use crate::{
     case_result::CaseResult,
     error::ReadError,
     format::{Opening, ReportFormat},
-    model::{Dialect, RecordKind, Report, ReportCase},
+    model::{Dialect, Report},
     plumbing::{InputWindow, LogLines},
 };
 
@@ -23,48 +23,42 @@ impl Dialect {
     pub const Cargo: Self = Self::new("cargo test output");
 }
 
-pub struct CargoFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Cargo,
+    recognises,
+    read,
+};
 
-impl ReportFormat for CargoFormat {
-    fn name(&self) -> &'static str {
-        "`cargo test` output"
-    }
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        let line = opening.line().unwrap_or_default();
-        announced(line).is_some() || CargoHeader::of(line).is_some()
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut log = CargoLog {
-            report: Report::new(Dialect::Cargo),
-            header: None,
-            since_header: SinceHeader::Output,
-            block: None,
-            starts_invocation: true,
-        };
-        let mut lines = LogLines::new(input);
-        while let Some(line) = lines.next()? {
-            log.line(line.trim_end())
-                .map_err(|cause| lines.malformed(cause))?;
-            log.report.within_limits()?;
-        }
-        log.finish(lines.ended())
-    }
+fn recognises(opening: &Opening<'_>) -> bool {
+    announced(opening.line()).is_some() || CargoHeader::of(opening.line()).is_some()
 }
 
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let mut log = CargoLog::default();
+    let mut lines = LogLines::new(input);
+    while let Some(line) = lines.next()? {
+        log.line(line.trim_end())
+            .map_err(|cause| lines.malformed(cause))?;
+        log.report.within_limits()?;
+    }
+    log.finish(lines.ended())
+}
+
+#[derive(Default)]
 struct CargoLog {
     report: Report,
     header: Option<CargoHeader>,
     since_header: SinceHeader,
     block: Option<BinaryRun>,
-    starts_invocation: bool,
+    /// A binary has run since cargo last finished a build.
+    in_invocation: bool,
 }
 
 /// What has followed the last header.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum SinceHeader {
     Nothing,
+    #[default]
     Output,
     Passes,
     Failure,
@@ -118,7 +112,7 @@ impl CargoLog {
         } else if line.starts_with("error: could not compile") {
             self.report.admit(line);
         } else if line.trim_start().starts_with("Finished ") {
-            self.starts_invocation = true;
+            self.in_invocation = false;
         } else if self.since_header == SinceHeader::Nothing && !line.trim().is_empty() {
             self.since_header = SinceHeader::Output;
         }
@@ -132,10 +126,7 @@ impl CargoLog {
         if summary.is_none() {
             let crash =
                 CaseResult::because(Outcome::Error, "the test binary crashed or exited early");
-            self.report.push(ReportCase {
-                role: RecordKind::Whole,
-                ..crash.case(suite, "")
-            });
+            self.report.push(crash.whole(suite));
         }
         // Doc tests come in two blocks under one header.
         let passed = summary.is_some_and(|summary| summary.failed == 0);
@@ -152,7 +143,7 @@ impl CargoLog {
         let suite = self.report.open_suite(0, &header.binary, &header.file);
         let opened = &mut self.report.suites[suite];
         opened.documentation = header.documentation;
-        opened.starts_invocation = mem::take(&mut self.starts_invocation);
+        opened.starts_invocation = !mem::replace(&mut self.in_invocation, true);
         suite
     }
 

@@ -20,9 +20,7 @@ use crate::{
 const MAX_BRANCHES: u64 = 10_000;
 
 pub fn read(input: InputWindow<'_>) -> Result<CoverageFile, ReadError> {
-    let mut reader = CoberturaReader::default();
-    xml::walk(input, &mut reader)?;
-    Ok(reader.coverage)
+    Ok(xml::walk::<CoberturaReader>(input)?.coverage)
 }
 
 enum CoberturaElement {
@@ -65,7 +63,7 @@ impl XmlHandler for CoberturaReader {
             }
             "source" => CoberturaElement::Source,
             "class" => CoberturaElement::Class {
-                file: element.attributes(["filename"])?.concat(),
+                file: element.attribute("filename")?.into(),
             },
             "method" => {
                 self.method = Some(CoberturaMethod {

@@ -46,14 +46,8 @@ impl Hits {
 }
 
 /// Whether each of some things was hit.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Marks<K>(HashMap<K, bool>);
-
-impl<K> Default for Marks<K> {
-    fn default() -> Self {
-        Self(HashMap::default())
-    }
-}
 
 impl<K: Eq + Hash> Marks<K> {
     pub fn mark(&mut self, key: K, is_hit: bool) {

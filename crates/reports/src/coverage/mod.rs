@@ -35,10 +35,6 @@ impl CoverageFile {
         self.files.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
-    }
-
     /// Every way in which one of its files may be meant.
     pub fn spellings(&self) -> Vec<String> {
         let paths = self.files.keys();

@@ -112,19 +112,14 @@ impl OpenCase {
         if names_a_result(name) {
             self.word(value);
         } else if let Some(outcome) = flag(name, value) {
-            self.also(CaseResult::because(
-                outcome,
-                &format!("it has {name}=\"{value}\""),
-            ));
+            let reason = format!("it has {name}=\"{value}\"");
+            self.also(CaseResult::because(outcome, &reason));
         }
     }
 
     fn word(&mut self, word: &str) {
         // These say that it ran, and leave the result to its children.
-        let is_neutral = ["", "run", "completed", "executed"]
-            .iter()
-            .any(|neutral| word.eq_ignore_ascii_case(neutral));
-        if !is_neutral {
+        if !is_one_of(word, &["", "run", "completed", "executed"]) {
             self.also(CaseResult::of_word(word, FailureText::default()));
         }
     }
@@ -140,10 +135,8 @@ impl OpenCase {
             }
             _ if names_a_result(name) => {
                 if let Some(outcome) = case_result::known(value) {
-                    self.also(CaseResult::because(
-                        outcome,
-                        &format!("its {name} is {value}"),
-                    ));
+                    let reason = format!("its {name} is {value}");
+                    self.also(CaseResult::because(outcome, &reason));
                 }
             }
             "failed" | "failure" | "aborted" if is_true(value) => self.attribute(name, value),
@@ -259,9 +252,7 @@ fn skip(told: FailureText<'_>) -> CaseResult {
 }
 
 fn names_a_result(name: &str) -> bool {
-    ["status", "result", "outcome", "state", "verdict"]
-        .iter()
-        .any(|known| name.eq_ignore_ascii_case(known))
+    is_one_of(name, &["status", "result", "outcome", "state", "verdict"])
 }
 
 /// What an attribute says that is named after a result: `skipped="true"`, `success="false"`,
@@ -287,7 +278,9 @@ fn is_true(value: &str) -> bool {
 }
 
 fn is_false(value: &str) -> bool {
-    ["false", "0", "no"]
-        .iter()
-        .any(|no| value.eq_ignore_ascii_case(no))
+    is_one_of(value, &["false", "0", "no"])
+}
+
+fn is_one_of(word: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| word.eq_ignore_ascii_case(known))
 }

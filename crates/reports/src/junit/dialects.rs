@@ -86,6 +86,7 @@ pub fn counts_assertions(dialect: Dialect) -> bool {
 /// Finds the errors outside any test that a runner writes as if they were tests.
 pub fn outside_the_tests(case: ReportCase<'_>) -> ReportCase<'_> {
     let role = RecordKind::Whole;
+    let hook_of_jest = "Test execution failure: could be caused by test hooks";
     match case.class {
         _ if !case.outcome.is_failure() => case,
         "vitest unhandled errors" => ReportCase {
@@ -94,12 +95,7 @@ pub fn outside_the_tests(case: ReportCase<'_>) -> ReportCase<'_> {
             role,
             ..case
         },
-        _ if case
-            .name
-            .contains("Test execution failure: could be caused by test hooks") =>
-        {
-            ReportCase { role, ..case }
-        }
+        _ if case.name.contains(hook_of_jest) => ReportCase { role, ..case },
         _ => case,
     }
 }

@@ -19,33 +19,21 @@ use self::{
 use crate::{
     case_result::{self, FailureText},
     error::ReadError,
-    format::{Opening, ReportFormat},
-    model::{Dialect, RecordKind, Report, ReportCase},
+    format::ReportFormat,
+    model::{Dialect, Report, ReportCase},
     plumbing::{
-        Excerpt, InputWindow,
+        Excerpt,
         xml::{self, XmlElement, XmlHandler, take_text},
     },
 };
 
-pub struct JunitFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Junit,
+    recognises: |opening| opening.has_root(JunitReader::ROOTS),
+    read: |input| xml::walk(input).map(JunitReader::finish),
+};
 
-impl ReportFormat for JunitFormat {
-    fn name(&self) -> &'static str {
-        "JUnit XML"
-    }
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_root(JunitReader::ROOTS)
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = JunitReader::new();
-        xml::walk(input, &mut reader)?;
-        Ok(reader.finish())
-    }
-}
-
-pub enum JunitElement {
+enum JunitElement {
     Suite(Box<OpenSuite>),
     Case,
     /// A child of a case or suite that is or may be a result.
@@ -59,10 +47,11 @@ pub enum JunitElement {
     Other,
 }
 
-pub struct OpenSuite {
+struct OpenSuite {
     outer: usize,
     totals: SuiteTotals,
-    shown_before: ShownCounts,
+    cases_before: usize,
+    failures_before: usize,
 }
 
 /// The result element that is being read. Its buffers are reused.
@@ -74,7 +63,8 @@ struct OpenChild {
     text: Excerpt,
 }
 
-pub struct JunitReader {
+#[derive(Default)]
+struct JunitReader {
     report: Report,
     suite: usize,
     suite_depth: usize,
@@ -159,37 +149,11 @@ impl XmlHandler for JunitReader {
 }
 
 impl JunitReader {
-    pub fn new() -> Self {
-        Self {
-            report: Report::new(Dialect::Junit),
-            suite: 0,
-            suite_depth: 0,
-            root_has_an_id: false,
-            variant: String::new(),
-            spec: String::new(),
-            in_case: false,
-            case: OpenCase::default(),
-            child: OpenChild::default(),
-            failures_shown: 0,
-            expected_failures: 0,
-            node: NodeTotals::default(),
-            tap: TapOutput::default(),
-            never_ran: NeverRan::default(),
-        }
-    }
-
-    pub fn finish(mut self) -> Report {
+    fn finish(mut self) -> Report {
         let unexpected = self.failures_shown - self.expected_failures;
         self.never_ran.apply(&mut self.report);
         self.node.check(&mut self.report, unexpected);
         self.report
-    }
-
-    fn shown(&self) -> ShownCounts {
-        ShownCounts {
-            cases: self.report.case_count(),
-            failures: self.failures_shown,
-        }
     }
 
     fn open_suite(&mut self, element: &XmlElement<'_>) -> Result<JunitElement, ReadError> {
@@ -209,7 +173,8 @@ impl JunitReader {
         Ok(JunitElement::Suite(Box::new(OpenSuite {
             outer,
             totals: SuiteTotals::of(element)?,
-            shown_before: self.shown(),
+            cases_before: self.report.case_count(),
+            failures_before: self.failures_shown,
         })))
     }
 
@@ -232,10 +197,10 @@ impl JunitReader {
     fn close_suite(&mut self, open: &OpenSuite) {
         self.suite_depth -= 1;
         let suite = mem::replace(&mut self.suite, open.outer);
-        let cases = open.shown_before.cases..self.report.case_count();
+        let cases = open.cases_before..self.report.case_count();
         let shown = ShownCounts {
             cases: cases.len(),
-            failures: self.failures_shown - open.shown_before.failures,
+            failures: self.failures_shown - open.failures_before,
         };
         open.totals.check(&mut self.report, shown);
         if suite == open.outer {
@@ -258,9 +223,8 @@ impl JunitReader {
         let name = element.name();
         let letters = name.to_ascii_lowercase().replace(['-', '_'], "");
         if matches!(&*letters, "test" | "case" | "testcase" | "testresult") {
-            return Err(
-                element.malformed(format!("<{name}> may be a result, and is no <testcase>"))
-            );
+            let cause = format!("<{name}> may be a result, and is no <testcase>");
+            return Err(element.malformed(cause));
         }
         match case_result::known(name) {
             Some(outcome) if !outcome.proves() && name != "warning" => {
@@ -321,8 +285,7 @@ impl JunitReader {
             self.report.push(ReportCase {
                 class: &class,
                 variant: &self.variant,
-                role: RecordKind::Whole,
-                ..case::failure(outcome, told).case(self.suite, "")
+                ..case::failure(outcome, told).whole(self.suite)
             });
         }
     }

@@ -73,10 +73,8 @@ impl NeverRan {
 
     pub fn apply(self, report: &mut Report) {
         if !self.clock_is_coarse || report.failures() > 0 {
-            report.withdraw_passes(
-                self.marked,
-                &CaseResult::because(Outcome::Skip, "it never ran"),
-            );
+            let skip = CaseResult::because(Outcome::Skip, "it never ran");
+            report.withdraw_passes(self.marked, &skip);
         }
     }
 }

@@ -123,6 +123,7 @@ impl NodeTotals {
 /// Of a longer line only the two ends are kept, which hold the number and the directive.
 const MAX_LINE: usize = 8192;
 
+/// The skips in the TAP that prove's JUnit XML has as a suite's output. Its cases show none.
 #[derive(Default)]
 pub struct TapOutput {
     line: Vec<u8>,
@@ -162,10 +163,7 @@ impl TapOutput {
     pub fn apply(mut self, report: &mut Report, suite: usize, cases: Range<usize>) {
         self.end_line();
         if let Some(skip) = self.skip_of_all.filter(|_| cases.is_empty()) {
-            report.push(ReportCase {
-                role: RecordKind::Whole,
-                ..skip.case(suite, "")
-            });
+            report.push(skip.whole(suite));
         }
         if self.skips.is_empty() {
             return;

@@ -1,13 +1,16 @@
 //! Builds a report from results that come in any order, as those of a parallel run do. It brings
 //! the cases of each class together, so that the class is stored and placed once.
 
+use std::fmt::Write;
+
 use foldhash::HashMap;
 
 use super::{
-    case::{Dialect, ReportCase},
+    case::ReportCase,
     report::{CaseGroup, Report},
 };
 
+#[derive(Default)]
 pub struct CaseGatherer {
     /// Until `finish` its cases are in the order given, and it has no groups.
     pub report: Report,
@@ -20,17 +23,6 @@ pub struct CaseGatherer {
 }
 
 impl CaseGatherer {
-    pub fn new(dialect: Dialect) -> Self {
-        Self {
-            report: Report::new(dialect),
-            groups: Vec::new(),
-            group_by_key: HashMap::default(),
-            group_of_case: Vec::new(),
-            suite_by_key: HashMap::default(),
-            key: String::new(),
-        }
-    }
-
     /// The innermost of these nested suites of a file, each opened once. Empty titles are left out.
     pub fn suite<'t>(&mut self, file: &str, titles: impl IntoIterator<Item = &'t str>) -> usize {
         let mut suite = 0;
@@ -64,18 +56,11 @@ impl CaseGatherer {
     }
 
     fn group_for(&mut self, case: &ReportCase<'_>) -> u32 {
-        use std::fmt::Write;
-        let ReportCase {
-            suite,
-            class,
-            file,
-            variant,
-            ..
-        } = case;
+        let (class, file) = (case.class, case.file);
         self.key.clear();
         // Writing to a string cannot fail. The lengths keep two keys from reading the same.
-        let _ = write!(self.key, "{suite} {} {} ", class.len(), file.len());
-        self.key.extend([*class, *file, *variant]);
+        let _ = write!(self.key, "{} {} {} ", case.suite, class.len(), file.len());
+        self.key.extend([class, file, case.variant]);
         if let Some(&group) = self.group_by_key.get(self.key.as_str()) {
             return group;
         }
@@ -133,7 +118,7 @@ mod tests {
 
     #[test]
     fn the_cases_of_a_class_come_together_in_their_order() {
-        let mut gatherer = CaseGatherer::new(Dialect::Trx);
+        let mut gatherer = CaseGatherer::default();
         for (class, name) in [("A", "1"), ("B", "2"), ("C", "3"), ("A", "4"), ("B", "5")] {
             gatherer.push(case(class, name));
         }

@@ -65,11 +65,10 @@ pub struct Report {
     failures: usize,
 }
 
-/// Writing, which the formats do.
-impl Report {
-    pub fn new(dialect: Dialect) -> Self {
+impl Default for Report {
+    fn default() -> Self {
         Self {
-            dialect,
+            dialect: Dialect::Junit,
             suites: vec![ReportSuite::default()],
             unplaced_failure: None,
             names: String::new(),
@@ -79,7 +78,10 @@ impl Report {
             failures: 0,
         }
     }
+}
 
+/// Writing, which the formats do.
+impl Report {
     /// Readers ask as they go, which keeps every position within 32 bits.
     pub fn within_limits(&self) -> Result<(), ReadError> {
         self.within_limits_with(0)
@@ -243,10 +245,6 @@ impl Report {
 
     pub fn case_count(&self) -> usize {
         self.cases.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.cases.is_empty()
     }
 
     pub fn group_count(&self) -> usize {

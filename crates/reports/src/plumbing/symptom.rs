@@ -118,18 +118,18 @@ fn mentions(locations: &[TraceLocation<'_>]) -> Vec<ForeignText> {
     paths.into_iter().map(ForeignText::new).collect()
 }
 
-/// `message` may be empty, and is then the first line of `trace` that says something.
-pub fn note(kind: &str, message: &str, trace: &str) -> CaseNote {
-    let locations = locations(trace);
+/// An empty message is taken from the first line of the trace that says something.
+pub fn note(told: FailureText<'_>) -> CaseNote {
+    let locations = locations(told.trace);
     // Python prints the innermost frame last; the others print it first.
     let in_python = locations.iter().rfind(|at| at.path.ends_with(".py"));
     let innermost = in_python.or(locations.first());
     // gotestsum calls every failure `Failed`.
-    let message = first_telling_line(message)
+    let message = first_telling_line(told.message)
         .filter(|message| *message != "Failed")
-        .or_else(|| first_telling_line(trace));
+        .or_else(|| first_telling_line(told.trace));
     let symptom = Symptom {
-        kind: ForeignText::nonempty(kind),
+        kind: ForeignText::nonempty(told.kind),
         message: message.and_then(ForeignText::nonempty),
         location: innermost.map(|at| ForeignText::new(&format!("{}:{}", at.path, at.line))),
     };
@@ -141,7 +141,8 @@ pub fn note(kind: &str, message: &str, trace: &str) -> CaseNote {
 }
 
 /// Tells a timeout from other failures by the phrases that runners use for one.
-pub fn is_timeout(kind: &str, message: &str, trace: &str) -> bool {
+pub fn is_timeout(told: FailureText<'_>) -> bool {
+    let (message, trace) = (told.message, told.trace);
     let kinds = pattern!(
         r"^test timeout$|^testTimeoutFailure$|\.(concurrent\.Timeout|TestTimedOut)Exception$"
     );
@@ -149,7 +150,7 @@ pub fn is_timeout(kind: &str, message: &str, trace: &str) -> bool {
         r#"^\s*(Failed: Timeout|Test timed out in |(Test t|T)imeout of [0-9]+ms exceeded|(Error: )?thrown: "Exceeded timeout of|TimeoutException after )"#
     );
     let said = if message.is_empty() { trace } else { message };
-    kinds.is_match(kind)
+    kinds.is_match(told.kind)
         || openings.is_match(&without_colour(said))
         || trace.contains("panic: test timed out")
         || trace.contains("failed due to timeout")
@@ -206,7 +207,7 @@ mod tests {
             ),
             ("at A.B() in C:\\shop\\B.cs:line 25", "C:\\shop\\B.cs:25"),
         ] {
-            let location = note("", "", trace).symptom.location.unwrap();
+            let location = note(FailureText::trace(trace)).symptom.location.unwrap();
             assert_eq!(location.as_str(), expected);
         }
     }

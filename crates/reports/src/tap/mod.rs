@@ -22,30 +22,28 @@ impl Dialect {
     pub const Tap: Self = Self::new("TAP");
 }
 
-pub struct TapFormat;
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Tap,
+    recognises,
+    read,
+};
 
-impl ReportFormat for TapFormat {
-    fn name(&self) -> &'static str {
-        "TAP"
+fn recognises(opening: &Opening<'_>) -> bool {
+    let start =
+        pattern!(r"^(TAP version [0-9]+ *$|1\.\.[0-9]+( |$)| *(not )?ok( [0-9]+( |$)| - ))");
+    start.is_match(opening.line())
+}
+
+fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let mut stream = TapStream::default();
+    let mut lines = LogLines::new(input);
+    while let Some(line) = lines.next()? {
+        stream.line(&line).map_err(|cause| lines.malformed(cause))?;
+        stream.report.within_limits()?;
     }
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        let start =
-            pattern!(r"^(TAP version [0-9]+ *$|1\.\.[0-9]+( |$)| *(not )?ok( [0-9]+( |$)| - ))");
-        opening.line().is_some_and(|line| start.is_match(line))
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut stream = TapStream::new(Report::new(Dialect::Tap), "");
-        let mut lines = LogLines::new(input);
-        while let Some(line) = lines.next()? {
-            stream.line(&line).map_err(|cause| lines.malformed(cause))?;
-            stream.report().within_limits()?;
-        }
-        match stream.flaw(lines.ended()) {
-            Some(flaw) => Err(ReadError::Truncated(flaw)),
-            None => Ok(stream.finish()),
-        }
+    match stream.flaw(lines.ended()) {
+        Some(flaw) => Err(ReadError::Truncated(flaw)),
+        None => Ok(stream.finish()),
     }
 }
 
@@ -111,11 +109,7 @@ impl TapPlan {
         if self.flaw.is_some() {
             return self.flaw.clone();
         }
-        let TapDocument {
-            points,
-            highest_number,
-            ..
-        } = self.current;
+        let (points, highest_number) = (self.current.points, self.current.highest_number);
         match self.current.planned {
             None if self.has_earlier => Some("it holds tests outside its plan".into()),
             None => Some("it has no plan (`1..N`)".into()),

@@ -42,21 +42,16 @@ impl TapPoint {
             (_, true) => Outcome::Pass,
             (_, false) => Outcome::Fail,
         };
-        let reason = if outcome == Outcome::Skip {
-            directive.reason
-        } else {
-            ""
-        };
+        let reason = (outcome == Outcome::Skip).then_some(directive.reason);
+        let title = pattern!(r"\\([#\\])").replace_all(title.trim(), "$1");
         Some(Self {
             number,
-            title: pattern!(r"\\([#\\])")
-                .replace_all(title.trim(), "$1")
-                .into(),
+            title: title.into(),
             outcome,
             opens_a_block: without_brace.is_some(),
             may_be_cut: outcome.proves(),
             kind: String::new(),
-            message: reason.into(),
+            message: reason.unwrap_or_default().into(),
             message_follows: false,
             diagnostics: Excerpt::default(),
         })
@@ -141,15 +136,11 @@ impl<'a> TapDirective<'a> {
             return (description, Self::default());
         };
         let (whole, [word, reason]) = found.extract();
+        let title = &description[..description.len() - whole.len()];
+        let is_the_time = word.eq_ignore_ascii_case("time=");
+        let later = any.captures(reason).filter(|_| is_the_time);
+        let [word, reason] = later.map_or([word, reason], |later| later.extract().1);
         let word = word.to_ascii_lowercase();
-        let later = any.captures(reason).filter(|_| word == "time=");
-        let directive = match later.map(|later| later.extract()) {
-            Some((_, [word, reason])) => Self {
-                word: word.to_ascii_lowercase(),
-                reason,
-            },
-            None => Self { word, reason },
-        };
-        (&description[..description.len() - whole.len()], directive)
+        (title, Self { word, reason })
     }
 }

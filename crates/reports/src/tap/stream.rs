@@ -24,8 +24,9 @@ struct WaitingPoint {
     echoes_subtests: bool,
 }
 
+#[derive(Default)]
 pub struct TapStream {
-    report: Report,
+    pub report: Report,
     /// The file that is running, where that is known.
     file: String,
     plan: TapPlan,
@@ -48,19 +49,8 @@ impl TapStream {
         Self {
             report,
             file: file.into(),
-            plan: TapPlan::default(),
-            levels: Vec::new(),
-            last: None,
-            open_blocks: Vec::new(),
-            announced: None,
-            yaml: None,
-            is_version_14: false,
-            gave_up: false,
+            ..Self::default()
         }
-    }
-
-    pub fn report(&self) -> &Report {
-        &self.report
     }
 
     /// The error is the cause that makes the line malformed.
@@ -80,10 +70,7 @@ impl TapStream {
             self.close_block(indent);
         } else if let Some(comment) = text.strip_prefix('#') {
             self.comment(indent, comment.trim());
-        } else if text
-            .get(..9)
-            .is_some_and(|start| start.eq_ignore_ascii_case("Bail out!"))
-        {
+        } else if (text.get(..9).unwrap_or_default()).eq_ignore_ascii_case("Bail out!") {
             self.gave_up = true;
             self.report.stop_early(text);
         } else if line == "TAP version 14" {
@@ -98,7 +85,7 @@ impl TapStream {
             None
         } else if let Some(flaw) = self.plan.flaw() {
             Some(flaw)
-        } else if self.is_in_a_block() {
+        } else if !self.open_blocks.is_empty() && !self.levels.is_empty() {
             Some("its last `{` has no `}`".into())
         } else if !ended && self.last.as_ref().is_some_and(|last| last.point.may_be_cut) {
             Some("its last `ok` has no line break, so a `# SKIP` may be cut off".into())
@@ -115,10 +102,6 @@ impl TapStream {
     pub fn finish(mut self) -> Report {
         self.settle(0);
         self.report
-    }
-
-    fn is_in_a_block(&self) -> bool {
-        !self.open_blocks.is_empty() && !self.levels.is_empty()
     }
 
     fn continues_yaml(&mut self, indent: usize, text: &str) -> bool {
@@ -186,10 +169,7 @@ impl TapStream {
         self.announced = point
             .opens_a_block
             .then(|| self.report.open_suite(suite, "", ""));
-        let inner = subtests
-            .as_ref()
-            .map(|level| level.suite)
-            .or(self.announced);
+        let inner = subtests.as_ref().map(|it| it.suite).or(self.announced);
         let test_file = pattern!(r"^\S*(test|spec)\S*\.[a-z]+$");
         let wraps_a_file = inner.is_some()
             && indent == 0
@@ -258,16 +238,13 @@ impl TapStream {
     fn close_block(&mut self, indent: usize) {
         self.settle(indent + 1);
         let subtests = self.leave_levels_below(indent);
-        let parent = self
-            .open_blocks
-            .last_mut()
-            .filter(|parent| parent.indent == indent);
-        if let (Some(parent), Some(subtests)) = (parent, subtests) {
+        if let (Some(parent), Some(subtests)) = (self.open_blocks.last_mut(), subtests)
+            && parent.indent == indent
+        {
             subtests.check(&mut parent.point);
-            parent.echoes_subtests = match parent.point.outcome.is_failure() {
-                true => subtests.failed,
-                false => parent.echoes_subtests,
-            };
+            if parent.point.outcome.is_failure() {
+                parent.echoes_subtests = subtests.failed;
+            }
         }
         self.settle(indent);
         self.announced = None;

@@ -101,9 +101,9 @@ fn every_format_has_a_report_among_the_fixtures() {
     for format in super::FORMATS {
         let is_of_format = |fixture: &Fixture| {
             let mut input = super::InputWindow::decoding(fixture.text.as_bytes()).unwrap();
-            let found = super::format::format_of(&mut input, super::FORMATS).unwrap();
-            found.name() == format.name()
+            let found = super::format::format_of(&mut input).unwrap();
+            found.dialect == format.dialect
         };
-        assert!(reports.iter().any(is_of_format), "{}", format.name());
+        assert!(reports.iter().any(is_of_format), "{:?}", format.dialect);
     }
 }

@@ -9,7 +9,7 @@ use foldhash::{HashMap, quality::FixedState};
 use crate::{
     case_result::CaseResult,
     error::ReadError,
-    model::{CaseGatherer, Dialect, NameSpan, Report, ReportCase},
+    model::{CaseGatherer, NameSpan, Report, ReportCase},
     plumbing::{dotnet, xml::XmlElement},
 };
 
@@ -75,6 +75,7 @@ struct TrxClass {
 }
 
 /// A definition that came before its results.
+#[derive(Default)]
 struct EarlyDefinition {
     test: TrxTestId,
     owner: u32,
@@ -83,6 +84,7 @@ struct EarlyDefinition {
 }
 
 /// A result that came before its definition.
+#[derive(Default)]
 struct WaitingResult {
     test: TrxTestId,
     position: u32,
@@ -90,17 +92,13 @@ struct WaitingResult {
 
 /// A list that is filled, and sorted when it is first searched. What is added later is not found,
 /// so no input can make it sort again and again.
+#[derive(Default)]
 struct LazilySorted<T> {
     rows: Vec<T>,
     sorted: usize,
 }
 
 impl<T> LazilySorted<T> {
-    const EMPTY: Self = Self {
-        rows: Vec::new(),
-        sorted: 0,
-    };
-
     fn find(&mut self, test: TrxTestId, key: fn(&T) -> TrxTestId) -> &mut [T] {
         if self.sorted == 0 {
             self.rows.sort_unstable_by_key(key);
@@ -117,8 +115,9 @@ impl<T> LazilySorted<T> {
 /// The position of a result that has been given its definition.
 const JOINED: u32 = u32::MAX;
 
+#[derive(Default)]
 pub struct TrxJoin {
-    cases: CaseGatherer,
+    pub cases: CaseGatherer,
     owners: Vec<TrxClass>,
     owner_by_key: HashMap<String, u32>,
     early: LazilySorted<EarlyDefinition>,
@@ -126,20 +125,6 @@ pub struct TrxJoin {
 }
 
 impl TrxJoin {
-    pub fn new() -> Self {
-        Self {
-            cases: CaseGatherer::new(Dialect::Trx),
-            owners: Vec::new(),
-            owner_by_key: HashMap::default(),
-            early: LazilySorted::EMPTY,
-            waiting: LazilySorted::EMPTY,
-        }
-    }
-
-    pub fn report(&mut self) -> &mut Report {
-        &mut self.cases.report
-    }
-
     pub fn within_limits(&self) -> Result<(), ReadError> {
         self.cases.report.within_limits_with(self.early.rows.len())
     }
@@ -184,17 +169,12 @@ impl TrxJoin {
             });
         }
         let owner = &self.owners[owner as usize];
-        for result in results
-            .iter_mut()
-            .take_while(|result| result.position != JOINED)
-        {
+        for result in results.iter_mut().take_while(|it| it.position != JOINED) {
             let position = std::mem::replace(&mut result.position, JOINED) as usize;
-            let displayed = match (
-                self.cases.class_at(position),
-                self.cases.report.name_at(position),
-            ) {
-                ("", name) => name.to_owned(),
-                (class, name) => format!("{class}.{name}"),
+            let name = self.cases.report.name_at(position);
+            let displayed = match self.cases.class_at(position) {
+                "" => name.to_owned(),
+                class => format!("{class}.{name}"),
             };
             let name = dotnet::case_name(&owner.class, &definition.method, &displayed);
             self.cases
@@ -203,9 +183,7 @@ impl TrxJoin {
     }
 
     fn owner_of(&mut self, definition: &TrxDefinition) -> u32 {
-        let TrxDefinition {
-            assembly, class, ..
-        } = definition;
+        let (assembly, class) = (&definition.assembly, &definition.class);
         let entry = self.owner_by_key.entry(format!("{assembly}\0{class}"));
         *entry.or_insert_with(|| {
             self.owners.push(TrxClass {
@@ -220,12 +198,7 @@ impl TrxJoin {
     pub fn finish(mut self) -> Report {
         drop(self.waiting);
         let not_run = CaseResult::because(Outcome::Skip, "it is defined and has no result");
-        for early in self
-            .early
-            .rows
-            .into_iter()
-            .filter(|early| !early.has_result)
-        {
+        for early in self.early.rows.into_iter().filter(|it| !it.has_result) {
             let owner = &self.owners[early.owner as usize];
             let method = self.cases.report.text(early.method);
             let name = dotnet::case_name(&owner.class, method, method).into_owned();

@@ -5,10 +5,10 @@ mod join;
 use self::join::{TrxDefinition, TrxJoin, TrxTestId};
 use crate::{
     error::ReadError,
-    format::{Opening, ReportFormat},
+    format::ReportFormat,
     model::{Dialect, Report},
     plumbing::{
-        Excerpt, ExplanationPart, FailureExplanation, InputWindow,
+        Excerpt, ExplanationPart, FailureExplanation,
         numbers::{count, millis_of_clock},
         xml::{self, XmlElement, XmlHandler},
     },
@@ -20,29 +20,11 @@ impl Dialect {
     pub const Trx: Self = Self::new("TRX");
 }
 
-pub struct TrxFormat;
-
-impl ReportFormat for TrxFormat {
-    fn name(&self) -> &'static str {
-        "TRX"
-    }
-
-    fn recognises(&self, opening: &Opening<'_>) -> bool {
-        opening.has_root(TrxReader::ROOTS)
-    }
-
-    fn read(&self, input: InputWindow<'_>) -> Result<Report, ReadError> {
-        let mut reader = TrxReader::new();
-        xml::walk(input, &mut reader)?;
-        if !reader.is_trx {
-            // CppUnit's XML has the same root.
-            return Err(ReadError::UnknownResults(
-                "XML with the root <TestRun>".into(),
-            ));
-        }
-        Ok(reader.finish())
-    }
-}
+pub const FORMAT: ReportFormat = ReportFormat {
+    dialect: Dialect::Trx,
+    recognises: |opening| opening.has_root(TrxReader::ROOTS),
+    read: |input| xml::walk::<TrxReader>(input)?.finish(),
+};
 
 enum TrxElement {
     /// `<Results>` or `<InnerResults>`. Each child is a result, whatever its name.
@@ -68,6 +50,7 @@ struct OpenResult {
     failures_before: usize,
 }
 
+#[derive(Default)]
 struct TrxReader {
     join: TrxJoin,
     /// It has an element that only TRX has.
@@ -114,7 +97,7 @@ impl XmlHandler for TrxReader {
             ("RunInfo", _) => TrxElement::RunInfo,
             ("Text", Some(TrxElement::RunInfo)) => TrxElement::RunInfoText,
             ("ResultSummary", _) => {
-                self.run_outcome = element.attributes(["outcome"])?.concat();
+                self.run_outcome = element.attribute("outcome")?.into();
                 TrxElement::Other
             }
             ("Counters", _) => {
@@ -146,20 +129,6 @@ impl XmlHandler for TrxReader {
 }
 
 impl TrxReader {
-    fn new() -> Self {
-        Self {
-            join: TrxJoin::new(),
-            is_trx: false,
-            results: Vec::new(),
-            results_seen: 0,
-            failures_seen: 0,
-            definition: TrxDefinition::default(),
-            failures_admitted: 0,
-            run_outcome: String::new(),
-            run_info: Excerpt::default(),
-        }
-    }
-
     fn open_result(&mut self, element: &XmlElement<'_>) -> Result<TrxElement, ReadError> {
         let [test, displayed, outcome, duration] =
             element.attributes(["testId", "testName", "outcome", "duration"])?;
@@ -197,11 +166,16 @@ impl TrxReader {
     fn close_run_info(&mut self) {
         let text = xml::take_text(&mut self.run_info);
         if text.contains("test run was aborted") {
-            self.join.report().stop_early(&text);
+            self.join.cases.report.stop_early(&text);
         }
     }
 
-    fn finish(self) -> Report {
+    fn finish(self) -> Result<Report, ReadError> {
+        if !self.is_trx {
+            // CppUnit's XML has the same root.
+            let described = "XML with the root <TestRun>";
+            return Err(ReadError::UnknownResults(described.into()));
+        }
         let mut report = self.join.finish();
         report.check_totals(self.failures_admitted, self.failures_seen);
         match self.run_outcome.as_str() {
@@ -209,7 +183,7 @@ impl TrxReader {
             "Failed" | "Error" => report.check_failed_run(),
             other => report.stop_early(&format!("the outcome of the run is {other}")),
         }
-        report
+        Ok(report)
     }
 }
 

@@ -6,16 +6,13 @@ mod outline;
 use std::{
     fmt,
     io::{self, BufReader, Read},
-    marker::PhantomData,
     ops::Deref,
 };
 
 use claimgate_model::evidence::text::ForeignText;
 use serde::{
     Deserialize, Deserializer,
-    de::{
-        self, DeserializeOwned, DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor,
-    },
+    de::{DeserializeOwned, DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor},
 };
 use serde_json::error::Category;
 
@@ -27,7 +24,7 @@ use crate::error::ReadError;
 const MAX_STRING: usize = 64 << 20;
 
 /// Takes the fields of an object in order.
-pub trait JsonFields {
+pub trait JsonFields: Default {
     /// Must use `value` exactly once.
     fn field<'de, A: MapAccess<'de>>(
         &mut self,
@@ -56,23 +53,25 @@ impl<'de, A: MapAccess<'de>> UnreadValue<'_, A> {
     /// Reads a list.
     pub fn each<T: DeserializeOwned>(
         self,
-        take: impl FnMut(T) -> Result<(), ReadError>,
+        mut take: impl FnMut(T) -> Result<(), ReadError>,
     ) -> Result<(), A::Error> {
-        self.0.next_value_seed(ListSeed(take, PhantomData))
+        self.0.next_value_seed(ListSeed(&mut take))
     }
 }
 
 /// Reads a document that is an object.
-pub fn read_object(input: InputWindow<'_>, fields: &mut impl JsonFields) -> Result<(), ReadError> {
-    read_document(input, ObjectSeed(fields))
+pub fn read_object<F: JsonFields>(input: InputWindow<'_>) -> Result<F, ReadError> {
+    let mut fields = F::default();
+    read_document(input, ObjectSeed(&mut fields))?;
+    Ok(fields)
 }
 
 /// Reads a document that is a list.
 pub fn read_list<T: DeserializeOwned>(
     input: InputWindow<'_>,
-    take: impl FnMut(T) -> Result<(), ReadError>,
+    mut take: impl FnMut(T) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
-    read_document(input, ListSeed(take, PhantomData))
+    read_document(input, ListSeed(&mut take))
 }
 
 fn read_document(
@@ -80,7 +79,12 @@ fn read_document(
     seed: impl for<'de> DeserializeSeed<'de, Value = ()>,
 ) -> Result<(), ReadError> {
     let lines_before = input.line() - 1;
-    let source = BufReader::with_capacity(64 << 10, ShortStrings::new(input));
+    let source = ShortStrings {
+        input,
+        length: None,
+        after_backslash: false,
+    };
+    let source = BufReader::with_capacity(64 << 10, source);
     let mut json = serde_json::Deserializer::from_reader(source);
     let read = seed.deserialize(&mut json).and_then(|()| json.end());
     read.map_err(|error| match error.classify() {
@@ -133,13 +137,9 @@ impl<'de, F: JsonFields> Visitor<'de> for ObjectSeed<'_, F> {
     }
 }
 
-struct ListSeed<F, T>(F, PhantomData<T>);
+struct ListSeed<'a, T>(&'a mut dyn FnMut(T) -> Result<(), ReadError>);
 
-impl<'de, T, F> DeserializeSeed<'de> for ListSeed<F, T>
-where
-    T: DeserializeOwned,
-    F: FnMut(T) -> Result<(), ReadError>,
-{
+impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for ListSeed<'_, T> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -147,20 +147,16 @@ where
     }
 }
 
-impl<'de, T, F> Visitor<'de> for ListSeed<F, T>
-where
-    T: DeserializeOwned,
-    F: FnMut(T) -> Result<(), ReadError>,
-{
+impl<'de, T: DeserializeOwned> Visitor<'de> for ListSeed<'_, T> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a list")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         while let Some(item) = items.next_element()? {
-            self.0(item).map_err(de::Error::custom)?;
+            self.0(item).map_err(Error::custom)?;
         }
         Ok(())
     }
@@ -172,16 +168,6 @@ struct ShortStrings<'a> {
     /// Of the string that is open.
     length: Option<usize>,
     after_backslash: bool,
-}
-
-impl<'a> ShortStrings<'a> {
-    fn new(input: InputWindow<'a>) -> Self {
-        Self {
-            input,
-            length: None,
-            after_backslash: false,
-        }
-    }
 }
 
 impl Read for ShortStrings<'_> {

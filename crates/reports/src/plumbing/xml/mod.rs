@@ -22,7 +22,7 @@ use crate::error::ReadError;
 const MAX_DEPTH: usize = 256;
 
 /// Takes the elements of a document in order.
-pub trait XmlHandler {
+pub trait XmlHandler: Default {
     /// What the handler remembers about an element while it is open.
     type Open;
 
@@ -67,10 +67,8 @@ impl<'a> XmlElement<'a> {
         for attribute in Attributes::new(self.attributes, 0).with_checks(false) {
             let Attribute { key, value } = attribute
                 .map_err(|error| self.malformed(format!("in <{}>, {error}", self.name)))?;
-            take(
-                key.into_inner(),
-                if has_escapes { unescaped(value) } else { value },
-            );
+            let value = if has_escapes { unescaped(value) } else { value };
+            take(key.into_inner(), value);
         }
         Ok(())
     }
@@ -88,6 +86,11 @@ impl<'a> XmlElement<'a> {
             }
         })?;
         Ok(values)
+    }
+
+    /// Empty where it is absent.
+    pub fn attribute(&self, name: &str) -> Result<Cow<'a, str>, ReadError> {
+        self.attributes([name]).map(|[value]| value)
     }
 
     pub fn has_attribute(&self, name: &str) -> bool {
@@ -131,17 +134,17 @@ pub fn root_name(input: &mut InputWindow<'_>) -> Result<String, ReadError> {
     root.ok_or_else(|| ReadError::Truncated("the XML has no element".into()))
 }
 
-/// Gives the whole input to the handler.
-pub fn walk<H: XmlHandler>(mut input: InputWindow<'_>, handler: &mut H) -> Result<(), ReadError> {
+/// Gives the whole input to a new handler.
+pub fn walk<H: XmlHandler>(mut input: InputWindow<'_>) -> Result<H, ReadError> {
     let mut walk = XmlWalk {
-        handler,
+        handler: H::default(),
         open: Vec::new(),
         names: String::new(),
     };
     loop {
         pass_text(&mut input, |piece| walk.text(piece))?;
         match input.ahead(2)? {
-            [] if walk.open.is_empty() => return Ok(()),
+            [] if walk.open.is_empty() => return Ok(walk.handler),
             [] => return Err(truncated()),
             [_, b'!' | b'?', ..] => walk.remark(&mut input)?,
             _ => walk.tag(&mut input)?,
@@ -149,14 +152,14 @@ pub fn walk<H: XmlHandler>(mut input: InputWindow<'_>, handler: &mut H) -> Resul
     }
 }
 
-struct XmlWalk<'h, H: XmlHandler> {
-    handler: &'h mut H,
+struct XmlWalk<H: XmlHandler> {
+    handler: H,
     /// Each open element, with where its name starts in `names`.
     open: Vec<(H::Open, usize)>,
     names: String,
 }
 
-impl<H: XmlHandler> XmlWalk<'_, H> {
+impl<H: XmlHandler> XmlWalk<H> {
     fn text(&mut self, piece: &[u8]) {
         if let Some((within, _)) = self.open.last() {
             self.handler.text(within, piece);
@@ -189,9 +192,8 @@ impl<H: XmlHandler> XmlWalk<'_, H> {
         let content = content.map_err(|error| malformed(input, &error.to_string()))?;
         if let Some(name) = content.strip_prefix('/') {
             let closed = self.leave(name.trim_ascii_end());
-            return self
-                .handler
-                .close(closed.map_err(|error| explain(input, error.into()))?);
+            let closed = closed.map_err(|error| explain(input, error.into()))?;
+            return self.handler.close(closed);
         }
         let if_empty = content.strip_suffix('/');
         let content = if_empty.unwrap_or(content);
@@ -247,7 +249,7 @@ fn explain(input: &InputWindow<'_>, error: Error) -> ReadError {
 }
 
 /// Text with a stray `&` stays as it was written.
-pub fn unescaped(text: Cow<'_, str>) -> Cow<'_, str> {
+fn unescaped(text: Cow<'_, str>) -> Cow<'_, str> {
     match quick_xml::escape::unescape(&text) {
         Ok(Cow::Owned(plain)) => Cow::Owned(plain),
         _ => text,
@@ -261,7 +263,7 @@ pub fn take_text(excerpt: &mut Excerpt) -> String {
 
 /// Consumes text and CDATA up to the next tag. The parser would hold each in memory whole.
 #[inline]
-pub fn pass_text(input: &mut InputWindow<'_>, mut take: impl FnMut(&[u8])) -> io::Result<()> {
+fn pass_text(input: &mut InputWindow<'_>, mut take: impl FnMut(&[u8])) -> io::Result<()> {
     const CDATA: &[u8] = b"<![CDATA[";
     input.begin_piece();
     loop {

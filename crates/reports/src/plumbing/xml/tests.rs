@@ -27,13 +27,8 @@ impl XmlHandler for Transcript {
 }
 
 fn ours(xml: &str) -> Option<Vec<String>> {
-    let mut transcript = Transcript::default();
-    walk(
-        InputWindow::decoding(xml.as_bytes()).unwrap(),
-        &mut transcript,
-    )
-    .ok()?;
-    Some(transcript.0)
+    let input = InputWindow::decoding(xml.as_bytes()).unwrap();
+    Some(walk::<Transcript>(input).ok()?.0)
 }
 
 fn by_quick_xml(xml: &str) -> Option<Vec<String>> {
