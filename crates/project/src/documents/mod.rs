@@ -10,6 +10,7 @@ use claimgate_model::{
     judge::{CodeEdit, numbered_lines},
 };
 use foldhash::HashMap;
+use itertools::Itertools;
 use sha2::{Digest as _, Sha256};
 
 use crate::tree::memo::Memo;
@@ -47,13 +48,9 @@ impl Sections {
         };
         let mut by_anchor = HashMap::default();
         // A heading's usual anchor goes before another's further ones.
-        for further in [false, true] {
+        for how_many in [1, usize::MAX] {
             for (position, heading) in headings.iter().enumerate() {
-                for anchor in heading
-                    .anchors
-                    .iter()
-                    .take(if further { usize::MAX } else { 1 })
-                {
+                for anchor in heading.anchors.iter().take(how_many) {
                     by_anchor.entry(anchor.to_lowercase()).or_insert(position);
                 }
             }
@@ -69,16 +66,11 @@ impl Sections {
 
     /// The section with its subsections, or else the whole text.
     pub fn passage(&self, anchor: Option<&str>) -> Passage {
-        let heading = match anchor.map(|anchor| self.find(anchor)) {
-            Some(None) => {
-                let anchors = self
-                    .headings
-                    .iter()
-                    .flat_map(|heading| heading.anchors.first());
-                return Passage::NoSuchSection(anchors.cloned().collect());
-            }
-            found => found.flatten(),
-        };
+        let heading = anchor.and_then(|anchor| self.find(anchor));
+        if anchor.is_some() && heading.is_none() {
+            let anchors = self.headings.iter().flat_map(|it| it.anchors.first());
+            return Passage::NoSuchSection(anchors.cloned().collect());
+        }
         Passage::Found(self.wordings.get(&heading, || {
             let whole = 0..self.text.len();
             let bytes = heading.map_or(whole, |heading| self.section(heading));
@@ -102,11 +94,9 @@ impl Sections {
 
     fn find(&self, anchor: &str) -> Option<usize> {
         let anchor = percent_encoding::percent_decode_str(anchor).decode_utf8_lossy();
-        let spellings = [anchor.to_lowercase(), joined_words(&anchor)];
-        let mut found = spellings
-            .iter()
-            .filter_map(|anchor| self.by_anchor.get(anchor));
-        found.next().copied()
+        let written = self.by_anchor.get(&anchor.to_lowercase());
+        let found = written.or_else(|| self.by_anchor.get(&joined_words(&anchor)));
+        found.copied()
     }
 
     fn section(&self, position: usize) -> Range<usize> {
@@ -143,8 +133,7 @@ fn without_margins(text: &str) -> String {
 /// The anchor that docutils and MkDocs make of a title: its words, joined by hyphens.
 fn joined_words(title: &str) -> String {
     let words = title.split(|letter: char| !letter.is_alphanumeric());
-    let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
-    words.join("-").to_lowercase()
+    words.filter(|it| !it.is_empty()).join("-").to_lowercase()
 }
 
 #[cfg(test)]

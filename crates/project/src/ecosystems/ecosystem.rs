@@ -173,7 +173,9 @@ fn dependencies_by_words(
     if conventions.inherits_dependencies {
         let projects = tree.projects();
         let around = projects.outwards(projects.holding(manifest)).skip(1);
-        manifests.extend(around.flat_map(|project| tree.manifests_in(project, conventions)));
+        let folders = around.map(|project| projects.all[project].folder.as_str());
+        let inherited = folders.flat_map(|folder| tree.manifests_at(folder, conventions));
+        manifests.extend(inherited.map(|file| tree.path(file)));
     }
     let mut found = Vec::from_iter(by_name.get(ANY_NAME).into_iter().flatten().cloned());
     let mut position = 0;
@@ -208,7 +210,7 @@ fn projects_by_name(
     let given = pattern!(r#"(?-u:\b)(?:name|app)"?\s*[:=]\s*[:"']?([A-Za-z0-9_./-]+)"#);
     let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
     for manifest in tree.manifests_of(conventions) {
-        let given = match tree.text(&manifest) {
+        let given = match tree.text(manifest) {
             Ok(text) => given.captures(&text).map(|name| name[1].to_owned()),
             Err(_) => Some(ANY_NAME.into()),
         };

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use claimgate_model::evidence::{FileList, FileSet};
+use itertools::Itertools;
 
 /// The sets of the first `roots` nodes. `files` holds each node's own positions in `list`.
 pub fn file_sets(
@@ -17,11 +18,8 @@ pub fn file_sets(
     let Components { members, of_node } = Components::of(edges);
     let below = |component: usize| {
         let targets = members[component].iter().flat_map(|&node| &edges[node]);
-        let mut below = Vec::from_iter(targets.map(|&node| of_node[node]));
-        below.sort_unstable();
-        below.dedup();
-        below.retain(|&other| other != component);
-        below
+        let below = targets.map(|&node| of_node[node]).sorted_unstable().dedup();
+        below.filter(|&other| other != component).collect()
     };
     let below: Vec<Vec<usize>> = (0..members.len()).map(below).collect();
     // A set is dropped once all that lead to it have used it.
@@ -30,11 +28,7 @@ pub fn file_sets(
         users[component] += 1;
     }
 
-    let own_files = |component: usize| {
-        members[component]
-            .iter()
-            .flat_map(|&node| files[node].iter().copied())
-    };
+    let own_files = |component: usize| members[component].iter().flat_map(|&node| &files[node]);
     let mut sets: Vec<Option<Arc<FileSet>>> = vec![None; members.len()];
     for component in 0..members.len() {
         // A helper that leads to nothing more needs no set of its own.
@@ -46,11 +40,11 @@ pub fn file_sets(
         let largest = below[component].iter().flat_map(|&other| &sets[other]);
         let largest = largest.max_by_key(|set| set.size());
         let mut set = largest.map_or_else(|| list.empty_set(), |set| FileSet::clone(set));
-        own_files(component).for_each(|file| set.insert(file, list));
+        own_files(component).for_each(|&file| set.insert(file, list));
         for &other in &below[component] {
             match &sets[other] {
                 Some(theirs) => set.add_all(theirs, list),
-                None => own_files(other).for_each(|file| set.insert(file, list)),
+                None => own_files(other).for_each(|&file| set.insert(file, list)),
             }
             users[other] -= 1;
             sets[other].take_if(|_| users[other] == 0);

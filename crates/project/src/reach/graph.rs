@@ -7,6 +7,7 @@ use claimgate_model::{
     judge::ReachedProject,
 };
 use foldhash::HashMap;
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
@@ -18,9 +19,9 @@ use crate::tree::SourceTree;
 
 pub struct ReachGraph<'a> {
     tree: &'a SourceTree<'a>,
-    /// The tests come first.
+    /// The first nodes are theirs.
+    tests: Vec<&'a RepoPath>,
     nodes: Vec<ReachNode>,
-    tests: usize,
     edges: Vec<Vec<usize>>,
     /// One for each edge.
     causes: Vec<Vec<Option<ReachCause>>>,
@@ -43,28 +44,26 @@ impl<'a> ReachGraph<'a> {
                 nodes.len() - 1
             })
         };
-        let mut nodes = Vec::new();
-        for test in tests.iter().filter_map(|test| tree.position(test.as_str())) {
-            position(&mut nodes, ReachNode::Test(test));
-        }
         let mut graph = Self {
             tree,
-            tests: nodes.len(),
-            nodes,
+            tests: Vec::new(),
+            nodes: Vec::new(),
             edges: Vec::new(),
             causes: Vec::new(),
             members: Vec::new(),
         };
+        let tests = tests.iter().filter_map(|test| tree.position(test.as_str()));
+        for test in tests.unique() {
+            position(&mut graph.nodes, ReachNode::Test(test));
+            graph.tests.push(tree.path(test));
+        }
         while graph.edges.len() < graph.nodes.len() {
             let level = graph.nodes[graph.edges.len()..].par_iter();
             for step in level.map(|node| rules.step(node)).collect::<Vec<_>>() {
                 let next = step.next.into_iter();
-                let mut next = Vec::from_iter(
-                    next.map(|(node, cause)| (position(&mut graph.nodes, node), cause)),
-                );
-                next.sort_by_key(|(node, _)| *node);
-                next.dedup_by_key(|(node, _)| *node);
-                let (edges, causes) = next.into_iter().unzip();
+                let next = next.map(|(node, cause)| (position(&mut graph.nodes, node), cause));
+                let next = next.sorted_by_key(|(node, _)| *node);
+                let (edges, causes) = next.dedup_by(|one, other| one.0 == other.0).unzip();
                 graph.edges.push(edges);
                 graph.causes.push(causes);
                 graph.members.push(step.members);
@@ -74,34 +73,20 @@ impl<'a> ReachGraph<'a> {
     }
 
     pub fn reaches(&self) -> Reaches {
-        let files = self.tree.snapshot.files();
-        let folders = self.tree.projects().all.iter();
-        let list = Arc::new(FileList::new(
-            files,
-            folders.map(|project| project.folder.clone()),
-        ));
-        let sets = closure::file_sets(&self.edges, &self.members, &list, self.tests);
-        let reaches = self
-            .nodes
-            .iter()
-            .zip(sets)
-            .filter_map(|(node, set)| match node {
-                ReachNode::Test(test) => {
-                    Some((files[*test].0.clone(), Reach::new(Arc::clone(&list), set)))
-                }
-                _ => None,
-            });
-        reaches.collect()
+        let projects = self.tree.projects().all.iter();
+        let folders = projects.map(|project| project.folder.clone());
+        let list = Arc::new(FileList::new(self.tree.snapshot.files(), folders));
+        let sets = closure::file_sets(&self.edges, &self.members, &list, self.tests.len());
+        let tests = self.tests.iter().map(|&test| test.clone());
+        let reaches = sets.into_iter().map(|set| Reach::new(list.clone(), set));
+        tests.zip(reaches).collect()
     }
 
     /// The projects that these tests reach, nearest first, each with the last cause on the
     /// shortest way to it.
     pub fn projects(&self, tests: &[&RepoPath]) -> Vec<ReachedProject> {
-        let is_asked = |node: &usize| match self.nodes[*node] {
-            ReachNode::Test(test) => tests.contains(&&self.tree.snapshot.files()[test].0),
-            _ => false,
-        };
-        let mut waiting = VecDeque::from_iter((0..self.tests).filter(is_asked));
+        let asked = self.tests.iter().positions(|test| tests.contains(test));
+        let mut waiting = VecDeque::from_iter(asked);
         let mut causes = HashMap::from_iter(waiting.iter().map(|&node| (node, None)));
         let (mut whole, mut around) = (Vec::new(), Vec::new());
         while let Some(node) = waiting.pop_front() {
@@ -118,19 +103,14 @@ impl<'a> ReachGraph<'a> {
                 });
             }
         }
-        let mut seen = foldhash::HashSet::default();
-        let projects = whole
-            .into_iter()
-            .chain(around)
-            .filter(|(project, _)| seen.insert(*project));
+        let projects = whole.into_iter().chain(around);
+        let projects = projects.unique_by(|(project, _)| *project);
         let described = projects.map(|(project, cause)| ReachedProject {
             folder: match &self.tree.projects().all[project].folder {
                 root if root.as_str().is_empty() => RepoPath::new("."),
                 folder => folder.clone(),
             },
-            why: cause
-                .map(|cause| cause.in_words(self.tree))
-                .unwrap_or_default(),
+            why: cause.map_or_else(String::new, |cause| cause.in_words(self.tree)),
         });
         described.collect()
     }

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use claimgate_model::evidence::{Entry, PathPattern, RepoPath, is_claimgate_file, text::pattern};
-use foldhash::HashMap;
+use foldhash::{HashMap, fast::RandomState};
+use itertools::Itertools;
 
 use super::nodes::ReachCause;
 use crate::{
@@ -42,22 +43,20 @@ pub struct LeadFinder<'a> {
 impl<'a> LeadFinder<'a> {
     pub fn new(tree: &'a SourceTree<'a>, claims_file: Option<&'a RepoPath>) -> Self {
         let files = tree.snapshot.files();
-        let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
-        for (position, (path, _)) in files.iter().enumerate() {
-            by_name.entry(path.name()).or_default().push(position);
-        }
+        let names = tree.files().map(RepoPath::name).zip(0..);
         Self {
             tree,
             files,
             claims_file,
             leads: files.iter().map(|_| OnceLock::new()).collect(),
-            by_name,
+            by_name: names.into_group_map_with_hasher(RandomState::default()),
             tests_by_name: OnceLock::new(),
         }
     }
 
-    fn path(&self, file: usize) -> &'a RepoPath {
-        &self.files[file].0
+    /// Whether a file is the claims file or in `.claimgate/`. No reach holds or follows those.
+    pub fn is_never_reached(&self, file: &RepoPath) -> bool {
+        Some(file) == self.claims_file || is_claimgate_file(file)
     }
 
     pub fn of(&self, file: usize) -> &FileLeads {
@@ -81,60 +80,33 @@ impl<'a> LeadFinder<'a> {
         if tree.snapshot.link_target(path).is_some() {
             let behind = tree.snapshot.matching(&PathPattern::new(path.clone()));
             let others = behind.into_iter().filter(|(other, _)| other != path);
-            found
-                .leads
-                .extend(others.map(|(other, _)| named(other.clone())));
+            found.leads = others.map(|(other, _)| named(other.clone())).collect();
             return Ok(found);
         }
-        let is_listing = || {
-            ECOSYSTEMS
-                .iter()
-                .any(|own| own.conventions().listings.contains(&path.name()))
+        let is_a_listing = |own: &&dyn Ecosystem| own.conventions().listings.contains(&path.name());
+        let is_settings = is_settings(stored);
+        let names_paths = || {
+            is_settings
+                && !signs::is_test_data(path.as_str())
+                && !ECOSYSTEMS.iter().any(is_a_listing)
         };
-        let names_paths =
-            || is_settings(stored) && !signs::is_test_data(path.as_str()) && !is_listing();
-        if !is_code(stored) && !names_paths()
-            || Some(path) == self.claims_file
-            || is_claimgate_file(path)
-        {
+        if !is_code(stored) && !names_paths() || self.is_never_reached(path) {
             return Ok(found);
         }
-        let references = tree.references(path)?;
-        let ecosystem = ecosystem_of(path);
-        for (ecosystem, specifier) in references
-            .imports
-            .iter()
-            .filter_map(|name| Some((ecosystem?, name)))
-        {
-            let paths = ecosystem.resolve(tree, path, specifier)?.into_iter();
-            found.leads.extend(paths.map(|path| Lead {
-                path,
-                cause: ReachCause::Imports(file),
-            }));
+        let (references, cause) = (tree.references(path)?, ReachCause::Imports(file));
+        if let Some(ecosystem) = ecosystem_of(path) {
+            for specifier in &references.imports {
+                let paths = ecosystem.resolve(tree, path, specifier)?.into_iter();
+                found.leads.extend(paths.map(|path| Lead { path, cause }));
+            }
         }
-        let is_a_use = !is_settings(stored);
         for written in &references.paths {
-            if let Some(other) = tree.path_named(path, written) {
-                found.leads.push(named(other));
-            } else if !is_a_use {
-                continue;
-            } else if let Some(extension) = written.strip_prefix("*.") {
-                found.prose.push(extension.into());
-            } else if let Some(namesakes) = written
-                .rsplit('/')
-                .next()
-                .and_then(|name| self.by_name.get(name))
-            {
-                // As in `DOCS / "rates.md"`, where the folder is written elsewhere.
-                let ending = written.trim_start_matches(['.', '/']);
-                if namesakes.len() <= MAX_NAMESAKES && ending.contains('.') {
-                    let fits = |other: &usize| {
-                        self.path(*other).as_str().ends_with(ending)
-                            && !is_compiled(self.path(*other))
-                            && (namesakes.len() == 1 || is_prose(self.path(*other)))
-                    };
-                    found.by_name.extend(namesakes.iter().copied().filter(fits));
-                }
+            match (tree.path_named(path, written), written.strip_prefix("*.")) {
+                (Some(other), _) => found.leads.push(named(other)),
+                // Settings list files without using them.
+                _ if is_settings => {}
+                (None, Some(extension)) => found.prose.push(extension.into()),
+                (None, None) => found.by_name.extend(self.files_ending_in(written)),
             }
         }
         for name in &references.test_names {
@@ -143,24 +115,35 @@ impl<'a> LeadFinder<'a> {
         Ok(found)
     }
 
+    /// As in `DOCS / "rates.md"`, where the folder is written elsewhere.
+    fn files_ending_in(&self, written: &str) -> Vec<usize> {
+        let ending = written.trim_start_matches(['.', '/']);
+        let name = written.rsplit('/').next().unwrap_or(written);
+        let namesakes = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
+        if namesakes.len() > MAX_NAMESAKES || !ending.contains('.') {
+            return Vec::new();
+        }
+        let fits = |&file: &usize| {
+            let path = self.tree.path(file);
+            path.as_str().ends_with(ending)
+                && !is_compiled(path)
+                && (namesakes.len() == 1 || is_prose(path))
+        };
+        namesakes.iter().copied().filter(fits).collect()
+    }
+
     /// The test files that a bare name in a file may mean: its own project's, or else any.
     fn tests_named(&self, name: &str, from: usize) -> Vec<usize> {
+        let (tree, project_of) = (self.tree, &self.tree.projects().of_file);
         let by_name = self.tests_by_name.get_or_init(|| {
-            let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
-            for file in (0..self.files.len()).filter(|&file| is_named_as_a_test(self.path(file))) {
-                by_name
-                    .entry(name_key(self.path(file).stem()))
-                    .or_default()
-                    .push(file);
-            }
-            by_name
+            let tests = tree.files().positions(is_named_as_a_test);
+            let key = |&test: &usize| name_key(tree.path(test).stem());
+            tests.into_group_map_by_with_hasher(key, RandomState::default())
         });
         let mut tests = by_name.get(name).cloned().unwrap_or_default();
-        let language = |file| ecosystem_of(self.path(file)).map(|own| own.conventions().name);
+        let language = |file| ecosystem_of(tree.path(file)).map(|own| own.conventions().name);
         tests.retain(|&test| language(test) == language(from));
-        let is_own = |test: &usize| {
-            self.tree.projects().of_file[*test] == self.tree.projects().of_file[from]
-        };
+        let is_own = |test: &usize| project_of[*test] == project_of[from];
         if tests.iter().any(is_own) {
             tests.retain(is_own);
         }

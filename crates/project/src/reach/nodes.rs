@@ -17,11 +17,10 @@ pub enum ReachNode {
     Within(RepoPath),
     /// One file, and what it depends on.
     File(usize),
-    /// A folder that a file names. Only the test's side can mean the tests in it.
-    Folder {
-        path: RepoPath,
-        with_tests: bool,
-    },
+    /// A folder that a file names, without the files that hold only tests.
+    Folder(RepoPath),
+    /// A folder that the test's side names, which can mean the tests in it too.
+    FolderWithTests(RepoPath),
     /// The prose with one extension, as `*.md` names it.
     Prose(String),
     /// A file that the test itself runs, which may start a browser or a program.
@@ -66,7 +65,7 @@ impl ReachCause {
                 "cannot be read, or has a dependency that cannot be told",
             ),
         };
-        format!("{} {words}", tree.snapshot.files()[file].0)
+        format!("{} {words}", tree.path(file))
     }
 }
 
@@ -79,8 +78,12 @@ pub struct ReachStep {
 }
 
 impl ReachStep {
-    pub fn to(&mut self, node: ReachNode) {
+    pub fn lead_to(&mut self, node: ReachNode) {
         self.next.push((node, None));
+    }
+
+    pub fn lead_to_each(&mut self, nodes: impl IntoIterator<Item = ReachNode>) {
+        self.next.extend(nodes.into_iter().map(|node| (node, None)));
     }
 
     pub fn because(&mut self, cause: ReachCause, node: ReachNode) {
@@ -99,10 +102,9 @@ impl ReachStep {
 }
 
 pub fn steps_to(nodes: impl IntoIterator<Item = ReachNode>) -> ReachStep {
-    ReachStep {
-        members: Vec::new(),
-        next: nodes.into_iter().map(|node| (node, None)).collect(),
-    }
+    let mut step = ReachStep::default();
+    step.lead_to_each(nodes);
+    step
 }
 
 pub fn members_only(files: impl IntoIterator<Item = usize>) -> ReachStep {

@@ -1,6 +1,6 @@
 //! What each thing in a reach leads to.
 
-use claimgate_model::evidence::{Entry, RepoPath, is_claimgate_file};
+use claimgate_model::evidence::{Entry, RepoPath};
 use rayon::prelude::*;
 
 use super::{
@@ -18,18 +18,15 @@ pub struct ReachRules<'a> {
     tree: &'a SourceTree<'a>,
     files: &'a [(RepoPath, Entry)],
     projects: &'a ProjectMap,
-    claims_file: Option<&'a RepoPath>,
     leads: LeadFinder<'a>,
 }
 
 impl<'a> ReachRules<'a> {
     pub fn new(tree: &'a SourceTree<'a>, claims_file: Option<&'a RepoPath>) -> Self {
-        let files = tree.snapshot.files();
         Self {
             tree,
-            files,
+            files: tree.snapshot.files(),
             projects: tree.projects(),
-            claims_file,
             leads: LeadFinder::new(tree, claims_file),
         }
     }
@@ -41,7 +38,8 @@ impl<'a> ReachRules<'a> {
             ReachNode::Around(project) => self.around(*project),
             ReachNode::Manifest(file) => self.manifest(*file),
             ReachNode::File(file) => self.file(*file, false),
-            ReachNode::Folder { path, with_tests } => self.folder(path, *with_tests),
+            ReachNode::Folder(path) => self.folder(path, false),
+            ReachNode::FolderWithTests(path) => self.folder(path, true),
             ReachNode::TestSide(file) => self.test_side(*file),
             ReachNode::Support(project, language) => self.support(*project, *language),
             ReachNode::Within(folder) => {
@@ -49,12 +47,8 @@ impl<'a> ReachRules<'a> {
                 steps_to(projects.map(ReachNode::Project))
             }
             ReachNode::Programs(name, top) => {
-                let members = self.workspace_members(name, top);
-                steps_to(
-                    members
-                        .into_iter()
-                        .map(|(project, _)| ReachNode::Project(project)),
-                )
+                let members = self.workspace_members(name, top).into_iter();
+                steps_to(members.map(|(project, _)| ReachNode::Project(project)))
             }
             ReachNode::Manifests(name, top) => {
                 let members = self.workspace_members(name, top).into_iter();
@@ -72,13 +66,18 @@ impl<'a> ReachRules<'a> {
         };
         step.members.retain(|&member| {
             let file = self.files.get(member).map(|(path, _)| path);
-            file.is_none_or(|path| Some(path) != self.claims_file && !is_claimgate_file(path))
+            file.is_none_or(|path| !self.leads.is_never_reached(path))
         });
         step
     }
 
     fn path(&self, file: usize) -> &'a RepoPath {
         &self.files[file].0
+    }
+
+    fn positions(&self, paths: &[RepoPath]) -> impl Iterator<Item = usize> {
+        let paths = paths.iter().map(RepoPath::as_str);
+        paths.filter_map(|path| self.tree.position(path))
     }
 
     fn directly_in(&self, project: usize) -> impl Iterator<Item = usize> {
@@ -109,13 +108,9 @@ impl<'a> ReachRules<'a> {
         let ecosystem = ecosystem_of_source(path);
         let built_with =
             ecosystem.map_or_else(Vec::new, |own| own.tests_built_with(self.tree, path));
-        for file in built_with
-            .iter()
-            .filter_map(|file| self.tree.position(file.as_str()))
-            .chain([test])
-        {
-            step.to(ReachNode::File(file));
-            step.to(ReachNode::TestSide(file));
+        for file in self.positions(&built_with).chain([test]) {
+            step.lead_to(ReachNode::File(file));
+            step.lead_to(ReachNode::TestSide(file));
         }
         let conventions = ecosystem.map(|own| own.conventions());
         let is_own =
@@ -124,63 +119,53 @@ impl<'a> ReachRules<'a> {
             // Nothing says what a shell script tests. It may be any program in its folder.
             let folder = self.projects.all[project].folder.clone();
             step.because(ReachCause::NoProject(test), ReachNode::Within(folder));
-            let outer = self.projects.outwards(project).find(is_own);
-            step.next.extend(
-                outer.map(|outer| (ReachNode::Project(outer), Some(ReachCause::Holds(test)))),
-            );
+            if let Some(outer) = self.projects.outwards(project).find(is_own) {
+                step.because(ReachCause::Holds(test), ReachNode::Project(outer));
+            }
             self.programs_around(test, &mut step);
         }
         if conventions.is_none_or(|own| own.loading != CodeLoading::Imported) {
             let language = conventions.filter(|own| !own.manifests.is_empty());
-            step.to(ReachNode::Support(project, language.map(|own| own.name)));
+            step.lead_to(ReachNode::Support(project, language.map(|own| own.name)));
         }
-        if let Some(ecosystem) = ecosystem {
-            // It may be a Go module's, or that of a module which is named like test data.
-            let mut above = path
-                .folders()
-                .map(|folder| self.manifests_at(folder, ecosystem));
-            for manifest in above.find(|found| !found.is_empty()).unwrap_or_default() {
-                step.to(ReachNode::Manifest(manifest));
+        if let Some((ecosystem, own)) = ecosystem.zip(conventions) {
+            // The nearest manifest may be no project's: a `go.mod`, or one among test data.
+            let mut above = path.folders().map(|it| self.tree.manifests_at(it, own));
+            let nearest = above.find(|found| !found.is_empty()).unwrap_or_default();
+            step.lead_to_each(nearest.into_iter().map(ReachNode::Manifest));
+            if let Some(top) = ecosystem.workspace(self.tree, path) {
+                step.lead_to(ReachNode::Manifests(own.name, top));
             }
-            let top = ecosystem.workspace(self.tree, path);
-            step.next.extend(top.map(|top| {
-                (
-                    ReachNode::Manifests(ecosystem.conventions().name, top),
-                    None,
-                )
-            }));
             // What is left out elsewhere is the very subject of a test that lies among it.
             if let Some((top @ ("docs" | "doc" | ".github"), _)) = path.as_str().split_once('/') {
-                step.to(ReachNode::Folder {
-                    path: RepoPath::new(top),
-                    with_tests: false,
-                });
+                step.lead_to(ReachNode::Folder(RepoPath::new(top)));
             }
         }
         step
     }
 
-    fn project(&self, project: usize) -> ReachStep {
+    /// What `step_of` gives for each file of a project, with its folder and the project around it.
+    fn own_files(&self, project: usize, step_of: impl Fn(usize) -> ReachStep + Sync) -> ReachStep {
         let own = &self.projects.all[project];
-        let kept = own
-            .files
-            .par_iter()
-            .filter(|&&file| !self.is_left_out(file));
-        let mut step = kept
-            .map(|&file| self.file(file, true))
-            .reduce(ReachStep::default, ReachStep::merged);
+        let steps = own.files.par_iter().map(|&file| step_of(file));
+        let mut step = steps.reduce(ReachStep::default, ReachStep::merged);
         step.members.push(self.files.len() + project);
-        step.next
-            .extend((project != own.parent).then_some((ReachNode::Around(own.parent), None)));
-        for manifest in self.manifests_of(project) {
-            step.to(ReachNode::Manifest(manifest));
+        if project != ProjectMap::ROOT {
+            step.lead_to(ReachNode::Around(own.parent));
         }
-        for &inner in own
-            .children
-            .iter()
-            .filter(|&&inner| self.is_part_of(inner, project))
-        {
-            step.because(ReachCause::Inside, ReachNode::Project(inner));
+        step
+    }
+
+    fn project(&self, project: usize) -> ReachStep {
+        let mut step = self.own_files(project, |file| match self.is_left_out(file) {
+            true => ReachStep::default(),
+            false => self.file(file, true),
+        });
+        step.lead_to_each(self.manifests_of(project).map(ReachNode::Manifest));
+        for &inner in &self.projects.all[project].children {
+            if self.is_part_of(inner, project) {
+                step.because(ReachCause::Inside, ReachNode::Project(inner));
+            }
         }
         step
     }
@@ -193,9 +178,8 @@ impl<'a> ReachRules<'a> {
         };
         let cause = ReachCause::Declares(file);
         for path in paths {
-            for manifest in self.manifests_at(path.as_str(), own) {
-                step.to(ReachNode::Manifest(manifest));
-            }
+            let manifests = self.tree.manifests_at(path.as_str(), own.conventions());
+            step.lead_to_each(manifests.into_iter().map(ReachNode::Manifest));
             self.follow(file, &Lead { path, cause }, true, &mut step);
         }
         step
@@ -205,12 +189,6 @@ impl<'a> ReachRules<'a> {
     fn declared_by(&self, manifest: usize) -> Option<Vec<RepoPath>> {
         let path = self.path(manifest);
         ecosystem_of(path)?.dependencies(self.tree, path)
-    }
-
-    fn manifests_at(&self, folder: &str, ecosystem: &dyn Ecosystem) -> Vec<usize> {
-        let mut found = self.projects.manifests_at(folder).to_vec();
-        found.retain(|&file| ecosystem.conventions().is_manifest(self.path(file)));
-        found
     }
 
     fn manifests_of(&self, project: usize) -> impl Iterator<Item = usize> {
@@ -224,35 +202,25 @@ impl<'a> ReachRules<'a> {
     /// A sample application under `tests/`, or a Django app that has a `package.json` for its styles.
     fn is_part_of(&self, inner: usize, outer: usize) -> bool {
         let (inner, outer) = (&self.projects.all[inner], &self.projects.all[outer]);
-        let is_a_sample = || {
-            let below = inner
-                .folder
-                .within(outer.folder.as_str())
-                .unwrap_or_default();
-            signs::is_test_side_by_path(&RepoPath::new(&format!("{below}/x")))
-                && !inner
-                    .ecosystems
-                    .iter()
-                    .all(|own| own.conventions().loading == CodeLoading::Compiled)
+        let has_sources_of = |own: &&dyn Ecosystem| {
+            let (own, mut files) = (own.conventions(), inner.files.iter());
+            !inner.is_of(own) && files.any(|&file| own.is_source(self.path(file)))
         };
-        let foreign = outer.ecosystems.iter().map(|own| own.conventions());
-        let mut foreign = foreign.filter(|own| !inner.is_of(own));
-        foreign.any(|own| {
-            inner
-                .files
-                .iter()
-                .any(|&file| own.is_source(self.path(file)))
-        }) || is_a_sample()
+        let is_a_sample = || {
+            let below = inner.folder.within(outer.folder.as_str()).unwrap_or("");
+            let mut loadings = inner.ecosystems.iter().map(|own| own.conventions().loading);
+            signs::is_test_side_by_path(&RepoPath::new(&format!("{below}/x")))
+                && loadings.any(|loading| loading != CodeLoading::Compiled)
+        };
+        outer.ecosystems.iter().any(has_sources_of) || is_a_sample()
     }
 
     fn around(&self, project: usize) -> ReachStep {
-        let own = &self.projects.all[project];
-        let settings = ECOSYSTEMS.iter().map(|ecosystem| {
-            self.tree
-                .runner_settings_in(*ecosystem, own.folder.as_str())
-        });
-        let settings = Vec::from_iter(settings.flat_map(|files| Vec::clone(&files)));
-        let of_file = |&file: &usize| {
+        let folder = self.projects.all[project].folder.as_str();
+        let settings_of =
+            |own: &&dyn Ecosystem| self.tree.runner_settings_in(*own, folder).to_vec();
+        let settings = Vec::from_iter(ECOSYSTEMS.iter().flat_map(settings_of));
+        let mut step = self.own_files(project, |file| {
             let (path, entry) = &self.files[file];
             if is_compiled(path) || self.is_left_out(file) {
                 return ReachStep::default();
@@ -263,15 +231,7 @@ impl<'a> ReachRules<'a> {
                 true => steps_to([ReachNode::File(file)]),
                 false => members_only([file]),
             }
-        };
-        let mut step = own
-            .files
-            .par_iter()
-            .map(of_file)
-            .reduce(ReachStep::default, ReachStep::merged);
-        step.members.push(self.files.len() + project);
-        step.next
-            .extend((project != own.parent).then_some((ReachNode::Around(own.parent), None)));
+        });
         for manifest in self.manifests_of(project) {
             if self.declared_by(manifest).is_none() {
                 step.everything(ReachCause::Doubt(manifest));
@@ -292,12 +252,7 @@ impl<'a> ReachRules<'a> {
         for &other in &leads.by_name {
             step.because(ReachCause::Names(file), ReachNode::File(other));
         }
-        step.next.extend(
-            leads
-                .prose
-                .iter()
-                .map(|extension| (ReachNode::Prose(extension.clone()), None)),
-        );
+        step.lead_to_each(leads.prose.iter().cloned().map(ReachNode::Prose));
         step
     }
 
@@ -338,10 +293,7 @@ impl<'a> ReachRules<'a> {
                 lead_to(ReachNode::Project(project));
             }
             lead_to(match is_a_use || project != home {
-                true => ReachNode::Folder {
-                    path: path.clone(),
-                    with_tests: false,
-                },
+                true => ReachNode::Folder(path.clone()),
                 false => ReachNode::Within(path.clone()),
             });
         }
@@ -371,9 +323,9 @@ impl<'a> ReachRules<'a> {
             step.members.push(file);
             let is_code = is_code(&self.files[file]);
             if is_code && self.is_left_out(file) {
-                step.to(ReachNode::File(file));
+                step.lead_to(ReachNode::File(file));
             } else if is_code && self.projects.of_file[file] == outer {
-                step.to(self.code_around(file, || signs::is_test_side_by_path(path)));
+                step.lead_to(self.code_around(file, || signs::is_test_side_by_path(path)));
             }
         }
         step
@@ -394,32 +346,19 @@ impl<'a> ReachRules<'a> {
             let loaded = match (cause, ecosystem) {
                 (ReachCause::Imports(_), Some(own)) => own.loaded_files(self.tree, path.clone()),
                 _ if self.tree.is_folder(path.as_str()) => {
-                    step.because(
-                        *cause,
-                        ReachNode::Folder {
-                            path: path.clone(),
-                            with_tests: true,
-                        },
-                    );
+                    step.because(*cause, ReachNode::FolderWithTests(path.clone()));
                     continue;
                 }
                 _ => vec![path.clone()],
             };
-            let others = loaded
-                .iter()
-                .filter_map(|other| self.tree.position(other.as_str()));
-            let support = others.filter(|&other| {
+            let support = self.positions(&loaded).filter(|&other| {
                 is_code(&self.files[other]) && self.tree.role(self.path(other)).is_test_side()
             });
-            step.next
-                .extend(support.map(|other| (ReachNode::TestSide(other), None)));
+            step.lead_to_each(support.map(ReachNode::TestSide));
         }
-        let named = leads
-            .by_name
-            .iter()
-            .filter(|&&other| is_named_as_a_test(self.path(other)));
-        step.next
-            .extend(named.map(|&other| (ReachNode::TestSide(other), None)));
+        let named = leads.by_name.iter().copied();
+        let tests = named.filter(|&other| is_named_as_a_test(self.path(other)));
+        step.lead_to_each(tests.map(ReachNode::TestSide));
         step
     }
 
@@ -427,26 +366,19 @@ impl<'a> ReachRules<'a> {
     /// test support which it depends on.
     fn support(&self, project: usize, language: Option<&'static str>) -> ReachStep {
         let own = self.projects.all[project].files.iter().copied();
-        let above = self
-            .projects
-            .outwards(project)
-            .skip(1)
-            .flat_map(|outer| self.directly_in(outer));
+        let outer = self.projects.outwards(project).skip(1);
+        let above = outer.flat_map(|outer| self.directly_in(outer));
         let is_a_kit = |project: usize| {
-            self.projects.all[project]
-                .folder
-                .name()
-                .to_lowercase()
-                .contains("test")
+            let name = self.projects.all[project].folder.name();
+            name.to_lowercase().contains("test")
         };
         let is_loaded = |&file: &usize| {
             let (path, is_own) = (self.path(file), self.projects.of_file[file] == project);
-            ecosystem_of_source(path)
-                .map(|own| own.conventions())
-                .is_some_and(|own| {
-                    language.is_none_or(|name| name == own.name)
-                        && (is_own || own.loading != CodeLoading::Compiled)
-                })
+            let Some(conventions) = ecosystem_of_source(path).map(|own| own.conventions()) else {
+                return false;
+            };
+            language.is_none_or(|name| name == conventions.name)
+                && (is_own || conventions.loading != CodeLoading::Compiled)
                 && (is_own && is_a_kit(project) || signs::is_test_side_by_path(path))
                 && !signs::is_test_data(path.as_str())
                 && !self.is_left_out(file)
@@ -457,10 +389,8 @@ impl<'a> ReachRules<'a> {
             .filter_map(|file| self.declared_by(file))
             .flatten();
         let used = declared.filter_map(|path| self.projects.at(path.as_str()));
-        step.next.extend(
-            used.filter(|&other| is_a_kit(other))
-                .map(|kit| (ReachNode::Support(kit, language), None)),
-        );
+        let kits = used.filter(|&other| is_a_kit(other));
+        step.lead_to_each(kits.map(|kit| ReachNode::Support(kit, language)));
         step
     }
 
@@ -470,10 +400,8 @@ impl<'a> ReachRules<'a> {
             if conventions.loading == CodeLoading::Compiled
                 && let Some(top) = ecosystem.workspace(self.tree, self.path(file))
             {
-                step.because(
-                    ReachCause::Program(file),
-                    ReachNode::Programs(conventions.name, top),
-                );
+                let programs = ReachNode::Programs(conventions.name, top);
+                step.because(ReachCause::Program(file), programs);
             }
         }
     }
@@ -481,17 +409,13 @@ impl<'a> ReachRules<'a> {
     fn workspace_members(&self, name: &str, top: &RepoPath) -> Vec<(usize, &'static Conventions)> {
         let member = |project: usize| {
             let own = &self.projects.all[project];
-            let ecosystem = *own
-                .ecosystems
-                .iter()
-                .find(|own| own.conventions().name == name)?;
+            let mut ecosystems = own.ecosystems.iter();
+            let ecosystem = *ecosystems.find(|own| own.conventions().name == name)?;
             let inside = RepoPath::joined(own.folder.as_str(), "_")?;
             (ecosystem.workspace(self.tree, &inside)? == *top)
                 .then(|| (project, ecosystem.conventions()))
         };
-        self.projects
-            .within(top.as_str())
-            .filter_map(member)
-            .collect()
+        let below = self.projects.within(top.as_str());
+        below.filter_map(member).collect()
     }
 }

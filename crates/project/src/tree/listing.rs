@@ -18,6 +18,10 @@ impl<'a> SourceTree<'a> {
             .ok()
     }
 
+    pub(crate) fn path(&self, position: usize) -> &'a RepoPath {
+        &self.snapshot.files()[position].0
+    }
+
     fn positions_starting(&self, start: &str) -> Range<usize> {
         let files = self.snapshot.files();
         let first = files.partition_point(|(file, _)| file.as_str() < start);
@@ -115,9 +119,13 @@ impl<'a> SourceTree<'a> {
         found
     }
 
+    pub fn nearest(&self, file: &RepoPath, names: &[&str]) -> Option<&'a RepoPath> {
+        let mut folders = file.folders();
+        folders.find_map(|folder| names.iter().find_map(|name| self.file_in(folder, name)))
+    }
+
     /// The folder of the nearest such file, or the root.
     pub fn folder_with(&self, file: &RepoPath, names: &[&str]) -> &'a str {
-        let manifests = self.above(file, names);
-        manifests.first().map_or("", |manifest| manifest.folder())
+        self.nearest(file, names).map_or("", RepoPath::folder)
     }
 }

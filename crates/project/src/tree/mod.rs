@@ -131,7 +131,7 @@ impl<'a> SourceTree<'a> {
 
     /// As [`Self::parsed`], for the function `parser`. `compute` may depend on nothing but the
     /// file's path and text. An error is not kept, since another tree may have the content.
-    pub(crate) fn by_content<F: 'static, T: Send + Sync + 'static>(
+    fn by_content<F: 'static, T: Send + Sync + 'static>(
         &self,
         _parser: &F,
         file: &RepoPath,
@@ -177,6 +177,15 @@ impl<'a> SourceTree<'a> {
         answer: impl FnOnce() -> T,
     ) -> Arc<T> {
         self.answers.get(asker, question, answer)
+    }
+
+    /// What `build` makes of the whole tree, worked out once.
+    pub(crate) fn index<F, T>(&self, build: F) -> Arc<T>
+    where
+        F: Fn(&SourceTree<'_>) -> T + 'static,
+        T: Send + Sync + 'static,
+    {
+        self.remember(&build, "", || build(self))
     }
 
     /// Maps items in parallel. It has threads of its own because rayon's, while they wait, could

@@ -7,6 +7,7 @@ use std::{
 
 use claimgate_model::evidence::RepoPath;
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{SourceTree, Unreadable};
 use crate::ecosystems::{
@@ -34,6 +35,7 @@ impl ProjectFolder {
 }
 
 /// A tree's projects. They follow from its paths alone.
+#[derive(Default)]
 pub(crate) struct ProjectMap {
     /// Sorted by folder, so the root comes first.
     pub all: Vec<ProjectFolder>,
@@ -49,14 +51,15 @@ impl ProjectMap {
 
     fn of(tree: &SourceTree<'_>) -> Self {
         let mut marked = BTreeMap::from([("", Vec::new())]);
-        let mut manifests: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut map = Self::default();
         for (at, file) in tree.files().enumerate() {
             for (position, ecosystem) in ECOSYSTEMS.iter().enumerate() {
                 if !ecosystem.marks_a_project(tree, file) || signs::is_installed(file) {
                     continue;
                 }
                 if ecosystem.conventions().is_manifest(file) {
-                    manifests.entry(file.folder().into()).or_default().push(at);
+                    let beside = map.manifests.entry(file.folder().into());
+                    beside.or_default().push(at);
                 }
                 if !signs::is_test_data(file.as_str()) {
                     let own: &mut Vec<usize> = marked.entry(file.folder()).or_default();
@@ -64,12 +67,6 @@ impl ProjectMap {
                 }
             }
         }
-        let mut map = Self {
-            all: Vec::new(),
-            of_file: Vec::new(),
-            by_folder: HashMap::default(),
-            manifests,
-        };
         for (position, (folder, ecosystems)) in marked.into_iter().enumerate() {
             let folder = RepoPath::new(folder);
             let parent = map.holding(&folder);
@@ -90,8 +87,9 @@ impl ProjectMap {
             let project = map.holding(file);
             let own = &mut map.all[project];
             own.files.push(position);
-            own.top_files
-                .extend((own.folder.as_str() == file.folder()).then_some(position));
+            if own.folder.as_str() == file.folder() {
+                own.top_files.push(position);
+            }
             map.of_file.push(project);
         }
         map
@@ -99,10 +97,6 @@ impl ProjectMap {
 
     pub fn at(&self, folder: &str) -> Option<usize> {
         self.by_folder.get(folder).copied()
-    }
-
-    pub fn manifests_at(&self, folder: &str) -> &[usize] {
-        self.manifests.get(folder).map_or(&[], Vec::as_slice)
     }
 
     /// The innermost project above a path, which need not exist.
@@ -149,30 +143,18 @@ impl<'a> SourceTree<'a> {
     }
 
     /// Those of an ecosystem's projects, and of its modules that only have a name like `fixtures`.
-    pub(crate) fn manifests_of(&self, conventions: &Conventions) -> Vec<RepoPath> {
-        let folders = self.projects().manifests.iter();
-        let real = folders.filter(|(folder, _)| !signs::is_test_data(folder));
-        let files = real.flat_map(|(_, files)| files);
-        let files = files.map(|&file| &self.snapshot.files()[file].0);
-        files
-            .filter(|file| conventions.is_manifest(file))
-            .cloned()
-            .collect()
+    pub(crate) fn manifests_of(&self, conventions: &Conventions) -> Vec<&'a RepoPath> {
+        let folders = self.projects().manifests.keys();
+        let real = folders.filter(|folder| !signs::is_test_data(folder));
+        let files = real.flat_map(|folder| self.manifests_at(folder, conventions));
+        files.map(|file| self.path(file)).collect()
     }
 
-    pub(crate) fn manifests_in(
-        &self,
-        project: usize,
-        conventions: &Conventions,
-    ) -> Vec<&'a RepoPath> {
-        let files = self.projects().all[project].top_files.iter();
-        let files = files.map(|&file| &self.snapshot.files()[file].0);
-        files.filter(|file| conventions.is_manifest(file)).collect()
-    }
-
-    /// What a file imports, as written.
-    pub fn imports(&self, file: &RepoPath) -> Result<Vec<String>, Unreadable> {
-        Ok(self.references(file)?.imports.clone())
+    /// Their positions. The folder need not be a project.
+    pub(crate) fn manifests_at(&self, folder: &str, conventions: &Conventions) -> Vec<usize> {
+        let all = self.projects().manifests.get(folder).into_iter().flatten();
+        let own = all.filter(|&&file| conventions.is_manifest(self.path(file)));
+        own.copied().collect()
     }
 
     /// The files of the tree that a file's imports may mean, each once.
@@ -196,10 +178,8 @@ impl<'a> SourceTree<'a> {
         let paths = ecosystem.resolve(self, importer, specifier)?.into_iter();
         let loaded = paths.flat_map(|path| ecosystem.loaded_files(self, path));
         let real = loaded.map(|path| self.behind_links(path));
-        let mut files = Vec::from_iter(real.filter(|path| self.has("", path.as_str())));
-        files.sort();
-        files.dedup();
-        Ok(files)
+        let files = real.filter(|path| self.has("", path.as_str()));
+        Ok(files.sorted().dedup().collect())
     }
 
     /// The files above a test that may hold its runner's settings, nearest first.
@@ -209,12 +189,9 @@ impl<'a> SourceTree<'a> {
         };
         let mut found = Vec::new();
         for folder in test.folders() {
-            let files = self.runner_settings_in(ecosystem, folder);
-            found.extend(
-                files
-                    .iter()
-                    .filter_map(|file| self.snapshot.file(file.as_str())),
-            );
+            for file in self.runner_settings_in(ecosystem, folder).iter() {
+                found.extend(self.snapshot.file(file.as_str()));
+            }
         }
         found
     }

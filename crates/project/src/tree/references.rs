@@ -96,21 +96,19 @@ fn is_in_a_path(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_-./@*+".contains(&byte)
 }
 
-/// Those that a compiler obeys are none.
+/// A comment that a compiler obeys, such as `//go:embed`, counts as code.
 fn is_a_comment(line: &str) -> bool {
-    ["//", "# ", "* ", "/*", "<!--"]
-        .iter()
-        .any(|start| line.starts_with(start))
-        && ![
-            "#include",
-            "#cgo",
-            "//go:",
-            "<reference",
-            "-environment",
-            "include \"",
-        ]
-        .iter()
-        .any(|order| line.contains(order))
+    let starts = ["//", "# ", "* ", "/*", "<!--"];
+    let orders = [
+        "#include",
+        "#cgo",
+        "//go:",
+        "<reference",
+        "-environment",
+        "include \"",
+    ];
+    starts.iter().any(|start| line.starts_with(start))
+        && !orders.iter().any(|order| line.contains(order))
 }
 
 fn path_at(before: &str, word: &str, after: &str) -> Option<String> {
@@ -134,11 +132,9 @@ fn path_at(before: &str, word: &str, after: &str) -> Option<String> {
             .trim_start_matches("-L")
             .into(),
     };
-    let varying = path.find('*');
-    let varying = varying.or(after
-        .starts_with(['{', '%', '$', '?'])
-        .then_some(path.len()));
-    let Some(varying) = varying else {
+    // In `libs/{name}` and `libs/%s`, the path goes on with a value.
+    let goes_on = after.starts_with(['{', '%', '$', '?']);
+    let Some(varying) = path.find('*').or(goes_on.then_some(path.len())) else {
         return Some(path);
     };
     Some(match path[..varying].rfind('/') {
@@ -191,26 +187,24 @@ impl SourceTree<'_> {
     /// The file or folder that a path in `file` means. The working folder is not known, so the
     /// nearest folder above that has it decides. Failing that, it may be a build's output.
     pub(crate) fn path_named(&self, file: &RepoPath, written: &str) -> Option<RepoPath> {
-        let mut names = written
-            .split('/')
-            .filter(|name| !matches!(*name, "" | "." | ".."));
+        let is_a_name = |name: &&str| !matches!(*name, "" | "." | "..");
+        let mut names = written.split('/').filter(is_a_name);
         let (first, is_deep) = (names.next()?, names.next().is_some());
         if !self.names.get_or_init(|| names_in(self)).contains(first) {
             return None;
         }
         let (climbs, is_a_route) = (written.contains("../"), written.starts_with('/'));
-        let bases = file
-            .folders()
-            .filter(|base| !climbs || *base == file.folder() || self.is_project(base));
-        let paths =
-            Vec::from_iter(bases.filter_map(|base| Some((base, RepoPath::joined(base, written)?))));
+        let is_a_base = |base: &&str| !climbs || *base == file.folder() || self.is_project(base);
+        let bases = file.folders().filter(is_a_base);
+        let paths = bases.filter_map(|base| Some((base, RepoPath::joined(base, written)?)));
+        let paths = Vec::from_iter(paths);
         // `/api` is more likely an address than the folder `api`, and `a.b` is no folder at all.
         let may_be_a_folder = written.contains('/') && (is_deep || !is_a_route);
         let exists = |path: &RepoPath| {
             self.snapshot.get(path.as_str()).is_some()
                 || may_be_a_folder && self.is_folder(path.as_str())
         };
-        let is_in_another_project = |base: &str, path: &RepoPath| {
+        let is_in_another_project = |(base, path): &&(&str, RepoPath)| {
             let is_plainly_a_path = written.starts_with('.') || !path.extension().is_empty();
             let project = self.project_of(path);
             is_plainly_a_path
@@ -218,11 +212,7 @@ impl SourceTree<'_> {
                 && (climbs || project.len() > base.len())
         };
         let found = paths.iter().find(|(_, path)| exists(path));
-        let built = || {
-            paths
-                .iter()
-                .find(|(base, path)| is_in_another_project(base, path))
-        };
-        found.or_else(built).map(|(_, path)| path.clone())
+        let found = found.or_else(|| paths.iter().find(is_in_another_project));
+        found.map(|(_, path)| path.clone())
     }
 }

@@ -25,7 +25,7 @@ impl FileRole {
 
 /// What a source's text shows.
 #[derive(Default)]
-pub(crate) struct SourceSigns {
+struct SourceSigns {
     holds_only_tests: bool,
     uses_a_test_library: bool,
 }
@@ -33,17 +33,14 @@ pub(crate) struct SourceSigns {
 impl SourceTree<'_> {
     /// A file without a text is told by its path.
     pub fn role(&self, file: &RepoPath) -> FileRole {
+        let uses_a_test_library = || self.signs(file).is_ok_and(|it| it.uses_a_test_library);
         if self.holds_only_tests(file) {
-            return FileRole::Test;
-        }
-        let is_support = signs::is_test_side_by_path(file)
+            FileRole::Test
+        } else if signs::is_test_side_by_path(file)
             || ecosystem_of_source(file).is_some()
                 && !signs::is_installed(file)
-                && (self.is_among_only_tests(file)
-                    || self
-                        .signs(file)
-                        .is_ok_and(|signs| signs.uses_a_test_library));
-        if is_support {
+                && (self.is_among_only_tests(file) || uses_a_test_library())
+        {
             FileRole::Support
         } else {
             FileRole::Production

@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
-use foldhash::HashMap;
+use foldhash::{HashMap, fast::RandomState};
+use itertools::Itertools;
 
 use super::CSharp;
 use crate::{
@@ -52,21 +53,17 @@ impl MsBuildFile {
         let document = roxmltree::Document::parse(text.trim_start()).ok()?;
         let mut file = Self::default();
         for node in document.descendants().filter(|node| node.is_element()) {
-            let (kind, value) = (
-                node.tag_name().name(),
-                node.text().unwrap_or_default().trim(),
-            );
+            let kind = node.tag_name().name();
+            let value = node.text().unwrap_or_default().trim();
             if kind == "AssemblyName" && !value.is_empty() && !value.contains('$') {
                 file.assembly_name.get_or_insert(value.into());
             }
             let attributes = ["Include", "Project", "Update"].map(|key| node.attribute(key));
-            let paths = attributes
-                .into_iter()
-                .flatten()
-                .chain((kind == "HintPath").then_some(value));
-            for path in paths.flat_map(|paths| paths.split(';')) {
-                file.items
-                    .push((kind.into(), path.trim().replace('\\', "/")));
+            let hint = (kind == "HintPath").then_some(value);
+            let lists = attributes.into_iter().flatten().chain(hint);
+            for path in lists.flat_map(|paths| paths.split(';')) {
+                let path = path.trim().replace('\\', "/");
+                file.items.push((kind.into(), path));
             }
         }
         Some(Arc::new(file))
@@ -80,21 +77,13 @@ impl Ecosystem for CSharp {
 
     fn dependencies(&self, tree: &SourceTree<'_>, project: &RepoPath) -> Option<Vec<RepoPath>> {
         let mut files = vec![project.clone()];
-        files.extend(
-            tree.above(project, IMPORTED_FROM_ABOVE)
-                .into_iter()
-                .cloned(),
-        );
+        let imported = tree.above(project, IMPORTED_FROM_ABOVE);
+        files.extend(imported.into_iter().cloned());
         // The SDK compiles every source below a project, also those of a project inside it.
         let projects = tree.projects();
-        let inside = projects
-            .within(project.folder())
-            .map(|at| &projects.all[at]);
-        let mut found = Vec::from_iter(
-            inside
-                .filter(|inner| inner.is_of(&CONVENTIONS))
-                .map(|inner| inner.folder.clone()),
-        );
+        let below = projects.within(project.folder());
+        let inside = below.filter(|&at| projects.all[at].is_of(&CONVENTIONS));
+        let mut found = Vec::from_iter(inside.map(|at| projects.all[at].folder.clone()));
         let mut position = 0;
         while let Some(file) = files.get(position).cloned() {
             for (kind, written) in &MsBuildFile::of(tree, &file)?.items {
@@ -108,8 +97,7 @@ impl Ecosystem for CSharp {
                     found.extend(tree.path_named(project, written));
                 }
                 for path in paths {
-                    let is_imported = matches!(path.extension(), "props" | "targets" | "projitems");
-                    if is_imported && !files.contains(&path) {
+                    if is_imported(&path) && !files.contains(&path) {
                         files.push(path.clone());
                     }
                     if CONVENTIONS.is_manifest(&path) || path.extension() == "projitems" {
@@ -126,11 +114,8 @@ impl Ecosystem for CSharp {
     }
 
     fn runner_settings_in(&self, tree: &SourceTree<'_>, folder: &str) -> Vec<RepoPath> {
-        let files = tree.directly_in(folder);
-        files
-            .filter(|file| self.is_runner_settings(file))
-            .cloned()
-            .collect()
+        let is_settings = |file: &&RepoPath| self.is_runner_settings(file);
+        Vec::from_iter(tree.directly_in(folder).filter(is_settings).cloned())
     }
 
     fn is_runner_settings(&self, file: &RepoPath) -> bool {
@@ -145,10 +130,8 @@ impl Ecosystem for CSharp {
         let hooks = pattern!(
             r"\[assembly:|global using|ModuleInitializer|SetUpFixture|Assembly(?:Initialize|Cleanup)|partial class"
         );
-        hooks.is_match(text)
-            || types
-                .captures_iter(text)
-                .any(|found| &found[1] != file.stem())
+        let mut declared = types.captures_iter(text);
+        hooks.is_match(text) || declared.any(|found| &found[1] != file.stem())
     }
 }
 
@@ -175,28 +158,20 @@ fn paths_of(tree: &SourceTree<'_>, files: [&RepoPath; 2], written: &str) -> Vec<
         return found;
     }
     // Windows does not mind letter case, and a property elsewhere leaves only the name to go by.
-    let by_name = tree.remember(&build_files_by_name, "", || build_files_by_name(tree));
     let name = rest.rsplit(['/', ')']).next().unwrap_or_default();
-    by_name
-        .get(&name.to_lowercase())
-        .cloned()
-        .unwrap_or_default()
+    let by_name = tree.index(build_files_by_name);
+    let namesakes = by_name.get(&name.to_lowercase());
+    namesakes.cloned().unwrap_or_default()
 }
 
 fn build_files_by_name(tree: &SourceTree<'_>) -> HashMap<String, Vec<RepoPath>> {
-    let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
-    for file in tree.files_with(&[
-        "csproj",
-        "fsproj",
-        "vbproj",
-        "props",
-        "targets",
-        "projitems",
-    ]) {
-        by_name
-            .entry(file.name().to_lowercase())
-            .or_default()
-            .push(file.clone());
-    }
-    by_name
+    let is_a_build_file = |file: &&RepoPath| {
+        matches!(file.extension(), "csproj" | "fsproj" | "vbproj") || is_imported(file)
+    };
+    let files = tree.files().filter(is_a_build_file).cloned();
+    files.into_group_map_by_with_hasher(|file| file.name().to_lowercase(), RandomState::default())
+}
+
+fn is_imported(file: &RepoPath) -> bool {
+    matches!(file.extension(), "props" | "targets" | "projitems")
 }

@@ -1,7 +1,5 @@
 //! Go modules, and the packages that imports lead to.
 
-use std::sync::Arc;
-
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::HashMap;
 
@@ -36,7 +34,7 @@ impl Ecosystem for Go {
         let runs_later = pattern!(r"(?s)\brange\b.*(\.Parallel\(\)|\.Cleanup\(|\b(go|defer) func)");
         let mut copies = pattern!(r"(?m)^\s*(\w+) := (\w+)\b").captures_iter(code);
         let is_recent = || {
-            let manifest = tree.above(file, &[GO_MOD]).first().map(|it| tree.text(it));
+            let manifest = tree.nearest(file, &[GO_MOD]).map(|it| tree.text(it));
             let version = pattern!(r"(?m)^go 1\.(2[2-9]|[3-9]\d)\b");
             manifest.is_some_and(|text| text.is_ok_and(|text| version.is_match(&text)))
         };
@@ -53,24 +51,9 @@ impl Ecosystem for Go {
             r#"(?m)(?:^|;)[ \t]*import(?:\s*\((?://.*|/\*[^*]*\*/|[^()])*\)|[^\n]*)|^[ \t]*//go:embed.*"#
         );
         let mut found = Vec::new();
-        for declaration in declarations
-            .find_iter(text)
-            .map(|found| found.as_str().trim())
-        {
+        for declaration in declarations.find_iter(text).map(|it| it.as_str().trim()) {
             if let Some(patterns) = declaration.strip_prefix("//go:embed") {
-                let is_of_files_beside_it = |pattern: &&str| {
-                    !pattern.contains('/') && pattern.contains('.') && pattern.contains('*')
-                };
-                let patterns = patterns.split_whitespace();
-                let paths = patterns
-                    .filter(|it| !is_of_files_beside_it(it))
-                    .map(|pattern| {
-                        let pattern = pattern.trim_matches(['"', '`']).trim_start_matches("all:");
-                        let varying = pattern.find(['*', '?', '[']);
-                        varying.map_or(pattern, |at| {
-                            &pattern[..pattern[..at].rfind('/').unwrap_or(0)]
-                        })
-                    });
+                let paths = patterns.split_whitespace().filter_map(embedded_path);
                 found.extend(paths.map(|path| format!("./{path}/...")));
             } else {
                 let strings = pattern!(r#"["`][^"`\s]+["`]"#).find_iter(declaration);
@@ -88,24 +71,16 @@ impl Ecosystem for Go {
     ) -> Result<Vec<RepoPath>, Unreadable> {
         if let Some(embedded) = path.strip_suffix("/...") {
             let folder = RepoPath::joined(importer.folder(), embedded);
-            let inside = folder
-                .iter()
-                .flat_map(|folder| tree.projects().folders_within(folder.as_str()));
-            return Ok(inside.collect());
+            let inside = |top: RepoPath| tree.projects().folders_within(top.as_str()).collect();
+            return Ok(folder.map(inside).unwrap_or_default());
         }
         let module = tree.remember(&|| (), importer.folder(), || {
-            let manifests = tree.above(importer, &[GO_MOD]);
-            manifests
-                .first()
-                .map(|manifest| manifest.folder().to_owned())
+            let manifest = tree.nearest(importer, &[GO_MOD]);
+            manifest.map(|manifest| manifest.folder().to_owned())
         });
         let question = format!("{module:?}\0{path}");
         let answer = || package_folders(tree, module.as_deref(), path);
-        Ok(Vec::clone(&tree.remember(
-            &package_folders,
-            &question,
-            answer,
-        )))
+        Ok(tree.remember(&package_folders, &question, answer).to_vec())
     }
 
     fn loaded_files(&self, tree: &SourceTree<'_>, package: RepoPath) -> Vec<RepoPath> {
@@ -117,19 +92,18 @@ impl Ecosystem for Go {
     /// Imports say which packages are used. Only of an indirect requirement they may not, since
     /// the module that imports it can lie outside the repository.
     fn dependencies(&self, tree: &SourceTree<'_>, manifest: &RepoPath) -> Option<Vec<RepoPath>> {
-        let own = GoManifest::of(tree, manifest).filter(|own| own.module.is_some())?;
-        let modules = tree.remember(&modules, "", || modules(tree));
-        let homes = own.indirect.iter().filter_map(|name| modules.get(name));
-        let packages = homes
-            .flatten()
-            .flat_map(|home| tree.projects().folders_within(home.as_str()));
+        let own = tree.parsed(manifest, GoManifest::read).ok();
+        let own = own.filter(|own| own.module.is_some())?;
+        let modules = tree.index(modules);
+        let required = own.indirect.iter().filter_map(|name| modules.get(name));
+        let homes = required.flatten();
+        let packages = homes.flat_map(|home| tree.projects().folders_within(home.as_str()));
         Some(packages.collect())
     }
 
     fn workspace(&self, tree: &SourceTree<'_>, file: &RepoPath) -> Option<RepoPath> {
-        let module = tree.above(file, &[GO_MOD]);
-        let workspace = tree.above(file, &["go.work"]);
-        let top = workspace.first().or(module.first())?;
+        let workspace = tree.nearest(file, &["go.work"]);
+        let top = workspace.or_else(|| tree.nearest(file, &[GO_MOD]))?;
         Some(RepoPath::new(top.folder()))
     }
 
@@ -137,6 +111,18 @@ impl Ecosystem for Go {
         let beside = tree.directly_in(test.folder());
         beside.filter(|file| is_test_file(file)).cloned().collect()
     }
+}
+
+/// The start of a pattern of `//go:embed` that has no wildcard. `*.sql` means no other package.
+fn embedded_path(pattern: &str) -> Option<&str> {
+    if !pattern.contains('/') && pattern.contains('.') && pattern.contains('*') {
+        return None;
+    }
+    let pattern = pattern.trim_matches(['"', '`']).trim_start_matches("all:");
+    Some(match pattern.split_once(['*', '?', '[']) {
+        Some((fixed, _)) => fixed.rsplit_once('/').map_or("", |(folder, _)| folder),
+        None => pattern,
+    })
 }
 
 pub fn is_test_file(file: &RepoPath) -> bool {
@@ -153,10 +139,6 @@ pub struct GoManifest {
 }
 
 impl GoManifest {
-    fn of(tree: &SourceTree<'_>, file: &RepoPath) -> Option<Arc<Self>> {
-        tree.parsed(file, Self::read).ok()
-    }
-
     pub fn read(_: &RepoPath, text: &str) -> Self {
         let indirect = pattern!(r#"([^\s"]+)"? +v\S+\s*// *indirect"#).captures_iter(text);
         let indirect = indirect.map(|found| found[1].into()).collect();
@@ -164,12 +146,11 @@ impl GoManifest {
         let module = pattern!(r#"(?m)^\s*module[\s(]+"?([^\s"]+)"#).captures(&text);
         let replaced = pattern!(r#""?([^\s"(]+)"?(?: +v\S+)?\s+=>\s+"?(\.[^\s"]*)"#);
         let replaced = replaced.captures_iter(&text);
+        let replaced = replaced.map(|found| (found[1].into(), found[2].into()));
         Self {
             module: module.map(|name| name[1].into()),
             indirect,
-            replaced: replaced
-                .map(|found| (found[1].into(), found[2].into()))
-                .collect(),
+            replaced: replaced.collect(),
         }
     }
 }
@@ -178,19 +159,15 @@ impl GoManifest {
 fn modules(tree: &SourceTree<'_>) -> HashMap<String, Vec<RepoPath>> {
     let mut modules: HashMap<_, Vec<_>> = HashMap::default();
     for file in tree.files_named(GO_MOD).chain(tree.files_named("go.work")) {
-        let Some(manifest) = GoManifest::of(tree, file) else {
+        let Ok(manifest) = tree.parsed(file, GoManifest::read) else {
             continue;
         };
         let replaced = manifest.replaced.iter().map(|(name, path)| (name, &**path));
-        for (name, path) in manifest
-            .module
-            .iter()
-            .map(|name| (name, ""))
-            .chain(replaced)
-        {
+        let own = manifest.module.iter().map(|name| (name, ""));
+        for (name, path) in own.chain(replaced) {
             let homes = modules.entry(name.clone()).or_default();
-            homes
-                .extend(RepoPath::joined(file.folder(), path).filter(|home| !homes.contains(home)));
+            let home = RepoPath::joined(file.folder(), path);
+            homes.extend(home.filter(|home| !homes.contains(home)));
         }
     }
     modules
@@ -198,16 +175,11 @@ fn modules(tree: &SourceTree<'_>) -> HashMap<String, Vec<RepoPath>> {
 
 /// `module` is the folder of the importer's `go.mod`.
 fn package_folders(tree: &SourceTree<'_>, module: Option<&str>, path: &str) -> Vec<RepoPath> {
-    let modules = tree.remember(&modules, "", || modules(tree));
+    let modules = tree.index(modules);
     let (whole, mut folders) = (RepoPath::new(path), Vec::new());
     for start in whole.folders().chain([path]) {
-        let mut homes = Vec::from_iter(
-            modules
-                .get(start)
-                .into_iter()
-                .flatten()
-                .map(RepoPath::as_str),
-        );
+        let homes = modules.get(start).into_iter().flatten();
+        let mut homes = Vec::from_iter(homes.map(RepoPath::as_str));
         match module {
             // Twin modules, such as the steps of a tutorial, each mean themselves.
             Some(own) if homes.contains(&own) => homes = vec![own],
@@ -215,11 +187,8 @@ fn package_folders(tree: &SourceTree<'_>, module: Option<&str>, path: &str) -> V
             None if !start.is_empty() && path.contains('.') => homes.push(""),
             _ => {}
         }
-        folders.extend(
-            homes
-                .iter()
-                .filter_map(|home| RepoPath::joined(home, &path[start.len()..])),
-        );
+        let rest = &path[start.len()..];
+        folders.extend(homes.iter().filter_map(|home| RepoPath::joined(home, rest)));
     }
     for top in module.into_iter().chain([""]) {
         folders.extend(RepoPath::joined(top, &format!("vendor/{path}")));

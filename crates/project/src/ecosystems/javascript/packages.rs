@@ -1,7 +1,5 @@
 //! The packages of a tree, by the names under which others find them.
 
-use std::sync::Arc;
-
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::HashMap;
 use serde_json::Value;
@@ -36,18 +34,14 @@ pub struct PackageIndex {
 }
 
 impl PackageIndex {
-    pub fn of(tree: &SourceTree<'_>) -> Arc<Self> {
-        tree.remember(&Self::read, "", || Self::read(tree))
-    }
-
     pub fn homes(&self, name: &str) -> &[RepoPath] {
         self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
-    fn read(tree: &SourceTree<'_>) -> Self {
+    pub fn read(tree: &SourceTree<'_>) -> Self {
         let files = tree.manifests_of(&CONVENTIONS);
         let read = |file| json_of(tree, file).unwrap_or_default();
-        let manifests = tree.in_parallel(&Vec::from_iter(&files), read);
+        let manifests = tree.in_parallel(&files, read);
         let mut index = Self::default();
         for (file, manifest) in files.iter().zip(&manifests) {
             let folder = RepoPath::new(file.folder());
@@ -60,11 +54,8 @@ impl PackageIndex {
             let only = manifest["bin"].as_str().and(manifest["name"].as_str());
             let only = only.and_then(|name| name.rsplit('/').next());
             for name in programs.map(|(name, _)| &**name).chain(only) {
-                index
-                    .programs
-                    .entry(name.into())
-                    .or_default()
-                    .push(folder.clone());
+                let homes = index.programs.entry(name.into()).or_default();
+                homes.push(folder.clone());
             }
         }
         for (file, manifest) in files.iter().zip(&manifests) {
@@ -85,11 +76,8 @@ impl PackageIndex {
             for (name, version) in nested_versions(overrides) {
                 let homes = index.meant_by(folder, name, version);
                 index.add(name, homes.clone());
-                index
-                    .overrides
-                    .entry(folder.into())
-                    .or_default()
-                    .extend(homes);
+                let known = index.overrides.entry(folder.into()).or_default();
+                known.extend(homes);
             }
         }
         index

@@ -71,13 +71,9 @@ impl Ecosystem for JavaScript {
             true => pattern!(r#"(?-u)["'][\w@][\w@/-]*["'](?u:[^:])"#),
             false => pattern!(r#"(?-u)["']@[\w.-]+/[\w./-]+["']|@jsxImportSource [\w@./-]+"#),
         };
-        let words = words
-            .find_iter(text)
-            .filter_map(|word| word.as_str().split(['"', '\'', ' ']).nth(1));
-        import_specifiers(text)
-            .chain(words)
-            .map(String::from)
-            .collect()
+        let words = words.find_iter(text).map(|word| word.as_str());
+        let words = words.filter_map(|word| word.split(['"', '\'', ' ']).nth(1));
+        Vec::from_iter(import_specifiers(text).chain(words).map(String::from))
     }
 
     fn resolve(
@@ -94,7 +90,7 @@ impl Ecosystem for JavaScript {
     fn dependencies(&self, tree: &SourceTree<'_>, file: &RepoPath) -> Option<Vec<RepoPath>> {
         let parsed = tree.parsed(file, json).ok()?;
         let mut manifest = parsed.as_object()?.clone();
-        let (packages, mut found) = (PackageIndex::of(tree), Vec::new());
+        let (packages, mut found) = (tree.index(PackageIndex::read), Vec::new());
         for (name, version) in dependencies(&parsed) {
             let homes = packages.homes(name);
             if homes.is_empty() && version.starts_with("workspace:") {
@@ -117,25 +113,16 @@ impl Ecosystem for JavaScript {
                 return None;
             }
             found.extend_from_slice(&compiler.files);
-            found.extend(
-                packages
-                    .overrides
-                    .get(folder)
-                    .into_iter()
-                    .flatten()
-                    .cloned(),
-            );
+            let overrides = packages.overrides.get(folder);
+            found.extend(overrides.into_iter().flatten().cloned());
         }
         // `{"type": "module"}` only says how to read a folder of the package around it.
         let projects = tree.projects();
         for &inner in &projects.all[projects.holding(file)].children {
             let folder = &projects.all[inner].folder;
             let keys = ["name", "dependencies", "devDependencies", "scripts"];
-            let is_bare = |own: Arc<Value>| keys.iter().all(|key| own[key].is_null());
-            if manifest_in(tree, folder.as_str())
-                .ok()
-                .flatten()
-                .is_some_and(is_bare)
+            if let Ok(Some(own)) = manifest_in(tree, folder.as_str())
+                && keys.iter().all(|key| own[key].is_null())
             {
                 found.push(folder.clone());
             }
@@ -154,11 +141,8 @@ impl Ecosystem for JavaScript {
 
     fn runner_settings_in(&self, tree: &SourceTree<'_>, folder: &str) -> Vec<RepoPath> {
         let mut found = CONVENTIONS.runner_settings_in(tree, folder);
-        found.extend(
-            tree.directly_in(folder)
-                .filter(|file| is_named_as_settings(file))
-                .cloned(),
-        );
+        let beside = tree.directly_in(folder);
+        found.extend(beside.filter(|file| is_named_as_settings(file)).cloned());
         if let Ok(Some(manifest)) = manifest_in(tree, folder) {
             let options = test_options(&manifest).into_iter();
             let chosen = options.filter(|(option, _)| matches!(&**option, "-c" | "--config"));

@@ -4,7 +4,7 @@
 //! extensions are not known. So this gives every candidate, where a bundler's resolver gives one.
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{
     JavaScript,
@@ -69,12 +69,9 @@ pub fn resolve(tree: &SourceTree<'_>, importer: &RepoPath, name: &str) -> Resolv
     // Frameworks define `@/x`, `~/x` and `$lib/x` without a setting.
     let by_custom = name.strip_prefix("@/").or(name.strip_prefix(['~', '$']));
     if let Some(rest) = by_custom.filter(|_| found.is_empty()) {
+        let project = tree.project_of(importer);
         for inside in ["", "src", "app"] {
-            found.extend(files_in(
-                tree,
-                tree.project_of(importer),
-                &format!("{inside}/{rest}"),
-            )?);
+            found.extend(files_in(tree, project, &format!("{inside}/{rest}"))?);
         }
     }
     Ok(found)
@@ -91,11 +88,7 @@ fn files_at(tree: &SourceTree<'_>, path: &RepoPath) -> ResolvedPaths {
     if tree.is_folder(path.as_str()) {
         let mut inside = entries(tree, path.as_str(), "")?;
         inside.extend(RepoPath::joined(path.as_str(), "index"));
-        found.extend(
-            inside
-                .iter()
-                .flat_map(|entry| with_any_extension(tree, entry)),
-        );
+        found.extend(inside.iter().flat_map(|it| with_any_extension(tree, it)));
     }
     Ok(found)
 }
@@ -128,7 +121,7 @@ fn files_or_output_at(tree: &SourceTree<'_>, path: RepoPath) -> ResolvedPaths {
 pub fn in_packages(tree: &SourceTree<'_>, name: &str) -> ResolvedPaths {
     let (package, inside) = split_package(name);
     let mut found = Vec::new();
-    for home in PackageIndex::of(tree).homes(package) {
+    for home in tree.index(PackageIndex::read).homes(package) {
         for path in entries(tree, home.as_str(), inside)? {
             found.extend(files_or_output_at(tree, path)?);
         }
@@ -141,10 +134,7 @@ pub fn in_packages(tree: &SourceTree<'_>, name: &str) -> ResolvedPaths {
 fn entries(tree: &SourceTree<'_>, home: &str, inside: &str) -> ResolvedPaths {
     let manifest = manifest_in(tree, home)?.unwrap_or_default();
     let exports = &manifest["exports"];
-    let mut keys = exports
-        .as_object()
-        .into_iter()
-        .flat_map(|table| table.keys());
+    let mut keys = exports.as_object().into_iter().flat_map(Map::keys);
     let mut targets = match inside {
         "" if keys.any(|key| key.starts_with('.')) => mapped(exports, "."),
         "" => strings(exports).into_iter().map(String::from).collect(),
@@ -240,25 +230,16 @@ pub fn strings(value: &Value) -> Vec<&str> {
 pub fn mapped(table: &Value, name: &str) -> Vec<String> {
     let mut found = Vec::new();
     for (key, targets) in table.as_object().into_iter().flatten() {
+        let targets = || strings(targets).into_iter();
         if let Some((start, end)) = key.split_once('*') {
-            if let Some(middle) = name
-                .strip_prefix(start)
-                .and_then(|rest| rest.strip_suffix(end))
-            {
-                found.extend(
-                    strings(targets)
-                        .iter()
-                        .map(|target| target.replace('*', middle)),
-                );
+            let rest = name.strip_prefix(start);
+            if let Some(middle) = rest.and_then(|rest| rest.strip_suffix(end)) {
+                found.extend(targets().map(|target| target.replace('*', middle)));
             }
         } else if let Some(rest) = name.strip_prefix(key.as_str())
             && (rest.is_empty() || key.ends_with('/'))
         {
-            found.extend(
-                strings(targets)
-                    .iter()
-                    .map(|target| format!("{target}{rest}")),
-            );
+            found.extend(targets().map(|target| format!("{target}{rest}")));
         }
     }
     found

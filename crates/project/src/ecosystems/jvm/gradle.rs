@@ -1,12 +1,13 @@
-//! Which projects of the tree a Gradle script depends on. Scripts are programs, so their text is searched.
-
-use std::sync::Arc;
+//! Which projects of the tree a Gradle script depends on. Scripts are programs, so their text is
+//! searched.
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::HashMap;
 
 use super::project::{BUILD_FILES, CONVENTIONS, POM};
 use crate::tree::{SourceTree, name_key};
+
+const SETTINGS: &[&str] = &["settings.gradle", "settings.gradle.kts"];
 
 #[derive(Default)]
 pub struct GradleProjects {
@@ -16,22 +17,15 @@ pub struct GradleProjects {
 }
 
 impl GradleProjects {
-    pub fn of(tree: &SourceTree<'_>) -> Arc<Self> {
-        tree.remember(&Self::read, "", || Self::read(tree))
-    }
-
-    fn read(tree: &SourceTree<'_>) -> Self {
+    pub fn read(tree: &SourceTree<'_>) -> Self {
         let mut index = Self::default();
         let manifests = tree.manifests_of(&CONVENTIONS).into_iter();
         for file in manifests.filter(|file| file.name() != POM) {
             let folder = RepoPath::new(file.folder());
             for above in folder.folders() {
                 let letters = name_key(&folder.as_str()[above.len()..]);
-                index
-                    .by_letters
-                    .entry(letters)
-                    .or_default()
-                    .push(folder.clone());
+                let folders = index.by_letters.entry(letters).or_default();
+                folders.push(folder.clone());
             }
         }
         index.add_moved_projects(tree);
@@ -43,10 +37,7 @@ impl GradleProjects {
         let moves = pattern!(
             r#"project\(\s*["']([^"']+)["']\s*\)\.projectDir\s*=[^"'\n]*["'](?:\$[^/"']*/)?([^"']+)"#
         );
-        for settings in BUILD_FILES[3..]
-            .iter()
-            .flat_map(|name| tree.files_named(name))
-        {
+        for settings in SETTINGS.iter().flat_map(|name| tree.files_named(name)) {
             for moved in moves.captures_iter(&tree.text(settings).unwrap_or_default()) {
                 if let Some(folders) = self.by_letters.get_mut(&name_key(&moved[1])) {
                     folders.extend(RepoPath::joined(settings.folder(), &moved[2]));
@@ -58,7 +49,7 @@ impl GradleProjects {
     pub fn used_by(&self, tree: &SourceTree<'_>, file: &RepoPath) -> Option<Vec<RepoPath>> {
         let mut found = Vec::new();
         if file.name().starts_with("build") {
-            found = self.in_script(tree, file)?;
+            found = self.in_scripts(tree, with_applied(tree, file)?)?;
         }
         for folder in file.folders() {
             let shared = tree.remember(&|| (), folder, || self.for_every_project(tree, folder));
@@ -72,15 +63,10 @@ impl GradleProjects {
     fn for_every_project(&self, tree: &SourceTree<'_>, folder: &str) -> Option<Vec<RepoPath>> {
         let mut builds = Vec::from_iter(RepoPath::joined(folder, "buildSrc"));
         let mut found = Vec::new();
-        for script in BUILD_FILES[1..]
-            .iter()
-            .filter_map(|name| tree.file_in(folder, name))
-        {
-            let text = String::from_iter(
-                with_applied(tree, script)?
-                    .into_iter()
-                    .map(|(_, text)| text),
-            );
+        let names = BUILD_FILES.iter().filter(|name| **name != POM);
+        for script in names.filter_map(|name| tree.file_in(folder, name)) {
+            let scripts = with_applied(tree, script)?;
+            let text = String::from_iter(scripts.iter().map(|script| &*script.text));
             let included = pattern!(r#"includeBuild(?:\s*\(?\s*["']([^"'$]+)["'])?"#);
             for path in included.captures_iter(&text) {
                 builds.extend(RepoPath::joined(folder, path.get(1)?.as_str()));
@@ -92,42 +78,34 @@ impl GradleProjects {
                 false => pattern!(r"allprojects|(?:before|after)Project"),
             };
             if acts_on_others.is_match(&text) {
-                found.extend(self.in_script(tree, script)?);
+                found.extend(self.in_scripts(tree, scripts)?);
             }
         }
-        let projects = tree.projects();
-        for build in builds
-            .iter()
-            .map(RepoPath::as_str)
-            .filter(|build| tree.is_folder(build))
-        {
-            found.push(RepoPath::new(build));
-            found.extend(projects.folders_within(build));
-            let plugins = tree
-                .files_under(build)
-                .filter(|file| file.as_str().contains("src/main/"));
+        for build in builds.iter().filter(|build| tree.is_folder(build.as_str())) {
+            found.push(build.clone());
+            found.extend(tree.projects().folders_within(build.as_str()));
+            let files = tree.files_under(build.as_str());
+            let plugins = files.filter(|file| file.as_str().contains("src/main/"));
             // Other Java is no plugin, and its own `project(…)` would only raise doubt.
             let is_a_plugin = |file: &&RepoPath| match file.extension() {
-                "java" => tree
-                    .text(file)
-                    .is_ok_and(|text| text.contains("org.gradle")),
+                "java" => tree.text(file).is_ok_and(|it| it.contains("org.gradle")),
                 other => matches!(other, "gradle" | "kts" | "kt" | "groovy"),
             };
             for plugin in plugins.filter(is_a_plugin) {
-                found.extend(self.in_script(tree, plugin)?);
+                found.extend(self.in_scripts(tree, with_applied(tree, plugin)?)?);
             }
         }
         Some(found)
     }
 
-    /// The projects and paths that a script names, also through the scripts that it applies.
-    fn in_script(&self, tree: &SourceTree<'_>, script: &RepoPath) -> Option<Vec<RepoPath>> {
+    /// The projects and paths that some scripts name.
+    fn in_scripts(&self, tree: &SourceTree<'_>, all: Vec<GradleScript>) -> Option<Vec<RepoPath>> {
         let calls = pattern!(
             r#"(?-u:\b)(?:findP|p)roject\s*\(\s*(?:path\s*[:=]\s*)?(?:["']([^"'$]*)["']\s*[,)]|[^)\s])|[\s(]projects\.([A-Za-z0-9_.]+)"#
         );
         let mut found = Vec::new();
-        for (script, text) in with_applied(tree, script)? {
-            let root = || RepoPath::new(tree.folder_with(&script, &BUILD_FILES[3..]));
+        for GradleScript { file, text, paths } in all {
+            let root = || RepoPath::new(tree.folder_with(&file, SETTINGS));
             for call in calls.captures_iter(&text) {
                 match name_key(call.get(1).or(call.get(2))?.as_str()).as_str() {
                     "" => found.push(root()),
@@ -137,36 +115,38 @@ impl GradleProjects {
             // Any other string such as `:lib` or `:lib:jar` is a project, or a task of one.
             for path in pattern!(r#"["'](:[A-Za-z0-9_:.-]+)["']"#).captures_iter(&text) {
                 let names = [&path[1], path[1].rsplit_once(':').unwrap_or_default().0];
-                let named = names
-                    .into_iter()
-                    .filter(|name| !name.is_empty())
-                    .filter_map(|name| self.by_letters.get(&name_key(name)));
+                let names = names.into_iter().filter(|name| !name.is_empty());
+                let named = names.filter_map(|name| self.by_letters.get(&name_key(name)));
                 found.extend(named.flatten().cloned());
             }
-            found.extend(
-                pattern!(r"(?m)[ (]rootProject *(?:[)}]|\r?$)")
-                    .is_match(&text)
-                    .then(root),
-            );
-            found.extend(tree.paths_named_in(&script, &text));
+            if pattern!(r"(?m)[ (]rootProject *(?:[)}]|\r?$)").is_match(&text) {
+                found.push(root());
+            }
+            found.extend(paths);
         }
         Some(found)
     }
 }
 
-/// A script and those that it applies, each with its text.
-fn with_applied(tree: &SourceTree<'_>, script: &RepoPath) -> Option<Vec<(RepoPath, String)>> {
-    let mut scripts = vec![(script.clone(), tree.text(script).ok()? + "\n")];
-    let mut position = 0;
-    while let Some((script, text)) = scripts.get(position) {
-        for path in tree.paths_named_in(script, text) {
-            let is_new = || scripts.iter().all(|(known, _)| *known != path);
-            if path.name().contains(".gradle") && is_new() && tree.has("", path.as_str()) {
-                let text = tree.text(&path).ok()? + "\n";
-                scripts.push((path, text));
+struct GradleScript {
+    file: RepoPath,
+    text: String,
+    /// What the paths in its text lead to.
+    paths: Vec<RepoPath>,
+}
+
+/// A script and those that it applies.
+fn with_applied(tree: &SourceTree<'_>, script: &RepoPath) -> Option<Vec<GradleScript>> {
+    let (mut files, mut scripts) = (vec![script.clone()], Vec::new());
+    while let Some(file) = files.get(scripts.len()).cloned() {
+        let text = tree.text(&file).ok()? + "\n";
+        let paths = tree.paths_named_in(&file, &text);
+        for path in paths.iter().filter(|path| path.name().contains(".gradle")) {
+            if !files.contains(path) && tree.has("", path.as_str()) {
+                files.push(path.clone());
             }
         }
-        position += 1;
+        scripts.push(GradleScript { file, text, paths });
     }
     Some(scripts)
 }

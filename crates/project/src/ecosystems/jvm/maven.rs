@@ -35,15 +35,10 @@ impl MavenManifest {
         for node in document.descendants().filter(|node| node.is_element()) {
             let value = node.text().unwrap_or_default().trim();
             let owner = node.parent_element();
-            let mut keys = owner
-                .into_iter()
-                .flat_map(|owner| owner.children())
-                .take(MAX_KEYS);
+            let mut keys = owner.iter().flat_map(|it| it.children()).take(MAX_KEYS);
             let mut owners = node.ancestors().take(4);
-            match (
-                owner.map_or("", |owner| owner.tag_name().name()),
-                node.tag_name().name(),
-            ) {
+            let owner_name = owner.map_or("", |owner| owner.tag_name().name());
+            match (owner_name, node.tag_name().name()) {
                 ("project", "artifactId") => pom.artifact = value.into(),
                 ("project", "parent") => {
                     let child = |name| node.children().find(|key| key.has_tag_name(name));
@@ -81,23 +76,19 @@ pub struct MavenModules {
 }
 
 impl MavenModules {
-    pub fn of(tree: &SourceTree<'_>) -> Arc<Self> {
-        tree.remember(&Self::read, "", || Self::read(tree))
-    }
-
-    fn read(tree: &SourceTree<'_>) -> Self {
+    pub fn read(tree: &SourceTree<'_>) -> Self {
         let mut index = Self::default();
         let manifests = tree.manifests_of(&CONVENTIONS).into_iter();
         for file in manifests.filter(|file| file.name() == POM) {
             let folder = RepoPath::new(file.folder());
-            let pom = MavenManifest::of(tree, &file);
+            let pom = MavenManifest::of(tree, file);
             let artifact = pom.map_or(folder.name().into(), |pom| pom.artifact.clone());
             match artifact.split_once("${") {
                 Some((start, _)) => index.by_start.entry(start.into()),
                 None => index.by_artifact.entry(artifact),
             }
             .or_default()
-            .push(file);
+            .push(file.clone());
         }
         index
     }

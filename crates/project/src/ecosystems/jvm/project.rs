@@ -47,8 +47,8 @@ impl Ecosystem for JvmModules {
 
     fn dependencies(&self, tree: &SourceTree<'_>, file: &RepoPath) -> Option<Vec<RepoPath>> {
         match file.name() {
-            POM => MavenModules::of(tree).used_by(tree, file),
-            _ => GradleProjects::of(tree).used_by(tree, file),
+            POM => tree.index(MavenModules::read).used_by(tree, file),
+            _ => tree.index(GradleProjects::read).used_by(tree, file),
         }
     }
 
@@ -58,10 +58,8 @@ impl Ecosystem for JvmModules {
         let declarations = pattern!(
             r"(?m-u)^(?:(?:public|internal|open|abstract|final|data|sealed|enum|annotation|inline|suspend|const) )*(?:class|interface|object|enum|record|fun|val|var|typealias) +(\w*)"
         );
-        declarations
-            .captures_iter(text)
-            .any(|found| &found[1] != file.stem())
-            || pattern!(r"@(?:Component|Configuration|Service|(?:Before|After)Suite)(?-u:\b)")
-                .is_match(text)
+        let hooks = pattern!(r"@(?:Component|Configuration|Service|(?:Before|After)Suite)(?-u:\b)");
+        let mut declared = declarations.captures_iter(text);
+        declared.any(|found| &found[1] != file.stem()) || hooks.is_match(text)
     }
 }

@@ -52,20 +52,14 @@ pub fn imports(text: &str) -> Vec<String> {
         true => pattern!(r#"(?-u)(?:["']|-m )[A-Za-z_][\w.]*["': ]"#),
         false => pattern!(r#"(?-u)["'][A-Za-z_]\w*(?:\.\w+)+["':]|["'][A-Za-z_]\w*:[A-Za-z_]"#),
     };
-    for string in strings
-        .find_iter(text)
-        .map(|found| found.as_str().trim_start_matches("-m"))
-    {
-        let name = string
-            .split(['"', '\'', ':', ' '])
-            .nth(1)
-            .unwrap_or_default();
-        // `"shop.json"` is a file, and `shop` may be another project's package.
-        if !pattern!(
-            r"\.(?:py|json|ya?ml|toml|txt|md|rst|csv|html|xml|ini|cfg|log|db|sql|js|sh|com|org)$"
-        )
-        .is_match(name)
-        {
+    // `"shop.json"` is a file, and `shop` may be another project's package.
+    let file_name = pattern!(
+        r"\.(?:py|json|ya?ml|toml|txt|md|rst|csv|html|xml|ini|cfg|log|db|sql|js|sh|com|org)$"
+    );
+    for string in strings.find_iter(text) {
+        let string = string.as_str().trim_start_matches("-m");
+        let name = string.split(['"', '\'', ':', ' ']).nth(1).unwrap_or("");
+        if !file_name.is_match(name) {
             add_with_packages(name, &mut found);
         }
     }
@@ -91,7 +85,7 @@ pub fn resolve(tree: &SourceTree<'_>, importer: &RepoPath, name: &str) -> Vec<Re
         let package = importer.folders().nth(levels);
         return package.map_or_else(Vec::new, |package| module_in(tree, package, &path));
     }
-    let by_name = tree.remember(&modules_by_name, "", || modules_by_name(tree));
+    let by_name = tree.index(modules_by_name);
     // A link may give a module's package another name, so only its own name rules it out.
     if !by_name.contains_key(last_parts(&path, 1)) {
         return Vec::new();
@@ -101,12 +95,11 @@ pub fn resolve(tree: &SourceTree<'_>, importer: &RepoPath, name: &str) -> Vec<Re
         near_folders(tree, importer)
     });
     let found = Vec::from_iter(near.iter().flat_map(|home| module_in(tree, home, &path)));
+    let is_own = |file: &RepoPath| tree.project_of(file) == tree.project_of(importer);
     let is_a_near_namespace = || {
         let folders = near.iter().filter_map(|home| RepoPath::joined(home, &path));
         let mut files = folders.flat_map(|folder| tree.files_under(folder.as_str()));
-        files.any(|file| {
-            file.extension() == "py" && tree.project_of(file) == tree.project_of(importer)
-        })
+        files.any(|file| file.extension() == "py" && is_own(file))
     };
     let first = dotted.split('.').next().unwrap_or(dotted);
     if !found.is_empty() || STANDARD.split(' ').any(|own| own == first) || is_a_near_namespace() {
@@ -118,13 +111,10 @@ pub fn resolve(tree: &SourceTree<'_>, importer: &RepoPath, name: &str) -> Vec<Re
         // Settings often put a package of tests on the search path.
         home.is_some_and(|home| {
             !is_test_data(&format!("{home}/"))
-                && (!is_package(tree, home)
-                    || is_test_side_by_path(file)
-                        && tree.project_of(file) == tree.project_of(importer))
+                && (!is_package(tree, home) || is_test_side_by_path(file) && is_own(file))
         })
     };
     let mut found = Vec::from_iter(namesakes.filter(is_importable).cloned());
-    let is_own = |file: &RepoPath| tree.project_of(file) == tree.project_of(importer);
     if found.iter().any(is_own) {
         found.retain(is_own);
     }
@@ -172,10 +162,7 @@ fn modules_by_name(tree: &SourceTree<'_>) -> HashMap<String, Vec<RepoPath>> {
         if file.extension() == "py" || tree.snapshot.link_target(file).is_some() {
             let [own, longer] = [1, 2].map(|count| last_parts(module_path(file), count));
             for name in [own].into_iter().chain((longer != own).then_some(longer)) {
-                by_name
-                    .entry(name.to_owned())
-                    .or_default()
-                    .push(file.clone());
+                by_name.entry(name.into()).or_default().push(file.clone());
             }
         }
     }

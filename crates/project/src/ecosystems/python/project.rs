@@ -2,6 +2,7 @@
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::HashMap;
+use itertools::Itertools;
 use toml::{Table, Value};
 
 use super::{Python, modules};
@@ -81,66 +82,20 @@ impl Ecosystem for Python {
     }
 
     fn dependencies(&self, tree: &SourceTree<'_>, file: &RepoPath) -> Option<Vec<RepoPath>> {
-        let distributions = tree.remember(&distributions, "", || distributions(tree));
-        let (mut text, mut found) = (String::new(), distributions.of_any_name.clone());
-        let mut lists = other_requirements(tree, file.folder());
-        let mut require = |requirement: &str| {
-            let name = pattern!("[A-Za-z0-9][A-Za-z0-9_.-]*").find(requirement);
-            let homes = name.and_then(|name| distributions.by_name.get(&name_key(name.as_str())));
-            found.extend(homes.into_iter().flatten().cloned());
-        };
+        let others = || other_requirements(tree, file.folder());
         if file.name() == PYPROJECT {
             let manifest = tree.parsed(file, toml_table).ok()?;
-            let entries = Option::as_ref(&manifest)?.iter();
-            let mut waiting = Vec::from_iter(entries.map(|(key, value)| (&**key, value, false)));
-            while let Some((key, value, mut is_required)) = waiting.pop() {
-                if is_required {
-                    require(key);
-                }
-                if key.contains('/') {
-                    text += &format!("{key}\n");
-                }
-                is_required |=
-                    key.contains("dependenc") || matches!(key, "requires" | "sources" | "deps");
-                match value {
-                    Value::Table(_) if key == "workspace" => {}
-                    Value::Table(inner) => {
-                        waiting.extend(
-                            inner
-                                .iter()
-                                .map(|(key, value)| (&**key, value, is_required)),
-                        );
-                    }
-                    Value::Array(items) => {
-                        waiting.extend(items.iter().map(|item| ("", item, is_required)))
-                    }
-                    Value::String(path) if key.ends_with("path") => text += &format!("./{path}\n"),
-                    Value::String(value) => {
-                        text += &format!("{value}\n");
-                        if is_required {
-                            require(value);
-                        }
-                    }
-                    _ => {}
-                }
-            }
-        } else {
-            lists += &requirements_text(tree, file)?;
+            let words = PyprojectWords::of(Option::as_ref(&manifest)?);
+            return Some(named_by(tree, file, words, &others()));
         }
-        lists.split(['\n', '"', '\'', '=', ';']).for_each(require);
-        let editable = pattern!(r"(?m)^(?:-e|--editable) +([^\s\[]+)").captures_iter(&lists);
-        found.extend(editable.filter_map(|path| RepoPath::joined(file.folder(), &path[1])));
-        found.extend(tree.paths_named_in(file, &(text + &lists)));
-        // The members of a workspace share one environment, and pytest loads each plugin in it.
-        if let Some(workspace) = self.workspace(tree, file) {
-            let plugins = distributions.pytest_plugins.iter();
-            found.extend(
-                plugins
-                    .filter(|home| home.within(workspace.as_str()).is_some())
-                    .cloned(),
-            );
+        let own = requirements_text(tree, file)?;
+        let named_in = |lists: String| named_by(tree, file, PyprojectWords::default(), &lists);
+        if file.extension() != "txt" {
+            return Some(named_in(others() + &own));
         }
-        Some(found)
+        // It is one of its folder's lists, so all of those have one answer.
+        let shared = tree.remember(&other_requirements, file.folder(), || named_in(others()));
+        Some(shared.to_vec())
     }
 
     fn workspace(&self, tree: &SourceTree<'_>, file: &RepoPath) -> Option<RepoPath> {
@@ -155,13 +110,78 @@ impl Ecosystem for Python {
 
     fn settings_in_manifest(&self, _: &RepoPath, text: &str) -> String {
         let sections = pattern!(r"(?m)^\[tool[.:]pytest.*(?:\n+[^\[\n].*)*").find_iter(text);
-        Vec::from_iter(sections.map(|section| section.as_str())).join("\n")
+        sections.map(|section| section.as_str()).join("\n")
     }
 }
 
 /// `None` when it does not parse.
 pub fn toml_table(_: &RepoPath, text: &str) -> Option<Table> {
     text.parse().ok()
+}
+
+#[derive(Default)]
+struct PyprojectWords<'a> {
+    /// The keys and values in its lists of dependencies.
+    requirements: Vec<&'a str>,
+    /// Whatever may be a path, one a line.
+    paths: String,
+}
+
+impl<'a> PyprojectWords<'a> {
+    fn of(manifest: &'a Table) -> Self {
+        let mut words = Self::default();
+        let mut waiting = Vec::from_iter(manifest.iter().map(|(key, it)| (&**key, it, false)));
+        while let Some((key, value, mut is_required)) = waiting.pop() {
+            words.requirements.extend(is_required.then_some(key));
+            if key.contains('/') {
+                words.paths += &format!("{key}\n");
+            }
+            is_required |=
+                key.contains("dependenc") || matches!(key, "requires" | "sources" | "deps");
+            match value {
+                Value::Table(inner) if key != "workspace" => {
+                    waiting.extend(inner.iter().map(|(key, it)| (&**key, it, is_required)));
+                }
+                Value::Array(items) => waiting.extend(items.iter().map(|it| ("", it, is_required))),
+                Value::String(path) if key.ends_with("path") => {
+                    words.paths += &format!("./{path}\n")
+                }
+                Value::String(value) => {
+                    words.paths += &format!("{value}\n");
+                    words.requirements.extend(is_required.then_some(&**value));
+                }
+                _ => {}
+            }
+        }
+        words
+    }
+}
+
+/// The projects and paths that a manifest names, by its own words and in lists of requirements.
+fn named_by(
+    tree: &SourceTree<'_>,
+    file: &RepoPath,
+    own: PyprojectWords<'_>,
+    lists: &str,
+) -> Vec<RepoPath> {
+    let distributions = tree.index(distributions);
+    let mut found = distributions.of_any_name.clone();
+    let listed = lists.split(['\n', '"', '\'', '=', ';']);
+    for requirement in own.requirements.into_iter().chain(listed) {
+        let name = pattern!("[A-Za-z0-9][A-Za-z0-9_.-]*").find(requirement);
+        let homes = name.and_then(|name| distributions.by_name.get(&name_key(name.as_str())));
+        found.extend(homes.into_iter().flatten().cloned());
+    }
+    let editable = pattern!(r"(?m)^(?:-e|--editable) +([^\s\[]+)").captures_iter(lists);
+    found.extend(editable.filter_map(|path| RepoPath::joined(file.folder(), &path[1])));
+    found.extend(tree.paths_named_in(file, &(own.paths + lists)));
+    // The members of a workspace share one environment, and pytest loads each plugin in it.
+    if let Some(workspace) = Python.workspace(tree, file) {
+        let is_a_member = |home: &&RepoPath| home.within(workspace.as_str()).is_some();
+        let plugins = distributions.pytest_plugins.iter();
+        found.extend(plugins.filter(is_a_member).cloned());
+    }
+    found
 }
 
 /// A file's text, with that of the files which it takes in by `-r`.
@@ -209,22 +229,19 @@ fn distributions(tree: &SourceTree<'_>) -> Distributions {
     for file in tree.manifests_of(&CONVENTIONS) {
         if file.name() == PYPROJECT || file.stem() == "setup" {
             let folder = RepoPath::new(file.folder());
-            let Ok(text) = tree.text(&file) else {
+            let Ok(text) = tree.text(file) else {
                 all.of_any_name.push(folder);
                 continue;
             };
-            let given = named
-                .captures(&text)
-                .and_then(|found| found.get(1).or(found.get(2)));
+            let given = named.captures(&text).and_then(|it| it.get(1).or(it.get(2)));
             let name = given.map_or(folder.name(), |name| name.as_str());
             if !name.is_empty() {
-                all.by_name
-                    .entry(name_key(name))
-                    .or_default()
-                    .push(folder.clone());
+                let homes = all.by_name.entry(name_key(name)).or_default();
+                homes.push(folder.clone());
             }
-            all.pytest_plugins
-                .extend(text.contains("pytest11").then_some(folder));
+            if text.contains("pytest11") {
+                all.pytest_plugins.push(folder);
+            }
         }
     }
     all

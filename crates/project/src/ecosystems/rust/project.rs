@@ -84,26 +84,31 @@ impl CargoManifest {
     pub fn read(_: &RepoPath, text: &str) -> Option<Arc<Self>> {
         toml::from_str(text).ok().map(Arc::new)
     }
+
+    /// The paths that it gives for its targets and its build script.
+    fn root_files(&self) -> impl Iterator<Item = &str> {
+        let lists = [&self.bin, &self.test, &self.example, &self.bench];
+        let targets = lists.into_iter().flatten().chain(&self.lib);
+        let script = self
+            .package
+            .as_ref()
+            .and_then(|it| it.build.as_ref()?.as_str());
+        targets.filter_map(|it| it.path.as_deref()).chain(script)
+    }
 }
 
 /// The manifest of the workspace that a package is a member of, or else its own.
 pub fn workspace_manifest<'a>(tree: &SourceTree<'a>, manifest: &'a RepoPath) -> &'a RepoPath {
     let own = CargoManifest::of(tree, manifest).unwrap_or_default();
-    if let Some(path) = own
-        .package
-        .as_ref()
-        .and_then(|package| package.workspace.as_ref())
-    {
+    if let Some(path) = own.package.as_ref().and_then(|it| it.workspace.as_ref()) {
         let stated = tree.file_in(manifest.folder(), &format!("{path}/{CARGO_TOML}"));
         return stated.unwrap_or(manifest);
     }
     let takes_it_in = |top: &&RepoPath| {
         let keys = CargoManifest::of(tree, top).unwrap_or_default();
         keys.workspace.as_ref().is_some_and(|workspace| {
-            let mut excluded = workspace
-                .exclude
-                .iter()
-                .filter_map(|path| RepoPath::joined(top.folder(), path));
+            let paths = workspace.exclude.iter();
+            let mut excluded = paths.filter_map(|path| RepoPath::joined(top.folder(), path));
             !excluded.any(|path| manifest.within(path.as_str()).is_some())
         })
     };
@@ -142,22 +147,16 @@ impl Ecosystem for Rust {
             return Ok(Vec::from_iter(RepoPath::joined(file.folder(), name)));
         }
         let name = name.replace("::", "/").replace("r#", "");
-        let folders = [
-            file.folder().to_owned(),
-            format!("{}/{}", file.folder(), file.stem()),
-        ];
-        let found = folders
-            .iter()
-            .filter_map(|folder| module_file(tree, folder, &name));
+        let own_folder = format!("{}/{}", file.folder(), file.stem());
+        let folders = [file.folder(), &own_folder].into_iter();
+        let found = folders.filter_map(|folder| module_file(tree, folder, &name));
         Ok(found.filter(|found| *found != file).cloned().collect())
     }
 
     fn dependencies(&self, tree: &SourceTree<'_>, file: &RepoPath) -> Option<Vec<RepoPath>> {
         let top_file = workspace_manifest(tree, tree.snapshot.file(file.as_str())?);
-        let (own, top) = (
-            CargoManifest::of(tree, file)?,
-            CargoManifest::of(tree, top_file)?,
-        );
+        let own = CargoManifest::of(tree, file)?;
+        let top = CargoManifest::of(tree, top_file)?;
         let path_of = |manifest: &RepoPath, dependency: &Value| {
             RepoPath::joined(manifest.folder(), dependency.get("path")?.as_str()?)
         };
@@ -173,20 +172,8 @@ impl Ecosystem for Rust {
         // A patch may replace what a dependency depends on, so each counts for every member.
         let patches = top.patch.values().chain([&top.replace]).flatten();
         found.extend(patches.filter_map(|(_, patch)| path_of(top_file, patch)));
-        let targets = [&own.bin, &own.test, &own.example, &own.bench]
-            .into_iter()
-            .flatten();
-        let roots = targets
-            .chain(&own.lib)
-            .filter_map(|target| target.path.as_deref());
-        let script = own
-            .package
-            .iter()
-            .filter_map(|package| package.build.as_ref()?.as_str());
-        for root in roots
-            .chain(script)
-            .filter_map(|path| RepoPath::joined(file.folder(), path))
-        {
+        let roots = own.root_files();
+        for root in roots.filter_map(|path| RepoPath::joined(file.folder(), path)) {
             // A root outside the package brings the modules beside it.
             let is_outside = root.within(file.folder()).is_none();
             found.extend(is_outside.then(|| RepoPath::new(root.folder())));
@@ -201,7 +188,7 @@ impl Ecosystem for Rust {
     }
 
     fn workspace(&self, tree: &SourceTree<'_>, file: &RepoPath) -> Option<RepoPath> {
-        let manifest = *tree.above(file, &[CARGO_TOML]).first()?;
+        let manifest = tree.nearest(file, &[CARGO_TOML])?;
         Some(RepoPath::new(workspace_manifest(tree, manifest).folder()))
     }
 
