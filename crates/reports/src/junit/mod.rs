@@ -150,7 +150,7 @@ impl XmlHandler for JunitReader {
 
 impl JunitReader {
     fn finish(mut self) -> Report {
-        let unexpected = self.failures_shown - self.expected_failures;
+        let unexpected = self.failures_shown.saturating_sub(self.expected_failures);
         self.never_ran.apply(&mut self.report);
         self.node.check(&mut self.report, unexpected);
         self.report

@@ -112,6 +112,13 @@ fn totals_may_admit_what_no_case_shows() {
 }
 
 #[test]
+fn a_todo_that_fails_without_a_failure_element_does_not_cancel_node_s_totals() {
+    let xml = "<testsuite><testcase><skipped type='todo'/>
+               <skipped message='Unable to find executable'/></testcase><!-- fail 1 --></testsuite>";
+    assert!(unplaced_failure(xml).is_some());
+}
+
+#[test]
 fn a_project_or_a_browser_is_the_variant() {
     let playwright = "<testsuites id='' name=''><testsuite name='a.spec.ts' hostname='mobile'>
                       <testcase name='t'/></testsuite></testsuites>";
