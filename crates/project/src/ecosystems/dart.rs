@@ -1,17 +1,16 @@
 //! `dart test` and `flutter test`. Their JSON gives the file and the groups.
 
 use claimgate_model::evidence::{
-    RepoPath,
-    command::{Reporting, TestCommand, plain_path},
+    command::{Reporting, TestCommand},
     text::pattern,
 };
 
-use crate::runner::{BySuites, CaseNaming, Ownership, Recipe, RunnerView, TestRunner, Toolchain};
+use crate::runner::{CaseNaming, Recipe, RunnerView, TestRunner, Toolchain, WantedTest};
 
 pub static CONVENTIONS: super::Conventions = super::Conventions {
     name: "Dart",
     sources: &["dart"],
-    manifests: &["pubspec.yaml"],
+    manifests: &[MANIFEST],
     runner_settings: &["dart_test.yaml"],
     test_paths: Some(|| pattern!(r"_test\.dart$")),
     test_definitions: Some(|| pattern!(r"test(Widgets)?\(")),
@@ -22,56 +21,39 @@ pub static CONVENTIONS: super::Conventions = super::Conventions {
 const MANIFEST: &str = "pubspec.yaml";
 const REPORT: &str = "test-report.json";
 
-pub struct Dart;
+pub static DART: TestRunner = TestRunner {
+    extensions: &["dart"],
+    manifests: &[MANIFEST],
+    rerun,
+    naming: CaseNaming::BY_SUITES,
+    recipe,
+    toolchain: Some(Toolchain::version_of("dart")),
+    ..TestRunner::PLAIN
+};
 
-impl TestRunner for Dart {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Usual.of(file, &["dart"])
-    }
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let package = test.project();
+    let path = test.path_from(package)?;
+    let command = TestCommand::new(program(test.repository, package))
+        .words("test")
+        .reporting(Reporting::to_path(&["--file-reporter", "json:{report}"]))
+        .in_folder(package);
+    // It looks for the text anywhere in the titles, which it joins with spaces.
+    Some(match test.case.map(|case| case.replace(" > ", " ")) {
+        Some(name) => command.arguments([path, format!("--plain-name={name}")]),
+        None => command.on(path),
+    })
+}
 
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let package = repository.folder_with(file, self.manifests());
-        let command = TestCommand::new(program(repository, package))
-            .words("test")
-            .reporting(Reporting::to_path(&["--file-reporter", "json:{report}"]));
-        let path = plain_path(file.within(package)?);
-        let command = match case {
-            // It looks for the text anywhere in the titles, which it joins with spaces.
-            Some(case) => {
-                command.arguments([path, format!("--plain-name={}", case.replace(" > ", " "))])
-            }
-            None => command.on(path),
-        };
-        Some(command.in_folder(package))
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        &BySuites
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &[MANIFEST]
-    }
-
-    /// GitHub's machines have neither, so the workflow needs the step that sets one up.
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        let program = program(repository, folder);
-        let name = match program {
-            "flutter" => "flutter test, once you add a step that installs Flutter",
-            _ => "dart test, once you add a step that installs Dart",
-        };
-        let test = format!("{program} test --file-reporter json:{REPORT}");
-        Some(Recipe::new(name, folder, test, REPORT).after([format!("{program} pub get")]))
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(Toolchain::version_of("dart"))
-    }
+/// GitHub's machines have neither, so the workflow needs the step that sets one up.
+fn recipe(repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+    let program = program(repository, folder);
+    let name = match program {
+        "flutter" => "flutter test, once you add a step that installs Flutter",
+        _ => "dart test, once you add a step that installs Dart",
+    };
+    let test = format!("{program} test --file-reporter json:{REPORT}");
+    Some(Recipe::new(name, test, REPORT).after([format!("{program} pub get")]))
 }
 
 fn program(repository: &RunnerView<'_>, package: &str) -> &'static str {

@@ -27,11 +27,12 @@ mod test_classes;
 mod tests;
 
 use claimgate_model::evidence::RepoPath;
+use regex::{Captures, Regex};
 
 pub(crate) use self::ecosystem::{CodeLoading, Conventions, Ecosystem, LazyRegex};
 use crate::{
     guard,
-    outline::{Outline, syntax::Syntax},
+    outline::{HOLE, Outline, syntax::Syntax},
     runner::TestRunner,
 };
 
@@ -71,30 +72,30 @@ pub(crate) const LANGUAGES: &[&dyn Language] = &[
 ];
 
 /// Where two runners are equally sure of a file or a case, the first has it.
-pub(crate) static RUNNERS: &[&dyn TestRunner] = &[
-    &shell::runners::shell_suite::ShellSuite,
-    &go::runner::GoTest,
-    &rust::runner::Cargo,
-    &jvm::runner::JvmRunner,
-    &dotnet::runner::Dotnet,
-    &python::runners::pytest_bdd::PytestBdd,
-    &python::runners::pytest::Pytest,
-    &python::runners::django::Django,
-    &python::runners::unittest::Unittest,
-    &gherkin::runners::behave::Behave,
-    &gherkin::runners::cucumber::Cucumber,
-    &robot::Robot,
-    &cpp::runners::gtest::Gtest,
-    &cpp::runners::catch2::Catch2,
-    &cpp::runners::doctest::Doctest,
-    &cpp::runners::boost::Boost,
-    &ruby::runners::rspec::Rspec,
-    &ruby::runners::minitest::Minitest,
-    &elixir::runner::ExUnit,
-    &perl::Prove,
-    &dart::Dart,
-    &php::runner::Phpunit,
-    &shell::runners::bats::BatsRunner,
+pub(crate) static RUNNERS: &[&TestRunner] = &[
+    &shell::runners::shell_suite::SHELL_SUITE,
+    &go::runner::GO_TEST,
+    &rust::runner::CARGO,
+    &jvm::runner::JUNIT,
+    &dotnet::runner::DOTNET,
+    &python::runners::pytest_bdd::PYTEST_BDD,
+    &python::runners::pytest::PYTEST,
+    &python::runners::django::DJANGO,
+    &python::runners::unittest::UNITTEST,
+    &gherkin::runners::behave::BEHAVE,
+    &gherkin::runners::cucumber::CUCUMBER,
+    &robot::ROBOT,
+    &cpp::runners::gtest::GTEST,
+    &cpp::runners::catch2::CATCH2,
+    &cpp::runners::doctest::DOCTEST,
+    &cpp::runners::boost::BOOST,
+    &ruby::runners::rspec::RSPEC,
+    &ruby::runners::minitest::MINITEST,
+    &elixir::runner::EXUNIT,
+    &perl::PROVE,
+    &dart::DART,
+    &php::runner::PHPUNIT,
+    &shell::runners::bats::BATS,
     &javascript::runners::known::VITEST,
     &javascript::runners::known::JEST,
     &javascript::runners::known::MOCHA,
@@ -114,8 +115,11 @@ pub(crate) trait Language: Sync {
     /// The extensions of its files, without the dot.
     fn extensions(&self) -> &'static [&'static str];
 
-    /// `None` for a text that is too large or too deeply nested to read.
-    fn parse<'a>(&self, file: &RepoPath, text: &'a str) -> Option<Syntax<'a>>;
+    /// `None` for a text that is too large or too deeply nested to read. A language without a
+    /// grammar keeps just the text.
+    fn parse<'a>(&self, _file: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+        Syntax::unparsed(text)
+    }
 
     /// The file's tests and the groups around them.
     fn outline(&self, syntax: &Syntax<'_>) -> Outline;
@@ -125,10 +129,8 @@ pub(crate) trait Language: Sync {
 }
 
 pub(crate) fn language_of(file: &RepoPath) -> Option<&'static dyn Language> {
-    LANGUAGES
-        .iter()
-        .copied()
-        .find(|language| language.extensions().contains(&file.extension()))
+    let mut all = LANGUAGES.iter().copied();
+    all.find(|language| language.extensions().contains(&file.extension()))
 }
 
 pub fn has_outlines(file: &RepoPath) -> bool {
@@ -166,4 +168,14 @@ pub(crate) fn checked_outline(language: &dyn Language, syntax: &Syntax<'_>) -> O
     } else {
         outline
     }
+}
+
+/// A quoted title with a `HOLE` for each match of `special`, except where that is an escape, whose
+/// first group is the character that it stands for.
+fn with_holes(title: &str, special: &Regex) -> String {
+    let value = |part: &Captures<'_>| {
+        part.get(1)
+            .map_or(HOLE.into(), |escaped| escaped.as_str().to_owned())
+    };
+    special.replace_all(title, value).into_owned()
 }

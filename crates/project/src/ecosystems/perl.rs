@@ -1,15 +1,14 @@
 //! prove, for Perl. `prove -v` gives each script's path; its JUnit gives a name made from the path.
 
 use claimgate_model::evidence::{
-    RepoPath,
-    command::{ReportPlace, Reporting, TestCommand, plain_path},
+    command::{ReportPlace, Reporting, TestCommand},
     text::pattern,
 };
 use claimgate_reports::model::{Dialect, ReportCase};
 
 use crate::runner::{
-    BySuites, CaseName, CaseNaming, FilesByName, NameSegment, NameStyle, Ownership, PlacedCase,
-    Placement, Recipe, ReportContext, RunnerView, TestRunner, Toolchain,
+    CaseName, CaseNaming, FilesByName, NameStyle, PlacedCase, Placement, Recipe, ReportContext,
+    RunnerView, TestRunner, Toolchain,
 };
 
 pub static CONVENTIONS: super::Conventions = super::Conventions {
@@ -25,88 +24,50 @@ pub static CONVENTIONS: super::Conventions = super::Conventions {
 const REMEDY: &str = "no single script has its suite's name; give the output of `prove -v`, which \
                       has the path";
 
-pub struct Prove;
-
-impl TestRunner for Prove {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Usual.of(file, &["t"])
-    }
-
-    /// A script can only be run whole.
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        _: Option<&str>,
-    ) -> Option<TestCommand> {
-        let project = repository.folder_with(file, self.manifests());
+pub static PROVE: TestRunner = TestRunner {
+    extensions: &["t"],
+    manifests: CONVENTIONS.manifests,
+    // A script can only be run whole.
+    rerun: |test| {
+        let project = test.project();
         let command =
             TestCommand::new("prove -lv").reporting(Reporting::to(ReportPlace::Output, &[]));
-        Some(
-            command
-                .on(plain_path(file.within(project)?))
-                .in_folder(project),
-        )
-    }
+        Some(command.on(test.path_from(project)?).in_folder(project))
+    },
+    wrote: |reading, _| reading.report.dialect == Dialect::ProveJunit,
+    place,
+    naming: CaseNaming::new(name, NameStyle::TITLES),
+    recipe,
+    toolchain: Some(Toolchain::version_of("perl")),
+    ..TestRunner::PLAIN
+};
 
-    fn wrote(&self, reading: &ReportContext<'_>, _: &ReportCase<'_>) -> bool {
-        reading.report.dialect == Dialect::ProveJunit
-    }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        let by_suite = self
-            .wrote(reading, case)
-            .then(|| reading.repository.once(files_by_suite))?;
-        let mut files = by_suite.get(reading.suite_name(case))?.clone();
-        files.retain(|file| reading.is_under_its_root(file));
-        Some(Placement::among(
-            files,
-            "its suite's name, made from the path",
-            REMEDY,
-        ))
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        self
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        CONVENTIONS.manifests
-    }
-
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        let recipe = Recipe::new("prove", folder, "prove -lrv t | tee prove.log", "prove.log");
-        let lists_modules = self
-            .manifests()
-            .iter()
-            .any(|name| repository.has(folder, name));
-        let setup = [
-            "sudo apt-get install -y cpanminus",
-            "cpanm --sudo --notest --installdeps .",
-        ];
-        Some(recipe.after(setup.into_iter().filter(|_| lists_modules)))
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(Toolchain::version_of("perl"))
-    }
+fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    let by_suite = reading.repository.once(files_by_suite);
+    let mut files = by_suite.get(reading.suite_name(case))?.clone();
+    files.retain(|file| reading.is_under_its_root(file));
+    let basis = "its suite's name, made from the path";
+    Some(Placement::among(files, basis, REMEDY))
 }
 
-impl CaseNaming for Prove {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        if placed.report.dialect != Dialect::ProveJunit {
-            return BySuites.name(repository, placed);
-        }
-        // A test without a description keeps its number.
-        let name = placed.case.name;
-        let number = pattern!(r"^[0-9]+ - ").find(name);
-        let description = number.map_or(name, |number| &name[number.end()..]);
-        CaseName::of([NameSegment::plain(description.replace(r"\#", "#"))])
+fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    if placed.report.dialect != Dialect::ProveJunit {
+        return (CaseNaming::BY_SUITES.name)(repository, placed);
     }
+    // A test without a description keeps its number.
+    let description = pattern!(r"^[0-9]+ - ").replace(placed.case.name, "");
+    CaseName::plain([description.replace(r"\#", "#")])
+}
 
-    fn style(&self) -> NameStyle {
-        BySuites.style()
-    }
+fn recipe(repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+    let recipe = Recipe::new("prove", "prove -lrv t | tee prove.log", "prove.log");
+    let mut manifests = CONVENTIONS.manifests.iter();
+    let lists_modules = manifests.any(|name| repository.has(folder, name));
+    let setup = [
+        "sudo apt-get install -y cpanminus",
+        "cpanm --sudo --notest --installdeps .",
+    ];
+    Some(recipe.after(setup.into_iter().filter(|_| lists_modules)))
 }
 
 /// prove may have run in any folder above a script. It drops a leading `t/`, and has `_` for each

@@ -8,17 +8,18 @@ use claimgate_model::evidence::{
 };
 use claimgate_reports::model::{Dialect, RecordKind, ReportCase};
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{
     Language,
-    python::runners::{MANIFESTS, PYTHON, PythonProject},
+    python::runners::{PythonProject, UNDER_PYTHON, python_recipe},
 };
 use crate::{
     guard::{FileSplitting, GuardRules, LineStyle, ParsedFile},
     outline::{Definition, Kind, Outline, lines::lines, syntax::Syntax},
     runner::{
-        CaseName, CaseNaming, NameSegment, NameStyle, Ownership, PlacedCase, Placement, Recipe,
-        ReportContext, RunnerView, TestRunner, Toolchain,
+        CaseName, CaseNaming, NameStyle, Ownership, PlacedCase, Placement, Recipe, ReportContext,
+        RunnerView, TestRunner, WantedTest,
     },
     tree::SourceTree,
 };
@@ -35,110 +36,69 @@ const EXTENSIONS: &[&str] = &["robot"];
 const PACKAGE: &str = "robotframework";
 const REMEDY: &str = "several files have its suite's name; give `output.xml`, which names the file";
 
+pub static ROBOT: TestRunner = TestRunner {
+    extensions: EXTENSIONS,
+    owns: |_, _| Some(Ownership::Certain),
+    is_test: |repository, file| repository.has_tests(file),
+    rerun,
+    recognise,
+    naming: CaseNaming::new(name, NameStyle::PATH),
+    recipe: |repository, folder| {
+        let arguments = "-m robot --log NONE --report NONE .";
+        let recipe = Recipe::new("Robot Framework", arguments, "output.xml");
+        Some(python_recipe(repository, folder, PACKAGE, recipe))
+    },
+    ..UNDER_PYTHON
+};
+
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let project = PythonProject::of(test.repository, test.file);
+    let options = &["--log", "NONE", "--report", "NONE", "--output", "{report}"];
+    let mut command = project
+        .command(PACKAGE)
+        .words("-m robot")
+        .reporting(Reporting::to_path(options));
+    if let Some(case) = test.case {
+        command = command.arguments(["--test", &pattern!(r"[*?\[]").replace_all(case, "[$0]")]);
+    }
+    let path = test.path_from(&project.folder)?;
+    // A folder's setup runs only when the run starts there or above.
+    let setups = test.repository.above(test.file, &["__init__.robot"]);
+    let mut outermost_first = setups.iter().rev();
+    let Some(setup) = outermost_first.find_map(|setup| setup.within(&project.folder)) else {
+        return Some(command.on(path));
+    };
+    let top = setup.rsplit_once('/').map_or(".", |(top, _)| top);
+    Some(command.arguments(["--parseinclude", &path, &plain_path(top)]))
+}
+
+fn recognise(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    if reading.report.dialect != Dialect::Junit || !case.class.ends_with(reading.suite_name(case)) {
+        return None;
+    }
+    let repository = reading.repository;
+    let class = format!(".{}", plain(case.class));
+    let suites = repository.once(suites_by_last_name);
+    let namesakes = suites.get(class.rsplit('.').next()?)?.iter();
+    let files = namesakes
+        .filter(|suite| suite.dotted.ends_with(&class))
+        .map(|suite| suite.file.clone())
+        .filter(|file| repository.per_file(file, names).contains(&plain(case.name)));
+    Placement::among(files, "the names of its suites", REMEDY).found()
+}
+
+fn name<'r>(_: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    match placed.case.role {
+        RecordKind::Whole => CaseName::whole_file(),
+        _ => CaseName::plain([placed.case.name]),
+    }
+}
+
 pub struct Robot;
-
-impl TestRunner for Robot {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Certain.of(file, EXTENSIONS)
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let project = PythonProject::of(repository, file);
-        let options = &["--log", "NONE", "--report", "NONE", "--output", "{report}"];
-        let mut command = TestCommand::new(&project.python(&[PACKAGE]))
-            .words("-m robot")
-            .reporting(Reporting::to_path(options));
-        if let Some(case) = case {
-            command = command.arguments(["--test", &pattern!(r"[*?\[]").replace_all(case, "[$0]")]);
-        }
-        let path = plain_path(file.within(&project.folder)?);
-        // A folder's setup runs only when the run starts there or above.
-        let mut setups = repository
-            .above(file, &["__init__.robot"])
-            .into_iter()
-            .rev();
-        let command = match setups.find_map(|setup| setup.within(&project.folder)) {
-            Some(setup) => {
-                let top = setup.rsplit_once('/').map_or(".", |(top, _)| top);
-                command.arguments(["--parseinclude", &path, &plain_path(top)])
-            }
-            None => command.on(path),
-        };
-        Some(command.in_folder(&project.folder))
-    }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        if reading.report.dialect != Dialect::Junit
-            || !case.class.ends_with(reading.suite_name(case))
-        {
-            return None;
-        }
-        let repository = reading.repository;
-        let suites = repository.once(suites_by_last_name);
-        let class = format!(".{}", plain(case.class));
-        let namesakes = suites.get(class.rsplit('.').next()?)?.iter();
-        let is_its = |suite: &&RobotSuiteFile| {
-            suite.dotted.ends_with(&class)
-                && repository
-                    .per_file(&suite.file, names)
-                    .contains(&plain(case.name))
-        };
-        let files = namesakes.filter(is_its).map(|suite| suite.file.clone());
-        Placement::among(files, "the names of its suites", REMEDY).found()
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        self
-    }
-
-    fn is_test(&self, repository: &RunnerView<'_>, file: &RepoPath) -> bool {
-        !repository.declared(file).is_empty()
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &MANIFESTS
-    }
-
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        let project = PythonProject::at(repository, folder);
-        let test = format!(
-            "{} -m robot --log NONE --report NONE .",
-            project.python(&[PACKAGE])
-        );
-        let recipe = Recipe::new("Robot Framework", folder, test, "output.xml");
-        Some(recipe.after(project.setup(repository, &[PACKAGE])))
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(PYTHON)
-    }
-}
-
-impl CaseNaming for Robot {
-    fn name<'r>(&self, _: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        match placed.case.role {
-            RecordKind::Whole => CaseName::whole_file(),
-            _ => CaseName::of([NameSegment::plain(placed.case.name)]),
-        }
-    }
-
-    fn style(&self) -> NameStyle {
-        NameStyle::PATH
-    }
-}
 
 impl Language for Robot {
     fn extensions(&self) -> &'static [&'static str] {
         EXTENSIONS
-    }
-
-    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
-        Syntax::unparsed(text)
     }
 
     /// A test starts with its name at the start of a line, under the heading `Test Cases` or `Tasks`.
@@ -191,20 +151,16 @@ struct RobotSuiteFile {
 }
 
 fn suites_by_last_name(repository: &RunnerView<'_>) -> HashMap<String, Vec<RobotSuiteFile>> {
-    let mut suites: HashMap<_, Vec<_>> = HashMap::default();
-    for file in repository.files_with(EXTENSIONS) {
+    let suites = repository.files_with(EXTENSIONS).map(|file| {
         let names = file.as_str().trim_end_matches(".robot").split('/');
         // What stands before two underscores only sets the order.
         let names = names.map(|name| name.split_once("__").map_or(name, |(_, rest)| rest));
         let dotted = String::from_iter(names.map(|name| format!(".{}", plain(name))));
         let last = dotted.rsplit('.').next().unwrap_or_default().to_owned();
         let file = file.clone();
-        suites
-            .entry(last)
-            .or_default()
-            .push(RobotSuiteFile { file, dotted });
-    }
-    suites
+        (last, RobotSuiteFile { file, dotted })
+    });
+    suites.into_group_map_with_hasher(Default::default())
 }
 
 /// Robot's names ignore letter case, spaces and underscores.

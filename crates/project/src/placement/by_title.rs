@@ -7,6 +7,7 @@ use std::{cell::RefCell, sync::Arc};
 use claimgate_model::evidence::RepoPath;
 use claimgate_reports::model::ReportCase;
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::index::Index;
 use crate::{
@@ -43,7 +44,7 @@ impl<'a> TitleSearcher<'a> {
         reading: &'a ReportContext<'a>,
         case: &ReportCase<'_>,
     ) -> Option<Self> {
-        let search_of = |position: usize| RUNNERS[position].title_search(reading, case);
+        let search_of = |position: usize| (RUNNERS[position].title_search)(reading, case);
         let runners = Vec::from_iter((0..RUNNERS.len()).filter(|&at| search_of(at).is_some()));
         let how = search_of(*runners.first()?)?;
         let question = format!("{runners:?}");
@@ -102,8 +103,8 @@ impl<'a> TitleSearcher<'a> {
                 None => fitting.extend(self.titles.fitting(&name)),
             }
         }
-        let strength = fitting.iter().map(|all| all.pattern.strength).max()?;
-        fitting.retain(|all| all.pattern.strength == strength);
+        let fitting = fitting.iter().max_set_by_key(|all| all.pattern.strength);
+        let strength = fitting.first()?.pattern.strength;
         let lists = fitting.iter().map(|all| Arc::clone(&all.files));
         let files = lists.reduce(|one, other| {
             if one == other {
@@ -175,7 +176,7 @@ pub fn place_by_mention(
     for place in mentions().filter_map(|mention| paths.place(mention, "")) {
         files.extend_from_slice(place.target.candidates());
     }
-    files.retain(|file| index.naming(file).is_by_title() && !index.is_a_helper(file));
+    files.retain(|file| index.naming(file).is_by_title && !index.is_a_helper(file));
     Placement::among(files, "the location of its failure", remedy).found()
 }
 
@@ -186,14 +187,14 @@ fn titles_of(index: &Index<'_>, runners: &[usize]) -> TitleIndex {
         Some(owner) if runners.contains(&owner.position) => true,
         Some(owner) if owner.ownership < Ownership::Certain => {
             let mut theirs = runners.iter().map(|&position| RUNNERS[position]);
-            theirs.any(|runner| runner.owns(repository, file).is_some())
+            theirs.any(|runner| runner.ownership(repository, file).is_some())
         }
         _ => false,
     };
     let files = repository.files();
     let files = Vec::from_iter(files.filter(|file| repository.may_hold_tests(file)));
     let declared = repository.in_parallel(&files, |file| {
-        let is_searched = may_be_theirs(file) && index.naming(file).is_by_title();
+        let is_searched = may_be_theirs(file) && index.naming(file).is_by_title;
         is_searched.then(|| (file, index.repository.declared(file)))
     });
     TitleIndex::new(declared.into_iter().flatten())

@@ -7,8 +7,7 @@ use claimgate_model::{claims::Claims, evidence::RepoPath};
 use crate::{
     ecosystems::RUNNERS,
     runner::{
-        ByClass, CaseName, CaseNaming, NameStyle, Ownership, PlacedCase, RunnerView, TestRunner,
-        Toolchain, paths::ReportPaths,
+        CaseNaming, NameStyle, Ownership, RunnerView, TestRunner, Toolchain, paths::ReportPaths,
     },
     tree::SourceTree,
 };
@@ -48,32 +47,28 @@ impl<'a> Index<'a> {
 
     /// What to ask for the version of the language that a test is written in.
     pub fn toolchain(&self, file: &RepoPath) -> Option<Toolchain> {
-        self.runner(file)?.toolchain()
+        self.runner(file)?.toolchain
     }
 
     pub(super) fn owner(&self, file: &RepoPath) -> Option<FileOwner> {
         *self.repository.per_file(file, surest_runner)
     }
 
-    pub(super) fn runner(&self, file: &RepoPath) -> Option<&'static dyn TestRunner> {
+    pub(super) fn runner(&self, file: &RepoPath) -> Option<&'static TestRunner> {
         self.owner(file).map(|owner| RUNNERS[owner.position])
     }
 
-    pub(super) fn naming(&self, file: &RepoPath) -> &'static dyn CaseNaming {
-        self.runner(file).map_or(&ByClass, TestRunner::naming)
+    pub(super) fn naming(&self, file: &RepoPath) -> &'static CaseNaming {
+        &self.runner(file).unwrap_or(&TestRunner::PLAIN).naming
     }
 
     pub(super) fn style(&self, file: &RepoPath) -> NameStyle {
-        self.naming(file).style()
-    }
-
-    pub(super) fn name<'r>(&self, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        self.naming(placed.file).name(&self.repository, placed)
+        self.naming(file).style
     }
 
     /// A claim's case, spelled as this file's cases are named.
     pub(super) fn selector(&self, file: &RepoPath, case: &str) -> String {
-        self.naming(file).selector(&self.repository, file, case)
+        (self.naming(file).selector)(&self.repository, file, case)
     }
 }
 
@@ -81,7 +76,7 @@ fn surest_runner(repository: &RunnerView<'_>, file: &RepoPath) -> Option<FileOwn
     let owners = RUNNERS.iter().enumerate().filter_map(|(position, runner)| {
         Some(FileOwner {
             position,
-            ownership: runner.owns(repository, file)?,
+            ownership: runner.ownership(repository, file)?,
         })
     });
     // Of equals, `max_by_key` takes the last.

@@ -1,9 +1,8 @@
 //! Finds each reported case's file, names it, and knows how to run it again.
 //!
-//! `known/` has a file for each runner, and the list of them. `kit/` has the trait that they
-//! implement and what they are built from. The files beside this one take a report through those
-//! runners: `placer` finds files, `repeats` combines the repeats of a case, and `tally` sums up
-//! each file and claimed case.
+//! The runners are in `ecosystems`, and `runner` has what they are built from. The files here take
+//! a report through them: `placer` finds files, `repeats` combines the repeats of a case, and
+//! `tally` sums up each file and claimed case.
 
 mod accounting;
 mod by_title;

@@ -4,7 +4,8 @@
 use std::{cell::LazyCell, ops::Range, sync::Arc};
 
 use claimgate_model::evidence::{NameRule, RepoPath};
-use claimgate_reports::model::{RecordKind, Report, ReportCase};
+use claimgate_reports::model::{CaseNote, RecordKind, Report, ReportCase};
+use itertools::Itertools;
 
 use super::{
     by_title::{SuiteFiles, TitleSearcher, place_by_mention},
@@ -69,7 +70,7 @@ struct Placer<'a> {
 
 /// What the cases of one class have in common.
 struct ClassContext<'a, 's> {
-    author: Option<&'static dyn TestRunner>,
+    author: Option<&'static TestRunner>,
     /// Reads sources, so it is made only when it is needed.
     search: &'s dyn Fn() -> Option<&'s TitleSearcher<'a>>,
 }
@@ -82,7 +83,7 @@ impl<'a> Placer<'a> {
         let search = LazyCell::new(|| TitleSearcher::new(index, reading, &first));
         let mut runners = RUNNERS.iter().copied();
         let class = ClassContext {
-            author: runners.find(|runner| runner.wrote(reading, &first)),
+            author: runners.find(|runner| (runner.wrote)(reading, &first)),
             search: &|| search.as_ref(),
         };
         let has_rules = !index.repository.settings.rules.is_empty();
@@ -128,17 +129,18 @@ impl<'a> Placer<'a> {
         case: &ReportCase<'a>,
         placement: &Placement,
     ) -> CaseName<'a> {
-        self.index.name(&PlacedCase {
+        let placed = PlacedCase {
             file,
             report: self.reading.report,
             case: *case,
             placement,
-        })
+        };
+        (self.index.naming(file).name)(self.reading.repository, &placed)
     }
 
     fn place(&self, class: &ClassContext<'a, '_>, case: &ReportCase<'a>) -> Placement {
         let placement = by_rule(self.reading, case)
-            .or_else(|| class.author?.place(self.reading, case))
+            .or_else(|| (class.author?.place)(self.reading, case))
             .or_else(|| self.by_path(case))
             .or_else(|| self.outside_the_tests(case))
             .or_else(|| self.by_name(class, case))
@@ -209,7 +211,7 @@ impl<'a> Placer<'a> {
         }
         let mut runners = RUNNERS.iter().filter(|_| class.author.is_none());
         let found = runners
-            .find_map(|runner| runner.place(self.reading, case))
+            .find_map(|runner| (runner.recognise)(self.reading, case))
             .or_else(|| self.by_title(class, case))?;
         // A compiled test names a file that is not in the repository, but keeps its source's name.
         let mut candidates = found.target.candidates().iter();
@@ -232,23 +234,19 @@ impl<'a> Placer<'a> {
     /// The one candidate that was started, that a failure's text mentions, or whose source holds the case.
     fn narrowed(&self, case: &ReportCase<'a>, placement: &Placement) -> Option<Placement> {
         let files = placement.target.candidates();
-        if !self.started.is_empty()
-            && !placement.may_be_elsewhere
-            && let Some(found) = the_only(
-                files,
-                |file| self.started.contains(file),
-                "the command that was started",
-            )
-        {
-            return Some(found.after_module(placement.module_length));
-        }
-        let note = case.note.filter(|_| case.outcome.is_failure());
-        let mentions = note.map_or(&[][..], |note| &note.mentions);
-        let is_mentioned =
-            |file: &RepoPath| mentions.iter().any(|text| may_mean(text.as_str(), file));
-        if !mentions.is_empty()
-            && let Some(found) = the_only(files, is_mentioned, "the location of its failure")
-        {
+        let by_start = || {
+            let can_tell = !self.started.is_empty() && !placement.may_be_elsewhere;
+            let was_started = |file: &RepoPath| self.started.contains(file);
+            can_tell.then(|| the_only(files, was_started, "the command that was started"))?
+        };
+        let by_mention = || {
+            let tells = |note: &&CaseNote| case.outcome.is_failure() && !note.mentions.is_empty();
+            let mentions = &case.note.filter(tells)?.mentions;
+            let is_mentioned =
+                |file: &RepoPath| mentions.iter().any(|text| may_mean(text.as_str(), file));
+            the_only(files, is_mentioned, "the location of its failure")
+        };
+        if let Some(found) = by_start().or_else(by_mention) {
             return Some(found.after_module(placement.module_length));
         }
         if self.reading.stated_file(case).is_empty() && !has_extension(case.class) {
@@ -256,7 +254,7 @@ impl<'a> Placer<'a> {
         }
         // A method can be inherited, so only the absence of a title rules a file out.
         let may_hold = |file: &RepoPath| {
-            !self.index.naming(file).is_by_title()
+            !self.index.naming(file).is_by_title
                 || !self.name_in(file, case, placement).is_uncertain
         };
         the_only(files, may_hold, "its path, and its title in the source")
@@ -268,11 +266,8 @@ fn the_only(
     fits: impl Fn(&RepoPath) -> bool,
     basis: &'static str,
 ) -> Option<Placement> {
-    let mut fitting = files.iter().filter(|file| fits(file));
-    match (fitting.next(), fitting.next()) {
-        (Some(only), None) => Some(Placement::new(PlacedIn::File(only.clone()), basis)),
-        _ => None,
-    }
+    let only = files.iter().filter(|file| fits(file)).exactly_one().ok()?;
+    Some(Placement::new(PlacedIn::File(only.clone()), basis))
 }
 
 fn paths_in_names(reading: &ReportContext<'_>) -> Arc<ReportPaths> {
@@ -294,11 +289,8 @@ fn by_rule(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placeme
     let mut rules = repository.settings.rules.iter();
     let path = rules.find_map(|rule| path_by(rule, reading, case))?;
     let file = file_at(repository, &path).cloned();
-    Some(Placement::among(
-        file,
-        "a rule in the claims file",
-        NO_SUCH_FILE,
-    ))
+    let basis = "a rule in the claims file";
+    Some(Placement::among(file, basis, NO_SUCH_FILE))
 }
 
 fn path_by(rule: &NameRule, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<String> {

@@ -181,11 +181,11 @@ impl<'a> Resolved<'a> {
     }
 
     fn by(
-        naming: &dyn CaseNaming,
+        naming: &CaseNaming,
         index: &Index<'_>,
         file: &RepoPath,
         share: &ReportShare<'a>,
-        case: ReportCase<'a>,
+        mut case: ReportCase<'a>,
     ) -> Self {
         let placed = PlacedCase {
             file,
@@ -193,19 +193,15 @@ impl<'a> Resolved<'a> {
             case,
             placement: &share.placed.placement,
         };
-        let mut name = naming.name(&index.repository, &placed);
-        let is_nameless = name.parts.last().is_some_and(|own| own.instance.is_empty());
-        if case.name.is_empty() && is_nameless && !case.outcome.proves() {
-            return Self::new(share, case, CaseName::whole_file());
+        let mut name = (naming.name)(&index.repository, &placed);
+        if case.name.is_empty() && name.parts.last().is_some_and(|own| own.instance.is_empty()) {
+            if !case.outcome.proves() {
+                name = CaseName::whole_file();
+            } else if !index.repository.declared(file).is_empty() {
+                // A pass with no name shows nothing about tests that have one.
+                name.role = RecordKind::Group;
+            }
         }
-        // A pass with no name shows nothing about tests that have one.
-        if case.name.is_empty() && is_nameless && !index.repository.declared(file).is_empty() {
-            name.role = RecordKind::Group;
-        }
-        Self::new(share, case, name)
-    }
-
-    fn new(share: &ReportShare<'a>, mut case: ReportCase<'a>, name: CaseName<'a>) -> Self {
         let replays = case.note.and_then(|note| note.replays);
         if name.role != RecordKind::Test {
             case.role = name.role;

@@ -9,6 +9,7 @@ use claimgate_model::evidence::{
 };
 
 use super::index::Index;
+use crate::runner::WantedTest;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -39,7 +40,12 @@ impl Index<'_> {
         let file = &test.source;
         let case = test.case.as_ref().map(|case| self.selector(file, case));
         let runner = self.runner(file)?;
-        runner.rerun(&self.repository, file, case.as_deref())
+        (runner.rerun)(&WantedTest {
+            repository: &self.repository,
+            runner,
+            file,
+            case: case.as_deref(),
+        })
     }
 
     /// The fewest processes that run `tests`, each made to write a report. Where it can be told to,
@@ -58,17 +64,14 @@ impl Index<'_> {
             let command = self.reproduce(if all.contains(&file) { &file } else { test });
             commands.push((command.ok_or_else(|| CannotRun(test.clone()))?, test));
         }
-        let invocations =
-            joined(commands)
-                .into_iter()
-                .zip(1..)
-                .map(|((command, covered), number)| {
-                    let asked = covered.iter().copied().filter(|test| tests.contains(test));
-                    let path = reports.join(format!("{number}.report"));
-                    let invocation = command.invocation(asked.cloned().collect(), &path);
-                    invocation.ok_or_else(|| CannotRun(covered[0].clone()))
-                });
-        invocations.collect()
+        let mut invocations = Vec::new();
+        for ((command, covered), number) in joined(commands).into_iter().zip(1..) {
+            let asked = covered.iter().copied().filter(|test| tests.contains(test));
+            let path = reports.join(format!("{number}.report"));
+            let invocation = command.invocation(asked.cloned().collect(), &path);
+            invocations.push(invocation.ok_or_else(|| CannotRun(covered[0].clone()))?);
+        }
+        Ok(invocations)
     }
 
     /// The claimed tests of the same file that a run of this one alone would misreport: as skipped,
@@ -79,19 +82,16 @@ impl Index<'_> {
             return Vec::new();
         }
         let runner = self.runner(&test.source);
-        if runner.is_some_and(|runner| runner.reports_the_unselected_as_skipped()) {
+        if runner.is_some_and(|runner| runner.reports_the_unselected_as_skipped) {
             return claimed.to_vec();
         }
         if !self.names_an_instance(test) {
             return Vec::new();
         }
         let own = self.selected_tests(test);
+        let is_own = |position: &usize| own.contains(position);
         let encloses_it = |other: &&TestRef| {
-            !self.names_an_instance(other)
-                && self
-                    .selected_tests(other)
-                    .iter()
-                    .any(|position| own.contains(position))
+            !self.names_an_instance(other) && self.selected_tests(other).iter().any(is_own)
         };
         claimed.iter().copied().filter(encloses_it).collect()
     }

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use claimgate_model::evidence::{RepoPath, TestRef};
+use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{index::Index, shortlist::Shortlist};
-use crate::{
-    outline::{HOLE, Kind},
-    runner::{FileTests, NameSegment, NameStyle},
-};
+use crate::runner::{FileTests, HOLE, NameSegment, NameStyle, RunnerView};
 
 impl Index<'_> {
     pub(super) fn declarations(&self, file: &RepoPath) -> Arc<FileTests> {
@@ -35,38 +34,18 @@ impl Index<'_> {
     /// The tests that a claim selects, as positions among the definitions of its file's outline.
     pub fn selected_tests(&self, test: &TestRef) -> Vec<usize> {
         let file = &test.source;
-        let outline = self.repository.outline(file);
-        let tests = outline.tests();
         let Some(case) = &test.case else {
-            return tests.map(|(position, _)| position).collect();
+            let outline = self.repository.outline(file);
+            return outline.tests().map(|(position, _)| position).collect();
         };
-        let declarations = self.declarations(file);
-        let selector = self.selector(file, case);
-        let mut selected = declarations.selected(&selector);
-        let by_display_name =
-            self.repository
-                .remember(&Index::selected_tests, file.as_str(), || {
-                    let mut all: foldhash::HashMap<String, Vec<usize>> =
-                        foldhash::HashMap::default();
-                    for (position, test) in tests {
-                        test.display_name
-                            .iter()
-                            .for_each(|shown| all.entry(shown.clone()).or_default().push(position));
-                    }
-                    all
-                });
-        let endings = declarations.style.endings(&selector).into_iter();
+        let (declarations, selector) = (self.declarations(file), self.selector(file, case));
+        let by_display_name = self.repository.per_file(file, tests_by_display_name);
+        let mut selected = declarations.selected_tests(&selector);
         selected.extend(
-            endings
-                .filter_map(|ending| by_display_name.get(ending))
-                .flatten(),
+            declarations
+                .style
+                .positions_ending(&selector, &by_display_name),
         );
-        selected.retain(|&at| {
-            outline
-                .definitions
-                .get(at)
-                .is_some_and(|found| found.kind == Kind::Test)
-        });
         selected.sort_unstable();
         selected.dedup();
         selected
@@ -83,13 +62,11 @@ impl Index<'_> {
 
     /// Whether the source has a test or group of exactly this name.
     pub fn defines(&self, test: &TestRef) -> bool {
-        let named = |case: &String| {
-            self.declarations(&test.source)
-                .named(&self.selector(&test.source, case))
+        let (file, Some(case)) = (&test.source, &test.case) else {
+            return false;
         };
-        test.case
-            .as_ref()
-            .is_some_and(|case| !named(case).is_empty())
+        let selector = self.selector(file, case);
+        !self.declarations(file).named(&selector).is_empty()
     }
 
     /// How a claim names the test with these names in its file's outline.
@@ -115,18 +92,23 @@ impl Index<'_> {
         if declarations.selected(&selector).iter().any(is_spelled_out) {
             return Vec::new();
         }
-        let names = self
-            .repository
-            .remember(&Index::other_cases, file.as_str(), || {
-                let all = declarations.all.iter();
-                Shortlist::new(all.map(|one| declarations.style.join(one.names())))
-            });
-        names
-            .around(&selector)
-            .into_iter()
-            .map(String::from)
-            .collect()
+        let names = (self.repository).remember(&Index::other_cases, file.as_str(), || {
+            let all = declarations.all.iter();
+            Shortlist::new(all.map(|one| declarations.style.join(one.names())))
+        });
+        let nearest = names.around(&selector).into_iter();
+        nearest.map(String::from).collect()
     }
+}
+
+fn tests_by_display_name(
+    repository: &RunnerView<'_>,
+    file: &RepoPath,
+) -> HashMap<String, Vec<usize>> {
+    let outline = repository.outline(file);
+    let tests = outline.tests();
+    let shown = tests.filter_map(|(position, test)| Some((test.display_name.clone()?, position)));
+    shown.into_group_map_with_hasher(Default::default())
 }
 
 #[cfg(test)]

@@ -24,12 +24,12 @@ impl Index<'_> {
         !folders.any(|folder| FOREIGN_FOLDERS.contains(&folder))
             && self
                 .runner(file)
-                .is_some_and(|runner| runner.is_test(&self.repository, file))
+                .is_some_and(|runner| (runner.is_test)(&self.repository, file))
     }
 
     /// Whether a file that a report shows as a test has none. A runner may count a helper script.
     pub fn is_a_helper(&self, file: &RepoPath) -> bool {
-        self.naming(file).is_by_title() && self.repository.declared(file).is_empty()
+        self.naming(file).is_by_title && self.repository.declared(file).is_empty()
     }
 
     /// The recipe of the runner that has the most of these tests. With none, that of the first
@@ -45,11 +45,13 @@ impl Index<'_> {
         runners.sort_by_key(|(_, tests)| std::cmp::Reverse(tests.len()));
         runners.into_iter().find_map(|(runner, tests)| {
             let folder = match tests.first() {
-                Some(test) => self.project_folder(runner.manifests(), test),
-                None if self.is_usual_at_the_root(*runner) => "",
+                Some(test) => self.project_folder(runner.manifests, test),
+                None if self.is_usual_at_the_root(runner) => "",
                 None => return None,
             };
-            runner.recipe(&self.repository, folder)
+            let mut recipe = (runner.recipe)(&self.repository, folder)?;
+            recipe.folder = folder.into();
+            Some(recipe)
         })
     }
 
@@ -61,13 +63,10 @@ impl Index<'_> {
     }
 
     /// Whether its manifest is at the root, and it would run some file of the repository.
-    fn is_usual_at_the_root(&self, runner: &dyn TestRunner) -> bool {
+    fn is_usual_at_the_root(&self, runner: &TestRunner) -> bool {
         let repository = &self.repository;
-        let is_its = |file| runner.owns(repository, file) > Some(Ownership::Possible);
-        runner
-            .manifests()
-            .iter()
-            .any(|name| repository.has("", name))
-            && repository.files().any(is_its)
+        let is_its = |file| runner.ownership(repository, file) > Some(Ownership::Possible);
+        let mut manifests = runner.manifests.iter();
+        manifests.any(|name| repository.has("", name)) && repository.files().any(is_its)
     }
 }

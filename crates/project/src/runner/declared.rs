@@ -66,6 +66,10 @@ impl DeclaredTest {
         self.path.last().map_or("", |title| &title.name)
     }
 
+    pub fn own_pattern(&self) -> &str {
+        self.path.last().map_or("", |title| &title.pattern)
+    }
+
     pub fn parts(&self) -> Vec<NameSegment<'_>> {
         self.names().map(NameSegment::plain).collect()
     }

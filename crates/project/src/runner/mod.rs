@@ -1,4 +1,4 @@
-//! What a runner is built from: the trait, the repository and report that it is given, and the
+//! What a runner is built from: its description, the repository and report that it is given, and the
 //! values that it returns. Nothing here knows any particular runner.
 
 mod declared;
@@ -11,16 +11,18 @@ mod selection;
 mod test_runner;
 pub mod titles;
 mod view;
+mod wanted;
 
 pub use self::{
     declared::{DeclaredTest, HOLE, PathNames},
     names::{CaseName, Extent, NameSegment, NameStyle},
-    naming::{ByClass, BySuites, CaseNaming, PlacedCase},
+    naming::{CaseNaming, PlacedCase},
     paths::SuffixIndex,
-    placement::{ADD_A_RULE, Candidates, PlacedIn, Placement, SET_A_ROOT, candidates},
+    placement::{ADD_A_RULE, Candidates, PlacedIn, Placement, SET_A_ROOT, candidates, narrow},
     selection::FileTests,
     test_runner::{Ownership, Recipe, TestRunner, TitleSearch, Toolchain},
     view::{FilesByName, ReportContext, RunnerView, TestsOfFile},
+    wanted::WantedTest,
 };
 
 /// Text as a regular expression that JavaScript, Ruby, PCRE, RE2 and POSIX all read alike.

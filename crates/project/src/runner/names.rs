@@ -1,8 +1,13 @@
 //! A case's name in parts, and what `FILE::CASE` selects.
 
-use std::borrow::Cow;
+use std::{
+    borrow::{Borrow, Cow},
+    hash::Hash,
+};
 
 use claimgate_reports::model::RecordKind;
+use foldhash::HashMap;
+use itertools::Itertools;
 
 /// One level of a name: a class, a module, a `describe` or the test itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,21 +62,32 @@ impl<'a> CaseName<'a> {
         }
     }
 
+    /// A name whose parts ran as they are written.
+    pub fn plain(names: impl IntoIterator<Item = impl Into<Cow<'a, str>>>) -> Self {
+        Self::of(names.into_iter().map(NameSegment::plain))
+    }
+
     /// A record of the file itself, such as a failed hook or import.
     pub fn whole_file() -> Self {
         Self::default().whole_if(true)
     }
 
     /// Makes it stand for each test below it that has no result of its own.
-    pub fn whole_if(self, is_whole: bool) -> Self {
-        Self {
-            role: if is_whole {
-                RecordKind::Whole
-            } else {
-                self.role
-            },
-            ..self
+    pub fn whole_if(mut self, is_whole: bool) -> Self {
+        if is_whole {
+            self.role = RecordKind::Whole;
         }
+        self
+    }
+
+    pub fn uncertain_if(mut self, is_uncertain: bool) -> Self {
+        self.is_uncertain |= is_uncertain;
+        self
+    }
+
+    pub fn not_a_pass_if(mut self, not_a_pass: bool) -> Self {
+        self.not_a_pass |= not_a_pass;
+        self
     }
 }
 
@@ -100,22 +116,22 @@ pub struct NameStyle {
 impl NameStyle {
     /// `module::test`, always from the outermost part.
     pub const PATH: Self = Self {
-        separators: &["::"],
         anchored: true,
-        test_depth: usize::MAX,
+        ..Self::separated_by(&["::"])
     };
     /// `group > title`, or just `title`.
-    pub const TITLES: Self = Self {
-        separators: &[" > ", "::", " › ", " "],
-        anchored: false,
-        ..Self::PATH
-    };
+    pub const TITLES: Self = Self::separated_by(&[" > ", "::", " › ", " "]);
     /// `Class::method`, `Class.method`, or just `method`.
-    pub const CLASSES: Self = Self {
-        separators: &["::", ".", "#", "$"],
-        anchored: false,
-        ..Self::PATH
-    };
+    pub const CLASSES: Self = Self::separated_by(&["::", ".", "#", "$"]);
+
+    /// A selector may start at any part.
+    pub const fn separated_by(separators: &'static [&'static str]) -> Self {
+        Self {
+            separators,
+            anchored: false,
+            test_depth: usize::MAX,
+        }
+    }
 
     pub fn join<'a>(self, names: impl IntoIterator<Item = &'a str>) -> String {
         Vec::from_iter(names).join(self.separators[0])
@@ -123,6 +139,11 @@ impl NameStyle {
 
     pub fn show(self, parts: &[NameSegment<'_>]) -> String {
         self.join(parts.iter().map(|part| &*part.instance))
+    }
+
+    /// The name that all instances of a test share.
+    pub fn show_bases(self, parts: &[NameSegment<'_>]) -> String {
+        self.join(parts.iter().map(|part| &*part.base))
     }
 
     /// `Some` when `selector` names whole, consecutive parts. It never matches a piece of one.
@@ -141,6 +162,17 @@ impl NameStyle {
             endings.extend(separators.filter_map(|between| selector[at..].strip_prefix(between)));
         }
         endings
+    }
+
+    /// The positions that are filed under any of those ends, in order.
+    pub fn positions_ending<Name: Borrow<str> + Eq + Hash>(
+        self,
+        selector: &str,
+        by_name: &HashMap<Name, Vec<usize>>,
+    ) -> Vec<usize> {
+        let endings = self.endings(selector).into_iter();
+        let positions = endings.filter_map(|ending| by_name.get(ending)).flatten();
+        positions.copied().sorted_unstable().dedup().collect()
     }
 
     fn selects_from(self, parts: &[NameSegment<'_>], selector: &str) -> Option<Extent> {

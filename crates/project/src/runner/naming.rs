@@ -1,13 +1,9 @@
 //! How a runner's cases are named, in reports, in sources and in claims.
 
-use claimgate_model::evidence::RepoPath;
+use claimgate_model::evidence::{RepoPath, text::on_one_line};
 use claimgate_reports::model::{RecordKind, Report, ReportCase};
 
-use super::{
-    names::{CaseName, NameSegment, NameStyle},
-    placement::Placement,
-    view::RunnerView,
-};
+use super::{CaseName, NameSegment, NameStyle, Placement, RunnerView};
 
 /// A reported case, with the file that it is being named for.
 #[derive(Clone, Copy)]
@@ -18,75 +14,75 @@ pub struct PlacedCase<'a, 'r> {
     pub placement: &'a Placement,
 }
 
-/// Most runners use `ByClass` or `ByTitle` as they are.
-pub trait CaseNaming: Sync {
+pub struct CaseNaming {
     /// Splits a reported case's name into the groups around it and the test.
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r>;
-
-    fn style(&self) -> NameStyle {
-        NameStyle::CLASSES
-    }
-
-    /// A claim's case, spelled as `name` would spell it.
-    fn selector(&self, _repository: &RunnerView<'_>, _file: &RepoPath, case: &str) -> String {
-        case.into()
-    }
-
+    pub name: for<'r> fn(&RunnerView<'_>, &PlacedCase<'_, 'r>) -> CaseName<'r>,
+    pub style: NameStyle,
+    /// A claim's case in a file, spelled as `name` would spell it.
+    pub selector: fn(&RunnerView<'_>, &RepoPath, &str) -> String,
     /// How many tests a file defines at most, where a glance at its text tells. A run with that
     /// many lacks none, which spares parsing the file.
-    fn most_tests(&self, _repository: &RunnerView<'_>, _file: &RepoPath) -> Option<usize> {
-        None
-    }
-
+    pub most_tests: fn(&RunnerView<'_>, &RepoPath) -> Option<usize>,
     /// Whether reports give tests by their titles, so that a title can be searched for.
-    fn is_by_title(&self) -> bool {
-        false
+    pub is_by_title: bool,
+}
+
+impl CaseNaming {
+    /// `Class::name`: the end of the reported class, and the name without its parameters.
+    pub const BY_CLASS: Self = Self::new(by_class, NameStyle::CLASSES);
+    /// `group > title`, where the report's suites are the groups.
+    pub const BY_SUITES: Self = Self::new(by_suites, NameStyle::TITLES);
+
+    /// A claim's case is taken as it is written.
+    pub const fn new(
+        name: for<'r> fn(&RunnerView<'_>, &PlacedCase<'_, 'r>) -> CaseName<'r>,
+        style: NameStyle,
+    ) -> Self {
+        Self {
+            name,
+            style,
+            selector: |_, _, case| case.into(),
+            most_tests: |_, _| None,
+            is_by_title: false,
+        }
+    }
+
+    pub const fn with_selector(
+        self,
+        selector: fn(&RunnerView<'_>, &RepoPath, &str) -> String,
+    ) -> Self {
+        Self { selector, ..self }
+    }
+
+    /// For titles, in which any white space counts as one space.
+    pub const fn on_one_line(self) -> Self {
+        self.with_selector(|_, _, case| on_one_line(case))
     }
 }
 
-/// `Class::name`: the end of the reported class, and the name without its parameters.
-pub struct ByClass;
-
-impl CaseNaming for ByClass {
-    fn name<'r>(&self, _: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let ReportCase { class, name, .. } = placed.case;
-        let own_class = class.rsplit(['.', ':']).next().unwrap_or_default();
-        let unqualified = name
-            .strip_prefix(class)
-            .and_then(|rest| rest.strip_prefix('.'));
-        let mut parts = Vec::new();
-        if !own_class.is_empty() && class != name {
-            parts.push(NameSegment::plain(own_class));
-        }
-        parts.push(NameSegment::with_parameters(
-            unqualified.unwrap_or(name),
-            &['[', '('],
-        ));
-        CaseName::of(parts)
-    }
+fn by_class<'r>(_: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let ReportCase { class, name, .. } = placed.case;
+    let own_class = class.rsplit(['.', ':']).next().unwrap_or_default();
+    let has_a_class = !own_class.is_empty() && class != name;
+    let unqualified = name
+        .strip_prefix(class)
+        .and_then(|rest| rest.strip_prefix('.'));
+    let test = NameSegment::with_parameters(unqualified.unwrap_or(name), &['[', '(']);
+    let class = has_a_class.then(|| NameSegment::plain(own_class));
+    CaseName::of(class.into_iter().chain([test]))
 }
 
-/// `group > title`.
-pub struct BySuites;
-
-impl CaseNaming for BySuites {
-    fn name<'r>(&self, _: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let (report, case) = (placed.report, &placed.case);
-        let is_a_group = |&suite: &usize| {
-            let name = report.suite_name(suite);
-            !name.is_empty() && name != report.text(report.suites[suite].file)
-        };
-        let groups = report.ancestry(case.suite).filter(is_a_group);
-        let mut parts =
-            Vec::from_iter(groups.map(|suite| NameSegment::plain(report.suite_name(suite))));
-        parts.reverse();
-        if case.role != RecordKind::Whole || !case.name.is_empty() {
-            parts.push(NameSegment::plain(case.name));
-        }
-        CaseName::of(parts)
+fn by_suites<'r>(_: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let (report, case) = (placed.report, &placed.case);
+    let is_a_group = |&suite: &usize| {
+        let name = report.suite_name(suite);
+        !name.is_empty() && name != report.text(report.suites[suite].file)
+    };
+    let groups = report.ancestry(case.suite).filter(is_a_group);
+    let mut names = Vec::from_iter(groups.map(|suite| report.suite_name(suite)));
+    names.reverse();
+    if case.role != RecordKind::Whole || !case.name.is_empty() {
+        names.push(case.name);
     }
-
-    fn style(&self) -> NameStyle {
-        NameStyle::TITLES
-    }
+    CaseName::plain(names)
 }

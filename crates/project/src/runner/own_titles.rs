@@ -1,22 +1,21 @@
 //! For runners that report a test under a name which its source spells out: finds the declared
-//! tests behind a reported name, and behind a claim.
+//! tests behind a reported name.
 
 use std::sync::Arc;
 
-use claimgate_model::evidence::{RepoPath, text::on_one_line};
+use claimgate_model::evidence::text::on_one_line;
 use foldhash::HashMap;
+use itertools::Itertools;
 
-use super::{
-    CaseName, CaseNaming, DeclaredTest, FileTests, HOLE, NameSegment, RunnerView, titles::fits,
-};
+use super::{CaseName, DeclaredTest, HOLE, NameSegment, titles::fits};
 
 /// The tests of one file.
 pub struct OwnTitles {
     all: Arc<Vec<DeclaredTest>>,
     /// Positions in `all`, by the names that are spelled out.
     spelled: HashMap<String, Vec<usize>>,
-    /// Names with a part that is computed, as a path of one title.
-    computed: Vec<(DeclaredTest, usize)>,
+    /// Names with a part that is computed, each with its position.
+    computed: Vec<(String, usize)>,
 }
 
 /// A test that a name may stand for.
@@ -38,12 +37,10 @@ impl OwnTitles {
         for (position, test) in all.iter().enumerate().filter(|(_, one)| !one.is_group) {
             for name in reported_as(position, test) {
                 if name.contains(HOLE) {
-                    computed.push((DeclaredTest::test([name.as_str()]), position));
+                    computed.push((name, position));
                 } else {
-                    spelled
-                        .entry(on_one_line(&name))
-                        .or_default()
-                        .push(position);
+                    let namesakes = spelled.entry(on_one_line(&name)).or_default();
+                    namesakes.push(position);
                 }
             }
         }
@@ -65,13 +62,11 @@ impl OwnTitles {
             position,
             spelled: name.len(),
         }));
-        for (computed, position) in &self.computed {
-            let titles = computed.path.iter().filter(|title| fits(title, &name));
-            found.extend(titles.map(|title| DeclaredFit {
-                position: *position,
-                spelled: title.pattern.replace(HOLE, "").len(),
-            }));
-        }
+        let computed = self.computed.iter().filter(|(own, _)| fits(own, &name));
+        found.extend(computed.map(|(own, position)| DeclaredFit {
+            position: *position,
+            spelled: own.replace(HOLE, "").len(),
+        }));
         found
     }
 
@@ -84,76 +79,27 @@ impl OwnTitles {
         reported: &str,
         instance: Option<&str>,
     ) -> CaseName<'static> {
-        let most = found.iter().map(|fit| fit.spelled).max();
-        let best = found.iter().filter(|fit| Some(fit.spelled) == most);
-        let best = Vec::from_iter(best.map(|fit| self.declared(fit)));
-        let Some((first, (own, groups))) = best
-            .first()
-            .and_then(|first| Some((first, first.path.split_last()?)))
-        else {
-            return CaseName {
-                is_uncertain: true,
-                ..CaseName::of([NameSegment::plain(on_one_line(reported))])
-            };
+        let best = found.iter().max_set_by_key(|fit| fit.spelled);
+        let best = Vec::from_iter(best.into_iter().map(|fit| self.declared(fit)));
+        let as_reported = || NameSegment::plain(on_one_line(reported));
+        let Some((own, groups)) = best.first().and_then(|first| first.path.split_last()) else {
+            return CaseName::of([as_reported()]).uncertain_if(true);
         };
-        let is_shared = |depth: usize| {
-            best.iter()
-                .all(|other| other.path.get(depth) == groups.get(depth))
-        };
-        let shared = groups
-            .iter()
-            .enumerate()
-            .take_while(|(depth, _)| is_shared(*depth));
-        let mut parts =
-            Vec::from_iter(shared.map(|(_, group)| NameSegment::plain(group.name.to_string())));
-        parts.push(
-            if best
-                .iter()
-                .all(|other| other.own_name() == first.own_name())
-            {
-                NameSegment::new(
-                    own.name.to_string(),
-                    on_one_line(instance.unwrap_or(&own.name)),
-                )
-            } else {
-                NameSegment::plain(on_one_line(reported))
-            },
-        );
-        CaseName {
-            not_a_pass: best.iter().any(|test| test.not_a_pass),
-            is_uncertain: found
-                .iter()
-                .any(|fit| self.declared(fit).path != first.path),
-            ..CaseName::of(parts)
+        let mut parts = Vec::new();
+        for (depth, group) in groups.iter().enumerate() {
+            if best.iter().any(|test| test.path.get(depth) != Some(group)) {
+                break;
+            }
+            parts.push(NameSegment::plain(group.name.to_string()));
         }
+        let as_it_ran = on_one_line(instance.unwrap_or(&own.name));
+        parts.push(match best.iter().map(|test| test.own_name()).all_equal() {
+            true => NameSegment::new(own.name.to_string(), as_it_ran),
+            false => as_reported(),
+        });
+        let mut paths = found.iter().map(|fit| &self.declared(fit).path);
+        CaseName::of(parts)
+            .not_a_pass_if(best.iter().any(|test| test.not_a_pass))
+            .uncertain_if(!paths.all_equal())
     }
-}
-
-/// The pattern of a test's own title.
-pub fn own_pattern(test: &DeclaredTest) -> &str {
-    test.path.last().map_or("", |title| &title.pattern)
-}
-
-/// `:3:10`, the lines where a claim's tests are named. Empty for the whole file.
-pub fn lines(
-    naming: &dyn CaseNaming,
-    repository: &RunnerView<'_>,
-    file: &RepoPath,
-    case: Option<&str>,
-) -> String {
-    let Some(case) = case else {
-        return String::new();
-    };
-    let (outline, text) = (repository.outline(file), repository.text(file));
-    let line = |position: usize| {
-        let test = outline.definitions.get(position)?;
-        // A definition starts with its tags.
-        let before_name = text.get(test.span.bytes.start..test.name_bytes.start)?;
-        Some(format!(
-            ":{}",
-            test.span.line + before_name.matches('\n').count() as u64
-        ))
-    };
-    let positions = FileTests::of(repository, file, naming.style()).selected_tests(case);
-    positions.into_iter().filter_map(line).collect()
 }

@@ -217,7 +217,7 @@ pub struct SuffixIndex {
 
 impl SuffixIndex {
     /// `key` starts like the file's path and has its slashes, or other separators, in the same places.
-    pub fn new<'a>(
+    fn new<'a>(
         files: impl Iterator<Item = &'a RepoPath>,
         key: impl Fn(&RepoPath) -> String,
     ) -> Self {
@@ -229,6 +229,14 @@ impl SuffixIndex {
         }));
         files.sort_by_key(|(key, _)| &reversed[key.clone()]);
         Self { reversed, files }
+    }
+
+    /// By their paths without `extension`, joined with dots. Folder names may hold dots, so slashes
+    /// become dots and not the reverse.
+    pub fn of_modules<'a>(files: impl Iterator<Item = &'a RepoPath>, extension: &str) -> Self {
+        Self::new(files, |file| {
+            file.as_str().trim_end_matches(extension).replace('/', ".")
+        })
     }
 
     /// The files whose key ends with `ending` after a folder, each with that folder and its slash.

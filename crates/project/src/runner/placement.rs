@@ -19,6 +19,15 @@ pub fn candidates(files: impl IntoIterator<Item = RepoPath>) -> Candidates {
     files.into()
 }
 
+/// Keeps those that fit, unless none does. Says whether any did.
+pub fn narrow<T>(all: &mut Vec<T>, fits: impl Fn(&T) -> bool) -> bool {
+    let some_fit = all.iter().any(&fits);
+    if some_fit {
+        all.retain(fits);
+    }
+    some_fit
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PlacedIn {
     File(RepoPath),

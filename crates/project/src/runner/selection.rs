@@ -50,11 +50,7 @@ impl FileTests {
     }
 
     fn named_with(&self, selector: &str, is_wanted: fn(Extent) -> bool) -> Vec<usize> {
-        let endings = self.style.endings(selector).into_iter();
-        let lists = endings.filter_map(|ending| self.by_title.get(ending));
-        let mut positions = Vec::from_iter(lists.flatten().copied());
-        positions.sort_unstable();
-        positions.dedup();
+        let mut positions = self.style.positions_ending(selector, &self.by_title);
         positions.retain(|&position| {
             let extent = self.style.selects(&self.all[position].parts(), selector);
             extent.is_some_and(is_wanted)
@@ -113,7 +109,7 @@ impl FileTests {
         self.style.endings(selector).into_iter().any(|ending| {
             let groups = around.iter().map(|title| NameSegment::plain(&*title.name));
             let parts = Vec::from_iter(groups.chain([NameSegment::plain(ending)]));
-            titles::fits(own, ending) && self.style.selects(&parts, selector).is_some()
+            titles::fits(&own.pattern, ending) && self.style.selects(&parts, selector).is_some()
         })
     }
 }

@@ -1,80 +1,64 @@
-//! The trait that every runner implements, and the values that it returns.
+//! What describes a runner, and the values that it gives.
 
 use claimgate_model::evidence::{RepoPath, command::TestCommand};
-use claimgate_reports::model::ReportCase;
+use claimgate_reports::model::{Dialect, ReportCase};
 
-use super::{
-    naming::{ByClass, CaseNaming},
-    placement::Placement,
-    view::{ReportContext, RunnerView},
-};
+use super::{CaseNaming, Placement, ReportContext, RunnerView, WantedTest};
 use crate::tree::is_named_as_a_test;
 
-/// A program that runs tests. Only `owns` and `rerun` are required.
-pub trait TestRunner: Sync {
-    /// How sure it is that this runner runs `file`. The surest runner names and reruns the file's
-    /// tests. Every runner is asked about every file, so look at the extension first.
-    fn owns(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership>;
-
-    /// The command that runs one of its files, or only `case` in it, with how it writes a report.
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand>;
-
-    /// Whether the report plainly says that this runner wrote `case` and the others of its class.
-    /// Then `place` is asked before any path is tried, and no other runner's is.
-    fn wrote(&self, _reading: &ReportContext<'_>, _case: &ReportCase<'_>) -> bool {
-        false
-    }
-
-    /// Finds a case's file by what only this runner knows, such as how a class maps to a path.
-    /// It is also asked about reports of unknown origin that give no path, so it returns `None`
-    /// unless the repository bears the case out.
-    fn place(&self, _reading: &ReportContext<'_>, _case: &ReportCase<'_>) -> Option<Placement> {
-        None
-    }
-
-    /// `Some` when `case` and the others of its class could come from this runner and give no
-    /// more than titles. They are then looked for in its files, if those are named `ByTitle`.
-    fn title_search(
-        &self,
-        _reading: &ReportContext<'_>,
-        _case: &ReportCase<'_>,
-    ) -> Option<TitleSearch> {
-        None
-    }
-
-    /// How the cases of its files are named.
-    fn naming(&self) -> &dyn CaseNaming {
-        &ByClass
-    }
-
+/// A program that runs tests. Each is written as what it does unlike [`Self::PLAIN`].
+pub struct TestRunner {
+    /// Of the files that it can run.
+    pub extensions: &'static [&'static str],
+    /// How sure it is that it runs such a file. The surest runner names and reruns the file's tests.
+    pub owns: fn(&RunnerView<'_>, &RepoPath) -> Option<Ownership>,
     /// Whether one of its files holds tests, and so is worth a draft in `init`.
-    fn is_test(&self, _repository: &RunnerView<'_>, file: &RepoPath) -> bool {
-        is_named_as_a_test(file)
-    }
-
-    /// The files that mark the folder of a project which this runner tests.
-    fn manifests(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// What `init` puts in a workflow for the project in `folder`.
-    fn recipe(&self, _repository: &RunnerView<'_>, _folder: &str) -> Option<Recipe> {
-        None
-    }
-
+    pub is_test: fn(&RunnerView<'_>, &RepoPath) -> bool,
+    /// The files that mark the folder of a project which it tests.
+    pub manifests: &'static [&'static str],
+    /// The command that runs one of its files or cases, with how it writes a report.
+    pub rerun: fn(&WantedTest<'_>) -> Option<TestCommand>,
     /// Whether its report lists the tests that a filter left out as skipped.
-    fn reports_the_unselected_as_skipped(&self) -> bool {
-        false
-    }
-
+    pub reports_the_unselected_as_skipped: bool,
+    /// Whether the report plainly says that it wrote a case and the others of its class.
+    pub wrote: fn(&ReportContext<'_>, &ReportCase<'_>) -> bool,
+    /// Finds the file of a case that it wrote, by what only it knows, such as how a class maps to
+    /// a path. It is asked before any path is tried, and no other runner is.
+    pub place: fn(&ReportContext<'_>, &ReportCase<'_>) -> Option<Placement>,
+    /// Likewise for a case that no runner plainly wrote and no path places. `None` unless the
+    /// repository bears the case out.
+    pub recognise: fn(&ReportContext<'_>, &ReportCase<'_>) -> Option<Placement>,
+    /// `Some` when a case and the others of its class could come from it and give no more than
+    /// titles. They are then looked for in its files, if those are named by title.
+    pub title_search: fn(&ReportContext<'_>, &ReportCase<'_>) -> Option<TitleSearch>,
+    pub naming: CaseNaming,
+    /// What `init` puts in a workflow for the project in a folder.
+    pub recipe: fn(&RunnerView<'_>, &str) -> Option<Recipe>,
     /// What `stamp` asks for the version of the language.
-    fn toolchain(&self) -> Option<Toolchain> {
-        None
+    pub toolchain: Option<Toolchain>,
+}
+
+impl TestRunner {
+    pub const PLAIN: Self = Self {
+        extensions: &[],
+        owns: |_, _| Some(Ownership::Usual),
+        is_test: |_, file| is_named_as_a_test(file),
+        manifests: &[],
+        rerun: |_| None,
+        reports_the_unselected_as_skipped: false,
+        wrote: |_, _| false,
+        place: |_, _| None,
+        recognise: |_, _| None,
+        title_search: |_, _| None,
+        naming: CaseNaming::BY_CLASS,
+        recipe: |_, _| None,
+        toolchain: None,
+    };
+
+    /// How sure it is that it runs a file, which may be of any kind.
+    pub fn ownership(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
+        let can_run_it = self.extensions.contains(&file.extension());
+        can_run_it.then(|| (self.owns)(repository, file))?
     }
 }
 
@@ -99,13 +83,6 @@ pub enum Ownership {
     Certain,
 }
 
-impl Ownership {
-    /// This reason, if the file has one of these extensions.
-    pub fn of(self, file: &RepoPath, extensions: &[&str]) -> Option<Self> {
-        extensions.contains(&file.extension()).then_some(self)
-    }
-}
-
 /// How to look for a case that only its titles identify.
 #[derive(Clone, Copy, Debug)]
 pub struct TitleSearch {
@@ -124,10 +101,11 @@ impl TitleSearch {
     }
 
     /// For TAP, which many runners write and which does not say who wrote it.
-    pub const TAP: Self = Self::with_remedy(
-        "no single test file holds its title; make the title unique, use the runner's JUnit \
-         reporter, or add a rule under `runners.rules`",
-    );
+    pub fn in_tap(reading: &ReportContext<'_>, _: &ReportCase<'_>) -> Option<Self> {
+        let remedy = "no single test file holds its title; make the title unique, use the runner's \
+                      JUnit reporter, or add a rule under `runners.rules`";
+        (reading.report.dialect == Dialect::Tap).then_some(Self::with_remedy(remedy))
+    }
 }
 
 /// A command that prints a version.
@@ -162,15 +140,11 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn new(
-        name: &'static str,
-        folder: &str,
-        test: impl Into<String>,
-        reports: &'static str,
-    ) -> Self {
+    /// The folder is filled in by whoever asked the runner for it.
+    pub fn new(name: &'static str, test: impl Into<String>, reports: &'static str) -> Self {
         Self {
             name,
-            folder: folder.into(),
+            folder: String::new(),
             setup: Vec::new(),
             test: test.into(),
             reports,

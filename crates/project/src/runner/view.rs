@@ -14,8 +14,8 @@ use super::{
     paths::{ReportPaths, has_extension},
     placement::{PlacedIn, Placement},
 };
-use crate::ecosystems::signs;
 use crate::{
+    ecosystems::signs,
     outline::Outline,
     tree::{SourceTree, Unreadable, memo::Answers},
 };
@@ -139,6 +139,18 @@ impl<'a> RunnerView<'a> {
             }
         }
         by_name
+    }
+
+    /// The files of one name in an index, which is made once.
+    pub fn look_up<F>(&self, index: F, name: &str) -> Vec<RepoPath>
+    where
+        F: Fn(&RunnerView<'_>) -> FilesByName + 'static,
+    {
+        self.once(index).get(name).cloned().unwrap_or_default()
+    }
+
+    pub fn has_tests(&self, file: &RepoPath) -> bool {
+        self.outline(file).tests().next().is_some()
     }
 
     /// The files with these extensions that may hold tests.

@@ -5,7 +5,7 @@ pub mod runner;
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 
-use super::Language;
+use super::{Language, with_holes};
 use crate::{
     guard::{FileSplitting, GuardRules, ImplicitLoads, LineStyle, ParsedFile},
     outline::{
@@ -28,10 +28,6 @@ struct Block {
 impl Language for Elixir {
     fn extensions(&self) -> &'static [&'static str] {
         &["exs", "ex"]
-    }
-
-    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
-        Syntax::unparsed(text)
     }
 
     fn outline(&self, syntax: &Syntax<'_>) -> Outline {
@@ -88,10 +84,8 @@ impl GuardRules for Elixir {
     ) -> Result<ImplicitLoads, Unreadable> {
         let mut loads = ImplicitLoads::default();
         for helper in tree.above(test, &["test_helper.exs"]) {
-            loads.load(tree.support_under(
-                &format!("{}/support", helper.folder()),
-                Language::extensions(self),
-            ));
+            let support = format!("{}/support", helper.folder());
+            loads.load(tree.support_under(&support, Language::extensions(self)));
             loads.load([helper]);
         }
         Ok(loads)
@@ -104,12 +98,11 @@ fn helper(line: &str) -> Option<&str> {
         r"^\s*(?:(?:defp?|defmacrop?)\s+|@|alias\s+(?:[A-Za-z0-9_]+\.)*)([A-Za-z][A-Za-z0-9_]*)(?:[\s(?!,]|$)"
     );
     let name = defines.captures(line)?.get(1)?.as_str();
-    (!line.contains("as:")
-        && !matches!(
-            name,
-            "tag" | "moduletag" | "describetag" | "before_compile" | "on_definition"
-        ))
-    .then_some(name)
+    let is_built_in = matches!(
+        name,
+        "tag" | "moduletag" | "describetag" | "before_compile" | "on_definition"
+    );
+    (!line.contains("as:") && !is_built_in).then_some(name)
 }
 
 /// Without blank lines, comments and what heredocs hold.
@@ -132,20 +125,12 @@ fn definition(line: &Line<'_>, tags: &[Line<'_>]) -> Option<Definition> {
     let found = opening.captures(line.text)?;
     let written = found.get(1).or(found.get(3))?;
     let is_test = found.get(2).is_some_and(|word| word.as_str() != "describe");
-    let value = |part: &regex::Captures<'_>| {
-        part.get(1)
-            .map_or("\0", |escaped| escaped.as_str())
-            .to_owned()
-    };
-    let name = pattern!(r"\\(.)|#\{[^}]*\}").replace_all(written.as_str(), value);
+    let name = with_holes(written.as_str(), pattern!(r"\\(.)|#\{[^}]*\}"));
     let kind = if is_test { Kind::Test } else { Kind::Group };
     let span = tags.first().unwrap_or(line).through(line);
     let mut definition = Definition::new(kind, &name, span, line.place(written));
-    definition.mark(
-        tags.iter()
-            .any(|tag| pattern!(":skip|skip:").is_match(tag.text))
-            .then_some(Mark::Skip),
-    );
+    let is_skip_tag = |tag: &Line<'_>| pattern!(":skip|skip:").is_match(tag.text);
+    definition.mark(tags.iter().any(is_skip_tag).then_some(Mark::Skip));
     Some(definition)
 }
 

@@ -2,131 +2,86 @@
 
 use claimgate_model::evidence::{
     RepoPath,
-    command::{ReportPlace, Reporting, TestCommand, plain_path},
-    text::on_one_line,
+    command::{ReportPlace, Reporting, TestCommand},
 };
 use claimgate_reports::model::{Dialect, ReportCase};
+use itertools::Itertools;
 
 use crate::runner::{
-    CaseName, CaseNaming, DeclaredTest, FilesByName, NameSegment, NameStyle, Ownership, PlacedCase,
-    Placement, Recipe, ReportContext, RunnerView, SET_A_ROOT, TestRunner, Toolchain,
-    own_titles::{OwnTitles, lines},
+    CaseName, CaseNaming, DeclaredTest, FilesByName, HOLE, NameStyle, PlacedCase, Placement,
+    Recipe, ReportContext, RunnerView, SET_A_ROOT, TestRunner, Toolchain, WantedTest,
+    own_titles::OwnTitles,
 };
 
 const REPORTS: &str = "_build/test/lib/*/test-junit-report.xml";
+const FORMATTERS: &[&str] = &[
+    "--formatter",
+    "ExUnit.CLIFormatter",
+    "--formatter",
+    "JUnitFormatter",
+];
 
-pub struct ExUnit;
-
-impl TestRunner for ExUnit {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Usual.of(file, &["exs"])
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let project = repository.folder_with(file, self.manifests());
-        let lines = lines(self, repository, file, case);
-        let target = plain_path(&format!("{}{lines}", file.within(project)?));
-        let reports = ReportPlace::InCheckout(RepoPath::joined(project, REPORTS)?.to_string());
-        let options = &[
-            "--formatter",
-            "ExUnit.CLIFormatter",
-            "--formatter",
-            "JUnitFormatter",
-        ];
-        let command = TestCommand::new("mix test").reporting(Reporting::to(reports, options));
-        // Before Elixir 1.16, lines can be given for one file only.
-        let command = if case.is_some() {
-            command.argument(target)
-        } else {
-            command.on(target)
-        };
-        Some(command.in_folder(project))
-    }
-
-    fn reports_the_unselected_as_skipped(&self) -> bool {
-        true
-    }
-
-    fn wrote(&self, reading: &ReportContext<'_>, _: &ReportCase<'_>) -> bool {
-        reading.report.dialect == Dialect::ExUnit
-    }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        let module = case.class.strip_prefix("Elixir.")?;
-        let mut files = reading
-            .repository
-            .once(files_by_module)
-            .get(module)?
-            .clone();
-        files.retain(|file| reading.is_under_its_root(file));
-        let found = Placement::among(files, "the file that defines its module", SET_A_ROOT);
-        Some(found.found()?.for_whole_class())
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        self
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        super::project::CONVENTIONS.manifests
-    }
-
-    fn recipe(&self, _: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        let test = "mix test --formatter ExUnit.CLIFormatter --formatter JUnitFormatter";
-        let recipe = Recipe::new(
-            "ExUnit, with the junit_formatter package",
-            folder,
-            test,
-            REPORTS,
-        );
+pub static EXUNIT: TestRunner = TestRunner {
+    extensions: &["exs"],
+    manifests: super::project::CONVENTIONS.manifests,
+    rerun,
+    reports_the_unselected_as_skipped: true,
+    wrote: |reading, _| reading.report.dialect == Dialect::ExUnit,
+    place,
+    recognise: place,
+    naming: CaseNaming::new(name, NameStyle::TITLES).on_one_line(),
+    recipe: |_, _| {
+        let test = format!("mix test {}", FORMATTERS.join(" "));
+        let recipe = Recipe::new("ExUnit, with the junit_formatter package", test, REPORTS);
         Some(recipe.after([
             "sudo apt-get update && sudo apt-get install -y elixir erlang",
             "mix local.hex --force && mix deps.get",
         ]))
-    }
+    },
+    toolchain: Some(Toolchain::version_of("elixir")),
+    ..TestRunner::PLAIN
+};
 
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(Toolchain::version_of("elixir"))
-    }
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let project = test.project();
+    let target = test.path_with_lines_from(project)?;
+    let reports = ReportPlace::InCheckout(RepoPath::joined(project, REPORTS)?.to_string());
+    let command = TestCommand::new("mix test")
+        .reporting(Reporting::to(reports, FORMATTERS))
+        .in_folder(project);
+    // Before Elixir 1.16, lines can be given for one file only.
+    Some(match test.case {
+        Some(_) => command.argument(target),
+        None => command.on(target),
+    })
 }
 
-impl CaseNaming for ExUnit {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let ReportCase { class, name, .. } = placed.case;
-        let module = class.trim_start_matches("Elixir.");
-        let mut kinds = ["test ", "property "].into_iter();
-        let Some(title) = kinds.find_map(|kind| name.strip_prefix(kind)) else {
-            // A doc test, which a `describe` may hold.
-            return CaseName {
-                is_uncertain: true,
-                ..CaseName::of([NameSegment::plain(module), NameSegment::plain(name)])
-            };
-        };
-        let titles = repository.per_file(placed.file, titles);
-        let mut found = titles.fitting(title);
-        found.retain(|fit| ExUnitGroups::of(titles.declared(fit)).module == module);
-        let describe = found
-            .iter()
-            .find_map(|fit| ExUnitGroups::of(titles.declared(fit)).describe);
-        let own = describe.and_then(|describe| title.strip_prefix(describe));
-        let is_computed =
-            |test: &DeclaredTest| test.path.last().is_some_and(|own| own.is_computed());
-        let has_instances = found.iter().all(|fit| is_computed(titles.declared(fit)));
-        titles.name(&found, title, has_instances.then_some(own.unwrap_or(title)))
-    }
+fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    let module = case.class.strip_prefix("Elixir.")?;
+    let mut files = reading.repository.look_up(files_by_module, module);
+    files.retain(|file| reading.is_under_its_root(file));
+    let found = Placement::among(files, "the file that defines its module", SET_A_ROOT);
+    Some(found.found()?.for_whole_class())
+}
 
-    fn style(&self) -> NameStyle {
-        NameStyle::TITLES
-    }
-
-    fn selector(&self, _: &RunnerView<'_>, _: &RepoPath, case: &str) -> String {
-        on_one_line(case)
-    }
+fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let ReportCase { class, name, .. } = placed.case;
+    let module = class.trim_start_matches("Elixir.");
+    let Some(title) = name
+        .strip_prefix("test ")
+        .or(name.strip_prefix("property "))
+    else {
+        // A doc test, which a `describe` may hold.
+        return CaseName::plain([module, name]).uncertain_if(true);
+    };
+    let titles = repository.per_file(placed.file, titles);
+    let mut found = titles.fitting(title);
+    found.retain(|fit| ExUnitGroups::of(titles.declared(fit)).module == module);
+    let tests = || found.iter().map(|fit| titles.declared(fit));
+    let describe = tests().find_map(|test| ExUnitGroups::of(test).describe);
+    let own = describe.and_then(|describe| title.strip_prefix(describe));
+    let has_instances = tests().all(|test| test.own_pattern().contains(HOLE));
+    titles.name(&found, title, has_instances.then_some(own.unwrap_or(title)))
 }
 
 /// What stands around a test. Modules nest, and `describe`s do not.
@@ -142,15 +97,15 @@ impl<'a> ExUnitGroups<'a> {
             [modules @ .., describe] if !modules.is_empty() => (modules, Some(&*describe.pattern)),
             _ => (groups, None),
         };
-        let module = Vec::from_iter(module.iter().map(|title| &*title.name)).join(".");
+        let module = module.iter().map(|title| &title.name).join(".");
         Self { module, describe }
     }
 }
 
 fn titles(repository: &RunnerView<'_>, file: &RepoPath) -> OwnTitles {
     OwnTitles::new(repository.declared(file), |_, test| {
-        let own = test.path.last().map(|title| &*title.pattern);
-        vec![Vec::from_iter(ExUnitGroups::of(test).describe.into_iter().chain(own)).join(" ")]
+        let describe = ExUnitGroups::of(test).describe;
+        vec![describe.into_iter().chain([test.own_pattern()]).join(" ")]
     })
 }
 
@@ -158,9 +113,7 @@ fn files_by_module(repository: &RunnerView<'_>) -> FilesByName {
     repository.by_name(repository.files_with(&["exs"]), |file| {
         let all = repository.declared(file);
         let groups = all.iter().filter(|declared| declared.is_group);
-        groups
-            .map(|group| Vec::from_iter(group.names()).join("."))
-            .collect()
+        groups.map(|group| group.names().join(".")).collect()
     })
 }
 

@@ -42,19 +42,14 @@ impl Language for Gherkin {
         &["feature"]
     }
 
-    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
-        Syntax::unparsed(text)
-    }
-
     fn outline(&self, syntax: &Syntax<'_>) -> Outline {
         let lines = lines(syntax.text);
         let headings = headings(&lines);
         let mut outline = Outline::default();
-        for (at, heading) in headings
-            .iter()
-            .enumerate()
-            .filter(|(_, heading)| heading.keyword != "Background")
-        {
+        for (at, heading) in headings.iter().enumerate() {
+            if heading.keyword == "Background" {
+                continue;
+            }
             let next = headings[at + 1..]
                 .iter()
                 .find(|next| next.level() <= heading.level());
@@ -142,12 +137,8 @@ fn definition(heading: &Heading<'_>, lines: &[Line<'_>]) -> Definition {
         definition.pattern = pattern!("<[^<>]+>").replace_all(name, "\0").into_owned();
     }
     let is_skip_tag = |line: &Line<'_>| pattern!(r"@(skip|ignore|wip)(\s|$)").is_match(line.text);
-    definition.mark(
-        lines[heading.first..heading.line]
-            .iter()
-            .any(is_skip_tag)
-            .then_some(Mark::Skip),
-    );
+    let tags = &lines[heading.first..heading.line];
+    definition.mark(tags.iter().any(is_skip_tag).then_some(Mark::Skip));
     definition
 }
 

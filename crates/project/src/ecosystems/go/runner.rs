@@ -7,114 +7,83 @@ use claimgate_model::evidence::{
 };
 use claimgate_reports::model::{Dialect, ReportCase};
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::project::{GO_MOD, GoManifest, is_test_file};
 use crate::runner::{
     CaseName, CaseNaming, FilesByName, NameSegment, NameStyle, Ownership, PlacedCase, Placement,
-    Recipe, ReportContext, RunnerView, TestRunner, TestsOfFile, Toolchain, literal,
+    Recipe, ReportContext, RunnerView, TestRunner, TestsOfFile, Toolchain, WantedTest, literal,
 };
 
 const REMEDY: &str = "no single `_test.go` file under a go.mod declares it; run `go test` on \
                       packages and not files, or add a rule under `runners.rules`";
+const STYLE: NameStyle = NameStyle {
+    separators: &["/", "::"],
+    anchored: true,
+    test_depth: 1,
+};
 
-pub struct GoTest;
-
-impl TestRunner for GoTest {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Certain.of(file, &["go"])
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let module = repository.folder_with(file, self.manifests());
-        let package = match file.within(module)?.rsplit_once('/') {
-            Some((folder, _)) => format!("./{folder}"),
-            None => ".".into(),
-        };
-        let tests = match case {
-            Some(case) => run_pattern(case),
-            None => format!("^({})$", tests_in(repository, file).join("|")),
-        };
-        let mut command = TestCommand::new("go test -count=1")
-            .reporting(Reporting::to(ReportPlace::Output, &["-json"]));
-        if let Some(tag) = &repository.outline(file).build_constraint
-            && pattern!(r"^[A-Za-z0-9_]+$").is_match(tag)
-        {
-            command = command.arguments(["-tags", tag]);
-        }
-        // In another package the filter would run only a part of a test of the same name.
-        if tests.contains('/') {
-            command = command.apart_by(&package);
-        }
-        Some(
-            command
-                .on(package)
-                .matching(FilterOption::new("-run {}", "|"), [tests])
-                .in_folder(module),
-        )
-    }
-
-    fn wrote(&self, reading: &ReportContext<'_>, _: &ReportCase<'_>) -> bool {
-        reading.report.dialect == Dialect::Go
-    }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        let has_modules = !reading.repository.once(module_folders).is_empty();
-        let found = [case.class, reading.suite_name(case)]
-            .into_iter()
-            .filter(|_| has_modules)
-            .find_map(|package| place_in_package(reading, package, case));
-        found.or_else(|| {
-            self.wrote(reading, case)
-                .then(|| Placement::nowhere(REMEDY))
-        })
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        self
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &[GO_MOD]
-    }
-
-    fn recipe(&self, _: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+pub static GO_TEST: TestRunner = TestRunner {
+    extensions: &["go"],
+    owns: |_, _| Some(Ownership::Certain),
+    manifests: &[GO_MOD],
+    rerun,
+    wrote: |reading, _| reading.report.dialect == Dialect::Go,
+    place: |reading, case| recognise(reading, case).or(Some(Placement::nowhere(REMEDY))),
+    recognise,
+    naming: CaseNaming::new(name, STYLE)
+        .with_selector(|_, _, case| case.replace(' ', "_").replace("::", "/")),
+    recipe: |_, _| {
         let test = "go test -json ./... | tee go-test.jsonl";
-        Some(Recipe::new("go test", folder, test, "go-test.jsonl"))
-    }
+        Some(Recipe::new("go test", test, "go-test.jsonl"))
+    },
+    toolchain: Some(Toolchain {
+        program: "go",
+        argument: "version",
+    }),
+    ..TestRunner::PLAIN
+};
 
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(Toolchain {
-            program: "go",
-            argument: "version",
-        })
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let (repository, file, module) = (test.repository, test.file, test.project());
+    let package = match file.within(module)?.rsplit_once('/') {
+        Some((folder, _)) => format!("./{folder}"),
+        None => ".".into(),
+    };
+    let tests = match test.case {
+        Some(case) => run_pattern(case),
+        None => format!("^({})$", tests_in(repository, file).join("|")),
+    };
+    let mut command = TestCommand::new("go test -count=1")
+        .reporting(Reporting::to(ReportPlace::Output, &["-json"]))
+        .in_folder(module);
+    if let Some(tag) = &repository.outline(file).build_constraint
+        && pattern!(r"^[A-Za-z0-9_]+$").is_match(tag)
+    {
+        command = command.arguments(["-tags", tag]);
     }
+    // In another package the filter would run only a part of a test of the same name.
+    if tests.contains('/') {
+        command = command.apart_by(&package);
+    }
+    let filter = FilterOption::new("-run {}", "|");
+    Some(command.on(package).matching(filter, [tests]))
 }
 
-impl CaseNaming for GoTest {
-    fn name<'r>(&self, _: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        if is_package_failure(&placed.case) {
-            return CaseName::whole_file();
-        }
-        let levels = placed.case.name.split('/');
-        CaseName::of(levels.map(|level| NameSegment::new(unnumbered(level), level)))
+fn recognise(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    if reading.repository.once(module_folders).is_empty() {
+        return None;
     }
+    let mut packages = [case.class, reading.suite_name(case)].into_iter();
+    packages.find_map(|package| place_in_package(reading, package, case))
+}
 
-    fn style(&self) -> NameStyle {
-        NameStyle {
-            separators: &["/", "::"],
-            anchored: true,
-            test_depth: 1,
-        }
+fn name<'r>(_: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    if is_package_failure(&placed.case) {
+        return CaseName::whole_file();
     }
-
-    fn selector(&self, _: &RunnerView<'_>, _: &RepoPath, case: &str) -> String {
-        case.replace(' ', "_").replace("::", "/")
-    }
+    let levels = placed.case.name.split('/');
+    CaseName::of(levels.map(|level| NameSegment::new(unnumbered(level), level)))
 }
 
 /// Go numbers subtests that share a name: `x`, `x#01`.
@@ -126,11 +95,11 @@ fn unnumbered(level: &str) -> &str {
 }
 
 fn run_pattern(case: &str) -> String {
-    let levels = case.split('/').enumerate().map(|(depth, level)| {
+    let mut levels = case.split('/').enumerate().map(|(depth, level)| {
         let number = if depth == 0 { "" } else { "(#[0-9]+)?" };
         format!("^{}{number}$", literal(level))
     });
-    Vec::from_iter(levels).join("/")
+    levels.join("/")
 }
 
 /// gotestsum and go-junit-report give a package's own failure these names.
@@ -165,19 +134,15 @@ fn place_package_failure(
     case: &ReportCase<'_>,
 ) -> Option<Placement> {
     let repository = reading.repository;
-    let ran = Vec::from_iter(
-        reading
-            .cases_of_suite(case.suite)
-            .filter(|case| !is_package_failure(case)),
-    );
+    let cases = reading.cases_of_suite(case.suite);
+    let ran = Vec::from_iter(cases.filter(|case| !is_package_failure(case)));
+    let has_run = |test: &String| ran.iter().any(|case| case.name == test);
     let mut files = Vec::new();
     for file in test_files(repository, package) {
         let tests = tests_in(repository, file);
         let was_built = repository.outline(file).build_constraint.is_none()
             || ran.is_empty()
-            || ran
-                .iter()
-                .any(|case| tests.iter().any(|own| own == case.name));
+            || tests.iter().any(has_run);
         if was_built && !tests.is_empty() {
             let file = file.clone();
             files.push(TestsOfFile { file, tests });
@@ -208,15 +173,11 @@ fn test_files<'a>(repository: &RunnerView<'a>, package: &str) -> Vec<&'a RepoPat
         return Vec::new();
     };
     let roots = modules[&package[..end]].iter();
-    let mut files = Vec::new();
-    for folder in roots.filter_map(|root| RepoPath::joined(root, &package[end..])) {
-        files.extend(
-            repository
-                .directly_in(folder.as_str())
-                .filter(|file| is_test_file(file)),
-        );
-    }
-    files
+    roots
+        .filter_map(|root| RepoPath::joined(root, &package[end..]))
+        .flat_map(|folder| repository.directly_in(folder.as_str()))
+        .filter(|file| is_test_file(file))
+        .collect()
 }
 
 fn module_folders(repository: &RunnerView<'_>) -> HashMap<String, Vec<String>> {

@@ -1,95 +1,66 @@
 //! PHPUnit. Its reports give the file.
 
-use claimgate_model::evidence::{
-    RepoPath,
-    command::{FilterOption, Reporting, TestCommand, plain_path},
-};
+use claimgate_model::evidence::command::{FilterOption, Reporting, TestCommand};
 use claimgate_reports::model::ReportCase;
 
 use crate::runner::{
-    CaseName, CaseNaming, NameSegment, Ownership, PlacedCase, Placement, Recipe, ReportContext,
-    RunnerView, TestRunner, Toolchain, literal,
+    CaseName, CaseNaming, NameSegment, NameStyle, PlacedCase, Placement, Recipe, ReportContext,
+    RunnerView, TestRunner, Toolchain, WantedTest, literal,
 };
 
-pub struct Phpunit;
-
-impl TestRunner for Phpunit {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Usual.of(file, &["php"])
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let project = repository.folder_with(file, self.manifests());
-        let has_composer = repository.has(project, "composer.json");
-        let program = if has_composer {
-            "vendor/bin/phpunit"
-        } else {
-            "phpunit"
-        };
-        let method = case.and_then(|case| case.rsplit("::").next());
-        let method = method.filter(|method| *method != file.stem());
-        let filter = FilterOption::new("--filter /{}/", "|").before_targets();
-        let pattern = method.map(|method| {
-            format!(
-                "::{}( with data set .*)?$",
-                literal(method).replace('/', r"\/")
-            )
-        });
-        let command = TestCommand::new(program).reporting(Reporting::to_path(&[
-            "--no-coverage",
-            "--do-not-cache-result",
-            "--log-junit",
-            "{report}",
-        ]));
-        // Before version 10, PHPUnit takes one path.
-        let command = command
-            .on(plain_path(file.within(project)?))
-            .apart_by(file.as_str());
-        Some(command.matching(filter, pattern).in_folder(project))
-    }
-
-    fn wrote(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> bool {
-        reading.file_of_suite(case).ends_with(".php")
-    }
-
-    /// PHPUnit 10 gives an inherited test its parent's file, and the suite the class's own.
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        reading.place_by_path(reading.file_of_suite(case), "its `file` attribute")
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        self
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &["phpunit.xml", "phpunit.xml.dist", "composer.json"]
-    }
-
-    fn recipe(&self, _: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+pub static PHPUNIT: TestRunner = TestRunner {
+    extensions: &["php"],
+    manifests: &["phpunit.xml", "phpunit.xml.dist", "composer.json"],
+    rerun,
+    wrote: |reading, case| reading.file_of_suite(case).ends_with(".php"),
+    place,
+    recognise: place,
+    naming: CaseNaming::new(name, NameStyle::CLASSES),
+    recipe: |_, _| {
         let test = "vendor/bin/phpunit --log-junit junit.xml";
-        Some(Recipe::new("PHPUnit", folder, test, "junit.xml").after(["composer install"]))
-    }
+        Some(Recipe::new("PHPUnit", test, "junit.xml").after(["composer install"]))
+    },
+    toolchain: Some(Toolchain::version_of("php")),
+    ..TestRunner::PLAIN
+};
 
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(Toolchain::version_of("php"))
-    }
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let project = test.project();
+    let program = match test.repository.has(project, "composer.json") {
+        true => "vendor/bin/phpunit",
+        false => "phpunit",
+    };
+    let method = test.case.and_then(|case| case.rsplit("::").next());
+    let pattern = method
+        .filter(|method| *method != test.file.stem())
+        .map(|method| literal(method).replace('/', r"\/"))
+        .map(|method| format!("::{method}( with data set .*)?$"));
+    let options = &[
+        "--no-coverage",
+        "--do-not-cache-result",
+        "--log-junit",
+        "{report}",
+    ];
+    let command = TestCommand::new(program)
+        .reporting(Reporting::to_path(options))
+        .on(test.path_from(project)?)
+        // Before version 10, PHPUnit takes one path.
+        .apart_by(test.file.as_str());
+    let filter = FilterOption::new("--filter /{}/", "|").before_targets();
+    Some(command.matching(filter, pattern).in_folder(project))
 }
 
-impl CaseNaming for Phpunit {
-    fn name<'r>(&self, _: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let ReportCase { class, name, .. } = placed.case;
-        let class = class.rsplit(['.', '\\']).next();
-        let class = class
-            .filter(|class| !class.is_empty())
-            .map(NameSegment::plain);
-        let method = name.split(" with data set ").next().unwrap_or(name);
-        CaseName::of(class.into_iter().chain([NameSegment::new(method, name)]))
-    }
+/// PHPUnit 10 gives an inherited test its parent's file, and the suite the class's own.
+fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    reading.place_by_path(reading.file_of_suite(case), "its `file` attribute")
+}
+
+fn name<'r>(_: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let ReportCase { class, name, .. } = placed.case;
+    let class = class.rsplit(['.', '\\']).next().unwrap_or_default();
+    let class = (!class.is_empty()).then(|| NameSegment::plain(class));
+    let method = name.split(" with data set ").next().unwrap_or(name);
+    CaseName::of(class.into_iter().chain([NameSegment::new(method, name)]))
 }
 
 #[cfg(test)]

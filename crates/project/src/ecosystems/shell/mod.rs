@@ -5,7 +5,7 @@ pub mod runners;
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 
-use super::Language;
+use super::{Language, with_holes};
 use crate::{
     guard::{
         FileSplitting, GuardRules, ImplicitLoads, LineStyle, ModuleImport, ParsedFile, SupportLink,
@@ -25,17 +25,11 @@ impl Language for Bats {
         &["bats", "bash"]
     }
 
-    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
-        Syntax::unparsed(text)
-    }
-
     fn outline(&self, syntax: &Syntax<'_>) -> Outline {
         let mut outline = Outline::default();
         let lines = lines(syntax.text);
-        for test in lines
-            .chunk_by(|_, next| !opening().is_match(next.text))
-            .filter_map(test)
-        {
+        let blocks = lines.chunk_by(|_, next| !opening().is_match(next.text));
+        for test in blocks.filter_map(test) {
             outline.push(test);
         }
         outline
@@ -108,8 +102,9 @@ fn test(lines: &[Line<'_>]) -> Option<Definition> {
     let written = ["double", "single", "bare", "function"]
         .into_iter()
         .find_map(|form| found.name(form))?;
+    let expansion = pattern!(r#"\\(["$`\\])|\$\{[^}]*\}|\$\([^)]*\)|\$[A-Za-z0-9_]+"#);
     let name = match found.name("double") {
-        Some(_) => expanded(written.as_str()),
+        Some(_) => with_holes(written.as_str(), expansion),
         None => written.as_str().to_owned(),
     };
     let closes = |line: &&Line<'_>| {
@@ -120,23 +115,13 @@ fn test(lines: &[Line<'_>]) -> Option<Definition> {
     } else {
         lines.iter().find(closes).or(lines.last())?
     };
+    let span = first.through(last);
     Some(Definition::new(
         Kind::Test,
         &name,
-        first.through(last),
+        span,
         first.place(written),
     ))
-}
-
-/// A title in double quotes, with a hole for each variable and command.
-fn expanded(title: &str) -> String {
-    let special = pattern!(r#"\\(["$`\\])|\$\{[^}]*\}|\$\([^)]*\)|\$[A-Za-z0-9_]+"#);
-    let value = |part: &regex::Captures<'_>| {
-        part.get(1)
-            .map_or("\0", |escaped| escaped.as_str())
-            .to_owned()
-    };
-    special.replace_all(title, value).into_owned()
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use claimgate_model::evidence::{
-    Environment, Ledger, Omitted, Outcome, RepoPath, RowKey, Tally, TestRef, UnplacedFailure,
+    Ledger, Omitted, Outcome, RepoPath, RowKey, Tally, UnplacedFailure,
     text::{ForeignText, nearest},
 };
 use claimgate_reports::model::RecordKind;
@@ -13,7 +13,6 @@ use super::{
     held_back::{UnplacedInFile, UnplacedResult},
     missing::MissingTests,
     sum::sum,
-    unplaced::UnplacedResults,
 };
 use crate::{
     placement::{index::Index, placed::ReportShare, repeats::Resolved, shortlist::Shortlist},
@@ -47,6 +46,15 @@ pub struct SelectedResults<'a> {
     pub is_one_case: bool,
 }
 
+/// What a run says about one file or case in one environment.
+pub struct TalliedRow {
+    pub key: RowKey,
+    pub tally: Option<Tally>,
+    /// For a case with no result in a file that ran.
+    pub nearest: Option<Vec<ForeignText>>,
+    pub unplaced_failure: Option<UnplacedFailure>,
+}
+
 impl<'a> FileRun<'a> {
     pub fn new(
         index: &'a Index<'a>,
@@ -75,7 +83,39 @@ impl<'a> FileRun<'a> {
         }
     }
 
-    pub fn select<'s>(&self, selector: Option<&'s str>) -> SelectedResults<'s>
+    /// `unplaced` is what may belong to this file, and `stored` has the row's last failure.
+    pub fn row(
+        &self,
+        key: RowKey,
+        unplaced: &UnplacedInFile<'_, 'a>,
+        stored: &Ledger,
+    ) -> TalliedRow {
+        let case = key.test.case.as_ref();
+        let selector = case.map(|case| self.index.selector(self.file, case));
+        let mut selection = self.select(selector.as_deref());
+        let unplaced = unplaced.about(&selection);
+        // A skip that may be its own withholds like one that is.
+        if !selection.results.is_empty() {
+            let results = unplaced.iter().map(|one| &one.result);
+            let skips = results.filter(|result| result.case.outcome == Outcome::Skip);
+            selection.results.extend(skips);
+        }
+        let failed = stored
+            .get(&key)
+            .and_then(|row| row.open_failure()?.case.as_ref());
+        let tally = self.tally(&selection, failed.map(ForeignText::as_str));
+        let is_a_miss = tally.is_none() && !self.results.is_empty();
+        let missed = selector.as_deref().filter(|_| is_a_miss);
+        let failures = unplaced.iter().filter_map(UnplacedResult::unplaced_failure);
+        TalliedRow {
+            nearest: missed.map(|selector| self.nearest(selector)),
+            unplaced_failure: failures.min(),
+            tally,
+            key,
+        }
+    }
+
+    fn select<'s>(&self, selector: Option<&'s str>) -> SelectedResults<'s>
     where
         'a: 's,
     {
@@ -113,16 +153,12 @@ impl<'a> FileRun<'a> {
     /// The results that have a part with which a selector may end.
     fn with_a_part_ending(&self, selector: &str) -> Vec<&'a Resolved<'a>> {
         let by_part = self.by_part.get_or_init(|| positions_by_part(self.results));
-        let endings = self.style.endings(selector).into_iter();
-        let lists = endings.filter_map(|ending| by_part.get(ending));
-        let mut positions = Vec::from_iter(lists.flatten().copied());
-        positions.sort_unstable();
-        positions.dedup();
+        let positions = self.style.positions_ending(selector, by_part);
         positions.iter().map(|&at| &self.results[at]).collect()
     }
 
     /// `failed` is the case of the stored row's open failure.
-    pub fn tally(&self, selection: &SelectedResults<'_>, failed: Option<&str>) -> Option<Tally> {
+    fn tally(&self, selection: &SelectedResults<'_>, failed: Option<&str>) -> Option<Tally> {
         Some(Tally {
             filtered: self.filtered && !selection.is_one_case,
             last_failure_omitted: failed.and_then(|failed| self.omits(failed)),
@@ -150,7 +186,7 @@ impl<'a> FileRun<'a> {
 
     /// Whether it has as many tests as the file can define.
     fn has_every_test(&self) -> bool {
-        let most = (self.index.naming(self.file)).most_tests(&self.index.repository, self.file);
+        let most = (self.index.naming(self.file).most_tests)(&self.index.repository, self.file);
         let tests = self
             .results
             .chunk_by(|one, other| one.bases().eq(other.bases()));
@@ -178,11 +214,8 @@ impl<'a> FileRun<'a> {
     }
 
     /// The names with a result that are most like one that has none.
-    pub fn nearest(&self, selector: &str) -> Vec<ForeignText> {
-        let base_name = |result: &Resolved<'_>| {
-            let bases = result.parts.iter().map(|part| &*part.base);
-            self.style.join(bases)
-        };
+    fn nearest(&self, selector: &str) -> Vec<ForeignText> {
+        let base_name = |result: &Resolved<'_>| self.style.show_bases(&result.parts);
         let shortlist = || Shortlist::new(self.results.iter().map(base_name));
         nearest(selector, self.names.get_or_init(shortlist).around(selector))
     }
@@ -211,71 +244,4 @@ fn is_filtered(shares: &[ReportShare<'_>]) -> bool {
         });
         suites.reduce(|one, other| one && other) == Some(true)
     })
-}
-
-/// What a run says about one file or case in one environment.
-pub struct TalliedRow {
-    pub key: RowKey,
-    pub tally: Option<Tally>,
-    /// For a case with no result in a file that ran.
-    pub nearest: Option<Vec<ForeignText>>,
-    pub unplaced_failure: Option<UnplacedFailure>,
-}
-
-pub struct FileRows<'f, 'a> {
-    run: &'f FileRun<'a>,
-    in_file: UnplacedInFile<'f, 'a>,
-    environment: &'f Environment,
-    stored: &'f Ledger,
-}
-
-impl<'f, 'a> FileRows<'f, 'a> {
-    pub fn new(
-        run: &'f FileRun<'a>,
-        unplaced: &UnplacedResults<'a>,
-        environment: &'f Environment,
-        stored: &'f Ledger,
-    ) -> Self {
-        Self {
-            run,
-            in_file: UnplacedInFile::new(run, unplaced),
-            environment,
-            stored,
-        }
-    }
-
-    pub fn row(&self, test: TestRef) -> TalliedRow {
-        let run = self.run;
-        let case = test.case.as_ref();
-        let selector = case.map(|case| run.index.selector(run.file, case));
-        let key = RowKey {
-            test,
-            environment: self.environment.clone(),
-        };
-        let mut selection = run.select(selector.as_deref());
-        let in_file = self.in_file.about(&selection);
-        // A skip that may be its own withholds like one that is.
-        if !selection.results.is_empty() {
-            let results = in_file.iter().map(|one| &one.result);
-            let skips = results.filter(|result| result.case.outcome == Outcome::Skip);
-            selection.results.extend(skips);
-        }
-        let tally = run.tally(&selection, self.last_failure(&key));
-        let is_a_miss = tally.is_none() && !run.results.is_empty();
-        let missed = selector.as_deref().filter(|_| is_a_miss);
-        TalliedRow {
-            nearest: missed.map(|selector| run.nearest(selector)),
-            unplaced_failure: in_file
-                .iter()
-                .filter_map(UnplacedResult::unplaced_failure)
-                .min(),
-            tally,
-            key,
-        }
-    }
-
-    fn last_failure(&self, key: &RowKey) -> Option<&str> {
-        let failure = self.stored.get(key)?.open_failure()?;
-        failure.case.as_ref().map(ForeignText::as_str)
-    }
 }

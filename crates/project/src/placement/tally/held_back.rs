@@ -26,6 +26,7 @@ const IN_A_HELPER: &str = "it is reported under a helper that this file imports;
                            `runners.rules` can place it";
 
 /// A failure or skip that may or may not be part of what a claim selects.
+#[derive(Clone)]
 pub struct UnplacedResult<'a> {
     pub result: Resolved<'a>,
     remedy: &'static str,
@@ -105,18 +106,12 @@ impl<'f, 'a> UnplacedInFile<'f, 'a> {
         let unplaced = unplaced.filter(|(position, one)| {
             *position >= MOST_UNPLACED || self.may_be_in(&one.result, selection)
         });
-        let mut found = Vec::from_iter(unplaced.map(|(_, one)| UnplacedResult {
-            result: one.result.clone(),
-            remedy: one.remedy,
+        let mut found = Vec::from_iter(unplaced.map(|(_, one)| one.clone()));
+        let unnamed = self.unnamed_in(selection).into_iter();
+        found.extend(unnamed.map(|result| UnplacedResult {
+            result: result.clone(),
+            remedy: UNNAMED,
         }));
-        found.extend(
-            self.unnamed_in(selection)
-                .into_iter()
-                .map(|result| UnplacedResult {
-                    result: result.clone(),
-                    remedy: UNNAMED,
-                }),
-        );
         found.sort_by(|one, other| one.result.parts.cmp(&other.result.parts));
         found.dedup_by(|one, other| {
             let (one, other) = (&one.result, &other.result);

@@ -26,7 +26,7 @@ struct HelperFile<'a> {
 impl<'a> HelperResults<'a> {
     /// Keeps the share if its file may only be a helper.
     pub fn add(&mut self, index: &Index<'_>, file: &'a RepoPath, share: ReportShare<'a>) {
-        if !signs::has_a_test_suffix(file) && index.naming(file).is_by_title() {
+        if !signs::has_a_test_suffix(file) && index.naming(file).is_by_title {
             self.all.entry(file).or_default().shares.push(share);
         }
     }
@@ -39,7 +39,7 @@ impl<'a> HelperResults<'a> {
             .iter()
             .flat_map(|share| share.placed.placement.target.credited());
         for file in HashSet::from_iter(files) {
-            if !index.naming(file).is_by_title() {
+            if !index.naming(file).is_by_title {
                 continue;
             }
             // A file that cannot be read may import any of them.

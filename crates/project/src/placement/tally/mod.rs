@@ -15,14 +15,16 @@ mod unplaced;
 use std::collections::{BTreeMap, BTreeSet};
 
 use claimgate_model::evidence::{
-    Environment, Ledger, RepoPath, ReportOrigin, Run, RunnerSettings, TestRef,
+    Environment, Ledger, RepoPath, ReportOrigin, RowKey, Run, RunnerSettings, TestRef,
 };
 use foldhash::HashMap;
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use self::{
     attempts::JobAttempts,
-    file_run::{FileRows, FileRun, TalliedRow},
+    file_run::{FileRun, TalliedRow},
+    held_back::UnplacedInFile,
     unplaced::UnplacedResults,
 };
 use super::{
@@ -44,10 +46,11 @@ pub fn run<'a>(
     let settings = index.repository.settings;
     let attempts = JobAttempts::new(&origins);
     let is_replaced = |position| attempts.replace_report(position, reports);
+    let by_file = tests.iter().map(|test| (&test.source, test));
     let tallier = Tallier {
         index,
         stored,
-        claimed: by_file(&tests),
+        claimed: by_file.into_group_map_with_hasher(Default::default()),
         every_file,
         is_settled: (0..reports.len()).map(is_replaced).collect(),
         attempts,
@@ -71,14 +74,6 @@ pub fn run<'a>(
         reports: origins,
         ..run
     }
-}
-
-fn by_file(tests: &BTreeSet<TestRef>) -> HashMap<&RepoPath, Vec<&TestRef>> {
-    let mut by_file: HashMap<_, Vec<_>> = HashMap::default();
-    for test in tests {
-        by_file.entry(&test.source).or_default().push(test);
-    }
-    by_file
 }
 
 fn add(run: &mut Run, row: TalliedRow) {
@@ -108,12 +103,8 @@ impl Tallier<'_> {
         let unplaced = UnplacedResults::find(self.index, shares, &self.is_settled);
         let mut files: HashMap<&RepoPath, Vec<ReportShare<'_>>> = HashMap::default();
         let is_wanted = |file: &&RepoPath| self.every_file || self.claimed.contains_key(file);
-        files.extend(
-            unplaced
-                .files()
-                .filter(is_wanted)
-                .map(|file| (file, Vec::new())),
-        );
+        let held_back = unplaced.files().filter(is_wanted);
+        files.extend(held_back.map(|file| (file, Vec::new())));
         for &share in shares {
             let credited = share.placed.placement.target.credited();
             for file in credited.iter().filter(is_wanted) {
@@ -136,27 +127,28 @@ impl Tallier<'_> {
         unplaced: &UnplacedResults<'_>,
     ) -> Vec<TalliedRow> {
         let mut results = named(self.index, file, shares);
-        let in_helpers = named(self.index, file, &unplaced.helpers.only_of(file));
-        results.extend(
-            in_helpers
-                .into_iter()
-                .filter(|result| result.case.outcome.is_failure()),
-        );
+        let in_helpers = named(self.index, file, &unplaced.helpers.only_of(file)).into_iter();
+        results.extend(in_helpers.filter(|result| result.case.outcome.is_failure()));
         self.attempts.keep_latest(&mut results);
         let results = combine(self.index, results);
         let is_claimed = self.claimed.contains_key(file);
         let file_run = FileRun::new(self.index, file, shares, &results, is_claimed);
-        let rows = FileRows::new(&file_run, unplaced, environment, self.stored);
+        let in_file = UnplacedInFile::new(&file_run, unplaced);
         let claimed = self.claimed.get(file).into_iter().flatten();
         let cases = claimed.filter(|test| test.case.is_some());
         let tests = cases.map(|&test| test.clone()).chain([TestRef::file(file)]);
-        tests.map(|test| rows.row(test)).collect()
+        let keys = tests.map(|test| RowKey {
+            test,
+            environment: environment.clone(),
+        });
+        keys.map(|key| file_run.row(key, &in_file, self.stored))
+            .collect()
     }
 }
 
 /// A report's results are in its own environment. Under `variants_are_environments`, those of a
 /// Playwright project or a .NET target framework are in one named after it.
-pub fn shares_by_environment<'a>(
+fn shares_by_environment<'a>(
     settings: &RunnerSettings,
     reports: &'a [Attributed],
     origins: &[ReportOrigin],
@@ -182,7 +174,7 @@ pub fn shares_by_environment<'a>(
     by_environment
 }
 
-pub fn environments_of(
+fn environments_of(
     settings: &RunnerSettings,
     attributed: &Attributed,
     origin: &ReportOrigin,

@@ -68,21 +68,13 @@ fn ran_and_failed(result: &Resolved<'_>) -> bool {
         && (case.outcome == Outcome::Fail || (case.outcome == Outcome::Error && has_thrown))
 }
 
-fn counts(results: &[&Resolved<'_>], style: NameStyle) -> CaseCounts {
-    let is_a_test =
-        |result: &&&Resolved<'_>| result.case.role == RecordKind::Test && !result.is_parent;
-    let mut tests = Vec::from_iter(results.iter().filter(is_a_test));
+fn counts<'s>(results: &[&'s Resolved<'s>], style: NameStyle) -> CaseCounts {
+    let mut tests = results.to_vec();
+    tests.retain(|result| result.case.role == RecordKind::Test && !result.is_parent);
     let instances = tests.len();
-    tests.sort_unstable_by(|one, other| {
-        one.bases()
-            .take(style.test_depth)
-            .cmp(other.bases().take(style.test_depth))
-    });
-    tests.dedup_by(|one, other| {
-        one.bases()
-            .take(style.test_depth)
-            .eq(other.bases().take(style.test_depth))
-    });
+    let test_of = |result: &'s Resolved<'s>| result.bases().take(style.test_depth);
+    tests.sort_unstable_by(|one, other| test_of(one).cmp(test_of(other)));
+    tests.dedup_by(|one, other| test_of(one).eq(test_of(other)));
     let skips = || with_outcome(results, |outcome| outcome == Outcome::Skip);
     let skipped_names = skips().filter_map(|skip| name(skip, style));
     CaseCounts {

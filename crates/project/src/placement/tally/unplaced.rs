@@ -173,7 +173,7 @@ fn ties_of_placed<'a>(
     let is_by_class = share.placed.placement.holds_for_class;
     let mut ties = vec![Tie::Report(report), Tie::Suite { report, suite }];
     ties.extend(words(file.name()).next().map(Tie::Word));
-    if !is_by_class && index.naming(file).is_by_title() {
+    if !is_by_class && index.naming(file).is_by_title {
         ties.extend(suites_around(share).map(|suite| Tie::TitledBelow { report, suite }));
         ties.push(Tie::TitledIn(share.report.dialect));
         return ties;

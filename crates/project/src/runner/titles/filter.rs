@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::runner::{
-    declared::{DeclaredTest, DeclaredTitle, HOLE},
-    literal,
-    names::{Extent, NameStyle},
-};
+use itertools::Itertools;
+
+use crate::runner::{DeclaredTest, Extent, HOLE, NameStyle, declared::DeclaredTitle, literal};
 
 /// What a selector names among a file's titles.
 pub struct TitleFilter<'a> {
@@ -30,18 +28,16 @@ impl<'a> TitleFilter<'a> {
 
     /// Matches full names whose titles are joined by spaces.
     pub fn full_names(&self) -> String {
-        let mut options = Vec::new();
-        for declared in &self.selected {
-            let end = if declared.is_group { "[ #.:]" } else { "$" };
-            options.push(format!("^{}{end}", full_name(declared)));
-        }
-        options.dedup();
-        if options.is_empty() {
+        if self.selected.is_empty() {
             // An instance of a parametrised title, or a title from another file.
             let name = self.selector.replace("::", " ").replace(" > ", " ");
             return format!("(^| ){}$", literal(&name));
         }
-        options.join("|")
+        let option = |declared: &DeclaredTest| {
+            let end = if declared.is_group { "[ #.:]" } else { "$" };
+            format!("^{}{end}", full_name(declared))
+        };
+        self.selected.iter().map(option).dedup().join("|")
     }
 
     /// Matches the own titles of the selected tests, and of the tests around and inside them.
@@ -105,7 +101,7 @@ fn full_name(declared: &DeclaredTest) -> String {
 /// White space stays exactly as the source has it. Line breaks are escaped, to keep a command on
 /// one line.
 fn regex(title: &DeclaredTitle) -> String {
-    let stretches = Vec::from_iter(title.pattern.split(HOLE).map(literal));
+    let mut stretches = title.pattern.split(HOLE).map(literal);
     stretches
         .join(".*")
         .replace('\n', r"\n")

@@ -4,12 +4,10 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use claimgate_model::evidence::RepoPath;
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::pattern::{TitlePattern, words_of};
-use crate::runner::{
-    declared::DeclaredTest,
-    placement::{Candidates, candidates},
-};
+use crate::runner::{Candidates, DeclaredTest, candidates};
 
 /// The groups and tests that fit exactly the same names. Many files may have a test `renders`.
 pub struct Namesakes {
@@ -51,10 +49,8 @@ impl TitleIndex {
 
     /// What fits `name`. Patterns with no whole word are tried only when nothing else fits.
     pub fn fitting(&self, name: &str) -> Vec<&Namesakes> {
-        let mut words = Vec::from_iter(words_of(name));
-        words.sort_unstable();
-        words.dedup();
-        let with_a_word = words.into_iter().filter_map(|word| self.by_word.get(word));
+        let words = words_of(name).sorted_unstable().dedup();
+        let with_a_word = words.filter_map(|word| self.by_word.get(word));
         let found = self.fitting_among(with_a_word.flatten(), name);
         if found.is_empty() {
             self.fitting_among(self.wordless.iter(), name)

@@ -10,7 +10,7 @@ mod spelling;
 pub use self::{
     filter::TitleFilter,
     index::{Namesakes, TitleIndex},
-    naming::ByTitle,
+    naming::BY_TITLE,
     pattern::{Strength, fits},
     spelling::{FailedHook, joined, spellings},
 };

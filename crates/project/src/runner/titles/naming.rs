@@ -1,9 +1,9 @@
 //! Names a case by the titles that its file's source declares.
 
-use std::sync::Arc;
-
-use claimgate_model::evidence::{RepoPath, text::on_one_line};
+use claimgate_model::evidence::RepoPath;
 use claimgate_reports::model::{RecordKind, ReportCase};
+use foldhash::HashSet;
+use itertools::Itertools;
 
 use super::{
     index::{Namesakes, TitleIndex},
@@ -11,57 +11,39 @@ use super::{
     spelling::{FailedHook, joined, spellings},
 };
 use crate::runner::{
-    declared::DeclaredTest,
-    names::{CaseName, NameSegment, NameStyle},
-    naming::{CaseNaming, PlacedCase},
+    CaseName, CaseNaming, DeclaredTest, NameSegment, NameStyle, PlacedCase, RunnerView,
     paths::{has_extension, may_mean},
-    view::RunnerView,
 };
 
 /// `group > title`.
-pub struct ByTitle;
+pub const BY_TITLE: CaseNaming = CaseNaming {
+    is_by_title: true,
+    ..CaseNaming::new(name, NameStyle::TITLES).on_one_line()
+};
 
-impl CaseNaming for ByTitle {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let file = placed.file;
-        let name = placed.case.name.get(placed.placement.module_length..);
-        let case = ReportCase {
-            name: name.unwrap_or(placed.case.name),
-            ..placed.case
-        };
-        if stands_for_the_file(&case, file) {
-            // A file that passes without listing its tests has had them filtered out.
-            let not_a_pass = !repository.declared(file).is_empty();
-            return CaseName {
-                not_a_pass,
-                ..CaseName::whole_file()
-            };
-        }
-        let titles = repository.per_file(file, FileTitles::read);
-        let spellings = spellings(placed.report, &case);
-        let explained = spellings
-            .iter()
-            .filter(|_| case.role != RecordKind::Whole)
-            .find_map(|spelling| titles.explain(spelling, &case));
-        explained.unwrap_or_else(|| {
-            let mut name = titles.as_reported(spellings.first().map_or(&[], Vec::as_slice), &case);
-            name.not_a_pass |=
-                case.outcome.proves() && *repository.per_file(file, borrows_expected_failures);
-            name
-        })
+fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let file = placed.file;
+    let name = placed.case.name.get(placed.placement.module_length..);
+    let case = ReportCase {
+        name: name.unwrap_or(placed.case.name),
+        ..placed.case
+    };
+    if stands_for_the_file(&case, file) {
+        // A file that passes without listing its tests has had them filtered out.
+        return CaseName::whole_file().not_a_pass_if(!repository.declared(file).is_empty());
     }
-
-    fn style(&self) -> NameStyle {
-        NameStyle::TITLES
-    }
-
-    fn selector(&self, _: &RunnerView<'_>, _: &RepoPath, case: &str) -> String {
-        on_one_line(case)
-    }
-
-    fn is_by_title(&self) -> bool {
-        true
-    }
+    let titles = repository.per_file(file, FileTitles::read);
+    let spellings = spellings(placed.report, &case);
+    let explained = spellings
+        .iter()
+        .filter(|_| case.role != RecordKind::Whole)
+        .find_map(|spelling| titles.explain(spelling, &case));
+    explained.unwrap_or_else(|| {
+        let name = titles.as_reported(spellings.first().map_or(&[], Vec::as_slice), &case);
+        name.not_a_pass_if(
+            case.outcome.proves() && *repository.per_file(file, borrows_expected_failures),
+        )
+    })
 }
 
 /// Then a title that the file's own source does not explain may be such a test.
@@ -86,7 +68,7 @@ fn stands_for_the_file(case: &ReportCase<'_>, file: &RepoPath) -> bool {
 struct FileTitles {
     index: TitleIndex,
     /// The own titles of its todos and expected failures.
-    not_passes: Vec<Arc<str>>,
+    not_passes: HashSet<String>,
 }
 
 /// One declared path that a name fits.
@@ -115,12 +97,9 @@ impl FileTitles {
     fn read(repository: &RunnerView<'_>, file: &RepoPath) -> Self {
         let declared = repository.declared(file);
         let marked = declared.iter().filter(|declared| declared.not_a_pass);
-        let titles = marked.filter_map(|declared| declared.path.last());
-        let mut not_passes = Vec::from_iter(titles.map(|title| Arc::clone(&title.name)));
-        not_passes.sort();
         Self {
+            not_passes: marked.map(|test| test.own_name().into()).collect(),
             index: TitleIndex::new([(file, declared)]),
-            not_passes,
         }
     }
 
@@ -136,10 +115,8 @@ impl FileTitles {
             }));
         }
         fits.retain(|fit| !(case.outcome.proves() && fit.is_a_vague_group()));
-        let best = fits.iter().max_by_key(|fit| fit.rank(spelling.len()))?;
-        let mut equals = fits
-            .iter()
-            .filter(|fit| fit.rank(spelling.len()) == best.rank(spelling.len()));
+        let equals = fits.iter().max_set_by_key(|fit| fit.rank(spelling.len()));
+        let best = equals.last()?;
         let pattern = &best.namesakes.pattern;
         let titles = best.declared.path.iter().zip(pattern.split(&name)?);
         let parts =
@@ -153,9 +130,9 @@ impl FileTitles {
         Some(CaseName {
             parts: parts.collect(),
             role,
-            not_a_pass: equals.clone().any(|fit| fit.declared.not_a_pass),
+            not_a_pass: equals.iter().any(|fit| fit.declared.not_a_pass),
             is_uncertain: pattern.strength < Strength::Full
-                || equals.any(|fit| fit.namesakes.pattern != *pattern),
+                || equals.iter().any(|fit| fit.namesakes.pattern != *pattern),
         })
     }
 
@@ -171,14 +148,11 @@ impl FileTitles {
                 titles.push(piece);
             }
         }
-        let is_marked = |title: &String| {
-            let found = self.not_passes.binary_search_by(|own| (**own).cmp(title));
-            found.is_ok()
-        };
-        CaseName {
-            not_a_pass: titles.last().is_some_and(is_marked),
-            is_uncertain: true,
-            ..CaseName::of(titles.into_iter().map(NameSegment::plain))
-        }
+        let is_marked = titles
+            .last()
+            .is_some_and(|own| self.not_passes.contains(own));
+        CaseName::plain(titles)
+            .not_a_pass_if(is_marked)
+            .uncertain_if(true)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use claimgate_model::evidence::text::on_one_line;
 
-use crate::runner::declared::{DeclaredTest, DeclaredTitle, HOLE};
+use crate::runner::declared::{DeclaredTest, HOLE};
 
 /// What reports put between a group's title and the next, longest first.
 const SEPARATORS: [&str; 4] = [" > ", " › ", " ", "."];
@@ -89,9 +89,9 @@ impl TitlePattern {
     }
 }
 
-/// Whether one title can run under this name.
-pub fn fits(title: &DeclaredTitle, name: &str) -> bool {
-    let alone = DeclaredTest::test([&*title.pattern]);
+/// Whether one title, with a `HOLE` for each computed part, can run under this name.
+pub fn fits(title: &str, name: &str) -> bool {
+    let alone = DeclaredTest::test([title]);
     TitlePattern::of(&alone).split(name).is_some()
 }
 

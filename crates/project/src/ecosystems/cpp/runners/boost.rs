@@ -7,14 +7,12 @@ use claimgate_model::evidence::{
 };
 use claimgate_reports::model::{Dialect, ReportCase};
 
-use super::{CppFramework, SCRIPT};
+use super::{CppFramework, UNDER_CMAKE, command, sections::macro_call};
 use crate::{
-    ecosystems::cpp::runners as cpp,
     outline::Mark,
     runner::{
-        ADD_A_RULE, CaseName, CaseNaming, DeclaredTest, FileTests, FilesByName, NameSegment,
-        NameStyle, Ownership, PlacedCase, PlacedIn, Placement, Recipe, ReportContext, RunnerView,
-        TestRunner,
+        ADD_A_RULE, CaseName, CaseNaming, DeclaredTest, FilesByName, NameSegment, NameStyle,
+        PlacedCase, PlacedIn, Placement, ReportContext, RunnerView, TestRunner, WantedTest,
     },
 };
 
@@ -22,95 +20,59 @@ use crate::{
 const FIXTURE: &str = "-setup-teardown";
 /// How many cases are looked up to tell whether Boost wrote a report.
 const SAMPLE: usize = 200;
+const STYLE: NameStyle = NameStyle::separated_by(&["/", "::", "."]);
 
-pub struct Boost;
+pub static BOOST: TestRunner = TestRunner {
+    owns: |repository, file| CppFramework::Boost.owns(repository, file),
+    is_test: |_, _| true,
+    rerun,
+    reports_the_unselected_as_skipped: true,
+    recognise,
+    naming: CaseNaming::new(name, STYLE),
+    ..UNDER_CMAKE
+};
 
-impl TestRunner for Boost {
-    fn owns(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        CppFramework::Boost.owns(repository, file)
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let outline = test.repository.outline(test.file);
+    let mut chosen = test.selected_tests();
+    if chosen.is_empty() {
+        chosen.extend(outline.tests().map(|(position, _)| position));
     }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let outline = repository.outline(file);
-        let mut chosen = case.map_or_else(Vec::new, |case| {
-            FileTests::of(repository, file, self.style()).selected_tests(case)
-        });
-        // Naming a disabled test would run it.
-        if chosen.is_empty() {
-            chosen.extend(outline.tests().map(|(position, _)| position));
-        }
-        chosen.retain(|&position| !outline.is_marked(position, Mark::Skip));
-        let text = repository.text(file);
-        let filter = |position: usize| {
-            let is_a_template =
-                cpp::macro_call(&text, &outline.definitions[position]).contains("_TEMPLATE");
-            outline.names(position).join("/") + if is_a_template { "*" } else { "" }
-        };
-        cpp::command(
-            repository,
-            file,
-            &["--logger=JUNIT,all,{report}"],
-            FilterOption::new("--run_test={}", ":"),
-            chosen.into_iter().map(filter).collect(),
-        )
-    }
-
-    fn reports_the_unselected_as_skipped(&self) -> bool {
-        true
-    }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        if !has_its_shape(reading, case) || !*reading.once(is_mostly_declared) {
-            return None;
-        }
-        let by_path = reading.repository.once(files_by_path);
-        let files = by_path.get(&path_of(case))?.clone();
-        // A suite can span files.
-        Some(if case.name.ends_with(FIXTURE) && !case.outcome.proves() {
-            Placement::new(PlacedIn::Each(files), "its suite, whose fixture failed")
-        } else {
-            Placement::among(files, "the one source with its suite and name", ADD_A_RULE)
-        })
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        self
-    }
-
-    fn is_test(&self, _: &RunnerView<'_>, _: &RepoPath) -> bool {
-        true
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &[SCRIPT]
-    }
-
-    fn recipe(&self, _: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        Some(cpp::ctest_recipe(folder))
-    }
+    // Naming a disabled test would run it.
+    chosen.retain(|&position| !outline.is_marked(position, Mark::Skip));
+    let text = test.repository.text(test.file);
+    let pattern = |position: usize| {
+        let is_a_template = macro_call(&text, &outline.definitions[position]).contains("_TEMPLATE");
+        outline.names(position).join("/") + if is_a_template { "*" } else { "" }
+    };
+    let patterns = chosen.into_iter().map(pattern).collect();
+    let filter = FilterOption::new("--run_test={}", ":");
+    command(test, &["--logger=JUNIT,all,{report}"], filter, patterns)
 }
 
-impl CaseNaming for Boost {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let case = &placed.case;
-        let expected = repository.per_file(placed.file, expected_failures);
-        CaseName {
-            not_a_pass: expected.contains(&path_of(case)),
-            ..CaseName::of(parts(case)).whole_if(case.name.ends_with(FIXTURE))
-        }
+fn recognise(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    let has_its_shape = reading.report.dialect == Dialect::Junit
+        && case.class != case.name
+        && reading.stated_file(case).is_empty();
+    if !has_its_shape || !*reading.once(is_mostly_declared) {
+        return None;
     }
+    let by_path = reading.repository.once(files_by_path);
+    let files = by_path.get(&path_of(case))?.clone();
+    // A suite can span files.
+    Some(if case.name.ends_with(FIXTURE) && !case.outcome.proves() {
+        Placement::new(PlacedIn::Each(files), "its suite, whose fixture failed")
+    } else {
+        Placement::among(files, "the one source with its suite and name", ADD_A_RULE)
+    })
+}
 
-    fn style(&self) -> NameStyle {
-        NameStyle {
-            separators: &["/", "::", "."],
-            ..NameStyle::CLASSES
-        }
-    }
+fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let case = &placed.case;
+    let expected = repository.per_file(placed.file, expected_failures);
+    CaseName::of(parts(case))
+        .whole_if(case.name.ends_with(FIXTURE))
+        .not_a_pass_if(expected.contains(&path_of(case)))
 }
 
 /// A row of a data test is `_0`, in a suite named after the test. A template adds its type.
@@ -133,19 +95,11 @@ fn parts<'r>(case: &ReportCase<'r>) -> Vec<NameSegment<'r>> {
 }
 
 fn path_of(case: &ReportCase<'_>) -> String {
-    Boost
-        .style()
-        .join(parts(case).iter().map(|part| &*part.base))
+    STYLE.show_bases(&parts(case))
 }
 
 fn declared_path(declared: &DeclaredTest) -> String {
-    Boost.style().join(declared.names())
-}
-
-fn has_its_shape(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> bool {
-    reading.report.dialect == Dialect::Junit
-        && case.class != case.name
-        && reading.stated_file(case).is_empty()
+    STYLE.join(declared.names())
 }
 
 /// The report does not name Boost, and one test's name could come from any runner.
@@ -160,19 +114,14 @@ fn is_mostly_declared(reading: &ReportContext<'_>) -> bool {
 
 fn expected_failures(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<String> {
     let all = repository.declared(file);
-    all.iter()
-        .filter(|one| one.not_a_pass)
-        .map(declared_path)
-        .collect()
+    let marked = all.iter().filter(|one| one.not_a_pass);
+    marked.map(declared_path).collect()
 }
 
 fn files_by_path(repository: &RunnerView<'_>) -> FilesByName {
     repository.by_name(CppFramework::Boost.files(repository), |file| {
-        repository
-            .declared(file)
-            .iter()
-            .map(declared_path)
-            .collect()
+        let all = repository.declared(file);
+        all.iter().map(declared_path).collect()
     })
 }
 

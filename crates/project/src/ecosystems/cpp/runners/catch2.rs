@@ -1,112 +1,60 @@
 //! Catch2. A report gives the program, the fixture and the title, which is found in the sources.
 
-use claimgate_model::evidence::{
-    RepoPath,
-    command::{FilterOption, TestCommand},
-    text::pattern,
-};
+use claimgate_model::evidence::{RepoPath, command::FilterOption, text::pattern};
 use claimgate_reports::model::{Dialect, ReportCase};
 
-use super::{BySections, CmakeBuild, CppFramework, SCRIPT, SectionTitle};
-use crate::{
-    ecosystems::cpp::runners as cpp,
-    runner::{
-        CaseNaming, FilesByName, Ownership, Placement, Recipe, ReportContext, RunnerView,
-        TestRunner,
-    },
+use super::{
+    CmakeBuild, CppFramework, UNDER_CMAKE, command_for_titles,
+    sections::{self, BY_SECTIONS, SectionTitle, WantedTitle},
 };
+use crate::runner::{FilesByName, Placement, ReportContext, RunnerView, TestRunner, narrow};
 
 const REMEDY: &str = "no single source has its title on its fixture; make the title unique, or \
                       add a rule under `runners.rules`";
 
-pub struct Catch2;
+pub static CATCH2: TestRunner = TestRunner {
+    owns: |repository, file| CppFramework::Catch2.owns(repository, file),
+    is_test: |_, _| true,
+    rerun: |test| {
+        let options = &["--reporter", "junit", "--out", "{report}"];
+        command_for_titles(test, options, FilterOption::new("{}", ","), test_spec)
+    },
+    wrote: |reading, _| reading.report.dialect == Dialect::Catch2,
+    place,
+    naming: BY_SECTIONS,
+    ..UNDER_CMAKE
+};
 
-impl TestRunner for Catch2 {
-    fn owns(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        CppFramework::Catch2.owns(repository, file)
-    }
+fn test_spec(test: &WantedTitle) -> String {
+    let title = pattern!(r#"[\\,\[\]"~]"#).replace_all(&test.title, r"\$0");
+    // A word that starts with a dash is an option.
+    let start = if title.starts_with('-') { "*" } else { "" };
+    let end = if test.is_a_template { " - *" } else { "" };
+    format!("{start}{title}{end}")
+}
 
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let tests = cpp::titles_for(repository, file, case);
-        let specs = tests.iter().map(|test| {
-            let title = pattern!(r#"[\\,\[\]"~]"#).replace_all(&test.title, r"\$0");
-            // A word that starts with a dash is an option.
-            let start = if title.starts_with('-') { "*" } else { "" };
-            let end = if test.is_a_template { " - *" } else { "" };
-            format!("{start}{title}{end}")
-        });
-        cpp::command(
-            repository,
-            file,
-            &["--reporter", "junit", "--out", "{report}"],
-            FilterOption::new("{}", ","),
-            specs.collect(),
-        )
-        .or_else(|| cpp::ctest_titles(repository, file, &tests))
+fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    let repository = reading.repository;
+    let titles = SectionTitle::all_in(case.name).into_iter();
+    let holders = titles.flat_map(|title| repository.look_up(files_by_title, &title.written));
+    let mut files = Vec::from_iter(holders.filter(|file| reading.is_under_its_root(file)));
+    if !narrow(&mut files, |file| has_test(repository, file, case)) {
+        return Some(Placement::unplaced(files, REMEDY));
     }
-
-    fn wrote(&self, reading: &ReportContext<'_>, _: &ReportCase<'_>) -> bool {
-        reading.report.dialect == Dialect::Catch2
+    let build = repository.once(CmakeBuild::read);
+    let program = reading.suite_name(case).trim_end_matches(".exe");
+    let is_part = |file: &RepoPath| build.is_part_of(file, program);
+    if files.iter().any(|file| is_part(file) == Some(true)) {
+        files.retain(|file| is_part(file) != Some(false));
     }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        if !self.wrote(reading, case) {
-            return None;
-        }
-        let repository = reading.repository;
-        let by_title = repository.once(files_by_title);
-        let titles = SectionTitle::all_in(case.name);
-        let holders = titles
-            .iter()
-            .filter_map(|title| by_title.get(&title.written));
-        let mut holders = Vec::from_iter(holders.flatten().cloned());
-        holders.retain(|file| reading.is_under_its_root(file));
-        let has_it = |file: &&RepoPath| has_test(repository, file, case);
-        let mut files = Vec::from_iter(holders.iter().filter(has_it).cloned());
-        if files.is_empty() {
-            return Some(Placement::unplaced(holders, REMEDY));
-        }
-        let build = repository.once(CmakeBuild::read);
-        let program = reading.suite_name(case).trim_end_matches(".exe");
-        if files
-            .iter()
-            .any(|file| build.is_part_of(file, program) == Some(true))
-        {
-            files.retain(|file| build.is_part_of(file, program) != Some(false));
-        }
-        Some(Placement::among(
-            files,
-            "the one source with its title",
-            REMEDY,
-        ))
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        &BySections
-    }
-
-    fn is_test(&self, _: &RunnerView<'_>, _: &RepoPath) -> bool {
-        true
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &[SCRIPT]
-    }
-
-    fn recipe(&self, _: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        Some(cpp::ctest_recipe(folder))
-    }
+    let basis = "the one source with its title";
+    Some(Placement::among(files, basis, REMEDY))
 }
 
 /// The class ends with the fixture or with `global`, or under `-#` with the file's name.
 fn has_test(repository: &RunnerView<'_>, file: &RepoPath, case: &ReportCase<'_>) -> bool {
     let fixtures = repository.per_file(file, fixtures);
-    let mut found = BySections::fitting(repository, file, case.name).into_iter();
+    let mut found = sections::fitting(repository, file, case.name).into_iter();
     found.any(|fit| [&*fixtures[fit.position], file.stem()].contains(&last_name(case.class)))
 }
 
@@ -114,7 +62,7 @@ fn has_test(repository: &RunnerView<'_>, file: &RepoPath, case: &ReportCase<'_>)
 fn fixtures(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<String> {
     let (outline, text) = (repository.outline(file), repository.text(file));
     let fixture = |test| {
-        let first = pattern!(r#"^[^(]*\(([^"]+)"#).captures(cpp::macro_call(&text, test));
+        let first = pattern!(r#"^[^(]*\(([^"]+)"#).captures(sections::macro_call(&text, test));
         let name =
             first.map(|found| last_name(found[1].trim().trim_matches([',', '(', ')'])).to_owned());
         name.filter(|name| !name.is_empty())
@@ -131,7 +79,7 @@ fn last_name(class: &str) -> &str {
 
 fn files_by_title(repository: &RunnerView<'_>) -> FilesByName {
     repository.by_name(CppFramework::Catch2.files(repository), |file| {
-        BySections::titles(repository, file)
+        sections::titles(repository, file)
     })
 }
 

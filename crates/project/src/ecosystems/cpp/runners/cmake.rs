@@ -39,10 +39,8 @@ impl CmakeBuild {
                     ("add_executable", [program, files @ ..]) => {
                         let files = source_files(repository, script, files);
                         build.add_program(program, script, &files);
-                        sources
-                            .entry(program.to_string())
-                            .or_default()
-                            .extend(files);
+                        let known = sources.entry(program.to_string()).or_default();
+                        known.extend(files);
                     }
                     ("add_test", ["NAME", test, "COMMAND", program, ..] | [test, program, ..]) => {
                         let program = program.trim_start_matches("$<TARGET_FILE:");
@@ -109,15 +107,11 @@ fn calls(script: &str) -> Vec<CmakeCall> {
             (_, None) => calls.push(CmakeCall { command, words }),
             (_, Some((variable, values))) => {
                 let variable = format!("${{{variable}}}");
-                calls.extend(values.iter().map(|value| {
-                    CmakeCall {
-                        command: command.clone(),
-                        words: words
-                            .iter()
-                            .map(|word| word.replace(&variable, value))
-                            .collect(),
-                    }
-                }));
+                for value in values {
+                    let words = words.iter().map(|word| word.replace(&variable, value));
+                    let (command, words) = (command.clone(), words.collect());
+                    calls.push(CmakeCall { command, words });
+                }
             }
         }
     }

@@ -1,67 +1,32 @@
 //! doctest, for C++. A report gives the file as the class, and names tests as Catch2 does.
 
-use claimgate_model::evidence::{
-    RepoPath,
-    command::{FilterOption, TestCommand},
-    text::pattern,
+use claimgate_model::evidence::{command::FilterOption, text::pattern};
+
+use super::{
+    CppFramework, UNDER_CMAKE, command_for_titles,
+    sections::{BY_SECTIONS, WantedTitle},
+};
+use crate::runner::TestRunner;
+
+pub static DOCTEST: TestRunner = TestRunner {
+    owns: |repository, file| CppFramework::Doctest.owns(repository, file),
+    is_test: |_, _| true,
+    rerun: |test| {
+        let options = &["--reporters=junit", "--out={report}"];
+        let filter = FilterOption::new("--test-case={}", ",");
+        command_for_titles(test, options, filter, wildcards)
+    },
+    naming: BY_SECTIONS,
+    ..UNDER_CMAKE
 };
 
-use super::{BySections, CppFramework, SCRIPT};
-use crate::{
-    ecosystems::cpp::runners as cpp,
-    runner::{CaseNaming, Ownership, Recipe, RunnerView, TestRunner},
-};
-
-pub struct Doctest;
-
-impl TestRunner for Doctest {
-    fn owns(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        CppFramework::Doctest.owns(repository, file)
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let tests = cpp::titles_for(repository, file, case);
-        let filters = tests.iter().map(|test| {
-            let title = pattern!(r"[\\,]").replace_all(&test.title, r"\$0");
-            // A scenario's title is indented.
-            let start = if title.starts_with("Scenario: ") {
-                "*"
-            } else {
-                ""
-            };
-            let end = if test.is_a_template { "<*>" } else { "" };
-            format!("{start}{title}{end}")
-        });
-        cpp::command(
-            repository,
-            file,
-            &["--reporters=junit", "--out={report}"],
-            FilterOption::new("--test-case={}", ","),
-            filters.collect(),
-        )
-        .or_else(|| cpp::ctest_titles(repository, file, &tests))
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        &BySections
-    }
-
-    fn is_test(&self, _: &RunnerView<'_>, _: &RepoPath) -> bool {
-        true
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &[SCRIPT]
-    }
-
-    fn recipe(&self, _: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        Some(cpp::ctest_recipe(folder))
-    }
+fn wildcards(test: &WantedTitle) -> String {
+    let title = pattern!(r"[\\,]").replace_all(&test.title, r"\$0");
+    // A scenario's title is indented.
+    let is_a_scenario = title.starts_with("Scenario: ");
+    let start = if is_a_scenario { "*" } else { "" };
+    let end = if test.is_a_template { "<*>" } else { "" };
+    format!("{start}{title}{end}")
 }
 
 #[cfg(test)]

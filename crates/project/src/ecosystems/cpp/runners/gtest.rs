@@ -8,102 +8,59 @@ use claimgate_model::evidence::{
 };
 use claimgate_reports::model::{Dialect, ReportCase};
 
-use super::{CmakeBuild, CppFramework, EXTENSIONS, SCRIPT};
-use crate::{
-    ecosystems::cpp::runners as cpp,
-    runner::{
-        ADD_A_RULE, CaseName, CaseNaming, FilesByName, NameSegment, NameStyle, Ownership,
-        PlacedCase, Placement, Recipe, ReportContext, RunnerView, TestRunner, literal,
-    },
+use super::{CmakeBuild, CppFramework, EXTENSIONS, UNDER_CMAKE, command, ctest};
+use crate::runner::{
+    ADD_A_RULE, CaseName, CaseNaming, FilesByName, NameSegment, NameStyle, PlacedCase, Placement,
+    ReportContext, RunnerView, TestRunner, WantedTest, literal,
 };
 
-pub struct Gtest;
+const STYLE: NameStyle = NameStyle::separated_by(&[".", "::"]);
 
-impl TestRunner for Gtest {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Usual.of(file, EXTENSIONS)
-    }
+pub static GTEST: TestRunner = TestRunner {
+    rerun,
+    recognise,
+    naming: CaseNaming::new(name, STYLE).with_selector(|_, _, case| enabled(case)),
+    ..UNDER_CMAKE
+};
 
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let is_selected = |test: &String| case.is_none_or(|case| selects(case, test));
-        let mut names = test_names(repository, file);
-        names.retain(is_selected);
-        if let Some(tests) = as_gtests(&names) {
-            let filters = tests.iter().map(GtestName::filter).collect();
-            let patterns = Vec::from_iter(tests.iter().map(GtestName::pattern));
-            return cpp::command(
-                repository,
-                file,
-                &["--gtest_output=xml:{report}"],
-                FilterOption::new("--gtest_filter={}", ":"),
-                filters,
-            )
-            .or_else(|| cpp::ctest(repository, file, &patterns));
-        }
-        let build = repository.once(CmakeBuild::read);
-        let added = build.tests.iter().filter(|(_, files)| files.contains(file));
-        names.extend(added.map(|(name, _)| name.clone()).filter(is_selected));
-        names.sort();
-        cpp::ctest(
-            repository,
-            file,
-            &Vec::from_iter(names.iter().map(|name| literal(name))),
-        )
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let is_selected = |name: &String| test.case.is_none_or(|case| selects(case, name));
+    let mut names = test_names(test.repository, test.file);
+    names.retain(is_selected);
+    if let Some(gtests) = as_gtests(&names) {
+        let filter = FilterOption::new("--gtest_filter={}", ":");
+        let patterns = gtests.iter().map(GtestName::filter).collect();
+        return command(test, &["--gtest_output=xml:{report}"], filter, patterns)
+            .or_else(|| ctest(test, gtests.iter().map(GtestName::pattern).collect()));
     }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        if reading.report.dialect != Dialect::Junit {
-            return None;
-        }
-        let by_macro = reading.repository.once(files_by_macro);
-        let is_ctest = case.class == case.name;
-        let files = by_macro.get(&declared_name(case.class, case.name));
-        let files = files.or(by_macro.get(case.name).filter(|_| is_ctest));
-        let mut files = files.cloned().unwrap_or_default();
-        // ctest runs the tests of any framework.
-        files.retain(|file| is_ctest || CppFramework::of(reading.repository, file).is_none());
-        if !files.is_empty() {
-            let basis = "the one file with that test macro";
-            return Some(Placement::among(files, basis, ADD_A_RULE));
-        }
-        let build = is_ctest.then(|| reading.repository.once(CmakeBuild::read))?;
-        let basis = "its `add_test`, and that program's source";
-        Placement::among(build.tests.get(case.name)?.clone(), basis, ADD_A_RULE).found()
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        self
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &[SCRIPT]
-    }
-
-    fn recipe(&self, _: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        Some(cpp::ctest_recipe(folder))
-    }
+    let build = test.repository.once(CmakeBuild::read);
+    let added = (build.tests.iter()).filter(|(_, files)| files.contains(test.file));
+    names.extend(added.map(|(name, _)| name.clone()).filter(is_selected));
+    ctest(test, names.iter().map(|name| literal(name)).collect())
 }
 
-impl CaseNaming for Gtest {
-    fn name<'r>(&self, _: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        CaseName::of(parts(placed.case.class, placed.case.name))
+fn recognise(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    if reading.report.dialect != Dialect::Junit {
+        return None;
     }
+    let by_macro = reading.repository.once(files_by_macro);
+    let is_ctest = case.class == case.name;
+    let files = by_macro.get(&declared_name(case.class, case.name));
+    let files = files.or(by_macro.get(case.name).filter(|_| is_ctest));
+    let mut files = files.cloned().unwrap_or_default();
+    // ctest runs the tests of any framework.
+    files.retain(|file| is_ctest || CppFramework::of(reading.repository, file).is_none());
+    if !files.is_empty() {
+        let basis = "the one file with that test macro";
+        return Some(Placement::among(files, basis, ADD_A_RULE));
+    }
+    let build = is_ctest.then(|| reading.repository.once(CmakeBuild::read))?;
+    let basis = "its `add_test`, and that program's source";
+    Placement::among(build.tests.get(case.name)?.clone(), basis, ADD_A_RULE).found()
+}
 
-    fn style(&self) -> NameStyle {
-        NameStyle {
-            separators: &[".", "::"],
-            ..NameStyle::CLASSES
-        }
-    }
-
-    fn selector(&self, _: &RunnerView<'_>, _: &RepoPath, case: &str) -> String {
-        enabled(case)
-    }
+fn name<'r>(_: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    CaseName::of(parts(placed.case.class, placed.case.name))
 }
 
 /// ctest drops the prefix that disables a test, so it is no part of a name.
@@ -116,10 +73,7 @@ fn test_names(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<String> {
     let all = repository.declared(file);
     let mut tests = Vec::from_iter(all.iter().filter(|one| !one.is_group));
     tests.dedup_by(|section, test| test.encloses(section));
-    let names = tests
-        .into_iter()
-        .map(|test| Gtest.style().join(test.names()));
-    names.collect()
+    tests.iter().map(|test| STYLE.join(test.names())).collect()
 }
 
 fn files_by_macro(repository: &RunnerView<'_>) -> FilesByName {
@@ -146,9 +100,7 @@ fn parts<'r>(class: &'r str, name: &'r str) -> Vec<NameSegment<'r>> {
 }
 
 fn declared_name(class: &str, name: &str) -> String {
-    Gtest
-        .style()
-        .join(parts(class, name).iter().map(|part| &*part.base))
+    STYLE.show_bases(&parts(class, name))
 }
 
 fn selects(case: &str, test: &str) -> bool {

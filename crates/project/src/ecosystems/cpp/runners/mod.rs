@@ -14,12 +14,22 @@ use claimgate_model::evidence::{
     text::pattern,
 };
 
-use self::sections::WantedTitle;
-pub use self::{
+use self::{
     cmake::{CmakeBuild, EXTENSIONS, SCRIPT},
-    sections::{BySections, SectionTitle, macro_call, titles_for},
+    sections::{WantedTitle, titles_for},
 };
-use crate::runner::{Ownership, Recipe, RunnerView, literal};
+use crate::runner::{Ownership, Recipe, RunnerView, TestRunner, WantedTest, literal};
+
+const UNDER_CMAKE: TestRunner = TestRunner {
+    extensions: EXTENSIONS,
+    manifests: &[SCRIPT],
+    recipe: |_, _| {
+        let test = "ctest --test-dir build --output-junit junit.xml";
+        let recipe = Recipe::new("ctest", test, "build/junit.xml");
+        Some(recipe.after(["cmake -S . -B build", "cmake --build build"]))
+    },
+    ..TestRunner::PLAIN
+};
 
 /// Any but gtest, which has the files that are left.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,8 +41,7 @@ pub enum CppFramework {
 
 impl CppFramework {
     pub fn owns(self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        let ownership = Ownership::Certain.of(file, EXTENSIONS)?;
-        (Self::of(repository, file) == Some(self)).then_some(ownership)
+        (Self::of(repository, file) == Some(self)).then_some(Ownership::Certain)
     }
 
     /// Tests may stand in any source, so all are looked at.
@@ -74,42 +83,44 @@ fn uses_doctest(repository: &RunnerView<'_>) -> bool {
 
 /// Runs the program that a file is part of. `None` without patterns, or when the CMake files do not
 /// name the program.
-pub fn command(
-    repository: &RunnerView<'_>,
-    file: &RepoPath,
+fn command(
+    test: &WantedTest<'_>,
     report_options: &'static [&'static str],
     filter: FilterOption,
     patterns: Vec<String>,
 ) -> Option<TestCommand> {
-    let (build, top) = (
-        repository.once(CmakeBuild::read),
-        top_folder(repository, file),
-    );
-    let program = build
-        .programs
-        .get(file)?
-        .last()
-        .filter(|_| !patterns.is_empty())?;
+    let (build, top) = (test.repository.once(CmakeBuild::read), top_folder(test));
+    let programs = build.programs.get(test.file)?;
+    let program = programs.last().filter(|_| !patterns.is_empty())?;
     let built = program.script.within(top)?.replace(SCRIPT, &program.name);
-    let command = after_a_build(top).argument(RepoPath::joined("build", &built)?.as_str());
-    Some(
-        command
-            .reporting(Reporting::to_path(report_options))
-            .matching(filter, patterns),
-    )
+    let command = after_a_build(top)
+        .argument(RepoPath::joined("build", &built)?.as_str())
+        .reporting(Reporting::to_path(report_options));
+    Some(command.matching(filter, patterns))
 }
 
 /// Runs the tests whose whole names fit one of these regular expressions.
-pub fn ctest(
-    repository: &RunnerView<'_>,
-    file: &RepoPath,
-    patterns: &[String],
-) -> Option<TestCommand> {
-    let command = after_a_build(top_folder(repository, file))
+fn ctest(test: &WantedTest<'_>, patterns: Vec<String>) -> Option<TestCommand> {
+    let command = after_a_build(top_folder(test))
         .words("ctest --test-dir build")
         .reporting(Reporting::to_path(&["--output-junit", "{report}"]));
     let filter = FilterOption::new("-R ^({})$", "|");
-    (!patterns.is_empty()).then(|| command.matching(filter, patterns.to_vec()))
+    (!patterns.is_empty()).then(|| command.matching(filter, patterns))
+}
+
+/// For Catch2 and doctest. Where the program is unknown, ctest has each test under its title.
+fn command_for_titles(
+    test: &WantedTest<'_>,
+    report_options: &'static [&'static str],
+    filter: FilterOption,
+    pattern: fn(&WantedTitle) -> String,
+) -> Option<TestCommand> {
+    let titles = titles_for(test);
+    let in_ctest =
+        |test: &WantedTitle| literal(&test.title) + if test.is_a_template { ".*" } else { "" };
+    let patterns = titles.iter().map(pattern).collect();
+    command(test, report_options, filter, patterns)
+        .or_else(|| ctest(test, titles.iter().map(in_ctest).collect()))
 }
 
 /// An old binary would pass for code that has changed since.
@@ -119,24 +130,7 @@ fn after_a_build(top: &str) -> TestCommand {
         .in_folder(top)
 }
 
-/// Catch2 and doctest add each test to ctest under its title.
-pub fn ctest_titles(
-    repository: &RunnerView<'_>,
-    file: &RepoPath,
-    tests: &[WantedTitle],
-) -> Option<TestCommand> {
-    let pattern =
-        |test: &WantedTitle| literal(&test.title) + if test.is_a_template { ".*" } else { "" };
-    ctest(repository, file, &Vec::from_iter(tests.iter().map(pattern)))
-}
-
-pub fn ctest_recipe(folder: &str) -> Recipe {
-    let test = "ctest --test-dir build --output-junit junit.xml";
-    let recipe = Recipe::new("ctest", folder, test, "build/junit.xml");
-    recipe.after(["cmake -S . -B build", "cmake --build build"])
-}
-
-fn top_folder<'a>(repository: &RunnerView<'a>, file: &RepoPath) -> &'a str {
-    let scripts = repository.above(file, &[SCRIPT]);
+fn top_folder<'a>(test: &WantedTest<'a>) -> &'a str {
+    let scripts = test.repository.above(test.file, &[SCRIPT]);
     scripts.last().map_or("", |script| script.folder())
 }

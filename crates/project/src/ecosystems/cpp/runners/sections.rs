@@ -12,16 +12,18 @@ use foldhash::HashMap;
 use crate::{
     outline::{Definition, Kind, Mark},
     runner::{
-        CaseName, CaseNaming, DeclaredTest, FileTests, NameSegment, NameStyle, PlacedCase,
-        RunnerView, own_titles::own_pattern,
+        CaseName, CaseNaming, DeclaredTest, NameSegment, NameStyle, PlacedCase, RunnerView,
+        WantedTest,
     },
 };
 
 const MAX_CUTS: usize = 64;
 
-pub struct BySections;
+pub const BY_SECTIONS: CaseNaming =
+    CaseNaming::new(name, NameStyle::separated_by(&["/", " > ", "::"])).with_selector(selector);
 
 /// One way to read the start of a reported name.
+#[derive(Clone)]
 pub struct SectionTitle<'n> {
     /// As a source would have it.
     pub written: String,
@@ -78,13 +80,9 @@ impl SectionTree {
         let outline = repository.outline(file);
         let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
         for (position, test) in outline.tests() {
-            let around = test
-                .parent
-                .filter(|&outer| outline.definitions[outer].kind == Kind::Test);
-            by_name
-                .entry((around, on_one_line(&test.name)))
-                .or_default()
-                .push(position);
+            let is_a_test = |&outer: &usize| outline.definitions[outer].kind == Kind::Test;
+            let key = (test.parent.filter(is_a_test), on_one_line(&test.name));
+            by_name.entry(key).or_default().push(position);
         }
         let all = repository.declared(file);
         Self { all, by_name }
@@ -123,98 +121,68 @@ impl SectionTree {
     }
 }
 
-impl BySections {
-    /// The titles of a file's tests, without their sections.
-    pub fn titles(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<String> {
-        let children = repository.per_file(file, SectionTree::read);
-        let tests = children
-            .by_name
-            .keys()
-            .filter(|(around, _)| around.is_none());
-        tests.map(|(_, title)| title.clone()).collect()
-    }
-
-    /// The tests of a file that a name may belong to, the likeliest first.
-    pub fn fitting<'n>(
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        name: &'n str,
-    ) -> Vec<SectionFit<'n>> {
-        let (children, outline) = (
-            repository.per_file(file, SectionTree::read),
-            repository.outline(file),
-        );
-        let mut found = Vec::new();
-        for title in SectionTitle::all_in(name) {
-            for &position in children.named(None, &title.written) {
-                let is_a_template = outline.definitions[position].has(Mark::Parametrised);
-                // Beside a longer title, a shorter one needs the section to be a rival.
-                let is_a_rival = title.sections.is_empty()
-                    || children.section(position, title.sections).is_some();
-                if (is_a_template || !title.has_a_type()) && (found.is_empty() || is_a_rival) {
-                    let written = title.written.clone();
-                    found.push(SectionFit {
-                        position,
-                        title: SectionTitle { written, ..title },
-                    });
-                }
-            }
-        }
-        found
-    }
+/// The titles of a file's tests, without their sections.
+pub fn titles(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<String> {
+    let tree = repository.per_file(file, SectionTree::read);
+    let tests = tree.by_name.keys().filter(|(around, _)| around.is_none());
+    tests.map(|(_, title)| title.clone()).collect()
 }
 
-impl CaseNaming for BySections {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let (file, case) = (placed.file, &placed.case);
-        let children = repository.per_file(file, SectionTree::read);
-        let found = Self::fitting(repository, file, case.name);
-        let Some(first) = found.first() else {
-            return CaseName {
-                is_uncertain: true,
-                ..CaseName::of(
-                    case.name
-                        .split('/')
-                        .map(|name| NameSegment::plain(name.trim())),
-                )
-            };
-        };
-        let mut parts = children.parts(first);
-        let path = &children.all[first.position].path;
-        let is_uncertain = found
-            .iter()
-            .any(|fit| children.all[fit.position].path != *path);
-        if is_uncertain {
-            // Reports do not give doctest's suites.
-            parts.drain(..path.len() - 1);
-        }
-        let is_no_pass = |fit: &SectionFit<'_>| {
-            children.all[fit.position].not_a_pass || is_late(repository, file, fit.position, case)
-        };
-        CaseName {
-            not_a_pass: found.iter().any(is_no_pass),
-            is_uncertain,
-            ..CaseName::of(parts)
+/// The tests of a file that a name may belong to, the likeliest first.
+pub fn fitting<'n>(
+    repository: &RunnerView<'_>,
+    file: &RepoPath,
+    name: &'n str,
+) -> Vec<SectionFit<'n>> {
+    let tree = repository.per_file(file, SectionTree::read);
+    let outline = repository.outline(file);
+    let mut found = Vec::new();
+    for title in SectionTitle::all_in(name) {
+        for &position in tree.named(None, &title.written) {
+            let is_a_template = outline.definitions[position].has(Mark::Parametrised);
+            // Beside a longer title, a shorter one needs the section to be a rival.
+            let is_a_rival =
+                title.sections.is_empty() || tree.section(position, title.sections).is_some();
+            if (is_a_template || !title.has_a_type()) && (found.is_empty() || is_a_rival) {
+                let title = title.clone();
+                found.push(SectionFit { position, title });
+            }
         }
     }
+    found
+}
 
-    fn style(&self) -> NameStyle {
-        NameStyle {
-            separators: &["/", " > ", "::"],
-            ..NameStyle::CLASSES
-        }
+fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let (file, case) = (placed.file, &placed.case);
+    let tree = repository.per_file(file, SectionTree::read);
+    let found = fitting(repository, file, case.name);
+    let Some(first) = found.first() else {
+        return CaseName::plain(case.name.split('/').map(str::trim)).uncertain_if(true);
+    };
+    let mut parts = tree.parts(first);
+    let path = &tree.all[first.position].path;
+    let is_uncertain = found.iter().any(|fit| tree.all[fit.position].path != *path);
+    if is_uncertain {
+        // Reports do not give doctest's suites.
+        parts.drain(..path.len() - 1);
     }
+    let is_no_pass = |fit: &SectionFit<'_>| {
+        tree.all[fit.position].not_a_pass || is_late(repository, file, fit.position, case)
+    };
+    CaseName::of(parts)
+        .not_a_pass_if(found.iter().any(is_no_pass))
+        .uncertain_if(is_uncertain)
+}
 
-    /// A `SCENARIO` may be named without the word that it gains.
-    fn selector(&self, repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
-        let case = on_one_line(case);
-        let scenario = format!("Scenario: {case}");
-        let is_declared = |name: &str| !Self::fitting(repository, file, name).is_empty();
-        if !is_declared(&case) && is_declared(&scenario) {
-            scenario
-        } else {
-            case
-        }
+/// A `SCENARIO` may be named without the word that it gains.
+fn selector(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
+    let case = on_one_line(case);
+    let scenario = format!("Scenario: {case}");
+    let is_declared = |name: &str| !fitting(repository, file, name).is_empty();
+    if !is_declared(&case) && is_declared(&scenario) {
+        scenario
+    } else {
+        case
     }
 }
 
@@ -267,21 +235,13 @@ pub struct WantedTitle {
 
 /// The tests that hold what a claim names. Naming a hidden test would run it, so a whole file goes
 /// without those.
-pub fn titles_for(
-    repository: &RunnerView<'_>,
-    file: &RepoPath,
-    case: Option<&str>,
-) -> Vec<WantedTitle> {
+pub fn titles_for(test: &WantedTest<'_>) -> Vec<WantedTitle> {
+    let (repository, file) = (test.repository, test.file);
     let (outline, all) = (repository.outline(file), repository.declared(file));
-    let mut chosen = case.map_or_else(Vec::new, |case| {
-        FileTests::of(repository, file, BySections.style()).selected_tests(case)
-    });
-    if let Some(case) = case.filter(|_| chosen.is_empty()) {
-        chosen.extend(
-            BySections::fitting(repository, file, case)
-                .iter()
-                .map(|fit| fit.position),
-        );
+    let mut chosen = test.selected_tests();
+    if let Some(case) = test.case.filter(|_| chosen.is_empty()) {
+        let found = fitting(repository, file, case);
+        chosen.extend(found.iter().map(|fit| fit.position));
     }
     let is_outermost = |position: usize| {
         let around = outline.definitions[position].parent;
@@ -297,7 +257,7 @@ pub fn titles_for(
         .tests()
         .filter(|&(position, _)| is_outermost(position) && is_wanted(position));
     let wanted = tests.map(|(position, test)| WantedTitle {
-        title: own_pattern(&all[position]).into(),
+        title: all[position].own_pattern().into(),
         is_a_template: test.has(Mark::Parametrised),
     });
     wanted.collect()

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use crate::{
     outline::Kind,
@@ -30,8 +31,8 @@ pub struct CSharpClass {
 
 impl CSharpClass {
     pub fn full_name(&self) -> String {
-        let parts = self.namespace.iter().cloned().chain([self.path.join("+")]);
-        Vec::from_iter(parts).join(".")
+        let nested = self.path.join("+");
+        self.namespace.iter().chain([&nested]).join(".")
     }
 }
 
@@ -50,15 +51,12 @@ impl CSharpClasses {
         for (position, definition) in outline.definitions.iter().enumerate() {
             let name = definition.name.clone();
             if definition.kind == Kind::Group {
+                let path = outline.names(position).into_iter().map(String::from);
                 source.classes.push(CSharpClass {
                     position,
                     methods: Vec::new(),
                     namespace: namespace_at(&namespaces, definition.span.bytes.start),
-                    path: outline
-                        .names(position)
-                        .into_iter()
-                        .map(String::from)
-                        .collect(),
+                    path: path.collect(),
                 });
                 continue;
             }
@@ -67,11 +65,8 @@ impl CSharpClasses {
                 class.methods.push(position);
             }
             if let Some(shown) = &definition.display_name {
-                source
-                    .by_display_name
-                    .entry(shown.clone())
-                    .or_default()
-                    .push(name.clone());
+                let namesakes = source.by_display_name.entry(shown.clone());
+                namesakes.or_default().push(name.clone());
             }
             source.methods.insert(name);
         }

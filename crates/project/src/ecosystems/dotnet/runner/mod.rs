@@ -9,174 +9,119 @@ use claimgate_model::evidence::{
     RepoPath,
     command::{FilterOption, Reporting, TestCommand, path_argument, plain_path},
 };
-use claimgate_reports::model::{Dialect, RecordKind, ReportCase};
+use claimgate_reports::model::{Dialect, RecordKind};
+use itertools::Itertools;
 
 use self::{
     classes::{CSharpClass, CSharpClasses},
+    place::place,
     projects::{PROJECT, project_of},
 };
 use crate::runner::{
-    CaseName, CaseNaming, FileTests, NameSegment, NameStyle, Ownership, PlacedCase, Placement,
-    Recipe, ReportContext, RunnerView, TestRunner, Toolchain,
+    CaseName, CaseNaming, FileTests, NameSegment, NameStyle, PlacedCase, Recipe, RunnerView,
+    TestRunner, Toolchain, WantedTest,
 };
 
-const REPORTS: &str = "**/TestResults/*.trx";
+const STYLE: NameStyle = NameStyle::separated_by(&["::", ".", "+"]);
 
-pub struct Dotnet;
-
-impl TestRunner for Dotnet {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Usual.of(file, &["cs"])
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let options = &[
-            "--logger",
-            "trx",
-            "--results-directory",
-            "{report}",
-            "-p:CollectCoverage=false",
-        ];
-        let project = project_of(repository, file).map(|project| plain_path(project.as_str()));
-        let command = TestCommand::new("dotnet test")
-            .arguments(project)
-            .reporting(Reporting::to_path(options));
-        Some(command.matching(
-            FilterOption::new("--filter {}", "|"),
-            filters(repository, file, case),
-        ))
-    }
-
-    fn wrote(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> bool {
-        let dialect = reading.report.dialect;
-        matches!(dialect, Dialect::Trx | Dialect::Nunit | Dialect::Xunit)
-            || (dialect == Dialect::Junit && reading.suite_name(case).ends_with(".dll"))
-    }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        if self.wrote(reading, case) {
-            return Some(place::place(reading, case));
-        }
+pub static DOTNET: TestRunner = TestRunner {
+    extensions: &["cs"],
+    is_test: |repository, file| repository.may_hold_tests(file) && repository.has_tests(file),
+    rerun,
+    wrote: |reading, case| match reading.report.dialect {
+        Dialect::Trx | Dialect::Nunit | Dialect::Xunit => true,
+        Dialect::Junit => reading.suite_name(case).ends_with(".dll"),
+        _ => false,
+    },
+    place: |reading, case| Some(place(reading, case)),
+    recognise: |reading, case| {
         let has_a_namespace = reading.report.dialect == Dialect::Junit && case.class.contains('.');
-        has_a_namespace
-            .then(|| place::place(reading, case))?
-            .found()
-    }
+        has_a_namespace.then(|| place(reading, case).found())?
+    },
+    naming: CaseNaming::new(name, STYLE).with_selector(selector),
+    recipe,
+    toolchain: Some(Toolchain::version_of("dotnet")),
+    ..TestRunner::PLAIN
+};
 
-    fn naming(&self) -> &dyn CaseNaming {
-        self
+/// One solution runs every project. `dotnet test` finds none by itself below the root.
+fn recipe(repository: &RunnerView<'_>, _: &str) -> Option<Recipe> {
+    let solutions = repository.files_with(&["sln", "slnx"]);
+    let mut targets = Vec::from_iter(solutions.min_by_key(|file| file.folders().count()));
+    if targets.is_empty() {
+        targets.extend(repository.test_files_with(PROJECT));
     }
-
-    fn is_test(&self, repository: &RunnerView<'_>, file: &RepoPath) -> bool {
-        repository.may_hold_tests(file) && repository.outline(file).tests().next().is_some()
-    }
-
-    /// One solution runs every project. `dotnet test` finds none by itself below the root.
-    fn recipe(&self, repository: &RunnerView<'_>, _: &str) -> Option<Recipe> {
-        let solutions = repository.files_with(&["sln", "slnx"]);
-        let mut targets = Vec::from_iter(solutions.min_by_key(|file| file.folders().count()));
-        if targets.is_empty() {
-            targets.extend(
-                repository
-                    .files_with(PROJECT)
-                    .filter(|file| repository.may_hold_tests(file)),
-            );
-        }
-        let run = |target: &&RepoPath| {
-            format!(
-                "dotnet test {} --logger trx",
-                path_argument(target.as_str())
-            )
-        };
-        let test = Vec::from_iter(targets.iter().map(run)).join(" && ");
-        (!test.is_empty()).then(|| Recipe::new("dotnet test", "", test, REPORTS))
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(Toolchain::version_of("dotnet"))
-    }
+    let test = targets
+        .iter()
+        .map(|target| path_argument(target.as_str()))
+        .map(|path| format!("dotnet test {path} --logger trx"))
+        .join(" && ");
+    (!test.is_empty()).then(|| Recipe::new("dotnet test", test, "**/TestResults/*.trx"))
 }
 
-impl CaseNaming for Dotnet {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let case = &placed.case;
-        let source = CSharpClasses::of(repository, placed.file);
-        let mut parts = classes::split(case.class);
-        let own = source
-            .class_named(&parts)
-            .map_or(0, |class| class.path.len());
-        parts.drain(..parts.len() - own);
-        if case.role == RecordKind::Whole || case.name.is_empty() {
-            return CaseName::of(parts).whole_if(true);
-        }
-        let method = source.method_behind(case.name);
-        parts.push(match method {
-            Some(method) => NameSegment::new(method.to_owned(), case.name),
-            None => NameSegment::with_parameters(case.name, &['(', '<']),
-        });
-        CaseName {
-            // NUnit lets a row take any name, which does not say whose row it is.
-            is_uncertain: method.is_none(),
-            ..CaseName::of(parts)
-        }
+fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let case = &placed.case;
+    let source = CSharpClasses::of(repository, placed.file);
+    let mut parts = classes::split(case.class);
+    let class = source.class_named(&parts);
+    parts.drain(..parts.len() - class.map_or(0, |class| class.path.len()));
+    if case.role == RecordKind::Whole || case.name.is_empty() {
+        return CaseName::of(parts).whole_if(true);
     }
+    let method = source.method_behind(case.name);
+    parts.push(match method {
+        Some(method) => NameSegment::new(method.to_owned(), case.name),
+        None => NameSegment::with_parameters(case.name, &['(', '<']),
+    });
+    // NUnit lets a row take any name, which does not say whose row it is.
+    CaseName::of(parts).uncertain_if(method.is_none())
+}
 
-    fn style(&self) -> NameStyle {
-        NameStyle {
-            separators: &["::", ".", "+"],
-            ..NameStyle::CLASSES
-        }
-    }
+fn selector(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
+    let source = CSharpClasses::of(repository, file);
+    let method = source.method_shown_as(case);
+    method.unwrap_or(case.trim_end_matches("()")).into()
+}
 
-    fn selector(&self, repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
-        let source = CSharpClasses::of(repository, file);
-        source
-            .method_shown_as(case)
-            .unwrap_or(case.trim_end_matches("()"))
-            .into()
-    }
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let options = &[
+        "--logger",
+        "trx",
+        "--results-directory",
+        "{report}",
+        "-p:CollectCoverage=false",
+    ];
+    let project = project_of(test.repository, test.file);
+    let command = TestCommand::new("dotnet test")
+        .arguments(project.map(|project| plain_path(project.as_str())))
+        .reporting(Reporting::to_path(options));
+    Some(command.matching(FilterOption::new("--filter {}", "|"), filters(test)))
 }
 
 /// Conditions for `--filter`. They test for a part of the name, as rows add their arguments.
-fn filters(repository: &RunnerView<'_>, file: &RepoPath, case: Option<&str>) -> Vec<String> {
-    let source = CSharpClasses::of(repository, file);
-    let tests = FileTests::of(repository, file, Dotnet.style());
-    let (all, selected) = (
-        &tests.all,
-        case.map_or_else(Vec::new, |case| tests.selected(case)),
-    );
-    let is_selected = |position: usize| selected.contains(&position);
+fn filters(test: &WantedTest<'_>) -> Vec<String> {
+    let source = CSharpClasses::of(test.repository, test.file);
+    let tests = FileTests::of(test.repository, test.file, STYLE);
+    let selected = test.case.map_or_else(Vec::new, |case| tests.selected(case));
     let whole = |class: &CSharpClass| format!("FullyQualifiedName~{}", class.full_name());
+    let joint = match source.has_arguments {
+        true => "&FullyQualifiedName~.",
+        false => ".",
+    };
     let mut filters = Vec::new();
     for class in &source.classes {
-        if is_selected(class.position) {
+        if selected.contains(&class.position) {
             filters.push(whole(class));
             continue;
         }
-        let joint = if source.has_arguments {
-            "&FullyQualifiedName~."
-        } else {
-            "."
-        };
-        let methods = class.methods.iter().filter(|&&method| is_selected(method));
-        filters.extend(
-            methods.map(|&method| format!("{}{joint}{}", whole(class), all[method].own_name())),
-        );
+        let methods = class.methods.iter().filter(|at| selected.contains(at));
+        let names = methods.map(|&at| tests.all[at].own_name());
+        filters.extend(names.map(|name| format!("{}{joint}{name}", whole(class))));
     }
     // The whole file, also for a case that it inherits.
     if filters.is_empty() {
-        filters.extend(
-            source
-                .classes
-                .iter()
-                .filter(|class| class.path.len() == 1)
-                .map(whole),
-        );
+        let outermost = source.classes.iter().filter(|class| class.path.len() == 1);
+        filters.extend(outermost.map(whole));
     }
     filters
 }

@@ -7,7 +7,7 @@ use super::{
     classes::{CSharpClasses, split},
     projects::{builders, is_in},
 };
-use crate::runner::{FilesByName, PlacedIn, Placement, ReportContext, RunnerView};
+use crate::runner::{FilesByName, PlacedIn, Placement, ReportContext, RunnerView, narrow};
 
 const REMEDY: &str = "no single C# file of its project has its class; set the project's folder \
                       under `runners.roots`, or add a rule under `runners.rules`";
@@ -15,14 +15,12 @@ const REMEDY: &str = "no single C# file of its project has its class; set the pr
 pub fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Placement {
     let repository = reading.repository;
     let parts = split(case.class);
-    let by_class = repository.once(files_by_class);
-    let namesakes = parts.last().and_then(|own| by_class.get(&*own.base));
-    let mut files = namesakes.cloned().unwrap_or_default();
-    files.retain(|file| {
-        CSharpClasses::of(repository, file)
-            .class_named(&parts)
-            .is_some()
-    });
+    let classes_in = |file: &RepoPath| CSharpClasses::of(repository, file);
+    let namesakes = parts
+        .last()
+        .map(|own| repository.look_up(files_by_class, &own.base));
+    let mut files = namesakes.unwrap_or_default();
+    files.retain(|file| classes_in(file).class_named(&parts).is_some());
     if files.is_empty() && case.role == RecordKind::Whole {
         return place_outside_the_classes(reading, case);
     }
@@ -32,14 +30,8 @@ pub fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Placement {
         return Placement::among(files, basis, REMEDY).for_whole_class();
     }
     // A partial class has several files.
-    let declares_it = |file: &RepoPath| {
-        CSharpClasses::of(repository, file)
-            .method_behind(case.name)
-            .is_some()
-    };
-    if files.iter().any(declares_it) {
-        files.retain(declares_it);
-    }
+    let declares_it = |file: &RepoPath| classes_in(file).method_behind(case.name).is_some();
+    narrow(&mut files, declares_it);
     if is_built {
         Placement::among(files, "its class, and the file that declares it", REMEDY)
     } else {
@@ -58,8 +50,7 @@ fn keep_those_built(
         let mut projects = projects.iter();
         projects.any(|project| is_in(reading.repository, file, project))
     };
-    if files.iter().any(is_its) {
-        files.retain(is_its);
+    if narrow(files, is_its) {
         return true;
     }
     if let Some(root) = reading.root().filter(|_| projects.is_empty()) {
@@ -75,13 +66,9 @@ fn place_outside_the_classes(reading: &ReportContext<'_>, case: &ReportCase<'_>)
     let mut files = Vec::new();
     for project in projects.iter() {
         let sources = repository.files_under(project.file.folder());
-        let sources =
+        let own =
             sources.filter(|file| file.extension() == "cs" && is_in(repository, file, project));
-        files.extend(
-            sources
-                .filter(|file| repository.outline(file).tests().next().is_some())
-                .cloned(),
-        );
+        files.extend(own.filter(|file| repository.has_tests(file)).cloned());
     }
     if projects.len() == 1 && !files.is_empty() && case.outcome.is_failure() {
         Placement::new(PlacedIn::Each(files), "its assembly failed as a whole")

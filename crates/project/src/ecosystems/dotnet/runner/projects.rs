@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use claimgate_model::evidence::RepoPath;
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use crate::ecosystems::dotnet::project::MsBuildFile;
 use crate::runner::{ReportContext, RunnerView};
@@ -45,11 +46,10 @@ pub fn builders(reading: &ReportContext<'_>, assembly: &str) -> Arc<Vec<Arc<Asse
             (project.assembly == name, holds_it.then_some(folder.len()))
         };
         let by_folder = reading.repository.once(by_folder);
-        let mut all = Vec::from_iter(by_folder.values().flatten().cloned());
-        all.retain(|project| reading.is_under_its_root(&project.file));
-        let best = all.iter().map(|project| fit(project)).max();
-        all.retain(|project| Some(fit(project)) == best && fit(project) != (false, None));
-        all
+        let all = by_folder.values().flatten().cloned();
+        all.filter(|project| reading.is_under_its_root(&project.file))
+            .filter(|project| fit(project) != (false, None))
+            .max_set_by_key(|project| fit(project))
     })
 }
 
@@ -61,19 +61,13 @@ fn by_folder(repository: &RunnerView<'_>) -> HashMap<String, Vec<Arc<AssemblyPro
             kind == "Compile" && (path.starts_with("..") || path.starts_with('$'))
                 || path.ends_with(".projitems")
         };
-        let project = AssemblyProject {
+        let assembly = build.assembly_name.as_deref().unwrap_or(file.stem());
+        let neighbours = by_folder.entry(file.folder().to_owned()).or_default();
+        neighbours.push(Arc::new(AssemblyProject {
             file: file.clone(),
-            assembly: build
-                .assembly_name
-                .as_deref()
-                .unwrap_or(file.stem())
-                .to_lowercase(),
+            assembly: assembly.to_lowercase(),
             links_files: build.items.iter().any(is_linked),
-        };
-        by_folder
-            .entry(file.folder().to_owned())
-            .or_default()
-            .push(Arc::new(project));
+        }));
     }
     by_folder
 }

@@ -2,113 +2,79 @@
 
 use claimgate_model::evidence::{
     RepoPath,
-    command::{Reporting, TestCommand, plain_path},
+    command::{Reporting, TestCommand},
     text::on_one_line,
 };
 use claimgate_reports::model::{Dialect, ReportCase};
 
-use super::{ByScenario, EXTENSIONS};
+use super::{BY_SCENARIO, EXTENSIONS, feature_title};
 use crate::{
-    ecosystems::{
-        gherkin::runners as gherkin,
-        python::runners::{MANIFESTS, PYTHON, PythonProject},
-    },
+    ecosystems::python::runners::{PythonProject, UNDER_PYTHON, python_recipe},
     runner::{
-        CaseNaming, Ownership, Placement, Recipe, ReportContext, RunnerView, SET_A_ROOT,
-        SuffixIndex, TestRunner, Toolchain, own_titles::lines,
+        Ownership, Placement, Recipe, ReportContext, RunnerView, SET_A_ROOT, SuffixIndex,
+        TestRunner, WantedTest,
     },
 };
 
 const MAX_FOLDERS: usize = 32;
 
-pub struct Behave;
+pub static BEHAVE: TestRunner = TestRunner {
+    extensions: EXTENSIONS,
+    owns,
+    is_test: |_, _| true,
+    rerun,
+    reports_the_unselected_as_skipped: true,
+    recognise,
+    naming: BY_SCENARIO,
+    recipe: |repository, folder| {
+        let recipe = Recipe::new("behave", "-m behave --junit", "reports/TESTS-*.xml");
+        Some(python_recipe(repository, folder, "behave", recipe))
+    },
+    ..UNDER_PYTHON
+};
 
-impl TestRunner for Behave {
-    fn owns(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        let ownership = Ownership::Folder.of(file, EXTENSIONS)?;
-        let mut folders = file.folders();
-        folders
-            .any(|folder| *repository.per_name(folder, has_steps))
-            .then_some(ownership)
+fn owns(repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
+    let mut folders = file.folders();
+    let is_its = folders.any(|folder| *repository.per_name(folder, has_steps));
+    is_its.then_some(Ownership::Folder)
+}
+
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let project = PythonProject::of(test.repository, test.file);
+    let path = test.path_from(&project.folder)?;
+    // Each line needs its own argument.
+    let mut targets = Vec::from_iter(test.lines().iter().map(|line| format!("{path}:{line}")));
+    if targets.is_empty() {
+        targets.push(path);
     }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let project = PythonProject::of(repository, file);
-        let path = plain_path(file.within(&project.folder)?);
-        // Each line needs its own argument.
-        let lines = lines(&ByScenario, repository, file, case);
-        let mut targets = Vec::from_iter(
-            lines
-                .split(':')
-                .skip(1)
-                .map(|line| format!("{path}:{line}")),
-        );
-        if targets.is_empty() {
-            targets.push(path);
-        }
-        let command = TestCommand::new(&project.python(&["behave"]))
-            .words("-m behave")
-            .reporting(Reporting::to_path(&[
-                "--junit",
-                "--junit-directory={report}",
-            ]));
+    let options = &["--junit", "--junit-directory={report}"];
+    let command = project
+        .command("behave")
+        .words("-m behave")
+        .reporting(Reporting::to_path(options))
         // Features with different steps cannot run together, and a line hides the rest of its file.
-        let command = command.apart_by(&format!("{}{}", file.folder(), case.is_some()));
-        Some(command.on_words(targets).in_folder(&project.folder))
-    }
+        .apart_by(&format!("{}{}", test.file.folder(), test.case.is_some()));
+    Some(command.on_words(targets))
+}
 
-    fn reports_the_unselected_as_skipped(&self) -> bool {
-        true
+fn recognise(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    if reading.report.dialect != Dialect::Junit || case.class != reading.suite_name(case) {
+        return None;
     }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        if reading.report.dialect != Dialect::Junit || case.class != reading.suite_name(case) {
-            return None;
-        }
-        let repository = reading.repository;
-        let features = repository.once(features_by_path);
-        let mut files = Vec::new();
-        for (dot, _) in case.class.match_indices('.').take(MAX_FOLDERS) {
-            let title = on_one_line(&case.class[dot + 1..]);
-            for (start, file) in features.ending_with(&case.class[..dot]) {
-                if starts_at_the_root(reading, start)
-                    && gherkin::feature_title(repository, file).is_none_or(|own| own == title)
-                {
-                    files.push(file.clone());
-                }
+    let features = reading.repository.once(features_by_path);
+    let mut files = Vec::new();
+    for (dot, _) in case.class.match_indices('.').take(MAX_FOLDERS) {
+        let title = on_one_line(&case.class[dot + 1..]);
+        for (start, file) in features.ending_with(&case.class[..dot]) {
+            if starts_at_the_root(reading, start)
+                && feature_title(reading.repository, file).is_none_or(|own| own == title)
+            {
+                files.push(file.clone());
             }
         }
-        let found = Placement::among(files, "its feature's path and title", SET_A_ROOT).found()?;
-        Some(found.for_whole_class())
     }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        &ByScenario
-    }
-
-    fn is_test(&self, _: &RunnerView<'_>, _: &RepoPath) -> bool {
-        true
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &MANIFESTS
-    }
-
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        let project = PythonProject::at(repository, folder);
-        let test = format!("{} -m behave --junit", project.python(&["behave"]));
-        let recipe = Recipe::new("behave", folder, test, "reports/TESTS-*.xml");
-        Some(recipe.after(project.setup(repository, &["behave"])))
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(PYTHON)
-    }
+    let found = Placement::among(files, "its feature's path and title", SET_A_ROOT).found()?;
+    Some(found.for_whole_class())
 }
 
 fn has_steps(repository: &RunnerView<'_>, folder: &str) -> bool {
@@ -128,10 +94,9 @@ fn starts_at_the_root(reading: &ReportContext<'_>, start: &str) -> bool {
 
 fn features_by_path(repository: &RunnerView<'_>) -> SuffixIndex {
     let files = repository.files_with(EXTENSIONS);
-    let dotted = |file: &RepoPath| file.as_str().trim_end_matches(".feature").replace('/', ".");
-    SuffixIndex::new(
-        files.filter(|file| Behave.owns(repository, file).is_some()),
-        dotted,
+    SuffixIndex::of_modules(
+        files.filter(|file| owns(repository, file).is_some()),
+        ".feature",
     )
 }
 

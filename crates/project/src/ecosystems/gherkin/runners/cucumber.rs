@@ -2,102 +2,72 @@
 
 use claimgate_model::evidence::{
     RepoPath,
-    command::{Reporting, TestCommand, plain_path},
+    command::{Reporting, TestCommand},
     text::on_one_line,
 };
 use claimgate_reports::model::{Dialect, ReportCase};
 
-use super::{ByScenario, EXTENSIONS};
+use super::{BY_SCENARIO, EXTENSIONS, feature_title, fitting};
 use crate::{
-    ecosystems::{gherkin::runners as gherkin, javascript::runners::NodeManager},
+    ecosystems::javascript::runners::{NodeManager, node_recipe},
     runner::{
-        CaseNaming, FilesByName, Ownership, Placement, Recipe, ReportContext, RunnerView,
-        TestRunner, own_titles::lines,
+        FilesByName, Placement, Recipe, ReportContext, RunnerView, TestRunner, WantedTest, narrow,
     },
 };
 
 const REMEDY: &str = "no single `.feature` file has its titles; use Cucumber's JSON format, which \
                       gives the file";
 
-pub struct Cucumber;
-
-impl TestRunner for Cucumber {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Usual.of(file, EXTENSIONS)
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let mut projects = repository.above(file, self.manifests()).into_iter();
-        let manifest = projects.find(|manifest| *repository.per_file(manifest, lists_cucumber))?;
-        let folder = manifest.folder();
-        let command = match manifest.name() {
-            "Gemfile" => TestCommand::new("bundle exec cucumber").reporting(Reporting::to_path(&[
-                "--format", "json", "--out", "{report}",
-            ])),
-            _ => TestCommand::new(&NodeManager::of(repository, folder).exec("cucumber-js"))
-                .reporting(Reporting::to_path(&["--format", "json:{report}"])),
-        };
-        let lines = lines(&ByScenario, repository, file, case);
-        let target = plain_path(&format!("{}{lines}", file.within(folder)?));
-        Some(command.on(target).in_folder(folder))
-    }
-
-    fn wrote(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> bool {
+pub static CUCUMBER: TestRunner = TestRunner {
+    extensions: EXTENSIONS,
+    is_test: |_, _| true,
+    manifests: &["package.json", "Gemfile"],
+    rerun,
+    wrote: |reading, case| {
         reading.report.dialect == Dialect::Cucumber && reading.stated_file(case).is_empty()
-    }
+    },
+    place: |reading, case| Some(place(reading, case)),
+    recognise: |reading, case| {
+        is_of_another_cucumber(reading, case).then(|| place(reading, case).found())?
+    },
+    naming: BY_SCENARIO,
+    recipe,
+    ..TestRunner::PLAIN
+};
 
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        let is_its_own = self.wrote(reading, case);
-        if !is_its_own && !is_of_another_cucumber(reading, case) {
-            return None;
-        }
-        let repository = reading.repository;
-        let by_title = repository.once(files_by_title);
-        let mut files = by_title
-            .get(&on_one_line(case.class))
-            .cloned()
-            .unwrap_or_default();
-        files.retain(|file| reading.is_under_its_root(file));
-        let has_it = |file: &&RepoPath| !gherkin::fitting(repository, file, case.name).is_empty();
-        let holders = Vec::from_iter(files.iter().filter(has_it).cloned());
-        let placement = if holders.is_empty() {
-            Placement::unplaced(files, REMEDY)
-        } else {
-            Placement::among(holders, "the titles of its feature and scenario", REMEDY)
-        };
-        if is_its_own {
-            Some(placement)
-        } else {
-            placement.found()
-        }
-    }
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let repository = test.repository;
+    let mut projects = repository.above(test.file, CUCUMBER.manifests).into_iter();
+    let manifest = projects.find(|manifest| *repository.per_file(manifest, lists_cucumber))?;
+    let folder = manifest.folder();
+    let command = match manifest.name() {
+        "Gemfile" => TestCommand::new("bundle exec cucumber").reporting(Reporting::to_path(&[
+            "--format", "json", "--out", "{report}",
+        ])),
+        _ => TestCommand::new(&NodeManager::of(repository, folder).exec("cucumber-js"))
+            .reporting(Reporting::to_path(&["--format", "json:{report}"])),
+    };
+    let target = test.path_with_lines_from(folder)?;
+    Some(command.on(target).in_folder(folder))
+}
 
-    fn naming(&self) -> &dyn CaseNaming {
-        &ByScenario
+fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Placement {
+    let repository = reading.repository;
+    let mut files = repository.look_up(files_by_title, &on_one_line(case.class));
+    files.retain(|file| reading.is_under_its_root(file));
+    let has_it = |file: &RepoPath| !fitting(repository, file, case.name).is_empty();
+    if narrow(&mut files, has_it) {
+        Placement::among(files, "the titles of its feature and scenario", REMEDY)
+    } else {
+        Placement::unplaced(files, REMEDY)
     }
+}
 
-    fn is_test(&self, _: &RunnerView<'_>, _: &RepoPath) -> bool {
-        true
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &["package.json", "Gemfile"]
-    }
-
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        let manifest = repository.file_in(folder, "package.json")?;
-        let manager =
-            lists_cucumber(repository, manifest).then(|| NodeManager::of(repository, folder))?;
-        let test = manager.exec("cucumber-js --format json:cucumber-report.json");
-        Some(
-            Recipe::new("cucumber-js", folder, test, "cucumber-report.json").after(manager.setup()),
-        )
-    }
+fn recipe(repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+    let manifest = repository.file_in(folder, "package.json")?;
+    let test = "cucumber-js --format json:cucumber-report.json";
+    let recipe = Recipe::new("cucumber-js", test, "cucumber-report.json");
+    lists_cucumber(repository, manifest).then(|| node_recipe(repository, folder, recipe))?
 }
 
 /// The JVM's suites are named after Cucumber. Ruby's are named after the feature, as Jasmine's are
@@ -121,7 +91,7 @@ fn lists_cucumber(repository: &RunnerView<'_>, manifest: &RepoPath) -> bool {
 
 fn files_by_title(repository: &RunnerView<'_>) -> FilesByName {
     repository.by_name(repository.files_with(EXTENSIONS), |file| {
-        Vec::from_iter(gherkin::feature_title(repository, file))
+        Vec::from_iter(feature_title(repository, file))
     })
 }
 

@@ -5,41 +5,26 @@ pub mod cucumber;
 
 use std::sync::Arc;
 
-use claimgate_model::evidence::{
-    RepoPath,
-    text::{on_one_line, pattern},
-};
+use claimgate_model::evidence::{RepoPath, text::pattern};
 
 use crate::{
     outline::Mark,
     runner::{
         CaseName, CaseNaming, NameStyle, PlacedCase, RunnerView,
-        own_titles::{DeclaredFit, OwnTitles, own_pattern},
+        own_titles::{DeclaredFit, OwnTitles},
     },
 };
 
 pub const EXTENSIONS: &[&str] = &["feature"];
 
 /// `Feature > Rule > Scenario`.
-pub struct ByScenario;
+pub const BY_SCENARIO: CaseNaming = CaseNaming::new(name, NameStyle::TITLES).on_one_line();
 
-impl CaseNaming for ByScenario {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let name = placed.case.name;
-        let found = fitting(repository, placed.file, name);
-        let is_an_example = found
-            .iter()
-            .any(|fit| is_an_outline(repository, placed.file, fit));
-        titles(repository, placed.file).name(&found, name, is_an_example.then_some(name))
-    }
-
-    fn style(&self) -> NameStyle {
-        NameStyle::TITLES
-    }
-
-    fn selector(&self, _: &RunnerView<'_>, _: &RepoPath, case: &str) -> String {
-        on_one_line(case)
-    }
+fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let (file, name) = (placed.file, placed.case.name);
+    let found = fitting(repository, file, name);
+    let is_an_example = found.iter().any(|fit| is_an_outline(repository, file, fit));
+    titles(repository, file).name(&found, name, is_an_example.then_some(name))
 }
 
 /// `None` for a file in another language than English.
@@ -91,7 +76,7 @@ fn read_titles(repository: &RunnerView<'_>, file: &RepoPath) -> OwnTitles {
         if let [_, rule, _] = scenario.path.as_slice() {
             starts.extend([format!("{} - ", rule.name), format!("{}: ", rule.name)]);
         }
-        let titles = [scenario.own_name(), own_pattern(scenario)];
+        let titles = [scenario.own_name(), scenario.own_pattern()];
         let names = starts
             .iter()
             .flat_map(|start| titles.map(|title| format!("{start}{title}")));

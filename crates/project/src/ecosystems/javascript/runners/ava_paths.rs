@@ -5,11 +5,10 @@ use claimgate_reports::model::{Dialect, ReportCase};
 
 use super::known::AVA;
 use crate::runner::{
-    ADD_A_RULE, FilesByName, Ownership, Placement, ReportContext, RunnerView, TestRunner,
-    titles::fits,
+    ADD_A_RULE, FilesByName, Ownership, Placement, ReportContext, RunnerView, narrow, titles::fits,
 };
 
-pub fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+pub fn recognise(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
     if reading.report.dialect != Dialect::Tap {
         return None;
     }
@@ -28,12 +27,9 @@ fn place_by_prefix(
     let mut files = repository.once(files_by_prefix).get(prefix)?.clone();
     let declares_it = |file: &RepoPath| {
         let declared = repository.declared(file);
-        let mut titles = declared.iter().filter_map(|test| test.path.last());
-        titles.any(|own| fits(own, title))
+        declared.iter().any(|test| fits(test.own_pattern(), title))
     };
-    if files.iter().any(declares_it) {
-        files.retain(declares_it);
-    } else if case.outcome.proves() {
+    if !narrow(&mut files, declares_it) && case.outcome.proves() {
         // It may be a title with a separator in it, from a run of one other file.
         return None;
     }
@@ -43,8 +39,8 @@ fn place_by_prefix(
 
 /// AVA leaves out the folders that the run's files share, so any ending of a path may be shown.
 fn files_by_prefix(repository: &RunnerView<'_>) -> FilesByName {
-    let files = repository.test_files_with(super::framework::EXTENSIONS);
-    let files = files.filter(|file| AVA.owns(repository, file) > Some(Ownership::Usual));
+    let files = repository.test_files_with(AVA.extensions);
+    let files = files.filter(|file| AVA.ownership(repository, file) > Some(Ownership::Usual));
     repository.by_name(files, |file| {
         let levels = levels(file);
         (0..levels.len())

@@ -2,14 +2,22 @@
 
 use claimgate_model::evidence::{
     RepoPath,
-    command::{FilterOption, REPORT, ReportPlace, Reporting, TestCommand},
+    command::{FilterOption, REPORT, ReportPlace, Reporting},
     text::pattern,
 };
-use claimgate_reports::model::{Dialect, ReportCase};
+use claimgate_reports::model::Dialect;
+use itertools::Itertools;
 
-use super::{ava_paths, framework::JsRunner, manager::NodeManager, package::JsProject};
-use crate::runner::{
-    HOLE, Ownership, Recipe, ReportContext, RunnerView, TitleSearch, literal, titles::TitleFilter,
+use super::{
+    NodeManager, ava_paths, frameworks, launch::JsLaunch, node_recipe, package::JsProject,
+};
+use crate::{
+    ecosystems::javascript::project::CONVENTIONS,
+    runner::{
+        HOLE, Ownership, Recipe, RunnerView, TestRunner, TitleSearch, Toolchain, literal,
+        titles::{BY_TITLE, TitleFilter},
+    },
+    tree::is_named_as_a_test,
 };
 
 /// A module whose source is the [`Reporting::with_script`] of the command. With a dot in it,
@@ -28,22 +36,25 @@ const MAKE_IT_UNIQUE: TitleSearch = TitleSearch::with_remedy(
      `runners.rules`",
 );
 
+const UNDER_NODE: TestRunner = TestRunner {
+    extensions: &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"],
+    // Helpers lie among the tests, so a file must also declare one.
+    is_test: |repository, file| {
+        // Tests of types run only under a type checker, which writes no usual report.
+        let is_of_types = pattern!(r"\.(test|spec)-d\.[a-z]+$").is_match(file.as_str());
+        is_named_as_a_test(file) && !is_of_types && !repository.declared(file).is_empty()
+    },
+    manifests: CONVENTIONS.manifests,
+    naming: BY_TITLE,
+    toolchain: Some(Toolchain::version_of("node")),
+    ..TestRunner::PLAIN
+};
+
 /// Its JUnit gives the file as the class.
-pub static VITEST: JsRunner = JsRunner {
-    imports: &["vitest"],
-    packages: &["vitest"],
-    configurations: &["vitest.config.", "vitest.workspace."],
-    script: &["vitest"],
-    kept_options: &[
-        "--config=",
-        "-c=",
-        "--environment=",
-        "--mode=",
-        "--pool=",
-        "--globals",
-        "--dom",
-    ],
-    rerun: |run| {
+pub static VITEST: TestRunner = TestRunner {
+    owns: |repository, file| frameworks::VITEST.owns(repository, file),
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::VITEST, test)?;
         let options = &[
             "--coverage.enabled=false",
             "--bail=0",
@@ -52,34 +63,22 @@ pub static VITEST: JsRunner = JsRunner {
             "--outputFile.json={report}",
         ];
         let command = run.dependency("vitest run", Reporting::to_path(options));
-        command
-            .on(run.path())
-            .matching(DASH_T, run.pattern(TitleFilter::full_names))
+        Some(run.by_full_names(command, DASH_T))
     },
     reports_the_unselected_as_skipped: true,
-    recipe: |package, manager| {
+    recipe: |repository, folder| {
         let test = "vitest run --reporter=default --reporter=junit --outputFile.junit=junit.xml";
-        recipe(package, manager, "vitest", test, "junit.xml")
+        node_recipe(repository, folder, Recipe::new("vitest", test, "junit.xml"))
     },
-    title_search: in_tap,
-    ..JsRunner::PLAIN
+    title_search: TitleSearch::in_tap,
+    ..UNDER_NODE
 };
 
 /// Its JSON gives the file. jest-junit gives only titles unless it is told otherwise.
-pub static JEST: JsRunner = JsRunner {
-    imports: &["@jest/globals"],
-    packages: &["jest"],
-    configurations: &["jest.config."],
-    script: &["jest"],
-    kept_options: &[
-        "--config=",
-        "-c=",
-        "--env=",
-        "--runInBand",
-        "-i",
-        "--forceExit",
-    ],
-    rerun: |run| {
+pub static JEST: TestRunner = TestRunner {
+    owns: |repository, file| frameworks::JEST.owns(repository, file),
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::JEST, test)?;
         let options = &[
             "--ci",
             "--coverage=false",
@@ -87,22 +86,13 @@ pub static JEST: JsRunner = JsRunner {
             "--json",
             "--outputFile={report}",
         ];
-        let command = run
-            .dependency("jest", Reporting::to_path(options))
-            .words("--runTestsByPath");
-        command
-            .on(run.path())
-            .matching(DASH_T, run.pattern(TitleFilter::full_names))
+        let command = run.dependency("jest", Reporting::to_path(options));
+        Some(run.by_full_names(command.words("--runTestsByPath"), DASH_T))
     },
     reports_the_unselected_as_skipped: true,
-    recipe: |package, manager| {
-        recipe(
-            package,
-            manager,
-            "jest",
-            "jest --json --outputFile=jest.json",
-            "jest.json",
-        )
+    recipe: |repository, folder| {
+        let test = "jest --json --outputFile=jest.json";
+        node_recipe(repository, folder, Recipe::new("jest", test, "jest.json"))
     },
     title_search: |reading, case| {
         let dialect = reading.report.dialect;
@@ -117,77 +107,48 @@ pub static JEST: JsRunner = JsRunner {
             suite_is_one_file: dialect == Dialect::Jest,
         })
     },
-    ..JsRunner::PLAIN
+    ..UNDER_NODE
 };
 
 /// Its own reporters give the file. mocha-junit-reporter does not for a top-level test.
-pub static MOCHA: JsRunner = JsRunner {
-    imports: &["mocha"],
-    packages: &["mocha"],
-    configurations: &[".mocharc."],
-    script: &["mocha"],
-    kept_options: &[
-        "--config=",
-        "--require=",
-        "-r=",
-        "--import=",
-        "--loader=",
-        "--file=",
-        "--ui=",
-        "-u=",
-        "--timeout=",
-        "-t=",
-        "--exit",
-    ],
-    rerun: |run| {
+pub static MOCHA: TestRunner = TestRunner {
+    owns: |repository, file| frameworks::MOCHA.owns(repository, file),
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::MOCHA, test)?;
         let options = &[
             "--no-bail",
             "--reporter=json",
             "--reporter-option=output={report}",
         ];
-        let command = run.dependency("mocha", Reporting::to_path(options));
-        command
-            .on(run.path())
-            .matching(GREP, run.pattern(TitleFilter::full_names))
+        Some(run.by_full_names(run.dependency("mocha", Reporting::to_path(options)), GREP))
     },
-    recipe: |package, manager| {
+    recipe: |repository, folder| {
+        let package = JsProject::at(repository, folder);
         // The script says where the tests are.
         let own = pattern!(r"\bmocha( [^&|;\n]*)?").find(package.test_script());
         let own = own.map_or("mocha --recursive", |found| found.as_str().trim());
         let mocha = pattern!(r" (--reporter|-R)[ =]\S+| --bail\b").replace_all(own, "");
         let test = format!("{mocha} --reporter json --reporter-option output=mocha.json");
-        recipe(package, manager, "mocha", &test, "mocha.json")
+        node_recipe(repository, folder, Recipe::new("mocha", test, "mocha.json"))
     },
     title_search: |reading, case| {
-        let dialect = reading.report.dialect;
         let remedy = "no single test file holds its title; put it in a `describe`, or run mocha \
                       with `--reporter json`";
-        let is_xunit = dialect == Dialect::Junit && reading.suite_name(case) == "Mocha Tests";
-        let own =
-            (dialect == Dialect::Mocha || is_xunit).then_some(TitleSearch::with_remedy(remedy));
-        own.or(in_tap(reading, case))
+        let own = Some(TitleSearch::with_remedy(remedy));
+        match reading.report.dialect {
+            Dialect::Mocha => own,
+            Dialect::Junit if reading.suite_name(case) == "Mocha Tests" => own,
+            _ => TitleSearch::in_tap(reading, case),
+        }
     },
-    ..JsRunner::PLAIN
+    ..UNDER_NODE
 };
 
 /// Before version 24 its reports give only titles.
-pub static NODE: JsRunner = JsRunner {
-    imports: &["node:test"],
-    script: &["node", "--test"],
-    kept_options: &[
-        "--import=",
-        "--require=",
-        "-r=",
-        "--loader=",
-        "--experimental-loader=",
-        "--conditions=",
-        "--env-file=",
-        "--experimental-strip-types",
-        "--experimental-transform-types",
-        "--experimental-vm-modules",
-        "--experimental-test-module-mocks",
-    ],
-    rerun: |run| {
+pub static NODE: TestRunner = TestRunner {
+    owns: |repository, file| frameworks::NODE.owns(repository, file),
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::NODE, test)?;
         const REPORTER: &str = concat!("--test-reporter=", reporter_from_the_environment!());
         let options = &[
             REPORTER,
@@ -201,54 +162,49 @@ pub static NODE: JsRunner = JsRunner {
         );
         // It tries the pattern on each test's own title, and runs the subtests of a match.
         let filter = FilterOption::new("--test-name-pattern={}", "|").before_targets();
-        command
-            .on(run.path())
-            .matching(filter, run.pattern(TitleFilter::own_titles))
+        let pattern = run.titles.as_ref().map(TitleFilter::own_titles);
+        Some(command.on(run.path()).matching(filter, pattern))
     },
     reports_the_unselected_as_skipped: true,
-    recipe: |package, manager| {
-        let test = format!(
-            "{} --test --test-reporter=tap | tee node-test.tap",
-            manager.node()
-        );
-        Some(
-            Recipe::new("node --test", &package.folder, test, "node-test.tap")
-                .after(manager.setup()),
-        )
+    recipe: |repository, folder| {
+        let manager = NodeManager::of(repository, folder);
+        let node = manager.node();
+        let test = format!("{node} --test --test-reporter=tap | tee node-test.tap");
+        Some(Recipe::new("node --test", test, "node-test.tap").after(manager.setup()))
     },
     title_search: |reading, case| {
-        let dialect = reading.report.dialect;
         let remedy = "no single test file holds its title; make the title unique, or use Node 24, \
                       whose JUnit names files";
-        let is_its =
-            dialect == Dialect::Node || (dialect == Dialect::Junit && case.class == "test");
-        is_its
-            .then_some(TitleSearch::with_remedy(remedy))
-            .or(in_tap(reading, case))
+        let own = Some(TitleSearch::with_remedy(remedy));
+        match reading.report.dialect {
+            Dialect::Node => own,
+            Dialect::Junit if case.class == "test" => own,
+            _ => TitleSearch::in_tap(reading, case),
+        }
     },
-    ..JsRunner::PLAIN
+    ..UNDER_NODE
 };
 
 /// Also under Angular. karma-junit-reporter gives only titles, after the browser's name.
-pub static KARMA: JsRunner = JsRunner {
-    packages: &["karma"],
-    configurations: &["karma.conf."],
-    script: &["karma"],
+pub static KARMA: TestRunner = TestRunner {
+    owns: |repository, file| frameworks::KARMA.owns(repository, file),
     // Only the configuration can choose a title, and without Angular a file.
-    rerun: |run| {
-        let command = TestCommand::new(&run.manager.exec(karma(run.package)));
-        match is_angular(run.package) {
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::KARMA, test)?;
+        let command = run.command(&run.manager.exec(karma(&run.package)));
+        Some(match is_angular(&run.package) {
             true => command.on_words(["--include", &run.path()]),
             false => command,
-        }
+        })
     },
-    recipe: |package, manager| {
-        let test = format!("{} --reporters=dots,junit", karma(package));
+    recipe: |repository, folder| {
+        let program = karma(&JsProject::at(repository, folder));
+        let test = format!("{program} --reporters=dots,junit");
         let name = "Karma, with the karma-junit-reporter package";
-        recipe(package, manager, name, &test, "**/TESTS*.xml")
+        node_recipe(repository, folder, Recipe::new(name, test, "**/TESTS*.xml"))
     },
     title_search: |reading, _| (reading.report.dialect == Dialect::Karma).then_some(MAKE_IT_UNIQUE),
-    ..JsRunner::PLAIN
+    ..UNDER_NODE
 };
 
 fn is_angular(package: &JsProject) -> bool {
@@ -264,25 +220,21 @@ fn karma(package: &JsProject) -> &'static str {
 }
 
 /// jasmine-reporters gives only titles, with the `describe`s joined by dots.
-pub static JASMINE: JsRunner = JsRunner {
-    imports: &["jasmine"],
-    packages: &["jasmine", "jasmine-reporters"],
-    script: &["jasmine"],
-    kept_options: &["--config=", "--require=", "--helper="],
-    rerun: |run| {
+pub static JASMINE: TestRunner = TestRunner {
+    owns: |repository, file| frameworks::JASMINE.owns(repository, file),
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::JASMINE, test)?;
         const REPORTER: &str = concat!("--reporter=", reporter_from_the_environment!());
         let reporting = Reporting::to_path(&[REPORTER])
             .with_variable("CLAIMGATE_REPORT", REPORT)
             .with_script(include_str!("jasmine_ctrf.js"));
-        let command = run.dependency("jasmine", reporting).on(run.path());
-        command.matching(
-            FilterOption::new("--filter={}", "|"),
-            run.pattern(TitleFilter::full_names),
-        )
+        let filter = FilterOption::new("--filter={}", "|");
+        Some(run.by_full_names(run.dependency("jasmine", reporting), filter))
     },
-    recipe: |package, manager| {
+    recipe: |repository, folder| {
         let name = "Jasmine, with a helper that adds the JUnitXmlReporter of jasmine-reporters";
-        recipe(package, manager, name, "jasmine", "junitresults*.xml")
+        let recipe = Recipe::new(name, "jasmine", "junitresults*.xml");
+        node_recipe(repository, folder, recipe)
     },
     title_search: |reading, case| {
         // Cucumber and others write the same shape, so the repository must use Jasmine.
@@ -291,254 +243,195 @@ pub static JASMINE: JsRunner = JsRunner {
             && *reading.repository.once(uses_jasmine);
         is_its.then_some(MAKE_IT_UNIQUE)
     },
-    ..JsRunner::PLAIN
+    ..UNDER_NODE
 };
 
 fn uses_jasmine(repository: &RunnerView<'_>) -> bool {
-    let packages = JsProject::all(repository);
-    packages.iter().any(|package| JASMINE.is_used_by(package))
+    let mut packages = JsProject::all(repository).into_iter();
+    packages.any(|package| frameworks::JASMINE.is_used_by(&package))
 }
 
-pub static AVA: JsRunner = JsRunner {
-    imports: &["ava"],
-    packages: &["ava"],
-    configurations: &["ava.config."],
-    script: &["ava"],
-    kept_options: &["--config=", "--serial", "--timeout="],
-    rerun: |run| {
+pub static AVA: TestRunner = TestRunner {
+    owns: |repository, file| frameworks::AVA.owns(repository, file),
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::AVA, test)?;
         let reporting = Reporting::to(ReportPlace::Output, &["--tap", "--no-fail-fast"]);
         let command = run.dependency("ava", reporting);
-        let Some(filter) = &run.filter else {
-            return command.on(run.path());
+        let Some(titles) = &run.titles else {
+            return Some(command.on(run.path()));
         };
         // A `!` at the start would select every other test.
-        let wildcards = filter.first_title().replace([HOLE, '!', '\\', '\n'], "*");
-        command
-            .argument(run.path())
-            .on(format!("--match={wildcards}"))
+        let wildcards = titles.first_title().replace([HOLE, '!', '\\', '\n'], "*");
+        let filter = format!("--match={wildcards}");
+        Some(command.argument(run.path()).on(filter))
     },
-    recipe: |package, manager| {
-        recipe(
-            package,
-            manager,
-            "AVA",
-            "ava --tap | tee ava.tap",
-            "ava.tap",
-        )
+    recipe: |repository, folder| {
+        let test = "ava --tap | tee ava.tap";
+        node_recipe(repository, folder, Recipe::new("AVA", test, "ava.tap"))
     },
-    place: ava_paths::place,
-    title_search: in_tap,
-    ..JsRunner::PLAIN
+    recognise: ava_paths::recognise,
+    title_search: TitleSearch::in_tap,
+    ..UNDER_NODE
 };
 
 /// The outermost suite is the file, and each assertion is a case of its own.
-pub static NODE_TAP: JsRunner = JsRunner {
-    imports: &["tap"],
-    packages: &["tap"],
-    configurations: &[".taprc"],
-    script: &["tap"],
-    rerun: |run| {
+pub static NODE_TAP: TestRunner = TestRunner {
+    owns: |repository, file| frameworks::NODE_TAP.owns(repository, file),
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::NODE_TAP, test)?;
         let program = "tap run --disable-coverage --allow-empty-coverage";
-        let command = run.dependency(
-            program,
-            Reporting::to(ReportPlace::Output, &["--reporter=tap"]),
-        );
+        let reporting = Reporting::to(ReportPlace::Output, &["--reporter=tap"]);
         // Each `--grep` filters one level of tests.
-        let filter = FilterOption::new("--grep=/{}/", "|").before_targets();
-        command.on(run.path()).matching(
-            filter,
-            run.filter.as_ref().and_then(TitleFilter::outermost_titles),
-        )
+        Some(run.by_outermost_titles(run.dependency(program, reporting), "--grep=/{}/"))
     },
     reports_the_unselected_as_skipped: true,
-    recipe: |package, manager| {
-        recipe(
-            package,
-            manager,
-            "node-tap",
-            "tap run --reporter=tap | tee tap.tap",
-            "tap.tap",
-        )
+    recipe: |repository, folder| {
+        let test = "tap run --reporter=tap | tee tap.tap";
+        node_recipe(repository, folder, Recipe::new("node-tap", test, "tap.tap"))
     },
-    wrote: |reading| reading.report.dialect == Dialect::NodeTap,
+    wrote: |reading, _| reading.report.dialect == Dialect::NodeTap,
     // The `file` of a failure is where the assertion is, which may be a helper.
     place: |reading, case| {
-        let report = reading.report;
-        let outermost =
-            (report.dialect == Dialect::NodeTap).then(|| report.ancestry(case.suite).last())??;
-        reading.place_by_path(
-            report.suite_name(outermost),
-            "its outermost suite, which is a path",
-        )
+        let outermost = reading.report.ancestry(case.suite).last()?;
+        let path = reading.report.suite_name(outermost);
+        reading.place_by_path(path, "its outermost suite, which is a path")
     },
-    title_search: in_tap,
-    ..JsRunner::PLAIN
+    title_search: TitleSearch::in_tap,
+    ..UNDER_NODE
 };
 
 /// Its JUnit gives the file, and a suite for each `describe`.
-pub static BUN: JsRunner = JsRunner {
-    imports: &["bun:test"],
-    script: &["bun", "test"],
-    kept_options: &["--preload=", "--timeout="],
-    rerun: |run| {
+pub static BUN: TestRunner = TestRunner {
+    owns: |repository, file| frameworks::BUN.owns(repository, file),
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::BUN, test)?;
         let options = &["--reporter=junit", "--reporter-outfile={report}"];
+        let command = run.program("bun test", Reporting::to_path(options));
+        let pattern = run.titles.as_ref().map(TitleFilter::full_names);
         // Without `./`, bun takes a path as a piece of any file's.
-        let command = run
-            .program("bun test", Reporting::to_path(options))
-            .on(format!("./{}", run.file));
-        command.matching(DASH_T, run.pattern(TitleFilter::full_names))
+        let path = format!("./{}", run.file);
+        Some(command.on(path).matching(DASH_T, pattern))
     },
     reports_the_unselected_as_skipped: true,
-    recipe: |package, manager| {
+    recipe: |repository, folder| {
+        let manager = NodeManager::of(repository, folder);
         let test = "bun test --reporter=junit --reporter-outfile=junit.xml";
-        let bun = NodeManager::installing("bun")
-            .into_iter()
-            .filter(|_| !manager.is_bun());
-        Some(
-            Recipe::new("bun test", &package.folder, test, "junit.xml")
-                .after(manager.setup())
-                .after(bun),
-        )
+        let recipe = Recipe::new("bun test", test, "junit.xml").after(manager.setup());
+        let bun = NodeManager::installing("bun").into_iter();
+        Some(recipe.after(bun.filter(|_| !manager.is_bun())))
     },
-    runtime: "bun",
-    ..JsRunner::PLAIN
+    toolchain: Some(Toolchain::version_of("bun")),
+    ..UNDER_NODE
 };
 
 /// Its JUnit gives the file of the `Deno.test` call as the class.
-pub static DENO: JsRunner = JsRunner {
-    imports: &["@std/testing/bdd", "jsr:@std/testing/bdd"],
-    configurations: &["deno.json"],
-    script: &["deno", "test"],
-    ownership: |repository, file, by_signs| match repository.text(file).contains("Deno.test") {
-        true => Ownership::Certain,
-        false => by_signs,
+pub static DENO: TestRunner = TestRunner {
+    owns: |repository, file| match repository.text(file).contains("Deno.test") {
+        true => Some(Ownership::Certain),
+        false => frameworks::DENO.owns(repository, file),
     },
-    rerun: |run| {
-        let command = TestCommand::new(&deno_test(run.package));
-        let command = command.reporting(Reporting::to_path(&["--junit-path={report}"]));
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::DENO, test)?;
+        let reporting = Reporting::to_path(&["--junit-path={report}"]);
+        let command = run.command(&deno_test(&run.package)).reporting(reporting);
         // A filter sees tests and not their steps.
-        let filter = FilterOption::new("--filter /{}/", "|").before_targets();
-        command.on(run.path()).matching(
-            filter,
-            run.filter.as_ref().and_then(TitleFilter::outermost_titles),
-        )
+        Some(run.by_outermost_titles(command, "--filter /{}/"))
     },
-    recipe: |package, _| {
-        let test = format!("{} --junit-path=junit.xml", deno_test(package));
-        let recipe = Recipe::new("deno test", &package.folder, test, "junit.xml");
-        Some(recipe.after(NodeManager::installing("deno")))
+    recipe: |repository, folder| {
+        let program = deno_test(&JsProject::at(repository, folder));
+        let test = format!("{program} --junit-path=junit.xml");
+        Some(Recipe::new("deno test", test, "junit.xml").after(NodeManager::installing("deno")))
     },
-    title_search: in_tap,
-    runtime: "deno",
-    ..JsRunner::PLAIN
+    title_search: TitleSearch::in_tap,
+    toolchain: Some(Toolchain::version_of("deno")),
+    ..UNDER_NODE
 };
 
 /// With the permissions that the project's own `test` task gives, and no others.
 fn deno_test(package: &JsProject) -> String {
     let option = pattern!(r"^(-[AERNSWP]+|--(allow|deny|unstable)[A-Za-z0-9=,./:_-]*|--no-check)$");
-    let script = package
-        .deno_test_task
-        .as_deref()
-        .unwrap_or(package.test_script());
-    let options = script.split(' ').filter(|word| option.is_match(word));
-    Vec::from_iter(["deno test"].into_iter().chain(options)).join(" ")
+    let task = package.deno_test_task.as_deref();
+    let words = task.unwrap_or(package.test_script()).split(' ');
+    let options = words.filter(|word| option.is_match(word));
+    ["deno test"].into_iter().chain(options).join(" ")
 }
 
 /// Its reports give the file, in JUnit from a `testDir` that is not recorded.
-pub static PLAYWRIGHT: JsRunner = JsRunner {
-    imports: &["@playwright/test", "playwright/test"],
-    packages: &["@playwright/test"],
-    configurations: &["playwright.config."],
-    script: &["playwright"],
+pub static PLAYWRIGHT: TestRunner = TestRunner {
     // Its tests often import `test` from a file of fixtures.
-    ownership: |repository, file, by_signs| {
-        let is_in_its_folder = PLAYWRIGHT.project(repository, file).is_some_and(|project| {
+    owns: |repository, file| {
+        let project = frameworks::PLAYWRIGHT.project(repository, file);
+        let is_in_its_folder = project.is_some_and(|project| {
             let folder = repository.per_name(&project.folder, playwright_folder);
             Option::as_ref(&folder).is_some_and(|folder| file.within(folder.as_str()).is_some())
         });
-        if is_in_its_folder {
-            by_signs.max(Ownership::Folder)
-        } else {
-            by_signs
-        }
+        let by_signs = frameworks::PLAYWRIGHT.owns(repository, file);
+        by_signs.max(is_in_its_folder.then_some(Ownership::Folder))
     },
-    kept_options: &["--config=", "-c="],
-    rerun: |run| {
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::PLAYWRIGHT, test)?;
         let reporting = Reporting::to_path(&["--reporter=line,json", "--output={report}.output"])
             .with_variable("PLAYWRIGHT_JSON_OUTPUT_FILE", REPORT);
         // It takes a file as a pattern, and tries `--grep` on the project, file, titles and tags.
         let command = run
             .dependency("playwright test", reporting)
             .on(format!("/{}$", literal(run.file)));
-        command.matching(GREP, run.pattern(TitleFilter::titles_anywhere))
+        Some(command.matching(GREP, run.titles.as_ref().map(TitleFilter::titles_anywhere)))
     },
-    recipe: |package, manager| {
+    recipe: |repository, folder| {
+        let manager = NodeManager::of(repository, folder);
         let playwright = manager.exec("playwright");
         let test = format!(
             "PLAYWRIGHT_JSON_OUTPUT_FILE=playwright.json {playwright} test --reporter=list,json"
         );
-        let recipe = Recipe::new("Playwright", &package.folder, test, "playwright.json");
-        Some(
-            recipe
-                .after(manager.setup())
-                .after([format!("{playwright} install --with-deps")]),
-        )
+        let recipe = Recipe::new("Playwright", test, "playwright.json").after(manager.setup());
+        Some(recipe.after([format!("{playwright} install --with-deps")]))
     },
-    ..JsRunner::PLAIN
+    ..UNDER_NODE
 };
 
 /// The `testDir` of a project's configuration, unless that is the whole project.
 fn playwright_folder(repository: &RunnerView<'_>, project: &str) -> Option<RepoPath> {
-    let text = repository.text(PLAYWRIGHT.configuration(&JsProject::at(repository, project))?);
+    let package = JsProject::at(repository, project);
+    let text = repository.text(frameworks::PLAYWRIGHT.configuration(&package)?);
     let setting = pattern!(r#"\btestDir:\s*['"`]([^'"`]+)['"`]"#).captures(&text)?;
     RepoPath::joined(project, &setting[1]).filter(|folder| folder.as_str() != project)
 }
 
 /// It writes a report for each spec, which gives the file.
-pub static CYPRESS: JsRunner = JsRunner {
-    packages: &["cypress"],
-    configurations: &["cypress.config."],
-    script: &["cypress"],
-    ownership: |_, file, _| match pattern!(r"\.cy\.[a-z]+$|(^|/)cypress/").is_match(file.as_str()) {
-        true => Ownership::Certain,
-        false => Ownership::Possible,
+pub static CYPRESS: TestRunner = TestRunner {
+    owns: |_, file| match pattern!(r"\.cy\.[a-z]+$|(^|/)cypress/").is_match(file.as_str()) {
+        true => Some(Ownership::Certain),
+        false => Some(Ownership::Possible),
     },
     // Without a plugin it cannot choose a title.
-    rerun: |run| {
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::CYPRESS, test)?;
         let options = &[
             "--reporter=junit",
             "--reporter-options=mochaFile={report}/[hash].xml",
         ];
         let is_end_to_end = pattern!(r"(^|/)(e2e|integration)/").is_match(run.file);
-        let is_a_component = !is_end_to_end && run.configuration().contains("component");
+        let configuration = frameworks::CYPRESS.configuration(&run.package);
+        let is_a_component = !is_end_to_end
+            && configuration.is_some_and(|file| test.repository.text(file).contains("component"));
         let command = run.dependency("cypress run", Reporting::to_path(options));
         let command = command.arguments(is_a_component.then_some("--component"));
-        command.matching(FilterOption::new("--spec={}", ","), [run.file.into()])
+        Some(command.matching(FilterOption::new("--spec={}", ","), [run.file.into()]))
     },
-    recipe: |package, manager| {
+    recipe: |repository, folder| {
         let test = "cypress run --reporter junit --reporter-options 'mochaFile=cypress-[hash].xml'";
-        recipe(package, manager, "Cypress", test, "cypress-*.xml")
+        let recipe = Recipe::new("Cypress", test, "cypress-*.xml");
+        node_recipe(repository, folder, recipe)
     },
-    ..JsRunner::PLAIN
+    ..UNDER_NODE
 };
 
 /// For a file whose runner is not known, the project's `test` script is the best guess.
-pub static TEST_SCRIPT: JsRunner = JsRunner {
-    ownership: |_, _, _| Ownership::Usual,
-    ..JsRunner::PLAIN
+pub static TEST_SCRIPT: TestRunner = TestRunner {
+    rerun: |test| {
+        let run = JsLaunch::new(&frameworks::UNKNOWN, test)?;
+        Some(run.command(run.manager.test_script()).on(run.path()))
+    },
+    ..UNDER_NODE
 };
-
-fn in_tap(reading: &ReportContext<'_>, _: &ReportCase<'_>) -> Option<TitleSearch> {
-    (reading.report.dialect == Dialect::Tap).then_some(TitleSearch::TAP)
-}
-
-/// Installs the project and runs `test`, which starts with a dependency's program.
-fn recipe(
-    package: &JsProject,
-    manager: &NodeManager,
-    name: &'static str,
-    test: &str,
-    reports: &'static str,
-) -> Option<Recipe> {
-    Some(Recipe::new(name, &package.folder, manager.exec(test), reports).after(manager.setup()))
-}

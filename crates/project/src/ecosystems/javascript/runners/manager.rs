@@ -5,7 +5,7 @@ use std::sync::Arc;
 use claimgate_model::evidence::{RepoPath, text::pattern};
 
 use super::package::JsProject;
-use crate::runner::RunnerView;
+use crate::runner::{Recipe, RunnerView};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum NodeTool {
@@ -68,11 +68,7 @@ impl NodeManager {
 
     fn by_lock_file(repository: &RunnerView<'_>, folder: &str) -> Option<Self> {
         let has = |name| repository.has(folder, name);
-        let text = |name| {
-            repository
-                .file_in(folder, name)
-                .map(|file| repository.text(file))
-        };
+        let text = |name| Some(repository.text(repository.file_in(folder, name)?));
         let (tool, version) = if has("package-lock.json") || has("npm-shrinkwrap.json") {
             (NodeTool::Npm, "")
         } else if let Some(lock) = text("pnpm-lock.yaml") {
@@ -130,12 +126,8 @@ impl NodeManager {
             NodeTool::Bun => ("bun", "bun install", " --frozen-lockfile"),
         };
         let mut lines = Self::installing(&format!("{package}@{}", self.version));
-        let option = if self.has_a_lock_file {
-            when_locked
-        } else {
-            ""
-        };
-        lines.push(format!("{install}{option}"));
+        let option = self.has_a_lock_file.then_some(when_locked);
+        lines.push(format!("{install}{}", option.unwrap_or_default()));
         lines
     }
 
@@ -151,6 +143,17 @@ impl NodeManager {
             r#"echo "$RUNNER_TEMP/tools/bin" >> "$GITHUB_PATH""#.into(),
         ]
     }
+}
+
+/// Completes a recipe whose `test` starts with a dependency's program.
+pub fn node_recipe(
+    repository: &RunnerView<'_>,
+    folder: &str,
+    mut recipe: Recipe,
+) -> Option<Recipe> {
+    let manager = NodeManager::of(repository, folder);
+    recipe.test = manager.exec(&recipe.test);
+    Some(recipe.after(manager.setup()))
 }
 
 /// A major version of pnpm that takes this lock file as it is.

@@ -1,11 +1,12 @@
-//! The JavaScript runners. They name tests alike, so each is one [`JsRunner`] in `known`.
+//! The JavaScript runners. Each has its signs in `frameworks`, and its commands and reports in `known`.
 
 mod ava_paths;
-mod framework;
+mod frameworks;
 pub mod known;
+mod launch;
 mod manager;
 mod package;
 #[cfg(test)]
 mod tests;
 
-pub use self::manager::NodeManager;
+pub use self::manager::{NodeManager, node_recipe};

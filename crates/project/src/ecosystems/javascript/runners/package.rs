@@ -21,12 +21,8 @@ pub struct JsProject {
 impl JsProject {
     /// The projects around a file, nearest first.
     pub fn around(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<Arc<Self>> {
-        let is_one = |folder: &&str| {
-            CONVENTIONS
-                .manifests
-                .iter()
-                .any(|name| repository.has(folder, name))
-        };
+        let manifests = CONVENTIONS.manifests;
+        let is_one = |folder: &&str| manifests.iter().any(|name| repository.has(folder, name));
         let folders = file.folders().filter(is_one);
         folders.map(|folder| Self::at(repository, folder)).collect()
     }

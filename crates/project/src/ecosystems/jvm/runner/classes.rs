@@ -1,8 +1,9 @@
 //! Finds the file of a class, and the method behind a display name, which Gradle reports in its place.
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
-use claimgate_reports::model::ReportCase;
+use claimgate_reports::model::{Dialect, ReportCase};
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::module::JvmModule;
 use crate::{
@@ -12,13 +13,15 @@ use crate::{
 
 pub const EXTENSIONS: &[&str] = &["java", "kt", "groovy", "scala"];
 
-pub fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+pub fn recognise(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    if !matches!(reading.report.dialect, Dialect::Junit | Dialect::Testng) {
+        return None;
+    }
     let suite = reading.suite_name(case);
     let mut files = files_of_class(reading.repository, case.class);
     // Kotlin puts the task of a native or JavaScript target before the package.
-    if let Some(task) = pattern!(r"^[a-z][A-Za-z0-9]*Test\.")
-        .find(case.class)
-        .filter(|_| files.is_empty())
+    if files.is_empty()
+        && let Some(task) = pattern!(r"^[a-z][A-Za-z0-9]*Test\.").find(case.class)
     {
         files = files_of_class(reading.repository, &case.class[task.end()..]);
     }
@@ -28,8 +31,7 @@ pub fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Place
     }
     if files.len() > 1 {
         let fit = |file: &RepoPath| JvmModule::of(reading.repository, file).fit(reading);
-        let best = files.iter().map(fit).max();
-        files.retain(|file| Some(fit(file)) == best);
+        files = files.into_iter().max_set_by_key(fit);
     }
     let found = Placement::among(files, "its class, in its package", SET_A_ROOT).found()?;
     Some(found.for_whole_class())
@@ -38,11 +40,7 @@ pub fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Place
 fn files_of_class(repository: &RunnerView<'_>, nested_class: &str) -> Vec<RepoPath> {
     let class = nested_class.split('$').next().unwrap_or_default();
     let stem = class.rsplit('.').next().unwrap_or_default();
-    let mut files = repository
-        .once(by_stem)
-        .get(stem)
-        .cloned()
-        .unwrap_or_default();
+    let mut files = repository.look_up(by_stem, stem);
     files.retain(|file| {
         repository
             .per_file(file, classes)
@@ -50,14 +48,7 @@ fn files_of_class(repository: &RunnerView<'_>, nested_class: &str) -> Vec<RepoPa
             .any(|own| own == class)
     });
     if files.is_empty() {
-        files.extend(
-            repository
-                .once(by_class)
-                .get(class)
-                .into_iter()
-                .flatten()
-                .cloned(),
-        );
+        files = repository.look_up(by_class, class);
     }
     files
 }
@@ -113,6 +104,7 @@ impl JvmMethods {
         let outline = repository.outline(file);
         let mut methods = Self::default();
         for (_, test) in outline.tests() {
+            methods.names.insert(test.name.clone());
             if let Some(shown) = &test.display_name {
                 let namesakes = methods.by_display_name.entry(shown.trim().into());
                 namesakes.or_default().push(test.name.clone());
@@ -122,16 +114,11 @@ impl JvmMethods {
                 alike.push(test.name.clone());
             }
         }
-        for (_, test) in outline.tests() {
-            methods.by_display_name.remove(&test.name);
-            methods.names.insert(test.name.clone());
-        }
+        let names = &methods.names;
+        (methods.by_display_name).retain(|shown, _| !names.contains(shown));
         // An instance may then be of a method that another file declares.
-        if outline
-            .definitions
-            .iter()
-            .any(|one| one.has(Mark::Inherits))
-        {
+        let mut definitions = outline.definitions.iter();
+        if definitions.any(|one| one.has(Mark::Inherits)) {
             methods.by_instance.clear();
         }
         methods

@@ -4,105 +4,59 @@ mod classes;
 mod module;
 mod rerun;
 
-use claimgate_model::evidence::{RepoPath, command::TestCommand};
-use claimgate_reports::model::{Dialect, ReportCase};
+use claimgate_reports::model::ReportCase;
 
 use self::{classes::JvmMethods, module::JvmBuildTool};
 use crate::runner::{
-    CaseName, CaseNaming, NameSegment, Ownership, PlacedCase, Placement, Recipe, ReportContext,
-    RunnerView, TestRunner, Toolchain,
+    CaseName, CaseNaming, NameSegment, NameStyle, PlacedCase, Recipe, RunnerView, TestRunner,
+    Toolchain,
 };
 
-pub struct JvmRunner;
+pub static JUNIT: TestRunner = TestRunner {
+    extensions: classes::EXTENSIONS,
+    manifests: super::project::BUILD_FILES,
+    rerun: |test| Some(rerun::command(test.repository, test.file, test.case)),
+    recognise: classes::recognise,
+    naming: CaseNaming::new(name, NameStyle::CLASSES)
+        .with_selector(|_, _, case| case.trim_end_matches("()").into()),
+    recipe,
+    toolchain: Some(Toolchain::version_of("java")),
+    ..TestRunner::PLAIN
+};
 
-impl TestRunner for JvmRunner {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Usual.of(file, classes::EXTENSIONS)
+fn recipe(repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+    if repository.has(folder, "pom.xml") {
+        let maven = JvmBuildTool::Maven.program(repository, folder);
+        let test = format!("{maven} --batch-mode --fail-at-end test");
+        let reports = "**/target/surefire-reports/TEST-*.xml";
+        return Some(Recipe::new("Maven", test, reports));
     }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        Some(rerun::command(repository, file, case))
-    }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        if !matches!(reading.report.dialect, Dialect::Junit | Dialect::Testng) {
-            return None;
-        }
-        classes::place(reading, case)
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        self
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        super::project::BUILD_FILES
-    }
-
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        if repository.has(folder, "pom.xml") {
-            let test = format!(
-                "{} --batch-mode --fail-at-end test",
-                JvmBuildTool::Maven.program(repository, folder)
-            );
-            return Some(Recipe::new(
-                "Maven",
-                folder,
-                test,
-                "**/target/surefire-reports/TEST-*.xml",
-            ));
-        }
-        let mut files = repository.files_under(folder);
-        let is_multiplatform = files.any(|file| file.as_str().contains("src/commonTest/"));
-        let task = if is_multiplatform { "allTests" } else { "test" };
-        let test = format!(
-            "{} {task} --continue",
-            JvmBuildTool::Gradle.program(repository, folder)
-        );
-        Some(Recipe::new(
-            "Gradle",
-            folder,
-            test,
-            "**/build/test-results/*/*.xml",
-        ))
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(Toolchain::version_of("java"))
-    }
+    let mut files = repository.files_under(folder);
+    let is_multiplatform = files.any(|file| file.as_str().contains("src/commonTest/"));
+    let task = if is_multiplatform { "allTests" } else { "test" };
+    let gradle = JvmBuildTool::Gradle.program(repository, folder);
+    let test = format!("{gradle} {task} --continue");
+    Some(Recipe::new("Gradle", test, "**/build/test-results/*/*.xml"))
 }
 
-impl CaseNaming for JvmRunner {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let case = &placed.case;
-        let nested_class = case.class.rsplit('.').next().unwrap_or_default();
-        let classes = nested_class.split('$').map(NameSegment::plain);
-        if stands_for_the_class(case) {
-            return CaseName::of(classes).whole_if(true);
-        }
-        let methods = repository.per_file(placed.file, JvmMethods::read);
-        let name = case.name.strip_suffix("()").unwrap_or(case.name);
-        let method = match (methods.behind(case.name), methods.starting(name)) {
-            (Some(method), _) => NameSegment::new(method.to_owned(), case.name),
-            (None, Some(method)) => NameSegment::new(method, name),
-            // Gradle names a parametrised instance `[1] value`, without its method.
-            _ if name.starts_with('[') => NameSegment::new("[…]", name),
-            _ => NameSegment::with_parameters(name, &['(', '{', '[']),
-        };
-        CaseName {
-            is_uncertain: method.base == "[…]",
-            ..CaseName::of(classes.chain([method]))
-        }
+fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let case = &placed.case;
+    let nested_class = case.class.rsplit('.').next().unwrap_or_default();
+    let classes = nested_class.split('$').map(NameSegment::plain);
+    if stands_for_the_class(case) {
+        return CaseName::of(classes).whole_if(true);
     }
-
-    fn selector(&self, _: &RunnerView<'_>, _: &RepoPath, case: &str) -> String {
-        case.trim_end_matches("()").into()
-    }
+    let methods = repository.per_file(placed.file, JvmMethods::read);
+    let name = case.name.strip_suffix("()").unwrap_or(case.name);
+    let method = match (methods.behind(case.name), methods.starting(name)) {
+        (Some(method), _) => NameSegment::new(method.to_owned(), case.name),
+        (None, Some(method)) => NameSegment::new(method, name),
+        // Gradle names a parametrised instance `[1] value`, without its method.
+        _ if name.starts_with('[') => NameSegment::new("[…]", name),
+        _ => NameSegment::with_parameters(name, &['(', '{', '[']),
+    };
+    let is_uncertain = method.base == "[…]";
+    CaseName::of(classes.chain([method])).uncertain_if(is_uncertain)
 }
 
 /// A disabled class, or one whose hook failed.

@@ -68,11 +68,8 @@ impl<'a> JvmModule<'a> {
 
     /// Neither tool can be told on the command line where to write.
     pub fn reports(&self, glob: &str) -> ReportPlace {
-        ReportPlace::InCheckout(
-            format!("{}/{glob}", self.folder)
-                .trim_start_matches('/')
-                .into(),
-        )
+        let path = format!("{}/{glob}", self.folder);
+        ReportPlace::InCheckout(path.trim_start_matches('/').into())
     }
 
     /// `None` for the module at the top.
@@ -107,7 +104,7 @@ impl<'a> JvmModule<'a> {
         let is_multiplatform = || {
             let common = ["src/commonMain", "src/commonTest"].into_iter();
             let mut folders = common.filter_map(|set| RepoPath::joined(self.folder, set));
-            folders.any(|folder| repository.files_under(folder.as_str()).next().is_some())
+            folders.any(|folder| repository.is_folder(folder.as_str()))
         };
         let is_android = || {
             let mut builds = BUILD_FILES

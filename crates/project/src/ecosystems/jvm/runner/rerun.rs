@@ -67,34 +67,25 @@ struct JvmFilter {
 impl JvmFilter {
     fn new(repository: &RunnerView<'_>, file: &RepoPath, case: Option<&str>) -> Self {
         let outline = repository.outline(file);
-        let groups = || {
-            outline
-                .definitions
-                .iter()
-                .filter(|one| one.kind == Kind::Group)
+        let is_a_group = |name: &str| {
+            let mut definitions = outline.definitions.iter();
+            definitions.any(|one| one.kind == Kind::Group && one.name == name)
         };
-        let top_level = repository.per_file(file, classes);
-        let last = case.map(|case| last_name(repository, file, case));
-        let own_name = |class: &String| class.rsplit('.').next() == last.as_deref();
-        let (mut classes, method) = match &last {
-            Some(_) if top_level.iter().any(own_name) => (
-                top_level
-                    .iter()
-                    .filter(|class| own_name(class))
-                    .cloned()
-                    .collect(),
-                None,
-            ),
-            Some(nested) if groups().any(|group| group.name == *nested) => {
-                let inside = |outer| [format!("{outer}${nested}"), format!("{outer}$*${nested}")];
-                (top_level.iter().flat_map(inside).collect(), None)
+        let mut classes = repository.per_file(file, classes).to_vec();
+        let mut method = None;
+        if let Some(last) = case.map(|case| last_name(repository, file, case)) {
+            let is_named = |class: &String| class.rsplit('.').next() == Some(&last);
+            if classes.iter().any(is_named) {
+                classes.retain(is_named);
+            } else if is_a_group(&last) {
+                let inside = |outer| [format!("{outer}${last}"), format!("{outer}$*${last}")];
+                classes = classes.iter().flat_map(inside).collect();
+            } else {
+                method = Some(last);
             }
-            _ => (top_level.to_vec(), last.clone()),
-        };
-        if outline
-            .tests()
-            .any(|(position, _)| outline.path(position).len() > 2)
-        {
+        }
+        let mut tests = outline.tests();
+        if tests.any(|(position, _)| outline.path(position).len() > 2) {
             let nested = Vec::from_iter(classes.iter().map(|outer| format!("{outer}$*")));
             classes.extend(nested);
         }

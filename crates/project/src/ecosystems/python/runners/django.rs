@@ -1,72 +1,43 @@
 //! Django's own test command, which is unittest with the project's settings.
 
-use claimgate_model::evidence::{
-    RepoPath,
-    command::{TestCommand, path_argument},
-};
+use claimgate_model::evidence::{RepoPath, command::path_argument};
 
 use super::{
-    ByFunction, MANIFESTS, PYTHON, PythonProject,
-    unittest::{REPORTER, Unittest, label},
+    PythonProject, UNDER_PYTHON, python_recipe,
+    unittest::{self, REPORTER, label, python_with_a_report},
 };
-use crate::runner::{CaseNaming, Ownership, Recipe, RunnerView, TestRunner, Toolchain};
+use crate::runner::{Recipe, RunnerView, TestRunner};
 
 const SCRIPT: &str = "manage.py";
 
-pub struct Django;
-
-impl TestRunner for Django {
-    fn owns(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Certain.of(file, &["py"])?;
+pub static DJANGO: TestRunner = TestRunner {
+    owns: |repository, file| {
         site_of(repository, file)?;
-        Unittest.owns(repository, file)
-    }
+        unittest::owns(repository, file)
+    },
+    rerun: |test| {
+        let site = site_of(test.repository, test.file)?;
+        let command = python_with_a_report(&PythonProject::at(test.repository, site));
+        Some(command.arguments([SCRIPT, "test"]).on(label(test, site)?))
+    },
+    recipe,
+    ..UNDER_PYTHON
+};
 
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let site = site_of(repository, file)?;
-        let command = super::unittest::python_with_a_report(&PythonProject::at(repository, site));
-        Some(
-            command
-                .arguments([SCRIPT, "test"])
-                .on(label(file, site, case)?),
-        )
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        &ByFunction
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &MANIFESTS
-    }
-
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        let project = PythonProject::at(repository, folder);
-        let scripts = repository
-            .files_under(folder)
-            .filter(|file| file.name() == SCRIPT);
-        let script = scripts
-            .min_by_key(|file| file.as_str().len())?
-            .within(folder)?;
-        let site = script.rsplit_once('/').map_or(".", |(site, _)| site);
-        let test = format!(
-            "{} {} test {} --testrunner xmlrunner.extra.djangotestrunner.XMLTestRunner",
-            project.python(&[REPORTER]),
-            path_argument(script),
-            path_argument(site)
-        );
-        let recipe = Recipe::new("Django", folder, test, "TEST-*.xml");
-        Some(recipe.after(project.setup(repository, &[REPORTER])))
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(PYTHON)
-    }
+fn recipe(repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+    let script = repository
+        .files_under(folder)
+        .filter(|file| file.name() == SCRIPT)
+        .min_by_key(|file| file.as_str().len())?
+        .within(folder)?;
+    let site = script.rsplit_once('/').map_or(".", |(site, _)| site);
+    let arguments = format!(
+        "{} test {} --testrunner xmlrunner.extra.djangotestrunner.XMLTestRunner",
+        path_argument(script),
+        path_argument(site)
+    );
+    let recipe = Recipe::new("Django", arguments, "TEST-*.xml");
+    Some(python_recipe(repository, folder, REPORTER, recipe))
 }
 
 /// The folder of the nearest `manage.py`, if that is Django's.

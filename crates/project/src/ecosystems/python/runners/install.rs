@@ -1,15 +1,27 @@
 //! The steps that install a Python project on a fresh machine.
 
 use claimgate_model::evidence::{command::quoted, text::pattern};
+use itertools::Itertools;
 
-use super::project::{PythonManager, PythonProject};
-use crate::runner::RunnerView;
+use super::project::{PythonManager, PythonProject, strings};
+use crate::runner::{Recipe, RunnerView};
 
 const USUAL_LISTS: [&str; 4] = ["test", "tests", "testing", "dev"];
 
+/// Completes a recipe whose `test` is the arguments of a Python that can import the package `tool`.
+pub fn python_recipe(
+    repository: &RunnerView<'_>,
+    folder: &str,
+    tool: &str,
+    mut recipe: Recipe,
+) -> Recipe {
+    let project = PythonProject::at(repository, folder);
+    recipe.test = format!("{} {}", project.python(Some(tool)), recipe.test);
+    recipe.after(project.setup(repository, tool))
+}
+
 impl PythonProject {
-    /// The lines after which `self.python(tools)` can import the project and these packages.
-    pub fn setup(&self, repository: &RunnerView<'_>, tools: &[&str]) -> Vec<String> {
+    fn setup(&self, repository: &RunnerView<'_>, tool: &str) -> Vec<String> {
         match self.manager {
             PythonManager::Uv => vec![
                 "pipx install uv".into(),
@@ -18,10 +30,10 @@ impl PythonProject {
             PythonManager::Poetry => vec![
                 "pipx install poetry".into(),
                 "poetry install --all-groups --all-extras".into(),
-                format!("poetry run python -m pip install {}", tools.join(" ")),
+                format!("poetry run python -m pip install {tool}"),
             ],
             PythonManager::Pip => {
-                let packages = self.pip_arguments(repository, tools).join(" ");
+                let packages = self.pip_arguments(repository, tool);
                 vec![
                     r#"python3 -m venv "$RUNNER_TEMP/venv""#.into(),
                     format!(r#""$RUNNER_TEMP/venv/bin/pip" install {packages}"#),
@@ -31,9 +43,9 @@ impl PythonProject {
         }
     }
 
-    /// The tools, the test dependencies wherever projects list them, and the project itself.
-    fn pip_arguments(&self, repository: &RunnerView<'_>, tools: &[&str]) -> Vec<String> {
-        let mut words = Vec::from_iter(tools.iter().map(|tool| tool.to_string()));
+    /// The tool, the test dependencies wherever projects list them, and the project itself.
+    fn pip_arguments(&self, repository: &RunnerView<'_>, tool: &str) -> String {
+        let mut words = vec![tool.to_owned()];
         words.extend(self.requirement_files(repository));
         if let Some(group) = self.list_for_tests(&["dependency-groups"]) {
             words.extend(self.requirements(&["dependency-groups", group]));
@@ -48,9 +60,7 @@ impl PythonProject {
                 words.extend(self.requirements(&["project", "optional-dependencies", extra]));
             }
         }
-        let mut seen = foldhash::HashSet::default();
-        words.retain(|word| seen.insert(word.clone()));
-        words
+        words.iter().unique().join(" ")
     }
 
     fn requirement_files(&self, repository: &RunnerView<'_>) -> Vec<String> {
@@ -75,8 +85,7 @@ impl PythonProject {
 
     /// A list of the manifest, as words of a command.
     fn requirements(&self, keys: &[&str]) -> Vec<String> {
-        let list = self.get(keys).and_then(toml::Value::as_array);
-        let requirements = list.into_iter().flatten().filter_map(toml::Value::as_str);
+        let requirements = self.get(keys).into_iter().flat_map(strings);
         // A workflow would expand `${{`, and a line break would end the command.
         requirements
             .filter(|text| !text.contains(['$', '\n', '\r']) && !text.starts_with('-'))

@@ -10,12 +10,17 @@ pub mod pytest_bdd;
 mod roots;
 pub mod unittest;
 
-pub use self::{
-    naming::{ByFunction, function_of, is_a_function_of},
-    project::{MANIFESTS, PythonProject, above},
-    roots::{place_if_borne_out, place_own_case},
-};
-use crate::runner::Toolchain;
+pub use self::{install::python_recipe, project::PythonProject};
+use self::{naming::BY_FUNCTION, project::MANIFESTS};
+use crate::runner::{TestRunner, Toolchain};
 
-pub const PYTHON: Toolchain =
-    Toolchain::version_of(if cfg!(windows) { "python" } else { "python3" });
+/// Also for the runners of other kinds of file, such as behave.
+pub const UNDER_PYTHON: TestRunner = TestRunner {
+    extensions: &["py"],
+    manifests: MANIFESTS,
+    naming: BY_FUNCTION,
+    toolchain: Some(Toolchain::version_of(PYTHON)),
+    ..TestRunner::PLAIN
+};
+
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };

@@ -10,51 +10,43 @@ use crate::runner::{
     CaseName, CaseNaming, NameSegment, NameStyle, PathNames, PlacedCase, RunnerView,
 };
 
-pub struct ByFunction;
+pub const BY_FUNCTION: CaseNaming = CaseNaming {
+    selector,
+    most_tests: |repository, file| {
+        let definition = pattern!(r"def[\s\\]+(test|runTest)");
+        Some(definition.find_iter(&repository.text(file)).count())
+    },
+    ..CaseNaming::new(name, NameStyle::PATH)
+};
 
-impl CaseNaming for ByFunction {
-    fn name<'r>(&self, _: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let case = &placed.case;
-        if let Some(subject) = of_unittest(case) {
-            let classes = classes(&subject, placed).into_iter().map(str::to_owned);
-            return CaseName::of(classes.map(NameSegment::plain)).whole_if(true);
-        }
-        if stands_for_the_module(case, placed.file) {
-            return CaseName::whole_file();
-        }
-        let classes = classes(case.class, placed)
-            .into_iter()
-            .map(NameSegment::plain);
-        let own = NameSegment::with_parameters(without_xdist_group(case.name), &['[', '(']);
-        CaseName::of(classes.chain([own])).whole_if(is_an_uncollected_class(case))
+fn name<'r>(_: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let case = &placed.case;
+    if let Some(subject) = of_unittest(case) {
+        let classes = classes(&subject, placed).into_iter().map(str::to_owned);
+        return CaseName::plain(classes).whole_if(true);
     }
+    if stands_for_the_module(case, placed.file) {
+        return CaseName::whole_file();
+    }
+    let classes = classes(case.class, placed).into_iter();
+    let own = NameSegment::with_parameters(without_xdist_group(case.name), &['[', '(']);
+    let parts = classes.map(NameSegment::plain).chain([own]);
+    CaseName::of(parts).whole_if(is_an_uncollected_class(case))
+}
 
-    fn style(&self) -> NameStyle {
-        NameStyle::PATH
+fn selector(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
+    let name = case.split(['[', '(']).next().unwrap_or(case).trim_end();
+    let parameters = &case[name.len()..];
+    let mut selector = match is_a_function_of(repository, file, name) {
+        true => name.into(),
+        false => PathNames::of(repository, file).completed(name),
+    };
+    if parameters.starts_with('[') {
+        selector.extend(parameters.chars().map(escaped));
+    } else {
+        selector += parameters;
     }
-
-    fn most_tests(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<usize> {
-        Some(
-            pattern!(r"def[\s\\]+(test|runTest)")
-                .find_iter(&repository.text(file))
-                .count(),
-        )
-    }
-
-    fn selector(&self, repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
-        let name = case.split(['[', '(']).next().unwrap_or(case).trim_end();
-        let parameters = &case[name.len()..];
-        let mut selector = match is_a_function_of(repository, file, name) {
-            true => name.into(),
-            false => PathNames::of(repository, file).completed(name),
-        };
-        if parameters.starts_with('[') {
-            selector.extend(parameters.chars().map(escaped));
-        } else {
-            selector += parameters;
-        }
-        selector
-    }
+    selector
 }
 
 /// Whether the module plainly defines `test_x` or `Class::test_x`. Most claims name such a test, and

@@ -1,24 +1,26 @@
 //! A Python project: its folder, and what manages its environment.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use claimgate_model::evidence::{RepoPath, command::quoted, text::pattern};
+use claimgate_model::evidence::{
+    RepoPath,
+    command::{TestCommand, quoted},
+    text::pattern,
+};
 
 use crate::ecosystems::python::project::{PYPROJECT, PYTEST_SETTINGS, toml_table};
 use crate::runner::RunnerView;
 
 /// The files that mark a folder in which tests are started.
-pub static MANIFESTS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    [
-        PYTEST_SETTINGS,
-        &["setup.py", "requirements.txt", "manage.py"],
-    ]
-    .concat()
-});
+pub const MANIFESTS: &[&str] = &{
+    let mut all = [""; PYTEST_SETTINGS.len() + 3];
+    let (settings, others) = all.split_at_mut(PYTEST_SETTINGS.len());
+    settings.copy_from_slice(PYTEST_SETTINGS);
+    others.copy_from_slice(&["setup.py", "requirements.txt", "manage.py"]);
+    all
+};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum PythonManager {
-    #[default]
     Pip,
     Uv,
     Poetry,
@@ -60,35 +62,33 @@ impl PythonProject {
         }
     }
 
-    /// The command for the project's Python, with these packages in its environment.
-    pub fn python(&self, packages: &[&str]) -> String {
-        match self.manager {
-            PythonManager::Pip => "python".into(),
-            PythonManager::Poetry => "poetry run python".into(),
-            PythonManager::Uv => {
-                let options = packages.iter().map(|package| self.uv_option(package));
-                format!("uv run{} python", String::from_iter(options))
+    /// The words that start the project's Python, with a package in its environment.
+    pub(super) fn python(&self, package: Option<&str>) -> String {
+        match (&self.manager, package) {
+            (PythonManager::Pip, _) => "python".into(),
+            (PythonManager::Poetry, _) => "poetry run python".into(),
+            (PythonManager::Uv, None) => "uv run python".into(),
+            (PythonManager::Uv, Some(package)) => {
+                format!("uv run{} python", self.uv_option(package))
             }
         }
     }
 
+    /// Starts that Python in the project's folder.
+    pub fn command(&self, package: &str) -> TestCommand {
+        TestCommand::new(&self.python(Some(package))).in_folder(&self.folder)
+    }
+
     /// uv installs the dependencies and the `dev` group by itself, and the rest when it is asked.
     fn uv_option(&self, package: &str) -> String {
-        let lists = |list: &toml::Value| {
-            let entries = list.as_array().into_iter().flatten();
-            let mut requirements = entries.filter_map(toml::Value::as_str);
-            requirements.any(|requirement| requires(requirement, package))
-        };
+        let lists = |list: &toml::Value| strings(list).any(|listed| requires(listed, package));
         let by_default: [&[&str]; 3] = [
             &["project", "dependencies"],
             &["dependency-groups", "dev"],
             &["tool", "uv", "dev-dependencies"],
         ];
-        if by_default
-            .iter()
-            .filter_map(|keys| self.get(keys))
-            .any(lists)
-        {
+        let mut installed = by_default.iter().filter_map(|keys| self.get(keys));
+        if installed.any(lists) {
             return String::new();
         }
         let listing = |keys: &[&str]| {
@@ -113,6 +113,11 @@ impl PythonProject {
     }
 }
 
+pub(super) fn strings(list: &toml::Value) -> impl Iterator<Item = &str> {
+    let entries = list.as_array().into_iter().flatten();
+    entries.filter_map(toml::Value::as_str)
+}
+
 /// Whether a requirement is for a package, or for a plugin that is named after it and needs it.
 fn requires(requirement: &str, package: &str) -> bool {
     let rest = requirement.to_ascii_lowercase().replace('_', "-");
@@ -125,7 +130,7 @@ fn is_a_name(text: &str) -> bool {
 }
 
 fn nearest_folder(repository: &RunnerView<'_>, folder: &str) -> String {
-    let manifests = above(repository, folder, &MANIFESTS).into_iter();
+    let manifests = above(repository, folder, MANIFESTS).into_iter();
     let mut folders = manifests.map(RepoPath::folder);
     let nearest = folders.find(|folder| !pattern!(r"(^|/)tests?(/|$)").is_match(folder));
     nearest.unwrap_or_default().into()

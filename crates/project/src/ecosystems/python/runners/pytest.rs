@@ -5,87 +5,52 @@ use claimgate_model::evidence::{
     command::{Reporting, TestCommand, plain_path},
     text::pattern,
 };
-use claimgate_reports::model::{Dialect, ReportCase};
+use claimgate_reports::model::Dialect;
 
-use super::{ByFunction, MANIFESTS, PYTHON, PythonProject};
-use crate::ecosystems::python::project::PYTEST_SETTINGS;
+use super::{
+    PythonProject, UNDER_PYTHON,
+    naming::{function_of, is_a_function_of},
+    project::above,
+    python_recipe,
+    roots::{place_if_borne_out, place_own_case},
+};
 use crate::{
-    ecosystems::python::runners as python,
-    runner::{
-        CaseNaming, Ownership, PathNames, Placement, Recipe, ReportContext, RunnerView, TestRunner,
-        Toolchain,
-    },
+    ecosystems::python::project::PYTEST_SETTINGS,
+    runner::{PathNames, Recipe, RunnerView, TestRunner, WantedTest},
 };
 
-pub struct Pytest;
-
-impl TestRunner for Pytest {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Usual.of(file, &["py"])
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let Some(case) = case else {
-            return command(repository, file, &[]);
-        };
-        // A unittest subtest cannot be run alone.
-        let function = python::function_of(case);
-        let has_parameters = case[function.len()..].starts_with('[');
-        let test = if has_parameters { case } else { function };
-        let command = command(repository, file, &[test])?;
-        // One unknown name makes pytest run nothing, so it is not joined with the others.
-        Some(
-            if python::is_a_function_of(repository, file, function)
-                || PathNames::of(repository, file).contains(function)
-            {
-                command
-            } else {
-                command.apart_by(&format!("{file}::{case}"))
-            },
-        )
-    }
-
-    /// unittest-xml-reporting gives a `file`, and its cases are placed in the same way.
-    fn wrote(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> bool {
+pub static PYTEST: TestRunner = TestRunner {
+    rerun,
+    // unittest-xml-reporting gives a `file`, and its cases are placed in the same way.
+    wrote: |reading, case| {
         reading.report.dialect == Dialect::Pytest || reading.stated_file(case).ends_with(".py")
-    }
+    },
+    place: place_own_case,
+    recognise: place_if_borne_out,
+    recipe: |repository, folder| {
+        let recipe = Recipe::new("pytest", "-m pytest --junitxml=junit.xml", "junit.xml");
+        Some(python_recipe(repository, folder, "pytest", recipe))
+    },
+    ..UNDER_PYTHON
+};
 
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        if self.wrote(reading, case) {
-            python::place_own_case(reading, case)
-        } else if reading.report.dialect == Dialect::Junit {
-            python::place_if_borne_out(reading, case)
-        } else {
-            None
-        }
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        &ByFunction
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &MANIFESTS
-    }
-
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        let project = PythonProject::at(repository, folder);
-        let test = format!(
-            "{} -m pytest --junitxml=junit.xml",
-            project.python(&["pytest"])
-        );
-        let recipe = Recipe::new("pytest", folder, test, "junit.xml");
-        Some(recipe.after(project.setup(repository, &["pytest"])))
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(PYTHON)
-    }
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let (repository, file) = (test.repository, test.file);
+    let Some(case) = test.case else {
+        return command(repository, file, &[]);
+    };
+    // A unittest subtest cannot be run alone.
+    let function = function_of(case);
+    let has_parameters = case[function.len()..].starts_with('[');
+    let node = if has_parameters { case } else { function };
+    let command = command(repository, file, &[node])?;
+    let is_known = is_a_function_of(repository, file, function)
+        || PathNames::of(repository, file).contains(function);
+    // One unknown name makes pytest run nothing, so it is not joined with the others.
+    Some(match is_known {
+        true => command,
+        false => command.apart_by(&format!("{file}::{case}")),
+    })
 }
 
 /// Runs these tests of a module, or with none the whole module. A bare `pytest` would not import
@@ -102,17 +67,14 @@ pub fn command(
         nodes.push(path.into());
     }
     let settings = repository.per_name(module.folder(), PytestSettings::nearest);
-    let command = TestCommand::new(&project.python(&["pytest"]))
+    let command = project
+        .command("pytest")
         .words("-m pytest")
         .arguments(settings.measures_coverage.then_some("--no-cov"))
         .reporting(Reporting::to_path(&["--maxfail=0", "--junitxml={report}"]))
-        .in_folder(&project.folder)
         .apart_by(&settings.folder);
-    Some(
-        nodes
-            .iter()
-            .fold(command, |command, node| command.on(plain_path(node))),
-    )
+    let targets = nodes.iter().map(|node| plain_path(node));
+    Some(targets.fold(command, TestCommand::on))
 }
 
 /// The settings that apply to a folder's tests.
@@ -124,7 +86,7 @@ struct PytestSettings {
 
 impl PytestSettings {
     fn nearest(repository: &RunnerView<'_>, folder: &str) -> Self {
-        let found = python::above(repository, folder, PYTEST_SETTINGS);
+        let found = above(repository, folder, PYTEST_SETTINGS);
         let folder = found.first().map_or("", |file| file.folder());
         Self {
             folder: folder.into(),

@@ -42,7 +42,8 @@ pub fn place_own_case(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Opt
 
 /// Places a case of unknown origin, if its module defines it.
 pub fn place_if_borne_out(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-    let found = place_by_module(reading, case)?;
+    let is_plain_junit = reading.report.dialect == Dialect::Junit;
+    let found = is_plain_junit.then(|| place_by_module(reading, case))??;
     let mut candidates = found.target.candidates().iter();
     let is_borne_out = naming::of_unittest(case).is_some()
         || candidates.any(|file| holds(reading.repository, file, case));
@@ -137,10 +138,8 @@ fn modules(
 ) -> ModulesByName {
     let repository = reading.repository;
     let files = repository.once(files_by_module);
-    let (names, root) = (
-        Vec::from_iter(names.iter().map(|name| &**name)),
-        reading.root(),
-    );
+    let names = Vec::from_iter(names.iter().map(|name| &**name));
+    let root = reading.root();
     let found = repository.in_parallel(&names, |name| meanings(repository, root, &files, name));
     let by_name = HashMap::from_iter(names.into_iter().zip(found));
     let mut roots = leaders(by_name.values().flatten().map(|meaning| meaning.root));
@@ -229,8 +228,6 @@ fn may_be_a_class(repository: &RunnerView<'_>, file: &RepoPath, name: &str) -> b
     !name.starts_with(char::is_lowercase) || PathNames::of(repository, file).contains(name)
 }
 
-/// Folder names may hold dots, so slashes become dots and not the reverse.
 fn files_by_module(repository: &RunnerView<'_>) -> SuffixIndex {
-    let module = |file: &RepoPath| file.as_str().trim_end_matches(".py").replace('/', ".");
-    SuffixIndex::new(repository.files_with(&["py"]), module)
+    SuffixIndex::of_modules(repository.files_with(&["py"]), ".py")
 }

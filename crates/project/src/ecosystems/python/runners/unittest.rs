@@ -5,83 +5,61 @@ use claimgate_model::evidence::{
     command::{Reporting, TestCommand, plain_path},
     text::pattern,
 };
+use itertools::Itertools;
 
-use super::{ByFunction, MANIFESTS, PYTHON, PythonProject};
-use crate::ecosystems::python::project::PYTEST_SETTINGS;
+use super::{MANIFESTS, PythonProject, UNDER_PYTHON, naming::function_of, python_recipe};
 use crate::{
-    ecosystems::python::runners as python,
-    runner::{CaseNaming, Ownership, Recipe, RunnerView, TestRunner, Toolchain},
+    ecosystems::python::project::PYTEST_SETTINGS,
+    runner::{Ownership, Recipe, RunnerView, TestRunner, WantedTest},
 };
 
 pub const REPORTER: &str = "unittest-xml-reporting";
 
-pub struct Unittest;
+pub static UNITTEST: TestRunner = TestRunner {
+    owns,
+    rerun,
+    recipe,
+    ..UNDER_PYTHON
+};
 
-impl TestRunner for Unittest {
-    fn owns(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        let ownership = Ownership::Certain.of(file, &["py"])?;
-        if *repository.per_name(file.folder(), uses_pytest) {
-            return None;
-        }
-        let text = repository.text(file);
-        let has_classes = pattern!(r"(?m)^class .*\(.*Test").is_match(&text);
-        let needs_pytest = pattern!(r"(?m)pytest|^(async )?def test").is_match(&text);
-        (has_classes && !needs_pytest).then_some(ownership)
+pub fn owns(repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
+    if *repository.per_name(file.folder(), uses_pytest) {
+        return None;
     }
+    let text = repository.text(file);
+    let has_classes = pattern!(r"(?m)^class .*\(.*Test").is_match(&text);
+    let needs_pytest = pattern!(r"(?m)pytest|^(async )?def test").is_match(&text);
+    (has_classes && !needs_pytest).then_some(Ownership::Certain)
+}
 
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let project = PythonProject::of(repository, file);
-        let command = python_with_a_report(&project).words("-m unittest");
-        let top = top_folder(repository, file);
-        if top.len() <= project.folder.len() {
-            return Some(command.on(label(file, &project.folder, case)?));
-        }
-        // Only discovery can import from a folder that is no package.
-        let within = |folder| Some(plain_path(RepoPath::new(folder).within(&project.folder)?));
-        let (start, top) = (within(file.folder())?, within(top)?);
-        let command = command.arguments(["discover", "-s", &start, "-t", &top, "-p", file.name()]);
-        Some(
-            case.map(dotted_test)
-                .into_iter()
-                .fold(command, |command, test| {
-                    command.on_words(["-k", &format!("*.{test}"), "-k", &format!("*.{test}.*")])
-                }),
-        )
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let (repository, file) = (test.repository, test.file);
+    let project = PythonProject::of(repository, file);
+    let command = python_with_a_report(&project).words("-m unittest");
+    let top = top_folder(repository, file);
+    if top.len() <= project.folder.len() {
+        return Some(command.on(label(test, &project.folder)?));
     }
+    // Only discovery can import from a folder that is no package.
+    let within = |folder| Some(plain_path(RepoPath::new(folder).within(&project.folder)?));
+    let (start, top) = (within(file.folder())?, within(top)?);
+    let command = command.arguments(["discover", "-s", &start, "-t", &top, "-p", file.name()]);
+    Some(match test.case.map(dotted_test) {
+        Some(name) => command.on_words(["-k", &format!("*.{name}"), "-k", &format!("*.{name}.*")]),
+        None => command,
+    })
+}
 
-    fn naming(&self) -> &dyn CaseNaming {
-        &ByFunction
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &MANIFESTS
-    }
-
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        let project = PythonProject::at(repository, folder);
-        let is_no_package = |tests: &&str| {
-            let mut files = RepoPath::joined(folder, tests).into_iter();
-            files.any(|tests| repository.files_under(tests.as_str()).next().is_some())
-                && !repository.has(folder, &format!("{tests}/__init__.py"))
-        };
-        let start = ["tests", "test"].into_iter().find(is_no_package);
-        let test = format!(
-            "{} -m xmlrunner discover -s {} --output-file junit.xml",
-            project.python(&[REPORTER]),
-            start.unwrap_or(".")
-        );
-        let recipe = Recipe::new("unittest", folder, test, "junit.xml");
-        Some(recipe.after(project.setup(repository, &[REPORTER])))
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(PYTHON)
-    }
+fn recipe(repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+    let is_no_package = |tests: &&str| {
+        RepoPath::joined(folder, tests).is_some_and(|tests| repository.is_folder(tests.as_str()))
+            && !repository.has(folder, &format!("{tests}/__init__.py"))
+    };
+    let start = ["tests", "test"].into_iter().find(is_no_package);
+    let start = start.unwrap_or(".");
+    let arguments = format!("-m xmlrunner discover -s {start} --output-file junit.xml");
+    let recipe = Recipe::new("unittest", arguments, "junit.xml");
+    Some(python_recipe(repository, folder, REPORTER, recipe))
 }
 
 /// unittest has no option that writes a report, so `run` starts it through a script that does.
@@ -91,20 +69,22 @@ pub fn python_with_a_report(project: &PythonProject) -> TestCommand {
         "import os; exec(os.environ['CLAIMGATE_SCRIPT'])",
         "{report}",
     ];
-    TestCommand::new(&project.python(&[]))
+    TestCommand::new(&project.python(None))
         .reporting(Reporting::to_path(options).with_script(include_str!("unittest_junit.py")))
         .in_folder(&project.folder)
 }
 
 /// `package.module.Class.test_x`, seen from `folder`.
-pub fn label(file: &RepoPath, folder: &str, case: Option<&str>) -> Option<String> {
-    let module = file.within(folder)?.strip_suffix(".py")?.replace('/', ".");
-    let parts = [module].into_iter().chain(case.map(dotted_test));
-    Some(plain_path(&Vec::from_iter(parts).join(".")))
+pub fn label(test: &WantedTest<'_>, folder: &str) -> Option<String> {
+    let module = test.file.within(folder)?.strip_suffix(".py")?;
+    let mut parts = [module.replace('/', ".")]
+        .into_iter()
+        .chain(test.case.map(dotted_test));
+    Some(plain_path(&parts.join(".")))
 }
 
 fn dotted_test(case: &str) -> String {
-    python::function_of(case).replace("::", ".")
+    function_of(case).replace("::", ".")
 }
 
 /// The nearest folder around a module that is no package.

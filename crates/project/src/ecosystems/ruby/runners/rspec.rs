@@ -1,67 +1,38 @@
 //! RSpec. Its reports give the file, and join the titles into one name.
 
-use claimgate_model::evidence::{
-    RepoPath,
-    command::{FilterOption, Reporting, TestCommand, plain_path},
-};
+use claimgate_model::evidence::command::{FilterOption, Reporting, TestCommand};
 
-use crate::{
-    ecosystems::ruby::runners as ruby,
-    runner::{
-        CaseNaming, Ownership, Recipe, RunnerView, TestRunner, Toolchain,
-        titles::{ByTitle, TitleFilter},
-    },
-};
+use super::{SETUP, UNDER_RUBY, bundled};
+use crate::runner::{Recipe, TestRunner, WantedTest, titles::BY_TITLE};
 
-pub struct Rspec;
-
-impl TestRunner for Rspec {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Usual.of(file, &["rb"])
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let project = repository.folder_with(file, self.manifests());
-        let options = &[
-            "--no-fail-fast",
-            "--format",
-            "progress",
-            "--format",
-            "json",
-            "--out",
-            "{report}",
-        ];
-        let command = TestCommand::new(&ruby::bundled(repository, file, "rspec"))
-            .reporting(Reporting::to_path(options));
-        let pattern =
-            case.map(|case| TitleFilter::new(repository.declared(file), case).full_names());
-        let command = command
-            .on(plain_path(file.within(project)?))
-            .in_folder(project);
-        Some(command.matching(FilterOption::new("--example-matches {}", "|"), pattern))
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        &ByTitle
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &[".rspec", "Gemfile"]
-    }
-
-    fn recipe(&self, _: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+pub static RSPEC: TestRunner = TestRunner {
+    manifests: &[".rspec", "Gemfile"],
+    rerun,
+    naming: BY_TITLE,
+    recipe: |_, _| {
         let test = "bundle exec rspec --format progress --format json --out rspec.json";
-        Some(Recipe::new("RSpec", folder, test, "rspec.json").after(ruby::SETUP))
-    }
+        Some(Recipe::new("RSpec", test, "rspec.json").after(SETUP))
+    },
+    ..UNDER_RUBY
+};
 
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(ruby::RUBY)
-    }
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let project = test.project();
+    let options = &[
+        "--no-fail-fast",
+        "--format",
+        "progress",
+        "--format",
+        "json",
+        "--out",
+        "{report}",
+    ];
+    let command = bundled(test, "rspec")
+        .reporting(Reporting::to_path(options))
+        .on(test.path_from(project)?)
+        .in_folder(project);
+    let pattern = test.title_filter().map(|titles| titles.full_names());
+    Some(command.matching(FilterOption::new("--example-matches {}", "|"), pattern))
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use claimgate_model::evidence::{
     command::{ReportPlace, Reporting, TestCommand},
     text::pattern,
 };
-use claimgate_reports::model::{Dialect, ReportCase};
+use claimgate_reports::model::Dialect;
 
 use self::{
     modules::home,
@@ -21,75 +21,51 @@ use self::{
 use crate::{
     outline::{Definition, Mark, Outline},
     runner::{
-        CaseName, CaseNaming, NameSegment, NameStyle, Ownership, PathNames, PlacedCase, Placement,
-        Recipe, ReportContext, RunnerView, TestRunner, Toolchain,
+        CaseName, CaseNaming, NameSegment, NameStyle, Ownership, PathNames, PlacedCase, Recipe,
+        RunnerView, TestRunner, Toolchain, WantedTest,
     },
 };
 
-pub struct Cargo;
-
-impl TestRunner for Cargo {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Certain.of(file, &["rs"])
-    }
-
-    /// Only a single test is run by name: cargo reports any filter, and a filtered run proves no
-    /// group.
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let home = repository.per_file(file, home);
-        let Some(home) = &*home else {
-            let command = cargo_test();
-            return Some(match file.folder() {
-                "tests" => command.arguments(["--test", file.stem()]),
-                _ => command.words("--workspace"),
-            });
-        };
-        let target = &repository.once(targets)[home.target];
-        let outline = repository.outline(file);
-        let command = match case.and_then(|case| Some((case, single_test(&outline, case)?))) {
-            Some((case, test)) => one_test(target, &format!("{}{case}", home.prefix), test),
-            None => whole_target(target, &outline, case),
-        };
-        Some(command.in_folder(&target.package.workspace))
-    }
-
-    fn wrote(&self, reading: &ReportContext<'_>, _: &ReportCase<'_>) -> bool {
-        matches!(reading.report.dialect, Dialect::Cargo | Dialect::Nextest)
-    }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        match reading.report.dialect {
-            Dialect::Cargo => Some(place::from_log(reading, case)),
-            Dialect::Nextest | Dialect::Junit => place::from_nextest(reading, case),
-            _ => None,
-        }
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        self
-    }
-
-    fn is_test(&self, repository: &RunnerView<'_>, file: &RepoPath) -> bool {
-        repository.outline(file).tests().next().is_some()
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &[super::project::CARGO_TOML]
-    }
-
-    fn recipe(&self, _: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+pub static CARGO: TestRunner = TestRunner {
+    extensions: &["rs"],
+    owns: |_, _| Some(Ownership::Certain),
+    is_test: |repository, file| repository.has_tests(file),
+    manifests: &[super::project::CARGO_TOML],
+    rerun,
+    wrote: |reading, _| matches!(reading.report.dialect, Dialect::Cargo | Dialect::Nextest),
+    place: |reading, case| match reading.report.dialect {
+        Dialect::Cargo => Some(place::from_log(reading, case)),
+        _ => place::from_nextest(reading, case),
+    },
+    recognise: |reading, case| {
+        (reading.report.dialect == Dialect::Junit).then(|| place::from_nextest(reading, case))?
+    },
+    naming: CaseNaming::new(name, NameStyle::PATH).with_selector(selector),
+    recipe: |_, _| {
         let test = "cargo test --workspace --no-fail-fast 2>&1 | tee cargo-test.log";
-        Some(Recipe::new("cargo test", folder, test, "cargo-test.log"))
-    }
+        Some(Recipe::new("cargo test", test, "cargo-test.log"))
+    },
+    toolchain: Some(Toolchain::version_of("rustc")),
+    ..TestRunner::PLAIN
+};
 
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(Toolchain::version_of("rustc"))
-    }
+/// Only a single test is run by name: cargo reports any filter, and a filtered run proves no group.
+fn rerun(wanted: &WantedTest<'_>) -> Option<TestCommand> {
+    let (repository, file, case) = (wanted.repository, wanted.file, wanted.case);
+    let home = repository.per_file(file, home);
+    let Some(home) = &*home else {
+        return Some(match file.folder() {
+            "tests" => cargo_test().arguments(["--test", file.stem()]),
+            _ => cargo_test().words("--workspace"),
+        });
+    };
+    let target = &repository.once(targets)[home.target];
+    let outline = repository.outline(file);
+    let command = match case.and_then(|case| Some((case, single_test(&outline, case)?))) {
+        Some((case, test)) => one_test(target, &format!("{}{case}", home.prefix), test),
+        None => whole_target(target, &outline, case),
+    };
+    Some(command.in_folder(&target.package.workspace))
 }
 
 fn single_test<'o>(outline: &'o Outline, case: &str) -> Option<&'o Definition> {
@@ -143,46 +119,38 @@ fn cargo_test_of(target: &CargoTarget) -> TestCommand {
 }
 
 fn option_for(target: &CargoTarget) -> Vec<String> {
-    let name = (target.kind != TargetKind::Lib).then(|| target.name.clone());
-    Vec::from_iter(
-        [format!("--{}", target.kind.word())]
-            .into_iter()
-            .chain(name),
-    )
+    match target.kind {
+        TargetKind::Lib => vec!["--lib".into()],
+        kind => vec![format!("--{kind}"), target.name.clone()],
+    }
 }
 
-impl CaseNaming for Cargo {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let name = placed.case.name;
-        let full = DocTest::named(name).map_or(name, |doc_test| doc_test.item);
-        let local = match placed.placement.module_length {
-            0 => without_prefix(repository, placed.file, full),
-            length => full.get(length..),
-        };
-        let names = local.unwrap_or(full).split("::");
-        let mut parts =
-            Vec::from_iter(names.map(|name| NameSegment::with_parameters(name, &[' ', '<'])));
-        // rstest makes a module of a test's instances.
-        if let [_, .., last] = &mut parts[..]
-            && pattern!(r"^case_[0-9]").is_match(&last.instance)
-        {
-            last.base = "case_…".into();
-        }
-        CaseName::of(parts)
+fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let name = placed.case.name;
+    let full = DocTest::named(name).map_or(name, |doc_test| doc_test.item);
+    let local = match placed.placement.module_length {
+        0 => without_prefix(repository, placed.file, full),
+        length => full.get(length..),
+    };
+    let names = local.unwrap_or(full).split("::");
+    let mut parts =
+        Vec::from_iter(names.map(|name| NameSegment::with_parameters(name, &[' ', '<'])));
+    // rstest makes a module of a test's instances.
+    if let [_, .., last] = &mut parts[..]
+        && pattern!(r"^case_[0-9]").is_match(&last.instance)
+    {
+        last.base = "case_…".into();
     }
+    CaseName::of(parts)
+}
 
-    fn style(&self) -> NameStyle {
-        NameStyle::PATH
+/// Takes the name as cargo prints it, or a function's bare name when only one test has it.
+fn selector(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
+    let names = PathNames::of(repository, file);
+    if names.contains(case) {
+        return case.into();
     }
-
-    /// Takes the name as cargo prints it, or a function's bare name when only one test has it.
-    fn selector(&self, repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
-        let names = PathNames::of(repository, file);
-        if names.contains(case) {
-            return case.into();
-        }
-        names.completed(without_prefix(repository, file, case).unwrap_or(case))
-    }
+    names.completed(without_prefix(repository, file, case).unwrap_or(case))
 }
 
 fn without_prefix<'n>(

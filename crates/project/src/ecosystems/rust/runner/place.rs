@@ -115,12 +115,8 @@ fn failure_of_all_doc_tests(reading: &ReportContext<'_>, candidates: &[&CargoTar
     let repository = reading.repository;
     let mut files = Vec::new();
     for target in candidates {
-        files.extend(
-            TargetModules::of(repository, target)
-                .prefixes
-                .keys()
-                .cloned(),
-        );
+        let modules = TargetModules::of(repository, target);
+        files.extend(modules.prefixes.keys().cloned());
     }
     files.retain(|file| repository.outline(file).has_doc_tests);
     Placement::unplaced(files, "the doc tests failed as a whole; see cargo's output")

@@ -8,7 +8,7 @@ use super::{
     place::DocTest,
     targets::{CargoTarget, TargetKind, targets},
 };
-use crate::runner::{ReportContext, RunnerView};
+use crate::runner::{ReportContext, RunnerView, narrow};
 
 type TargetsByName = HashMap<String, Vec<usize>>;
 
@@ -75,13 +75,6 @@ pub fn targets_of_suites(reading: &ReportContext<'_>) -> Vec<Vec<usize>> {
         found.push(candidates);
     }
     found
-}
-
-/// Keeps those that fit, unless none does.
-fn narrow(candidates: &mut Vec<usize>, fits: impl Fn(&usize) -> bool) {
-    if candidates.iter().any(&fits) {
-        candidates.retain(fits);
-    }
 }
 
 fn by_header(reading: &ReportContext<'_>, position: usize) -> Vec<usize> {

@@ -9,25 +9,14 @@ use crate::{
     runner::RunnerView,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum TargetKind {
     Lib,
     Bin,
     Test,
     Example,
     Bench,
-}
-
-impl TargetKind {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Lib => "lib",
-            Self::Bin => "bin",
-            Self::Test => "test",
-            Self::Example => "example",
-            Self::Bench => "bench",
-        }
-    }
 }
 
 pub struct CargoPackage {
@@ -57,7 +46,7 @@ impl CargoTarget {
         match self.kind {
             TargetKind::Lib => package.clone(),
             TargetKind::Test => format!("{package}::{name}"),
-            other => format!("{package}::{}/{name}", other.word()),
+            other => format!("{package}::{other}/{name}"),
         }
     }
 }
@@ -112,23 +101,16 @@ fn targets_of(
     let inside = |home| by_place(repository, folder, home);
     let mut binaries = vec![CargoTargetKeys::at(package, "src/main.rs")];
     binaries.extend(inside("src/bin"));
-    let of_kind = |kind, declared: &[CargoTargetKeys], usual: &[CargoTargetKeys]| {
-        merged(repository, folder, kind, declared, usual)
-    };
-    let mut found = of_kind(TargetKind::Lib, &[library], &[]);
-    found.extend(of_kind(TargetKind::Bin, &manifest.bin, &binaries));
-    found.extend(of_kind(TargetKind::Test, &manifest.test, &inside("tests")));
-    found.extend(of_kind(
-        TargetKind::Example,
-        &manifest.example,
-        &inside("examples"),
-    ));
-    found.extend(of_kind(
-        TargetKind::Bench,
-        &manifest.bench,
-        &inside("benches"),
-    ));
-    found
+    let kinds = [
+        (TargetKind::Lib, &vec![library], Vec::new()),
+        (TargetKind::Bin, &manifest.bin, binaries),
+        (TargetKind::Test, &manifest.test, inside("tests")),
+        (TargetKind::Example, &manifest.example, inside("examples")),
+        (TargetKind::Bench, &manifest.bench, inside("benches")),
+    ];
+    (kinds.into_iter())
+        .flat_map(|(kind, declared, usual)| merged(repository, folder, kind, declared, &usual))
+        .collect()
 }
 
 impl CargoTargetKeys {
@@ -168,14 +150,8 @@ fn merged(
     usual: &[CargoTargetKeys],
 ) -> Vec<FoundTarget> {
     let resolve = |entry: &CargoTargetKeys| {
-        let usual_path = || {
-            usual
-                .iter()
-                .find(|one| one.name == entry.name)?
-                .path
-                .as_ref()
-        };
-        let path = entry.path.as_ref().or_else(usual_path)?;
+        let namesake = || usual.iter().find(|one| one.name == entry.name);
+        let path = entry.path.as_ref().or_else(|| namesake()?.path.as_ref())?;
         Some(FoundTarget {
             kind,
             name: entry.name.clone()?,

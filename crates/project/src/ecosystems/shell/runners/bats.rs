@@ -1,67 +1,37 @@
 //! bats. Its JUnit gives the file; its TAP gives only titles.
 
-use claimgate_model::evidence::{
-    RepoPath,
-    command::{FilterOption, ReportPlace, Reporting, TestCommand, plain_path},
-};
-use claimgate_reports::model::{Dialect, ReportCase};
+use claimgate_model::evidence::command::{FilterOption, ReportPlace, Reporting, TestCommand};
 
 use crate::runner::{
-    CaseNaming, Ownership, Recipe, ReportContext, RunnerView, TestRunner, TitleSearch, Toolchain,
-    titles::{ByTitle, TitleFilter},
+    Ownership, Recipe, TestRunner, TitleSearch, Toolchain, WantedTest, titles::BY_TITLE,
 };
 
-pub struct BatsRunner;
-
-impl TestRunner for BatsRunner {
-    fn owns(&self, _: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        Ownership::Certain.of(file, &["bats"])
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        // bats tries the filter on the title as the source has it, escapes and all.
-        let pattern = case.map(|case| {
-            let names = TitleFilter::new(repository.declared(file), case).full_names();
-            names
-                .replace('"', r#"\\?""#)
-                .replace('`', r"\\?`")
-                .replace(r"\$", r"\\?\$")
-        });
-        let reporting = Reporting::to(ReportPlace::Output, &["--formatter", "junit"]);
-        let command = TestCommand::new("bats")
-            .reporting(reporting)
-            .on(plain_path(file.as_str()));
-        Some(command.matching(
-            FilterOption::new("--filter {}", "|").before_targets(),
-            pattern,
-        ))
-    }
-
-    fn title_search(&self, reading: &ReportContext<'_>, _: &ReportCase<'_>) -> Option<TitleSearch> {
-        (reading.report.dialect == Dialect::Tap).then_some(TitleSearch::TAP)
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        &ByTitle
-    }
-
-    fn is_test(&self, _: &RunnerView<'_>, _: &RepoPath) -> bool {
-        true
-    }
-
-    fn recipe(&self, _: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+pub static BATS: TestRunner = TestRunner {
+    extensions: &["bats"],
+    owns: |_, _| Some(Ownership::Certain),
+    is_test: |_, _| true,
+    rerun,
+    title_search: TitleSearch::in_tap,
+    naming: BY_TITLE,
+    recipe: |_, _| {
         let test = "bats --recursive --formatter junit . > junit.xml";
-        Some(Recipe::new("bats", folder, test, "junit.xml").after(["sudo apt-get install -y bats"]))
-    }
+        Some(Recipe::new("bats", test, "junit.xml").after(["sudo apt-get install -y bats"]))
+    },
+    toolchain: Some(Toolchain::version_of("bats")),
+    ..TestRunner::PLAIN
+};
 
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(Toolchain::version_of("bats"))
-    }
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    // bats tries the filter on the title as the source has it, escapes and all.
+    let pattern = test.title_filter().map(|titles| {
+        (titles.full_names().replace('"', r#"\\?""#))
+            .replace('`', r"\\?`")
+            .replace(r"\$", r"\\?\$")
+    });
+    let reporting = Reporting::to(ReportPlace::Output, &["--formatter", "junit"]);
+    let command = TestCommand::new("bats").reporting(reporting);
+    let filter = FilterOption::new("--filter {}", "|").before_targets();
+    Some(command.on(test.path_from("")?).matching(filter, pattern))
 }
 
 #[cfg(test)]

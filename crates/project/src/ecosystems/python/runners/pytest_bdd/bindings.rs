@@ -7,6 +7,7 @@ use claimgate_model::evidence::{
     text::{on_one_line, pattern},
 };
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use crate::{
     ecosystems::{gherkin::runners::EXTENSIONS, python::project::PYTEST_SETTINGS},
@@ -71,26 +72,18 @@ impl ScenarioBindings {
         );
         let mut features = Vec::new();
         for found in call.captures_iter(text) {
-            for path in strings(&found[1])
-                .into_iter()
-                .filter_map(|path| RepoPath::joined(base, path))
-            {
+            let paths = strings(&found[1]).into_iter();
+            for path in paths.filter_map(|path| RepoPath::joined(base, path)) {
                 features.extend(repository.file_in("", path.as_str()));
                 features.extend(repository.files_under(path.as_str()));
             }
         }
         features.retain(|file| EXTENSIONS.contains(&file.extension()));
-        features.sort();
-        features.dedup();
-        for (title, bound) in features
-            .into_iter()
-            .flat_map(|file| scenarios(repository, file))
-        {
-            if !self.decorated.values().any(|other| *other == bound) {
-                self.generated
-                    .entry(function_name(&title))
-                    .or_default()
-                    .push(bound);
+        let features = features.into_iter().sorted().dedup();
+        for (title, bound) in features.flat_map(|file| scenarios(repository, file)) {
+            if !self.decorated.values().contains(&bound) {
+                let namesakes = self.generated.entry(function_name(&title)).or_default();
+                namesakes.push(bound);
             }
         }
     }
@@ -157,8 +150,7 @@ pub fn modules_by_feature(repository: &RunnerView<'_>) -> HashMap<RepoPath, Vec<
     if repository.files_with(EXTENSIONS).next().is_none() {
         return by_feature;
     }
-    let modules = repository.files_with(&["py"]);
-    for module in modules.filter(|file| repository.may_hold_tests(file)) {
+    for module in repository.test_files_with(&["py"]) {
         for bound in ScenarioBindings::of(repository, module).all() {
             let modules = by_feature.entry(bound.feature.clone()).or_default();
             modules.extend((modules.last() != Some(module)).then(|| module.clone()));
@@ -172,10 +164,8 @@ fn base_folder(repository: &RunnerView<'_>, module: &RepoPath) -> String {
     let setting = pattern!(r#"(?m)^\s*bdd_features_base_dir\s*=\s*["']?([^"'\r\n]*)"#);
     let mut configurations = repository.above(module, PYTEST_SETTINGS).into_iter();
     let configured = configurations.find_map(|file| {
-        RepoPath::joined(
-            file.folder(),
-            setting.captures(&repository.text(file))?[1].trim(),
-        )
+        let text = repository.text(file);
+        RepoPath::joined(file.folder(), setting.captures(&text)?[1].trim())
     });
     configured.map_or(module.folder().into(), |folder| folder.to_string())
 }
@@ -201,8 +191,6 @@ fn strings(arguments: &str) -> Vec<&str> {
 fn function_name(title: &str) -> String {
     let mut name = title.replace(' ', "_");
     name.retain(|character| character.is_alphanumeric() || character == '_');
-    format!(
-        "test_{}",
-        pattern!(r"^[0-9]+_*").replace(&name, "").to_lowercase()
-    )
+    let unnumbered = pattern!(r"^[0-9]+_*").replace(&name, "");
+    format!("test_{}", unnumbered.to_lowercase())
 }

@@ -8,120 +8,86 @@ use claimgate_reports::model::{Dialect, ReportCase};
 
 use self::bindings::{BoundScenario, ScenarioBindings, modules_by_feature};
 use super::{
-    MANIFESTS, PYTHON,
-    pytest::{self, Pytest},
+    UNDER_PYTHON,
+    naming::function_of,
+    pytest::{self, PYTEST},
+    roots::place_own_case,
 };
 use crate::{
-    ecosystems::{
-        gherkin::runners::{self as gherkin, ByScenario, EXTENSIONS},
-        python::runners as python,
-    },
+    ecosystems::gherkin::runners::{BY_SCENARIO, EXTENSIONS, titles},
     runner::{
-        CaseName, CaseNaming, FileTests, NameStyle, Ownership, PlacedCase, PlacedIn, Placement,
-        Recipe, ReportContext, RunnerView, TestRunner, Toolchain, candidates,
-        own_titles::DeclaredFit,
+        CaseName, CaseNaming, Ownership, PlacedCase, PlacedIn, Placement, ReportContext,
+        RunnerView, TestRunner, WantedTest, candidates, own_titles::DeclaredFit,
     },
 };
 
-pub struct PytestBdd;
-
-impl TestRunner for PytestBdd {
-    fn owns(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        let ownership = Ownership::Certain.of(file, EXTENSIONS)?;
-        repository
-            .once(modules_by_feature)
-            .contains_key(file)
-            .then_some(ownership)
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let modules = repository.once(modules_by_feature);
-        let chosen =
-            case.map(|case| FileTests::of(repository, file, self.style()).selected_tests(case));
-        let is_wanted = |bound: &BoundScenario| {
-            bound.feature == *file
-                && chosen
-                    .as_ref()
-                    .is_none_or(|all| all.contains(&bound.position))
-        };
-        let modules = modules.get(file)?;
-        let of_module = |module| {
-            let bindings = ScenarioBindings::of(repository, module);
-            let functions = bindings.functions_of(is_wanted);
-            let is_certain = functions
-                .iter()
-                .all(|name| bindings.the_only(name).is_some());
-            let tests = if is_certain { &functions[..] } else { &[] };
-            pytest::command(repository, module, tests).filter(|_| !functions.is_empty())
-        };
-        let command = modules.iter().find_map(of_module);
-        command.or_else(|| pytest::command(repository, modules.first()?, &[]))
-    }
-
-    fn wrote(&self, reading: &ReportContext<'_>, _: &ReportCase<'_>) -> bool {
+pub static PYTEST_BDD: TestRunner = TestRunner {
+    extensions: EXTENSIONS,
+    owns: |repository, file| {
+        let is_bound = repository.once(modules_by_feature).contains_key(file);
+        is_bound.then_some(Ownership::Certain)
+    },
+    is_test: |_, _| true,
+    rerun,
+    wrote: |reading, _| {
         reading.report.dialect == Dialect::Pytest
             && !reading.repository.once(modules_by_feature).is_empty()
-    }
+    },
+    place,
+    naming: CaseNaming {
+        name,
+        ..BY_SCENARIO
+    },
+    recipe: PYTEST.recipe,
+    ..UNDER_PYTHON
+};
 
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        if !self.wrote(reading, case) {
-            return None;
-        }
-        let placement = python::place_own_case(reading, case)?;
-        let modules = placement.target.candidates();
-        let all = Vec::from_iter(
-            modules
-                .iter()
-                .map(|file| ScenarioBindings::of(reading.repository, file)),
-        );
-        if all.iter().all(|bindings| bindings.is_empty()) {
-            return Some(placement);
-        }
-        let mut files = modules.to_vec();
-        files.extend(all.iter().flat_map(|bindings| features_of(bindings, case)));
-        let files = candidates(files);
-        let target = match placement.target {
-            PlacedIn::File(_) if files.len() > 1 => PlacedIn::Each(files.to_vec()),
-            PlacedIn::OneOf(_) => PlacedIn::OneOf(files),
-            module => module,
-        };
-        Some(Placement {
-            target,
-            holds_for_class: false,
-            ..placement
-        })
-    }
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let (repository, chosen) = (test.repository, test.selected_tests());
+    let is_wanted = |bound: &BoundScenario| {
+        bound.feature == *test.file && (test.case.is_none() || chosen.contains(&bound.position))
+    };
+    let of_module = |module| {
+        let bindings = ScenarioBindings::of(repository, module);
+        let functions = bindings.functions_of(is_wanted);
+        let is_certain = functions
+            .iter()
+            .all(|name| bindings.the_only(name).is_some());
+        let tests = if is_certain { &functions[..] } else { &[] };
+        pytest::command(repository, module, tests).filter(|_| !functions.is_empty())
+    };
+    let by_feature = repository.once(modules_by_feature);
+    let modules = by_feature.get(test.file)?;
+    let command = modules.iter().find_map(of_module);
+    command.or_else(|| pytest::command(repository, modules.first()?, &[]))
+}
 
-    fn naming(&self) -> &dyn CaseNaming {
-        self
+fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    let placement = place_own_case(reading, case)?;
+    let modules = placement.target.candidates();
+    let bindings_of = |module| ScenarioBindings::of(reading.repository, module);
+    let all = Vec::from_iter(modules.iter().map(bindings_of));
+    if all.iter().all(|bindings| bindings.is_empty()) {
+        return Some(placement);
     }
-
-    fn is_test(&self, _: &RunnerView<'_>, _: &RepoPath) -> bool {
-        true
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &MANIFESTS
-    }
-
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        Pytest.recipe(repository, folder)
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(PYTHON)
-    }
+    let features = all.iter().flat_map(|bindings| features_of(bindings, case));
+    let files = candidates(modules.iter().cloned().chain(features));
+    let target = match placement.target {
+        PlacedIn::File(_) if files.len() > 1 => PlacedIn::Each(files.to_vec()),
+        PlacedIn::OneOf(_) => PlacedIn::OneOf(files),
+        module => module,
+    };
+    Some(Placement {
+        target,
+        holds_for_class: false,
+        ..placement
+    })
 }
 
 /// A pass counts only for a scenario that it certainly is, and any other result for each that it
 /// may be.
 fn features_of(bindings: &ScenarioBindings, case: &ReportCase<'_>) -> Vec<RepoPath> {
-    let function = python::function_of(case.name);
+    let function = function_of(case.name);
     let bound = if case.outcome.proves() {
         Vec::from_iter(bindings.the_only(function))
     } else if case.class.is_empty() || !bindings.explains(function) {
@@ -129,47 +95,32 @@ fn features_of(bindings: &ScenarioBindings, case: &ReportCase<'_>) -> Vec<RepoPa
     } else {
         bindings.behind(function)
     };
-    bound
-        .into_iter()
-        .map(|bound| bound.feature.clone())
-        .collect()
+    bound.iter().map(|bound| bound.feature.clone()).collect()
 }
 
-impl CaseNaming for PytestBdd {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        let (file, name) = (placed.file, placed.case.name);
-        let files = placed.placement.target.candidates().iter();
-        let modules = Vec::from_iter(files.filter(|file| file.extension() == "py"));
-        if modules.is_empty() {
-            return ByScenario.name(repository, placed);
-        }
-        if placed.case.class.is_empty() {
-            return CaseName::whole_file();
-        }
-        let function = python::function_of(name);
-        let mut found = Vec::new();
-        for module in modules {
-            let bindings = ScenarioBindings::of(repository, module);
-            let own = bindings.behind(function).into_iter();
-            found.extend(
-                own.filter(|bound| bound.feature == *file)
-                    .map(|bound| DeclaredFit {
-                        position: bound.position,
-                        spelled: 0,
-                    }),
-            );
-        }
-        let is_an_example = name[function.len()..].starts_with('[');
-        gherkin::titles(repository, file).name(&found, name, is_an_example.then_some(name))
+fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
+    let (file, name) = (placed.file, placed.case.name);
+    let files = placed.placement.target.candidates().iter();
+    let modules = Vec::from_iter(files.filter(|file| file.extension() == "py"));
+    if modules.is_empty() {
+        return (BY_SCENARIO.name)(repository, placed);
     }
-
-    fn style(&self) -> NameStyle {
-        ByScenario.style()
+    if placed.case.class.is_empty() {
+        return CaseName::whole_file();
     }
-
-    fn selector(&self, repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
-        ByScenario.selector(repository, file, case)
+    let function = function_of(name);
+    let mut found = Vec::new();
+    for module in modules {
+        let bindings = ScenarioBindings::of(repository, module);
+        let behind = bindings.behind(function).into_iter();
+        let own = behind.filter(|bound| bound.feature == *file);
+        found.extend(own.map(|bound| DeclaredFit {
+            position: bound.position,
+            spelled: 0,
+        }));
     }
+    let is_an_example = name[function.len()..].starts_with('[');
+    titles(repository, file).name(&found, name, is_an_example.then_some(name))
 }
 
 #[cfg(test)]

@@ -4,120 +4,77 @@ mod source;
 
 use claimgate_model::evidence::{
     RepoPath,
-    command::{FilterOption, Reporting, TestCommand, plain_path},
-    text::{on_one_line, pattern},
+    command::{FilterOption, Reporting, TestCommand},
+    text::pattern,
 };
-use claimgate_reports::model::{Dialect, ReportCase};
 
-use self::source::MinitestSource;
-use crate::{
-    ecosystems::ruby::runners as ruby,
-    runner::{
-        CaseName, CaseNaming, FileTests, HOLE, NameStyle, Ownership, PlacedCase, Placement, Recipe,
-        ReportContext, RunnerView, TestRunner, Toolchain, literal,
+use self::source::{MinitestSource, NAMELESS, place};
+use super::{SETUP, UNDER_RUBY, bundled};
+use crate::runner::{
+    CaseNaming, HOLE, NameStyle, Ownership, Recipe, RunnerView, TestRunner, WantedTest, literal,
+};
+
+pub static MINITEST: TestRunner = TestRunner {
+    owns,
+    is_test: |repository, file| repository.has_tests(file),
+    manifests: &["Gemfile", "Rakefile"],
+    rerun,
+    wrote: |reading, case| {
+        case.name.starts_with("test_")
+            && (case.class == NAMELESS || reading.stated_file(case).ends_with(".rb"))
     },
+    place,
+    recognise: place,
+    naming: CaseNaming::new(
+        |repository, placed| MinitestSource::of(repository, placed.file).name(&placed.case),
+        NameStyle::separated_by(&["::", " > ", "#", " "]),
+    )
+    .on_one_line(),
+    recipe,
+    ..UNDER_RUBY
 };
 
-pub struct Minitest;
-
-impl TestRunner for Minitest {
-    fn owns(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        let ownership = Ownership::Certain.of(file, &["rb"])?;
-        let is_named_so = pattern!(r"^test_|_test\.rb$").is_match(file.name());
-        let sign = pattern!(r#"Minitest::|minitest/autorun|require\S*\s*["'][./]*test_helper"#);
-        let text = repository.text(file);
-        let is_its = !text.contains("RSpec") && (is_named_so || sign.is_match(&text));
-        is_its.then_some(ownership)
-    }
-
-    fn rerun(
-        &self,
-        repository: &RunnerView<'_>,
-        file: &RepoPath,
-        case: Option<&str>,
-    ) -> Option<TestCommand> {
-        let project = repository.folder_with(file, self.manifests());
-        let command = match repository.has(project, "bin/rails") {
-            true => TestCommand::new("bin/rails test"),
-            false => TestCommand::new(&ruby::bundled(repository, file, "ruby -Ilib -Itest"))
-                .reporting(
-                    Reporting::to_path(&[
-                        "-e",
-                        "eval(ENV.fetch('CLAIMGATE_SCRIPT'))",
-                        "--",
-                        "{report}",
-                    ])
-                    .with_script(include_str!("junit.rb")),
-                ),
-        };
-        let methods = case.map_or_else(Vec::new, |case| methods(repository, file, case));
-        let command = command
-            .argument(plain_path(file.within(project)?))
-            .in_folder(project);
-        Some(command.matching(FilterOption::new("-n /^({})$/", "|"), methods))
-    }
-
-    fn wrote(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> bool {
-        let names_a_method = case.name.starts_with("test_");
-        names_a_method
-            && (case.class == source::NAMELESS || reading.stated_file(case).ends_with(".rb"))
-    }
-
-    fn place(&self, reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-        let has_its_shape =
-            reading.report.dialect == Dialect::Junit && case.name.starts_with("test_");
-        has_its_shape.then(|| source::place(reading, case))?
-    }
-
-    fn naming(&self) -> &dyn CaseNaming {
-        self
-    }
-
-    fn is_test(&self, repository: &RunnerView<'_>, file: &RepoPath) -> bool {
-        repository.outline(file).tests().next().is_some()
-    }
-
-    fn manifests(&self) -> &'static [&'static str] {
-        &["Gemfile", "Rakefile"]
-    }
-
-    fn recipe(&self, repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
-        let name = "minitest, whose helper must call `Minitest::Reporters.use!`";
-        let program = if repository.has(folder, "bin/rails") {
-            "bin/rails"
-        } else {
-            "bundle exec rake"
-        };
-        let test = format!("MINITEST_REPORTER=JUnitReporter {program} test");
-        Some(Recipe::new(name, folder, test, "test/reports/TEST-*.xml").after(ruby::SETUP))
-    }
-
-    fn toolchain(&self) -> Option<Toolchain> {
-        Some(ruby::RUBY)
-    }
+fn owns(repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
+    let is_named_so = pattern!(r"^test_|_test\.rb$").is_match(file.name());
+    let sign = pattern!(r#"Minitest::|minitest/autorun|require\S*\s*["'][./]*test_helper"#);
+    let text = repository.text(file);
+    let is_its = !text.contains("RSpec") && (is_named_so || sign.is_match(&text));
+    is_its.then_some(Ownership::Certain)
 }
 
-impl CaseNaming for Minitest {
-    fn name<'r>(&self, repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-        MinitestSource::of(repository, placed.file).name(&placed.case)
-    }
+fn recipe(repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
+    let name = "minitest, whose helper must call `Minitest::Reporters.use!`";
+    let program = match repository.has(folder, "bin/rails") {
+        true => "bin/rails",
+        false => "bundle exec rake",
+    };
+    let test = format!("MINITEST_REPORTER=JUnitReporter {program} test");
+    Some(Recipe::new(name, test, "test/reports/TEST-*.xml").after(SETUP))
+}
 
-    fn style(&self) -> NameStyle {
-        NameStyle {
-            separators: &["::", " > ", "#", " "],
-            ..NameStyle::TITLES
-        }
-    }
-
-    fn selector(&self, _: &RunnerView<'_>, _: &RepoPath, case: &str) -> String {
-        on_one_line(case)
-    }
+fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
+    let project = test.project();
+    let options = &[
+        "-e",
+        "eval(ENV.fetch('CLAIMGATE_SCRIPT'))",
+        "--",
+        "{report}",
+    ];
+    let reporting = Reporting::to_path(options).with_script(include_str!("junit.rb"));
+    let command = match test.repository.has(project, "bin/rails") {
+        true => TestCommand::new("bin/rails test"),
+        false => bundled(test, "ruby -Ilib -Itest").reporting(reporting),
+    };
+    let command = command
+        .argument(test.path_from(project)?)
+        .in_folder(project);
+    let methods = test.case.map_or_else(Vec::new, |case| methods(test, case));
+    Some(command.matching(FilterOption::new("-n /^({})$/", "|"), methods))
 }
 
 /// Regular expressions for the methods of a claim's tests.
-fn methods(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> Vec<String> {
-    let outline = repository.outline(file);
-    let chosen = FileTests::of(repository, file, Minitest.style()).selected_tests(case);
+fn methods(wanted: &WantedTest<'_>, case: &str) -> Vec<String> {
+    let outline = wanted.repository.outline(wanted.file);
     let method = |position: usize| {
         let test = &outline.definitions[position];
         let (start, name) = match &test.display_name {
@@ -125,12 +82,9 @@ fn methods(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> Vec<Stri
             None if test.name.starts_with("test_") => ("", &test.name),
             None => (r"test_\d+_", &test.name),
         };
-        format!(
-            "{start}{}",
-            literal(name).replace(HOLE, ".*").replace('\n', r"\n")
-        )
+        start.to_owned() + &literal(name).replace(HOLE, ".*").replace('\n', r"\n")
     };
-    let mut methods = Vec::from_iter(chosen.into_iter().map(method));
+    let mut methods = Vec::from_iter(wanted.selected_tests().into_iter().map(method));
     // A method that is inherited or computed.
     let last = case.rsplit([':', '#']).next().unwrap_or(case);
     methods.extend((methods.is_empty() && last.starts_with("test_")).then(|| literal(last)));

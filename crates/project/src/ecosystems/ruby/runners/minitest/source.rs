@@ -4,14 +4,14 @@
 use std::sync::Arc;
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
-use claimgate_reports::model::ReportCase;
-use foldhash::{HashMap, HashSet};
+use claimgate_reports::model::{Dialect, ReportCase};
+use foldhash::HashSet;
+use itertools::Itertools;
 
-use super::Minitest;
+use super::owns;
 use crate::runner::{
-    ADD_A_RULE, CaseName, DeclaredTest, NameSegment, Placement, ReportContext, RunnerView,
-    TestRunner,
-    own_titles::{DeclaredFit, OwnTitles, own_pattern},
+    ADD_A_RULE, CaseName, DeclaredTest, FilesByName, Placement, ReportContext, RunnerView, narrow,
+    own_titles::{DeclaredFit, OwnTitles},
     titles::fits,
 };
 
@@ -23,8 +23,8 @@ pub struct MinitestSource {
     titles: OwnTitles,
     /// The names of its modules and classes, which may stand before a test class's.
     constants: HashSet<String>,
-    /// The methods that `define_method` makes, each as a path of one title.
-    defined: Vec<DeclaredTest>,
+    /// The methods that `define_method` makes, with a hole for each computed part.
+    defined: Vec<String>,
 }
 
 impl MinitestSource {
@@ -37,7 +37,7 @@ impl MinitestSource {
         let all = repository.declared(file);
         let titles = OwnTitles::new(Arc::clone(&all), |position, test| {
             let method = outline.definitions[position].display_name.as_deref();
-            vec![method.unwrap_or(own_pattern(test)).into()]
+            vec![method.unwrap_or(test.own_pattern()).into()]
         });
         let openings =
             pattern!(r"(?m)^\s*(?:module|class)\s+([A-Za-z0-9_:]+)").captures_iter(&text);
@@ -53,36 +53,33 @@ impl MinitestSource {
         }
     }
 
-    pub fn groups(&self) -> impl Iterator<Item = &DeclaredTest> {
+    fn groups(&self) -> impl Iterator<Item = &DeclaredTest> {
         self.all.iter().filter(|declared| declared.is_group)
     }
 
     /// The group that a reported class stands for.
-    pub fn group(&self, class: &str) -> Option<&DeclaredTest> {
-        let fitting = self
-            .groups()
-            .filter(|group| self.is_class(group.names(), class));
+    fn group(&self, class: &str) -> Option<&DeclaredTest> {
+        let fitting = self.groups().filter(|group| self.is_class(group, class));
         fitting.max_by_key(|group| group.path.len())
     }
 
-    fn is_class<'n>(&self, groups: impl Iterator<Item = &'n str>, class: &str) -> bool {
-        let own = Vec::from_iter(groups).join("::");
-        match class.strip_suffix(own.trim_start_matches("::")) {
+    fn is_class(&self, group: &DeclaredTest, class: &str) -> bool {
+        let is_known = |modules: &str| {
+            modules
+                .split("::")
+                .all(|name| self.constants.contains(name))
+        };
+        match class.strip_suffix(group.names().join("::").trim_start_matches("::")) {
             Some("") => true,
-            Some(modules) => modules.strip_suffix("::").is_some_and(|modules| {
-                modules
-                    .split("::")
-                    .all(|name| self.constants.contains(name))
-            }),
+            Some(modules) => modules.strip_suffix("::").is_some_and(is_known),
             None => false,
         }
     }
 
     /// Whether it spells out some of a case's name.
-    pub fn declares(&self, case: &ReportCase<'_>) -> bool {
-        let mut defined = self.defined.iter().flat_map(|method| &method.path);
+    fn declares(&self, case: &ReportCase<'_>) -> bool {
         self.fitting(case).iter().any(|fit| fit.spelled > 0)
-            || defined.any(|title| fits(title, case.name))
+            || self.defined.iter().any(|method| fits(method, case.name))
     }
 
     /// The tests that a case may be.
@@ -110,17 +107,13 @@ impl MinitestSource {
             None => case.class.split("::").collect(),
         };
         let names = groups.into_iter().chain([title]);
-        CaseName {
-            is_uncertain: group.is_none(),
-            ..CaseName::of(names.map(|name| NameSegment::plain(name.to_owned())))
-        }
+        CaseName::plain(names.map(String::from)).uncertain_if(group.is_none())
     }
 }
 
-fn defined_methods(text: &str) -> Vec<DeclaredTest> {
+fn defined_methods(text: &str) -> Vec<String> {
     let calls = pattern!(r#"define_method[\s(]*:?"(test_[^"\n]*)""#).captures_iter(text);
-    let method =
-        |name: &str| DeclaredTest::test([&*pattern!(r"#\{[^}]*\}").replace_all(name, "\0")]);
+    let method = |name: &str| pattern!(r"#\{[^}]*\}").replace_all(name, "\0").into();
     calls.map(|found| method(&found[1])).collect()
 }
 
@@ -133,58 +126,42 @@ fn title_of(method: &str) -> &str {
 const UPGRADE: &str = "this minitest-reporters gives no class or file; upgrade it";
 
 pub fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
+    if reading.report.dialect != Dialect::Junit || !case.name.starts_with("test_") {
+        return None;
+    }
     let repository = reading.repository;
-    let index = repository.once(MinitestFiles::read);
-    let declares_it = |file: &RepoPath| MinitestSource::of(repository, file).declares(case);
+    let source = |file: &RepoPath| MinitestSource::of(repository, file);
+    let declares_it = |file: &RepoPath| source(file).declares(case);
     if case.class == NAMELESS {
-        let files = index.all.iter().filter(|file| declares_it(file)).cloned();
-        return Some(Placement::among(
-            files,
-            "the one file that declares it",
-            UPGRADE,
-        ));
+        let all = repository.once(own_files);
+        let files = all.iter().filter(|file| declares_it(file)).cloned();
+        let basis = "the one file that declares it";
+        return Some(Placement::among(files, basis, UPGRADE));
     }
-    let mut files = index.by_last_name.get(last_name(case.class))?.clone();
-    files.retain(|file| {
-        MinitestSource::of(repository, file)
-            .group(case.class)
-            .is_some()
-    });
-    let stated = reading.place_by_stated_file(case);
-    let is_stated = |file: &RepoPath| {
-        stated
-            .iter()
-            .any(|found| found.target.candidates().contains(file))
-    };
+    let by_last_name = repository.once(files_by_last_name);
+    let mut files = by_last_name.get(last_name(case.class))?.clone();
+    files.retain(|file| source(file).group(case.class).is_some());
     // A class can be opened in several files.
-    for fits in [&is_stated as &dyn Fn(&RepoPath) -> bool, &declares_it] {
-        if files.iter().any(fits) {
-            files.retain(fits);
-        }
+    if let Some(stated) = reading.place_by_stated_file(case) {
+        narrow(&mut files, |file| stated.target.candidates().contains(file));
     }
+    narrow(&mut files, declares_it);
     Placement::among(files, "its class or `describe`", ADD_A_RULE).found()
 }
 
-struct MinitestFiles {
-    all: Vec<RepoPath>,
-    /// By the `last_name` of each of their groups.
-    by_last_name: HashMap<String, Vec<RepoPath>>,
+fn own_files(repository: &RunnerView<'_>) -> Vec<RepoPath> {
+    let files = repository.test_files_with(&["rb"]);
+    let own = files.filter(|file| owns(repository, file).is_some());
+    own.cloned().collect()
 }
 
-impl MinitestFiles {
-    fn read(repository: &RunnerView<'_>) -> Self {
-        let files = repository.test_files_with(&["rb"]);
-        let files = Vec::from_iter(files.filter(|file| Minitest.owns(repository, file).is_some()));
-        let by_last_name = repository.by_name(files.iter().copied(), |file| {
-            let source = MinitestSource::of(repository, file);
-            source
-                .groups()
-                .map(|group| last_name(group.own_name()).into())
-                .collect()
-        });
-        let all = files.into_iter().cloned().collect();
-        Self { all, by_last_name }
-    }
+/// By the `last_name` of each of their groups.
+fn files_by_last_name(repository: &RunnerView<'_>) -> FilesByName {
+    repository.by_name(repository.once(own_files).iter(), |file| {
+        let source = MinitestSource::of(repository, file);
+        let names = source.groups().map(|group| last_name(group.own_name()));
+        names.map(String::from).collect()
+    })
 }
 
 fn last_name(class: &str) -> &str {
