@@ -67,7 +67,7 @@ impl<'f, 'a> UnplacedInFile<'f, 'a> {
         }
         if !run.results.is_empty() && all.has_names() {
             let missing = run.missing().tests(None);
-            let namesakes = missing.filter_map(|test| all.named(test.own_name()));
+            let namesakes = missing.flat_map(|test| all.named(test.own_name()));
             found.add(&Vec::from_iter(namesakes), None);
         }
         found

@@ -158,8 +158,16 @@ fn an_unplaced_skip_does_not_hide_an_unplaced_failure_of_the_same_name() {
     let source = "package a; class ShipTest { @Test void x() {} @Test void y() {} }";
     let project = SampleProject::new(&[("a/ShipTest.java", source)]);
     for [first, second] in [["<failure/>", "<skipped/>"], ["<skipped/>", "<failure/>"]] {
-        let cases = [("a.ShipTest", "x", ""), ("b.One", "y", first), ("b.Other", "y", second)];
-        let run = tally(&project, &["a/ShipTest.java"], &[(&suite("", &cases), None)]);
+        let cases = [
+            ("a.ShipTest", "x", ""),
+            ("b.One", "y", first),
+            ("b.Other", "y", second),
+        ];
+        let run = tally(
+            &project,
+            &["a/ShipTest.java"],
+            &[(&suite("", &cases), None)],
+        );
         assert_eq!(run.suspects.len(), 1, "{first} first");
     }
 }

@@ -29,8 +29,9 @@ pub struct UnplacedResults<'a> {
     /// Positions in `all`, by the address of their files, which many cases share.
     by_files: HashMap<(usize, bool), usize>,
     by_file: HashMap<RepoPath, Vec<usize>>,
-    /// Those that fit no file, by their own name without parameters.
-    by_name: HashMap<&'a str, ReportShare<'a>>,
+    /// Those that fit no file, by their own name without parameters: the first skip and the first
+    /// failure, since `allow_skips` excuses only one of them.
+    by_name: HashMap<&'a str, [Option<ReportShare<'a>>; 2]>,
     pub helpers: HelperResults<'a>,
 }
 
@@ -81,7 +82,13 @@ impl<'a> UnplacedResults<'a> {
     fn add_by_name(&mut self, share: ReportShare<'a>) {
         for case in share.cases().filter(|case| !case.outcome.proves()) {
             let name = case.name.split(['[', '(']).next().unwrap_or_default();
-            self.by_name.entry(name.trim()).or_insert(share);
+            let [skip, failure] = self.by_name.entry(name.trim()).or_default();
+            let first = if case.outcome.is_failure() {
+                failure
+            } else {
+                skip
+            };
+            first.get_or_insert(share);
         }
     }
 
@@ -99,8 +106,9 @@ impl<'a> UnplacedResults<'a> {
         !self.by_name.is_empty()
     }
 
-    pub fn named(&self, name: &str) -> Option<ReportShare<'a>> {
-        self.by_name.get(name).copied()
+    pub fn named(&self, name: &str) -> impl Iterator<Item = ReportShare<'a>> + use<'a> {
+        let firsts = self.by_name.get(name).copied().unwrap_or_default();
+        firsts.into_iter().flatten()
     }
 }
 
