@@ -27,7 +27,9 @@ pub fn run(location: &Location, args: &ExplainArgs) -> Result<()> {
     request.policy.lists_every_change = true;
     let (checked, file) = with_pipeline(location, |pipeline| {
         let checked = pipeline.check(&request)?;
-        let file = (pipeline.project).typed_file(&checked.head.tree.snapshot, &args.name);
+        let file = pipeline
+            .project
+            .typed_file(&checked.head.tree.snapshot, &args.name);
         Ok((checked, file))
     })?;
     let ledger = checked.ledger();

@@ -26,7 +26,10 @@ use crate::{
 };
 
 pub fn record(location: &Location, args: &RecordArgs) -> Result<()> {
-    let run_record = (args.run_record.as_ref()).map(|path| location.folder.join(path));
+    let run_record = args
+        .run_record
+        .as_ref()
+        .map(|path| location.folder.join(path));
     let request = Request {
         origin: args.origin,
         manual: args.manual.checks(),

@@ -69,7 +69,9 @@ pub fn coverage(
         let measured = read.file_count();
         ensure!(measured > 0, "{}: it holds no coverage", file.name);
         let spellings = read.spellings();
-        let paths = (head.index).resolve_paths(&file.name, spellings.iter().map(String::as_str));
+        let paths = head
+            .index
+            .resolve_paths(&file.name, spellings.iter().map(String::as_str));
         let unplaced = united.add(read, |path| paths.only(path));
         let problem = format!(
             "{}: no single file of the repository is {}",

@@ -26,10 +26,7 @@ impl ManualChecks {
         let mut counts = BTreeMap::new();
         for (test, outcome) in &self.results {
             ensure_a_claim_names(head, test)?;
-            let key = RowKey {
-                test: test.clone(),
-                environment: environment.clone(),
-            };
+            let key = RowKey::new(test, environment);
             let earlier = run.tallies.insert(key, manual::tally(*outcome));
             ensure!(earlier.is_none(), "`--manual`: {test} is given twice");
             *counts.entry(outcome.word().to_owned()).or_default() += 1;

@@ -97,7 +97,8 @@ impl<'a> FileDates<'a> {
         let since = Timestamp::try_from(written).unwrap_or(Timestamp::MAX);
         let deleted = checkout.deleted_since(since);
         let uncommitted = self.uncommitted.iter().filter(|(_, at)| *at > written);
-        (newer.into_iter())
+        newer
+            .into_iter()
             .chain(deleted.iter().filter(is_later))
             .chain(uncommitted.map(|(path, _)| path))
             .cloned()

@@ -35,7 +35,9 @@ pub fn read(context: &Context, files: &[GivenFile]) -> Result<Vec<ReadReport>> {
     let mut files = files.to_vec();
     files.retain(|file| !RunSummary::is_in(file) && !file.is_a_found_stamp());
     let bytes = files.iter().filter_map(GivenFile::size).sum();
-    let bar = (context.progress_bar).map_or_else(ProgressBar::hidden, |make| make(bytes));
+    let bar = context
+        .progress_bar
+        .map_or_else(ProgressBar::hidden, |make| make(bytes));
     let read = |file: &GivenFile| claimgate_reports::read(bar.wrap_read(file.open()?));
     let results: Vec<_> = files.par_iter().map(read).collect();
     bar.finish_and_clear();
@@ -134,6 +136,11 @@ impl Reports {
         let stamps: Vec<_> = files.par_iter().map(stamp_of).collect();
         let mut trees = vec![Arc::clone(&head.tree)];
         let dates = LazyCell::new(|| FileDates::new(copy, context, head, self.files()));
+        // A piped report has no date, so no file needs one.
+        let changed_since = |file: &GivenFile| {
+            let changed = file.written_at().map(|_| dates.changed_after(file));
+            changed.unwrap_or_default()
+        };
         let mut origins = Vec::new();
         for (file, stamp) in files.into_iter().zip(stamps) {
             let stamp = stamp?;
@@ -143,11 +150,7 @@ impl Reports {
                     Some(stamp.at),
                     stamp.changed_after.iter().cloned().collect(),
                 ),
-                None => (
-                    Arc::clone(&head.tree),
-                    file.date(),
-                    dates.changed_after(file),
-                ),
+                None => (Arc::clone(&head.tree), file.date(), changed_since(file)),
             };
             origins.push(ReportOrigin {
                 name: file.name.clone(),
@@ -160,7 +163,7 @@ impl Reports {
         }
         let is_unstamped = |file: &&GivenFile| file.stamp_path().is_none_or(|it| !it.exists());
         let mut unstamped = self.coverage.iter().filter(is_unstamped);
-        let coverage_is_old = unstamped.any(|file| !dates.changed_after(file).is_empty());
+        let coverage_is_old = unstamped.any(|file| !changed_since(file).is_empty());
         (self.origins, self.coverage_is_old) = (origins, coverage_is_old);
         Ok(())
     }

@@ -114,7 +114,8 @@ impl Comment<'_> {
         let body = self.body(author, content);
         if posted.body.as_deref().map(str::trim_end) != Some(body.trim_end()) {
             let route = format!("issues/comments/{}", posted.id);
-            (self.client).write_idempotent(Method::PATCH, &route, &json!({"body": body}))?;
+            self.client
+                .write_idempotent(Method::PATCH, &route, &json!({"body": body}))?;
         }
         Ok(())
     }

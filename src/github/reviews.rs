@@ -36,7 +36,10 @@ pub fn backers(client: &Client, pull: &PullRequest, sender: Option<&GithubUser>)
     // The association of a fork's author does not show that they can write.
     let association = pull.author_association.as_deref();
     let association = association.filter(|&given| given == "OWNER" || !pull.is_from_a_fork());
-    let author = (pull.user.as_ref()).map(|user| lookup.account(user, association));
+    let author = pull
+        .user
+        .as_ref()
+        .map(|user| lookup.account(user, association));
     let approvals = approvals(client, pull).unwrap_or_else(|cause| {
         lookup.unread = Some(format!("the reviews cannot be read: {cause}"));
         Vec::new()

@@ -138,7 +138,9 @@ impl WriteBack<'_> {
                 branch.create(self.path, &merged)
             } else {
                 let old = remote.as_deref().map(|old| self.checkout.blob_id_of(old));
-                let old = (old.transpose()).map_err(|it| WriteError::Unreadable(it.to_string()))?;
+                let old = old
+                    .transpose()
+                    .map_err(|it| WriteError::Unreadable(it.to_string()))?;
                 branch.replace(self.path, old, &merged)
             };
             let Err(error) = written else {

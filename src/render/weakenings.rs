@@ -52,8 +52,10 @@ impl<'a> ShownWeakening<'a> {
                 },
             })
         });
-        let unsigned =
-            (report.findings.iter()).filter(|finding| finding.cause.kind == FindingKind::Unsigned);
+        let unsigned = report
+            .findings
+            .iter()
+            .filter(|finding| finding.cause.kind == FindingKind::Unsigned);
         let awaited =
             HashMap::from_iter(unsigned.map(|finding| (&finding.claim, &*finding.reason)));
         let amended = report.amended.iter().map(|amended| Self {

@@ -105,8 +105,9 @@ impl FolderPair {
         let objects = repository.odb()?;
         let read = |id: Option<Oid>| id.map(|id| objects.read(id)).transpose();
         let stored = [read(self.old)?, read(self.new)?];
-        let [mut old, mut new] =
-            (stored.each_ref()).map(|it| it.as_ref().map_or(&[][..], |it| it.data()));
+        let [mut old, mut new] = stored
+            .each_ref()
+            .map(|it| it.as_ref().map_or(&[][..], |it| it.data()));
         let id_size = self.old.or(self.new).map_or(0, |id| id.as_bytes().len());
         let mut inner = Vec::new();
         while old != new {

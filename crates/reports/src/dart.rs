@@ -171,7 +171,7 @@ impl DartRun {
         if let Some(test) = self.running.get_mut(&event.test_id) {
             test.error.get_or_insert(error);
         } else if let Some(&position) = self.passed.get(&event.test_id) {
-            (cases.report).withdraw_passes([position], &error);
+            cases.report.withdraw_passes([position], &error);
         } else if let Some(hook) = self.passed_hooks.remove(&event.test_id) {
             self.store(cases, &hook, &error, None);
         }
@@ -237,7 +237,9 @@ impl DartRun {
         match success {
             Some(true) => {}
             Some(false) => cases.report.check_failed_run(),
-            None => (cases.report).stop_early("the report admits that the run was stopped"),
+            None => cases
+                .report
+                .stop_early("the report admits that the run was stopped"),
         }
     }
 }

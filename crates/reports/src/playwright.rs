@@ -164,7 +164,7 @@ impl PlaywrightReader {
     /// An error outside the tests: of loading a file, of a global hook, of a worker.
     fn error(&mut self, error: &PlaywrightFailure) -> Result<(), ReadError> {
         let message = error.message.lines().next().unwrap_or_default();
-        (self.cases.report).admit(&format!(
+        self.cases.report.admit(&format!(
             "the report admits an error outside its tests: {message}"
         ));
         if let Some(location) = &error.location {

@@ -181,7 +181,8 @@ impl RobotReader {
                     _ => Outcome::Error,
                 };
                 let cases = suite.cases_before..self.report.case_count();
-                (self.report).withdraw_passes(cases, &CaseResult { outcome, ..verdict });
+                self.report
+                    .withdraw_passes(cases, &CaseResult { outcome, ..verdict });
             }
             (StatusOwner::Suite, Some(suite))
                 if verdict.outcome.is_failure()

@@ -38,7 +38,9 @@ fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
     if reader.longest > 0.0 && reader.longest < LONGEST_IN_A_DRY_RUN {
         report.withdraw_passes(0..report.case_count(), &CaseResult::dry_run());
     }
-    let admitted = (summary.failure_count).saturating_add(summary.errors_outside_of_examples_count);
+    let admitted = summary
+        .failure_count
+        .saturating_add(summary.errors_outside_of_examples_count);
     report.check_totals(admitted, report.failures());
     Ok(report)
 }

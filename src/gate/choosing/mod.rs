@@ -118,7 +118,9 @@ impl Pipeline<'_> {
             for (file, more) in placement::resolve(&revision.index, report) {
                 results.entry(file).or_default().extend(more);
             }
-            let unplaced = (report.placed.iter())
+            let unplaced = report
+                .placed
+                .iter()
                 .filter(|it| matches!(it.placement.target, PlacedIn::OneOf(_) | PlacedIn::Nowhere))
                 .flat_map(|it| it.cases(&report.report))
                 .count();
@@ -149,7 +151,8 @@ fn offered_tests(
         None => (test_files(revision).par_iter())
             .flat_map_iter(|file| defined_in(index, file))
             .collect(),
-        Some(results) => (results.iter())
+        Some(results) => results
+            .iter()
             .filter(|(file, _)| index.is_test(file) || !index.is_a_helper(file))
             .flat_map(|(file, results)| that_ran(index, file, results))
             .collect(),

@@ -153,7 +153,8 @@ impl<'a> LedgerHistory<'a> {
         gaps.cut_at(&versions.cut_at);
         for version in &versions.all {
             match self.new_rows(version, &wanted) {
-                Ok(rows) => (rows.iter())
+                Ok(rows) => rows
+                    .iter()
                     .filter(|row| row.details.trial.is_none())
                     .for_each(&mut visit),
                 Err(error) => gaps.unreadable(&error),

@@ -11,6 +11,7 @@ use claimgate_model::{
     evidence::{CommitId, text::listed},
     judge::{Background, EvidenceReport, Finding, ProofState},
 };
+use strum::IntoEnumIterator;
 
 use self::{
     article::ClaimArticle,

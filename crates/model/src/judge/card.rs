@@ -124,7 +124,10 @@ fn blamed_by<'a>(finding: &Finding, proof: &'a ClaimProof) -> Option<CardTopic<'
 
 /// An edited test matters more to a reviewer than a plain repair.
 fn that_failed(proof: &ClaimProof) -> Option<CardTopic<'_>> {
-    let rows = (proof.tests.iter()).flat_map(|test| test.executions().map(move |row| (test, row)));
+    let rows = proof
+        .tests
+        .iter()
+        .flat_map(|test| test.executions().map(move |row| (test, row)));
     let failed = rows.filter_map(|(test, row)| Some((test, row, row.details.failure.as_ref()?)));
     let (test, row, _) = failed.max_by_key(|(.., failure)| Control::of(failure).test_edited)?;
     Some((test, Some(row)))

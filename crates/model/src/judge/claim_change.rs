@@ -119,7 +119,10 @@ impl<'a> ClaimChange<'a> {
         }
         settled.extend(new.inputs.iter().map(PathPattern::pattern));
         let files_of = |input| head.matching(input).into_iter().map(|(file, _)| file);
-        let dropped = (old.inputs.iter()).filter(|input| !settled.contains(input.pattern()));
+        let dropped = old
+            .inputs
+            .iter()
+            .filter(|input| !settled.contains(input.pattern()));
         let mut files: BTreeSet<&RepoPath> = dropped.flat_map(files_of).collect();
         if !files.is_empty() {
             for file in new.inputs.iter().flat_map(files_of) {

@@ -123,7 +123,9 @@ fn kept_tests<'a>(
     new: &'a ClaimProof,
 ) -> impl Iterator<Item = (&'a TestProof, &'a TestProof)> {
     let at_base = |after: &TestProof| old.tests.iter().find(|before| before.test == after.test);
-    (new.tests.iter()).filter_map(move |after| Some((at_base(after)?, after)))
+    new.tests
+        .iter()
+        .filter_map(move |after| Some((at_base(after)?, after)))
 }
 
 fn relaxed(change: ClaimChange<'_>, old: &ClaimProof, new: &ClaimProof) -> Option<String> {

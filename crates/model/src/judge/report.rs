@@ -102,7 +102,9 @@ pub struct Exercise {
 
 impl Exercise {
     pub fn of(claims: &Claims, run: &Run) -> Self {
-        let ran: BTreeSet<_> = (run.tallies.iter())
+        let ran: BTreeSet<_> = run
+            .tallies
+            .iter()
             .filter(|(_, tally)| tally.outcome != Outcome::Skip)
             .map(|(key, _)| &key.test)
             .collect();

@@ -89,7 +89,9 @@ impl RunRecord {
             provenance, run, ..
         } = recording;
         let environments = run.environments();
-        let tests: Vec<ClaimedTest> = (claims.by_test().into_iter())
+        let tests: Vec<ClaimedTest> = claims
+            .by_test()
+            .into_iter()
             .map(|(test, naming)| {
                 let outcomes = environments.iter().filter_map(|&environment| {
                     let tally = run.tallies.get(&RowKey::new(test, environment))?;

@@ -54,21 +54,21 @@ pub(crate) static ECOSYSTEMS: &[&dyn Ecosystem] = &[
     &shell::project::CONVENTIONS,
 ];
 
-pub(crate) const LANGUAGES: &[&dyn Language] = &[
-    &shell::Bats,
-    &cpp::Cpp,
-    &dotnet::CSharp,
-    &elixir::Elixir,
-    &gherkin::Gherkin,
-    &go::Go,
-    &javascript::JavaScript,
-    &jvm::Java,
-    &jvm::Kotlin,
-    &php::Php,
-    &python::Python,
-    &robot::Robot,
-    &ruby::Ruby,
-    &rust::Rust,
+pub(crate) static LANGUAGES: &[&Language] = &[
+    &shell::BATS_LANGUAGE,
+    &cpp::CPP,
+    &dotnet::C_SHARP,
+    &elixir::ELIXIR,
+    &gherkin::GHERKIN,
+    &go::GO,
+    &javascript::JAVASCRIPT,
+    &jvm::JAVA,
+    &jvm::KOTLIN,
+    &php::PHP,
+    &python::PYTHON,
+    &robot::ROBOT_LANGUAGE,
+    &ruby::RUBY,
+    &rust::RUST,
 ];
 
 /// Where two runners are equally sure of a file or a case, the first has it.
@@ -111,26 +111,21 @@ pub(crate) static RUNNERS: &[&TestRunner] = &[
     &javascript::runners::known::TEST_SCRIPT,
 ];
 
-pub(crate) trait Language: Sync {
+pub(crate) struct Language {
     /// The extensions of its files, without the dot.
-    fn extensions(&self) -> &'static [&'static str];
-
+    pub extensions: &'static [&'static str],
     /// `None` for a text that is too large or too deeply nested to read. A language without a
-    /// grammar keeps just the text.
-    fn parse<'a>(&self, _file: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
-        Syntax::unparsed(text)
-    }
-
+    /// grammar keeps just the text, with [`Syntax::unparsed`].
+    pub parse: for<'a> fn(&RepoPath, &'a str) -> Option<Syntax<'a>>,
     /// The file's tests and the groups around them.
-    fn outline(&self, syntax: &Syntax<'_>) -> Outline;
-
+    pub outline: fn(&Syntax<'_>) -> Outline,
     /// Which code decides whether a test passes.
-    fn guard(&self) -> &'static dyn guard::GuardRules;
+    pub guard: &'static dyn guard::GuardRules,
 }
 
-pub(crate) fn language_of(file: &RepoPath) -> Option<&'static dyn Language> {
+pub(crate) fn language_of(file: &RepoPath) -> Option<&'static Language> {
     let mut all = LANGUAGES.iter().copied();
-    all.find(|language| language.extensions().contains(&file.extension()))
+    all.find(|language| language.extensions.contains(&file.extension()))
 }
 
 pub fn has_outlines(file: &RepoPath) -> bool {
@@ -155,14 +150,14 @@ pub fn outline_of(file: &RepoPath, text: &str) -> Outline {
     let Some(language) = language_of(file) else {
         return Outline::default();
     };
-    match language.parse(file, text) {
+    match (language.parse)(file, text) {
         Some(syntax) => checked_outline(language, &syntax),
         None => Outline::default().with_errors(),
     }
 }
 
-pub(crate) fn checked_outline(language: &dyn Language, syntax: &Syntax<'_>) -> Outline {
-    let outline = language.outline(syntax);
+pub(crate) fn checked_outline(language: &Language, syntax: &Syntax<'_>) -> Outline {
+    let outline = (language.outline)(syntax);
     if syntax.has_errors() {
         outline.with_errors()
     } else {

@@ -96,38 +96,35 @@ fn name<'r>(_: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
 
 pub struct Robot;
 
-impl Language for Robot {
-    fn extensions(&self) -> &'static [&'static str] {
-        EXTENSIONS
-    }
+pub static ROBOT_LANGUAGE: Language = Language {
+    extensions: EXTENSIONS,
+    parse: |_, text| Syntax::unparsed(text),
+    outline: read_outline,
+    guard: &Robot,
+};
 
-    /// A test starts with its name at the start of a line, under the heading `Test Cases` or `Tasks`.
-    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
-        // A library may replace the tests with others, as DataDriver does.
-        let are_reported = !syntax.text.contains("DataDriver");
-        let first_cell = pattern!(r"^[^\s#|.](?: ?\S)*");
-        let (mut outline, mut is_among_tests) = (Outline::default(), false);
-        for block in lines(syntax.text).chunk_by(|_, next| !first_cell.is_match(next.text)) {
-            let Some(cell) = first_cell.find(block[0].text) else {
-                continue;
-            };
-            let name = cell.as_str();
-            if name.starts_with('*') {
-                is_among_tests = pattern!(r"(?i)^\*+ ?(test cases?|tasks?)\b").is_match(name);
-            } else if is_among_tests {
-                let span = block[0].through(&block[block.len() - 1]);
-                outline.push(Definition {
-                    is_certain: are_reported && !name.contains(['{', '\\']),
-                    ..Definition::new(Kind::Test, name, span, block[0].place(cell))
-                });
-            }
+/// A test starts with its name at the start of a line, under the heading `Test Cases` or `Tasks`.
+fn read_outline(syntax: &Syntax<'_>) -> Outline {
+    // A library may replace the tests with others, as DataDriver does.
+    let are_reported = !syntax.text.contains("DataDriver");
+    let first_cell = pattern!(r"^[^\s#|.](?: ?\S)*");
+    let (mut outline, mut is_among_tests) = (Outline::default(), false);
+    for block in lines(syntax.text).chunk_by(|_, next| !first_cell.is_match(next.text)) {
+        let Some(cell) = first_cell.find(block[0].text) else {
+            continue;
+        };
+        let name = cell.as_str();
+        if name.starts_with('*') {
+            is_among_tests = pattern!(r"(?i)^\*+ ?(test cases?|tasks?)\b").is_match(name);
+        } else if is_among_tests {
+            let span = block[0].through(&block[block.len() - 1]);
+            outline.push(Definition {
+                is_certain: are_reported && !name.contains(['{', '\\']),
+                ..Definition::new(Kind::Test, name, span, block[0].place(cell))
+            });
         }
-        outline
     }
-
-    fn guard(&self) -> &'static dyn GuardRules {
-        &Self
-    }
+    outline
 }
 
 impl GuardRules for Robot {

@@ -34,7 +34,7 @@ const OPENERS: [&str; 24] = [
 
 fn outline_in_each_language(text: &str) {
     for language in LANGUAGES {
-        let file = RepoPath::new(&format!("a.{}", language.extensions()[0]));
+        let file = RepoPath::new(&format!("a.{}", language.extensions[0]));
         let start = if file.extension() == "php" {
             "<?php "
         } else {

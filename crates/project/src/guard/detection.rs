@@ -80,19 +80,19 @@ fn detections(tree: &SourceTree<'_>, file: &RepoPath) -> Result<Vec<TestDetectio
     /// A file with more is a test tool, and is told by the first ones.
     const MOST: usize = 200;
     let Some((language, asks)) =
-        language_of(file).and_then(|language| Some((language, language.guard().test_detection()?)))
+        language_of(file).and_then(|language| Some((language, language.guard.test_detection()?)))
     else {
         return Ok(Vec::new());
     };
     let Some(text) = tree.text_if_any(file)?.filter(|text| asks.is_match(text)) else {
         return Ok(Vec::new());
     };
-    let syntax = language.parse(file, &text);
+    let syntax = (language.parse)(file, &text);
     let found = asks.find_iter(&text).filter(|found| {
         let node = syntax
             .as_ref()
             .and_then(|syntax| syntax.covering(found.range()));
-        node.is_none_or(|node| language.guard().detects_a_test(node))
+        node.is_none_or(|node| language.guard.detects_a_test(node))
     });
     let placed = found.take(MOST).map(|found| {
         let start = text[..found.start()].rfind('\n').map_or(0, |end| end + 1);

@@ -35,7 +35,11 @@ impl ItemPair {
     /// The old item is gone, or has changed without growing.
     pub fn loses_code(&self) -> bool {
         let new = self.new.as_ref().map(|new| new.identity);
-        !self.may_have_grown() && (self.old.as_ref()).is_some_and(|old| Some(old.identity) != new)
+        !self.may_have_grown()
+            && self
+                .old
+                .as_ref()
+                .is_some_and(|old| Some(old.identity) != new)
     }
 }
 

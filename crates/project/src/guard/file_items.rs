@@ -191,7 +191,9 @@ impl FileItems {
 
     /// Whether it is one item, of which any change counts.
     pub fn is_whole(&self) -> bool {
-        (self.items.first()).is_some_and(|item| item.declared.kind == ItemKind::File)
+        self.items
+            .first()
+            .is_some_and(|item| item.declared.kind == ItemKind::File)
     }
 
     pub fn add(

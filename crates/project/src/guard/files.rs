@@ -29,7 +29,7 @@ pub struct TreeSide<'a> {
 }
 
 pub fn rules_of(file: &RepoPath) -> Option<&'static dyn GuardRules> {
-    Some(language_of(file)?.guard())
+    Some(language_of(file)?.guard)
 }
 
 impl<'a> TreeSide<'a> {
@@ -99,7 +99,7 @@ impl SourceTree<'_> {
             return Ok(None);
         };
         let text = self.text_if_any(file)?;
-        let syntax = text.as_ref().and_then(|text| language.parse(file, text));
+        let syntax = text.as_ref().and_then(|text| (language.parse)(file, text));
         let Some(syntax) = syntax.filter(|syntax| !syntax.has_errors()) else {
             return Ok(None);
         };
@@ -109,7 +109,7 @@ impl SourceTree<'_> {
             syntax: &syntax,
             outline: &outline,
         };
-        let splitting = language.guard().splitting(parsed, self);
+        let splitting = language.guard.splitting(parsed, self);
         Ok(Some(read(parsed, &splitting)))
     }
 

@@ -76,8 +76,10 @@ pub fn digest_of(
     }
     scan.close_before(u32::MAX);
     let last_cut = stretch.cuts.last().map(|cut| cut.start);
-    let seen =
-        (scan.locals.iter()).filter(|(_, reach)| last_cut.is_some_and(|cut| reach.contains(&cut)));
+    let seen = scan
+        .locals
+        .iter()
+        .filter(|(_, reach)| last_cut.is_some_and(|cut| reach.contains(&cut)));
     scan.writer.digest.locals = seen.map(|(name, _)| (*name).into()).collect();
     scan.writer.finish()
 }

@@ -52,7 +52,9 @@ fn count_outcomes(run: &mut Run, index: &Index<'_>, attributed: &Attributed) {
         let credited = placed.placement.target.credited().first();
         let outcomes = by_runner.entry(credited.map_or("unknown", identity));
         let positions = placed.positions.clone();
-        (outcomes.or_default()).extend(attributed.report.outcomes(positions));
+        outcomes
+            .or_default()
+            .extend(attributed.report.outcomes(positions));
     }
     for (runner, outcomes) in by_runner {
         let counts = run.by_runner.entry(runner.into()).or_default();

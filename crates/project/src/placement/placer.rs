@@ -163,7 +163,7 @@ impl<'a> Placer<'a> {
 
     fn outside_the_tests(&self, case: &ReportCase<'a>) -> Option<Placement> {
         let by_mention = || place_by_mention(self.index, case, OUTSIDE_THE_TESTS);
-        (case.is_of_the_run())
+        case.is_of_the_run()
             .then(|| by_mention().unwrap_or(Placement::nowhere(OUTSIDE_THE_TESTS)))
     }
 

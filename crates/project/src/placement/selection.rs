@@ -92,10 +92,12 @@ impl Index<'_> {
         if declarations.selected(&selector).iter().any(is_spelled_out) {
             return Vec::new();
         }
-        let names = (self.repository).remember(&Index::other_cases, file.as_str(), || {
-            let all = declarations.all.iter();
-            Shortlist::new(all.map(|one| declarations.style.join(one.names())))
-        });
+        let names = self
+            .repository
+            .remember(&Index::other_cases, file.as_str(), || {
+                let all = declarations.all.iter();
+                Shortlist::new(all.map(|one| declarations.style.join(one.names())))
+            });
         let nearest = names.around(&selector).into_iter();
         nearest.map(String::from).collect()
     }

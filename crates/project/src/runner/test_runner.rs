@@ -10,7 +10,8 @@ use crate::tree::is_named_as_a_test;
 pub struct TestRunner {
     /// Of the files that it can run.
     pub extensions: &'static [&'static str],
-    /// How sure it is that it runs such a file. The surest runner names and reruns the file's tests.
+    /// How sure it is that it runs a file with such an extension; ask through [`Self::ownership`].
+    /// The surest runner names and reruns the file's tests.
     pub owns: fn(&RunnerView<'_>, &RepoPath) -> Option<Ownership>,
     /// Whether one of its files holds tests, and so is worth a draft in `init`.
     pub is_test: fn(&RunnerView<'_>, &RepoPath) -> bool,
@@ -57,8 +58,10 @@ impl TestRunner {
 
     /// How sure it is that it runs a file, which may be of any kind.
     pub fn ownership(&self, repository: &RunnerView<'_>, file: &RepoPath) -> Option<Ownership> {
-        let can_run_it = self.extensions.contains(&file.extension());
-        can_run_it.then(|| (self.owns)(repository, file))?
+        if !self.extensions.contains(&file.extension()) {
+            return None;
+        }
+        (self.owns)(repository, file)
     }
 }
 

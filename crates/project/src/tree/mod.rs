@@ -163,7 +163,7 @@ impl<'a> SourceTree<'a> {
     pub(crate) fn outline_from(
         &self,
         file: &RepoPath,
-        language: &dyn Language,
+        language: &Language,
         syntax: &Syntax<'_>,
     ) -> Result<Arc<Outline>, Unreadable> {
         self.by_content(&outline_of, file, || Ok(checked_outline(language, syntax)))

@@ -181,7 +181,8 @@ impl JunitReader {
     fn enter_suite(&mut self, element: &XmlElement<'_>) -> Result<(), ReadError> {
         let [name, file, filepath, host] =
             element.attributes(["name", "file", "filepath", "hostname"])?;
-        (self.never_ran).open_suite(&self.report, &name, !host.is_empty());
+        self.never_ran
+            .open_suite(&self.report, &name, !host.is_empty());
         match self.report.dialect {
             Dialect::Playwright => self.variant = host.into(),
             Dialect::Karma => self.variant = name.to_string(),
@@ -190,7 +191,9 @@ impl JunitReader {
         }
         let files = [&*file, &*filepath, &self.spec];
         let file = files.into_iter().find(|file| !file.is_empty());
-        self.suite = (self.report).open_suite(self.suite, &name, file.unwrap_or_default());
+        self.suite = self
+            .report
+            .open_suite(self.suite, &name, file.unwrap_or_default());
         Ok(())
     }
 
@@ -300,7 +303,8 @@ impl JunitReader {
             // pytest was interrupted in this test, and the rest never ran.
             self.report.suites[self.suite].filtered = true;
         } else {
-            (self.never_ran).case(self.report.case_count(), case.class, &self.case.time);
+            self.never_ran
+                .case(self.report.case_count(), case.class, &self.case.time);
             self.report.push(dialects::outside_the_tests(case));
         }
     }

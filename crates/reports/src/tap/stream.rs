@@ -269,7 +269,9 @@ impl TapStream {
 
     fn store(&mut self, waiting: WaitingPoint) {
         if !waiting.echoes_subtests {
-            (waiting.point).store(&mut self.report, waiting.suite, &self.file);
+            waiting
+                .point
+                .store(&mut self.report, waiting.suite, &self.file);
         }
     }
 }

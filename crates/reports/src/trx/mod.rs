@@ -158,7 +158,8 @@ impl TrxReader {
         self.results_seen += 1;
         self.failures_seen += usize::from(failed);
         if !repeats_inner_results {
-            (self.join).result(result.test, &result.displayed, &verdict, result.millis);
+            self.join
+                .result(result.test, &result.displayed, &verdict, result.millis);
         }
     }
 

@@ -55,7 +55,10 @@ pub fn reruns(run: &Execution, failure: &Execution) -> bool {
     let recorders = run.recorder().zip(failure.recorder());
     let ran = |name| run.variants().get(name).map_or(0, |counts| counts.ran);
     recorders.is_none_or(|(ours, theirs)| ours == theirs)
-        && (failure.variants().iter()).all(|(name, then)| then.failed == 0 || ran(name) >= then.ran)
+        && failure
+            .variants()
+            .iter()
+            .all(|(name, then)| then.failed == 0 || ran(name) >= then.ran)
 }
 
 fn repairs(run: &Execution, failure: &Execution) -> bool {

@@ -13,7 +13,9 @@ use crate::{
 impl Judge<'_> {
     fn passage(&self, file: &RepoPath, document: &SourceDocument) -> Passage {
         let section = document.section.as_deref();
-        (self.evidence.lookup).passage(self.evidence.tree, file, section)
+        self.evidence
+            .lookup
+            .passage(self.evidence.tree, file, section)
     }
 
     /// Whether only sections of this input count, and each is as it was in the row's run. `None`

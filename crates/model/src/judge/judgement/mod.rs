@@ -183,7 +183,9 @@ impl Judge<'_> {
     }
 
     fn missing_inputs(&self, claim: &Claim) -> Vec<Problem> {
-        let missing: Vec<&RepoPath> = (claim.inputs.iter())
+        let missing: Vec<&RepoPath> = claim
+            .inputs
+            .iter()
             .filter(|input| self.evidence.tree.snapshot.fingerprint_of(input).is_none())
             .map(|input| input.pattern())
             // A missing test file is `unrunnable` already.

@@ -46,7 +46,10 @@ impl ReachChanges {
         let tests = Vec::from_iter(rows.iter().map(|row| &row.source));
         let reaches = evidence.lookup.reaches(evidence.tree, &tests);
         let by_fingerprint = |row: &Execution, reach: &Reach| {
-            (row.code.reach.as_ref()).map(|then| *then != reach.fingerprint())
+            row.code
+                .reach
+                .as_ref()
+                .map(|then| *then != reach.fingerprint())
         };
         // The row's commit is not what a dirty run ran.
         let asks_its_commit = |row: &Execution, reach: &Reach| {

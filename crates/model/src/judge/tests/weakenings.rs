@@ -39,8 +39,9 @@ fn covers(outcome: &GuardOutcome) -> String {
 /// This many edits of a file, of two lines each.
 fn edits(file: &str, count: usize) -> CodeEdits {
     let [old, new] = ["old", "new"].map(|text| numbered_lines(1, text));
+    let edit = Arc::new(CodeEdit::between(&path(file), "code", &old, &new));
     CodeEdits {
-        edits: vec![Arc::new(CodeEdit::between(&path(file), "code", &old, &new)); count],
+        edits: vec![edit; count],
         became: file.into(),
     }
 }

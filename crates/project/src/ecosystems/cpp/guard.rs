@@ -3,9 +3,9 @@
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 
-use super::{Cpp, macros::tokens};
+use super::{CPP, Cpp, macros::tokens};
 use crate::{
-    ecosystems::{Language, node_kinds::inclusion_of_value},
+    ecosystems::node_kinds::inclusion_of_value,
     guard::{
         Declaration, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, Inclusion, ItemKind,
         ModuleImport, NameVisibility, ParsedFile, StatementPlace, StatementRules, SupportLink,
@@ -28,7 +28,7 @@ impl GuardRules for Cpp {
         tree: &SourceTree<'_>,
     ) -> Result<Vec<SupportLink>, Unreadable> {
         let header = RepoPath::new(import.module.trim_start_matches(['.', '/']));
-        let namesakes = tree.support_with_stem(header.stem(), Language::extensions(self), file);
+        let namesakes = tree.support_with_stem(header.stem(), CPP.extensions, file);
         let is_meant = |found: &&RepoPath| {
             *found != file
                 && (header.folder().is_empty()
@@ -46,7 +46,7 @@ impl GuardRules for Cpp {
         let mut loads = ImplicitLoads::default();
         let is_a_main = |found: &&RepoPath| {
             found.stem().ends_with("main")
-                && Language::extensions(self).contains(&found.extension())
+                && CPP.extensions.contains(&found.extension())
                 && tree.role(found).is_test_side()
         };
         loads.load(tree.directly_in(test.folder()).filter(is_a_main));

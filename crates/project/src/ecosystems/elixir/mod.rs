@@ -25,48 +25,45 @@ struct Block {
     definition: Option<usize>,
 }
 
-impl Language for Elixir {
-    fn extensions(&self) -> &'static [&'static str] {
-        &["exs", "ex"]
-    }
+pub static ELIXIR: Language = Language {
+    extensions: &["exs", "ex"],
+    parse: |_, text| Syntax::unparsed(text),
+    outline: read_outline,
+    guard: &Elixir,
+};
 
-    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
-        let mut outline = Outline::default();
-        let mut open: Vec<Block> = Vec::new();
-        let mut tags: Vec<Line<'_>> = Vec::new();
-        for line in code_lines(syntax.text) {
-            // `end`, and the `} do` that ends a long head, stand as far in as their block.
-            let continues = pattern!(r"^\s*(end\b|[)}\]])").is_match(line.text);
-            while open
-                .pop_if(|block| block.indentation >= line.indentation() + usize::from(continues))
-                .is_some()
-            {}
-            for index in open.iter().filter_map(|block| block.definition) {
-                outline.definitions[index].span.bytes.end = line.start + line.text.len();
-            }
-            if line.text.trim_start().starts_with("@tag") {
-                tags.push(line);
-            } else if !continues {
-                let is_plain = open.last().is_none_or(|block| block.definition.is_some());
-                let found = definition(&line, &std::mem::take(&mut tags));
-                let definition = found.and_then(|found| {
-                    outline.push(Definition {
-                        is_certain: found.is_certain && is_plain,
-                        ..found
-                    })
-                });
-                open.push(Block {
-                    indentation: line.indentation(),
-                    definition,
-                });
-            }
+fn read_outline(syntax: &Syntax<'_>) -> Outline {
+    let mut outline = Outline::default();
+    let mut open: Vec<Block> = Vec::new();
+    let mut tags: Vec<Line<'_>> = Vec::new();
+    for line in code_lines(syntax.text) {
+        // `end`, and the `} do` that ends a long head, stand as far in as their block.
+        let continues = pattern!(r"^\s*(end\b|[)}\]])").is_match(line.text);
+        while open
+            .pop_if(|block| block.indentation >= line.indentation() + usize::from(continues))
+            .is_some()
+        {}
+        for index in open.iter().filter_map(|block| block.definition) {
+            outline.definitions[index].span.bytes.end = line.start + line.text.len();
         }
-        outline
+        if line.text.trim_start().starts_with("@tag") {
+            tags.push(line);
+        } else if !continues {
+            let is_plain = open.last().is_none_or(|block| block.definition.is_some());
+            let found = definition(&line, &std::mem::take(&mut tags));
+            let definition = found.and_then(|found| {
+                outline.push(Definition {
+                    is_certain: found.is_certain && is_plain,
+                    ..found
+                })
+            });
+            open.push(Block {
+                indentation: line.indentation(),
+                definition,
+            });
+        }
     }
-
-    fn guard(&self) -> &'static dyn GuardRules {
-        &Self
-    }
+    outline
 }
 
 impl GuardRules for Elixir {
@@ -85,7 +82,7 @@ impl GuardRules for Elixir {
         let mut loads = ImplicitLoads::default();
         for helper in tree.above(test, &["test_helper.exs"]) {
             let support = format!("{}/support", helper.folder());
-            loads.load(tree.support_under(&support, Language::extensions(self)));
+            loads.load(tree.support_under(&support, ELIXIR.extensions));
             loads.load([helper]);
         }
         Ok(loads)

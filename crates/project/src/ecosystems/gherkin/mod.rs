@@ -37,31 +37,28 @@ impl Heading<'_> {
     }
 }
 
-impl Language for Gherkin {
-    fn extensions(&self) -> &'static [&'static str] {
-        &["feature"]
-    }
+pub static GHERKIN: Language = Language {
+    extensions: &["feature"],
+    parse: |_, text| Syntax::unparsed(text),
+    outline: read_outline,
+    guard: &Gherkin,
+};
 
-    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
-        let lines = lines(syntax.text);
-        let headings = headings(&lines);
-        let mut outline = Outline::default();
-        for (at, heading) in headings.iter().enumerate() {
-            if heading.keyword == "Background" {
-                continue;
-            }
-            let next = headings[at + 1..]
-                .iter()
-                .find(|next| next.level() <= heading.level());
-            let end = next.map_or(lines.len(), |next| next.first);
-            outline.push(definition(heading, &lines[..end]));
+fn read_outline(syntax: &Syntax<'_>) -> Outline {
+    let lines = lines(syntax.text);
+    let headings = headings(&lines);
+    let mut outline = Outline::default();
+    for (at, heading) in headings.iter().enumerate() {
+        if heading.keyword == "Background" {
+            continue;
         }
-        outline
+        let next = headings[at + 1..]
+            .iter()
+            .find(|next| next.level() <= heading.level());
+        let end = next.map_or(lines.len(), |next| next.first);
+        outline.push(definition(heading, &lines[..end]));
     }
-
-    fn guard(&self) -> &'static dyn GuardRules {
-        &Self
-    }
+    outline
 }
 
 impl GuardRules for Gherkin {

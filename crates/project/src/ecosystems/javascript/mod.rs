@@ -12,13 +12,7 @@ mod tsconfig;
 use claimgate_model::evidence::RepoPath;
 
 use super::Language;
-use crate::{
-    guard::GuardRules,
-    outline::{
-        Outline,
-        syntax::{Grammar, Syntax},
-    },
-};
+use crate::outline::syntax::{Grammar, Syntax};
 
 static TYPESCRIPT: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
 /// It reads plain JavaScript too, but not TypeScript's `<T>value`.
@@ -26,23 +20,16 @@ static TSX: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into(
 
 pub struct JavaScript;
 
-impl Language for JavaScript {
-    fn extensions(&self) -> &'static [&'static str] {
-        &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"]
-    }
+pub static JAVASCRIPT: Language = Language {
+    extensions: &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"],
+    parse,
+    outline: outline::read,
+    guard: &JavaScript,
+};
 
-    fn parse<'a>(&self, file: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
-        match file.extension() {
-            "ts" | "mts" | "cts" => TYPESCRIPT.parse(text),
-            _ => TSX.parse(text),
-        }
-    }
-
-    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
-        outline::read(syntax)
-    }
-
-    fn guard(&self) -> &'static dyn GuardRules {
-        &Self
+fn parse<'a>(file: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+    match file.extension() {
+        "ts" | "mts" | "cts" => TYPESCRIPT.parse(text),
+        _ => TSX.parse(text),
     }
 }

@@ -5,35 +5,16 @@ mod outline;
 pub mod project;
 pub mod runner;
 
-use claimgate_model::evidence::RepoPath;
-
 use super::Language;
-use crate::{
-    guard::GuardRules,
-    outline::{
-        Outline,
-        syntax::{Grammar, Syntax},
-    },
-};
+use crate::outline::syntax::Grammar;
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_php::LANGUAGE_PHP.into());
 
 pub struct Php;
 
-impl Language for Php {
-    fn extensions(&self) -> &'static [&'static str] {
-        &["php"]
-    }
-
-    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
-        GRAMMAR.parse(text)
-    }
-
-    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
-        outline::read(syntax)
-    }
-
-    fn guard(&self) -> &'static dyn GuardRules {
-        &Self
-    }
-}
+pub static PHP: Language = Language {
+    extensions: &["php"],
+    parse: |_, text| GRAMMAR.parse(text),
+    outline: outline::read,
+    guard: &Php,
+};

@@ -10,34 +10,24 @@ use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::HashSet;
 
 use super::Language;
-use crate::{
-    guard::GuardRules,
-    outline::{
-        Outline,
-        syntax::{Grammar, Syntax},
-    },
-};
+use crate::outline::syntax::{Grammar, Syntax};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into());
 
 pub struct Python;
 
-impl Language for Python {
-    fn extensions(&self) -> &'static [&'static str] {
-        &["py"]
-    }
+pub static PYTHON: Language = Language {
+    extensions: &["py"],
+    parse,
+    outline: outline::read,
+    guard: &Python,
+};
 
-    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
-        fits_the_scanner(text).then(|| GRAMMAR.parse_as(text, &without_long_comments(text)))?
+fn parse<'a>(_: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+    if !fits_the_scanner(text) {
+        return None;
     }
-
-    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
-        outline::read(syntax)
-    }
-
-    fn guard(&self) -> &'static dyn GuardRules {
-        &Self
-    }
+    GRAMMAR.parse_as(text, &without_long_comments(text))
 }
 
 /// The grammar's scanner overruns its buffer, and aborts the process, from 383 levels of

@@ -9,32 +9,22 @@ pub mod runners;
 use claimgate_model::evidence::RepoPath;
 
 use super::Language;
-use crate::{
-    guard::GuardRules,
-    outline::{
-        Outline,
-        syntax::{Grammar, Syntax},
-    },
-};
+use crate::outline::syntax::{Grammar, Syntax};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into());
 
 pub struct Ruby;
 
-impl Language for Ruby {
-    fn extensions(&self) -> &'static [&'static str] {
-        &["rb"]
-    }
+pub static RUBY: Language = Language {
+    extensions: &["rb"],
+    parse,
+    outline: outline::read,
+    guard: &Ruby,
+};
 
-    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
-        heredocs::fit_the_scanner(text).then(|| GRAMMAR.parse(text))?
+fn parse<'a>(_: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
+    if !heredocs::fit_the_scanner(text) {
+        return None;
     }
-
-    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
-        outline::read(syntax)
-    }
-
-    fn guard(&self) -> &'static dyn GuardRules {
-        &Self
-    }
+    GRAMMAR.parse(text)
 }

@@ -6,35 +6,16 @@ mod outline;
 mod project;
 pub mod runner;
 
-use claimgate_model::evidence::RepoPath;
-
 use super::Language;
-use crate::{
-    guard::GuardRules,
-    outline::{
-        Outline,
-        syntax::{Grammar, Syntax},
-    },
-};
+use crate::outline::syntax::Grammar;
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into());
 
 pub struct Rust;
 
-impl Language for Rust {
-    fn extensions(&self) -> &'static [&'static str] {
-        &["rs"]
-    }
-
-    fn parse<'a>(&self, _: &RepoPath, text: &'a str) -> Option<Syntax<'a>> {
-        GRAMMAR.parse(text)
-    }
-
-    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
-        outline::read(syntax)
-    }
-
-    fn guard(&self) -> &'static dyn GuardRules {
-        &Self
-    }
-}
+pub static RUST: Language = Language {
+    extensions: &["rs"],
+    parse: |_, text| GRAMMAR.parse(text),
+    outline: outline::read,
+    guard: &Rust,
+};

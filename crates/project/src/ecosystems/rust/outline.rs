@@ -180,7 +180,9 @@ mod plain;
 mod outer { #[cfg_attr(unix, path = "unix.rs")] mod system; }
 cfg_net! { #[path = "n.rs"] pub(crate) mod net; }"#;
         let outline = outline("a.rs", source);
-        let found: Vec<_> = (outline.modules.iter())
+        let found: Vec<_> = outline
+            .modules
+            .iter()
             .map(|module| {
                 (
                     module.around.join("::"),

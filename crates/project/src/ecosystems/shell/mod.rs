@@ -20,24 +20,21 @@ use crate::{
 
 pub struct Bats;
 
-impl Language for Bats {
-    fn extensions(&self) -> &'static [&'static str] {
-        &["bats", "bash"]
-    }
+pub static BATS_LANGUAGE: Language = Language {
+    extensions: &["bats", "bash"],
+    parse: |_, text| Syntax::unparsed(text),
+    outline: read_outline,
+    guard: &Bats,
+};
 
-    fn outline(&self, syntax: &Syntax<'_>) -> Outline {
-        let mut outline = Outline::default();
-        let lines = lines(syntax.text);
-        let blocks = lines.chunk_by(|_, next| !opening().is_match(next.text));
-        for test in blocks.filter_map(test) {
-            outline.push(test);
-        }
-        outline
+fn read_outline(syntax: &Syntax<'_>) -> Outline {
+    let mut outline = Outline::default();
+    let lines = lines(syntax.text);
+    let blocks = lines.chunk_by(|_, next| !opening().is_match(next.text));
+    for test in blocks.filter_map(test) {
+        outline.push(test);
     }
-
-    fn guard(&self) -> &'static dyn GuardRules {
-        &Self
-    }
+    outline
 }
 
 impl GuardRules for Bats {

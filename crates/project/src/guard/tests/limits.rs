@@ -53,7 +53,7 @@ fn random_scraps_of_code_are_read_in_every_language() {
             let text: String = (0..random.usize(1..12))
                 .map(|_| scraps[random.usize(..scraps.len())])
                 .collect();
-            has_errors(language.extensions()[0], &text);
+            has_errors(language.extensions[0], &text);
         }
     }
 }

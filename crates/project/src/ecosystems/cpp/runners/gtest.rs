@@ -34,7 +34,10 @@ fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
             .or_else(|| ctest(test, gtests.iter().map(GtestName::pattern).collect()));
     }
     let build = test.repository.once(CmakeBuild::read);
-    let added = (build.tests.iter()).filter(|(_, files)| files.contains(test.file));
+    let added = build
+        .tests
+        .iter()
+        .filter(|(_, files)| files.contains(test.file));
     names.extend(added.map(|(name, _)| name.clone()).filter(is_selected));
     ctest(test, names.iter().map(|name| literal(name)).collect())
 }

@@ -44,8 +44,8 @@ pub static DOTNET: TestRunner = TestRunner {
     ..TestRunner::PLAIN
 };
 
-/// One solution runs every project. `dotnet test` finds none by itself below the root.
-fn recipe(repository: &RunnerView<'_>, _: &str) -> Option<Recipe> {
+/// One solution runs every project. `dotnet test` finds none by itself below the folder.
+fn recipe(repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
     let solutions = repository.files_with(&["sln", "slnx"]);
     let mut targets = Vec::from_iter(solutions.min_by_key(|file| file.folders().count()));
     if targets.is_empty() {
@@ -53,7 +53,8 @@ fn recipe(repository: &RunnerView<'_>, _: &str) -> Option<Recipe> {
     }
     let test = targets
         .iter()
-        .map(|target| path_argument(target.as_str()))
+        .filter_map(|target| target.within(folder))
+        .map(path_argument)
         .map(|path| format!("dotnet test {path} --logger trx"))
         .join(" && ");
     (!test.is_empty()).then(|| Recipe::new("dotnet test", test, "**/TestResults/*.trx"))

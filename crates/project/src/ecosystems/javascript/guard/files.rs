@@ -5,7 +5,7 @@ use regex::Regex;
 
 use super::JavaScriptStatements;
 use crate::{
-    ecosystems::{Language, javascript::JavaScript},
+    ecosystems::javascript::{JAVASCRIPT, JavaScript},
     guard::{
         ConfigEntry, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, ItemKind, ItemRef,
         ModuleImport, ParsedFile, RunnerConfig, SnapshotFile, SupportLink, ends_with_segments,
@@ -76,7 +76,7 @@ fn without_ending(path: &str) -> &str {
 }
 
 fn is_source(file: &RepoPath) -> bool {
-    JavaScript.extensions().contains(&file.extension())
+    JAVASCRIPT.extensions.contains(&file.extension())
 }
 
 impl GuardRules for JavaScript {

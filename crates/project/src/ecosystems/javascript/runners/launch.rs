@@ -79,7 +79,10 @@ impl<'a> JsLaunch<'a> {
             let (name, value) = word
                 .split_once('=')
                 .map_or((word, None), |(name, value)| (name, Some(value)));
-            let kept = (self.framework.kept_options.iter())
+            let kept = self
+                .framework
+                .kept_options
+                .iter()
                 .find(|option| name == option.trim_end_matches('='));
             command = match (kept, value) {
                 (Some(option), None) if option.ends_with('=') => {

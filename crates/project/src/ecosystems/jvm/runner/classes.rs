@@ -115,7 +115,9 @@ impl JvmMethods {
             }
         }
         let names = &methods.names;
-        (methods.by_display_name).retain(|shown, _| !names.contains(shown));
+        methods
+            .by_display_name
+            .retain(|shown, _| !names.contains(shown));
         // An instance may then be of a method that another file declares.
         let mut definitions = outline.definitions.iter();
         if definitions.any(|one| one.has(Mark::Inherits)) {

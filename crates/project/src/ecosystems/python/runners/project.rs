@@ -11,7 +11,7 @@ use claimgate_model::evidence::{
 use crate::ecosystems::python::project::{PYPROJECT, PYTEST_SETTINGS, toml_table};
 use crate::runner::RunnerView;
 
-/// The files that mark a folder in which tests are started.
+/// The files that mark a folder in which tests are started: pytest's settings, and three more.
 pub const MANIFESTS: &[&str] = &{
     let mut all = [""; PYTEST_SETTINGS.len() + 3];
     let (settings, others) = all.split_at_mut(PYTEST_SETTINGS.len());

@@ -42,8 +42,10 @@ pub fn place_own_case(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Opt
 
 /// Places a case of unknown origin, if its module defines it.
 pub fn place_if_borne_out(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-    let is_plain_junit = reading.report.dialect == Dialect::Junit;
-    let found = is_plain_junit.then(|| place_by_module(reading, case))??;
+    if reading.report.dialect != Dialect::Junit {
+        return None;
+    }
+    let found = place_by_module(reading, case)?;
     let mut candidates = found.target.candidates().iter();
     let is_borne_out = naming::of_unittest(case).is_some()
         || candidates.any(|file| holds(reading.repository, file, case));

@@ -108,7 +108,8 @@ fn targets_of(
         (TargetKind::Example, &manifest.example, inside("examples")),
         (TargetKind::Bench, &manifest.bench, inside("benches")),
     ];
-    (kinds.into_iter())
+    kinds
+        .into_iter()
         .flat_map(|(kind, declared, usual)| merged(repository, folder, kind, declared, &usual))
         .collect()
 }

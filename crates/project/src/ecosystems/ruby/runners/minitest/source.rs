@@ -132,13 +132,14 @@ pub fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Place
     let repository = reading.repository;
     let source = |file: &RepoPath| MinitestSource::of(repository, file);
     let declares_it = |file: &RepoPath| source(file).declares(case);
+    // This parses every file on all cores, which the search by name alone needs too.
+    let by_last_name = repository.once(files_by_last_name);
     if case.class == NAMELESS {
         let all = repository.once(own_files);
         let files = all.iter().filter(|file| declares_it(file)).cloned();
         let basis = "the one file that declares it";
         return Some(Placement::among(files, basis, UPGRADE));
     }
-    let by_last_name = repository.once(files_by_last_name);
     let mut files = by_last_name.get(last_name(case.class))?.clone();
     files.retain(|file| source(file).group(case.class).is_some());
     // A class can be opened in several files.
