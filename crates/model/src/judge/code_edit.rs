@@ -173,6 +173,7 @@ mod tests {
         let shown = edit(&line(100), &line(777)).diff;
         assert!(shown[0].contains("total: 100") && shown[1].contains("total: 777"));
         assert!(shown[1].len() < 100, "{shown:?}");
+        assert!(shown[1].starts_with("+…") && shown[1].ends_with('…'));
         assert!(edit("", &"x".repeat(1500)).diff[0].ends_with("(500 more characters)"));
     }
 
@@ -187,5 +188,21 @@ mod tests {
                 (MOST_LINES, 2 * count)
             );
         }
+    }
+
+    #[test]
+    fn a_change_deep_in_a_very_long_item_is_shown_alone() {
+        let lines = |middle| {
+            format!(
+                "{0}{middle}
+{0}",
+                "same
+"
+                .repeat(6000)
+            )
+        };
+        let shown = edit(&lines("old"), &lines("new"));
+        assert_eq!(shown.diff, [" same", "-old", "+new", " same"]);
+        assert_eq!(shown.changed_lines(), 2);
     }
 }

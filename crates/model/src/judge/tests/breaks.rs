@@ -91,3 +91,30 @@ fn a_deferred_claim_waits_for_its_trial_on_a_push_but_not_once_it_is_missed() {
     world.ledger = world.tried("pay.py", Outcome::Pass, Missed);
     assert!(!world.judge().holds());
 }
+
+#[test]
+fn a_missed_break_is_told_beside_another_finding_and_an_untried_one_is_not() {
+    let mut world = World::with_a_break();
+    assert!(world.judge().findings[0].also.is_empty());
+    world.ledger = world.tried("pay.py", Outcome::Pass, Missed);
+    world.ledger.retain(|row| row.details.trial.is_some());
+    assert_eq!(world.judge().findings[0].also.len(), 1);
+}
+
+#[test]
+fn an_untried_break_gives_the_command_that_tries_it() {
+    let mut world = World::with_a_break();
+    world.record("pay.py", tally(Outcome::Pass));
+    let finding = &world.judge().findings[0];
+    assert_eq!(finding.reproduce.as_deref(), Some("claimgate run pay"));
+}
+
+#[test]
+fn deferring_does_not_excuse_a_break_that_the_run_in_hand_missed() {
+    let mut world = World::with_a_break();
+    (world.claim().terms.deferred, world.policy.judging_a_change) = (true, true);
+    let run = world.trying("pay.py", Outcome::Pass, Missed);
+    assert!(!world.judge_with(Some(run.clone())).holds());
+    world.ledger = world.recording(run).rows;
+    assert!(world.judge().holds());
+}

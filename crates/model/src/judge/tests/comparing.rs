@@ -323,3 +323,22 @@ fn a_test_that_failed_earlier_in_the_pull_request_and_passes_edited_is_pointed_o
     world.record("pay.py", tally(Fail));
     assert_eq!(remembered(world.judge()), "");
 }
+
+#[test]
+fn a_reviewer_hears_of_what_asks_less_or_edits_the_evidence() {
+    type Edit = fn(&mut World);
+    let changes: [(Edit, bool); 5] = [
+        (|world| world.commit("README", "new"), false),
+        (
+            |world| world.claims.claims.push(claim("ship", &["ship.py"], &[])),
+            false,
+        ),
+        (|world| world.claims.claims.clear(), true),
+        (|world| world.claim().terms.allow_skips = true, true),
+        (|world| world.ledger.retain(|_| false), true),
+    ];
+    for (row, (change, expected)) in changes.into_iter().enumerate() {
+        let moved = moved(World::proven(), change);
+        assert_eq!(moved.weakens_the_gate(), expected, "row {row}");
+    }
+}

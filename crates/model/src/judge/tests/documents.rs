@@ -123,3 +123,11 @@ fn a_text_that_is_not_at_hand_supports_nothing_and_excuses_nothing() {
         assert!(!world.judge().holds(), "{keys}");
     }
 }
+
+#[test]
+fn a_quote_may_be_in_any_document_of_a_glob() {
+    let mut world = World::typed("source: '*.md', quote: is free", "");
+    world.commit("about.md", "other words");
+    world.commit("guide.md", GUIDE);
+    assert!(world.check(&[("pay.py", tally(Pass))]).holds());
+}

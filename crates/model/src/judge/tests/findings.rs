@@ -361,3 +361,21 @@ fn a_remedy_names_the_environment_or_the_rename_that_a_plain_run_would_miss() {
         );
     }
 }
+
+#[test]
+fn a_reviewer_is_not_told_again_of_a_deferred_claim_that_waited_at_the_base() {
+    assert!(!World::proven().judge().needs_review());
+    for (is_deferred, was_at_the_base, needs_review) in [
+        (true, true, false),
+        (true, false, true),
+        (false, true, true),
+    ] {
+        let mut world = World::new();
+        (world.claim().terms.deferred, world.policy.judging_a_change) = (is_deferred, true);
+        if was_at_the_base {
+            let cause = world.judge().findings[0].cause.clone();
+            world.policy.old.insert(("pay".into(), cause));
+        }
+        assert_eq!(world.judge().needs_review(), needs_review);
+    }
+}

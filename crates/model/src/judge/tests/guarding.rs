@@ -214,3 +214,45 @@ fn an_amendment_covers_one_state_and_waits_for_a_signer() {
         (0, Some("ann"))
     );
 }
+
+#[test]
+fn instances_are_counted_only_in_a_whole_pass_and_follow_a_renamed_test() {
+    let instances = |passed| Tally {
+        counts: CaseCounts {
+            passed,
+            ..tally(Pass).counts
+        },
+        ..tally(Pass)
+    };
+    type Edit = fn(&mut Tally);
+    let changes: [(Edit, bool); 4] = [
+        (|_| {}, true),
+        (|run| run.filtered = true, false),
+        (|run| run.skips_unlisted = true, false),
+        (|run| run.outcome = crate::evidence::Outcome::Fail, false),
+    ];
+    let mut base = guarded();
+    base.claim().tests = vec![test("ship.py")];
+    base.record("ship.py", instances(5));
+    let mut head = base.clone();
+    head.claim().tests = vec![test("pay.py")];
+    for (row, (change, is_weakened)) in changes.into_iter().enumerate() {
+        let mut run = instances(4);
+        change(&mut run);
+        let sources = SourceChanges::default();
+        let found = outcome(&base, &head, Some(run), &sources, NO_AMENDMENT);
+        let has_fewer = kinds(&found).contains(&"fewer_cases");
+        assert_eq!(has_fewer, is_weakened, "row {row}");
+    }
+}
+
+#[test]
+fn an_amendment_of_an_edited_test_does_not_cover_naming_other_tests() {
+    let covers = |names: &[&str]| {
+        let mut head = guarded();
+        head.claim().tests = names.iter().map(|name| test(name)).collect();
+        let found = outcome(&guarded(), &head, None, &edited_test("a"), NO_AMENDMENT);
+        found.findings[0].weakening.clone().unwrap().covers
+    };
+    assert_ne!(covers(&["pay.py::a"]), covers(&["pay.py::b"]));
+}

@@ -47,3 +47,12 @@ fn an_old_pass_changes_nothing_that_is_known_of_this_tree() {
         assert_eq!(world.judge_with(Some(run)).claims[0].state(), state);
     }
 }
+
+#[test]
+fn an_old_pass_names_what_changed_after_its_report() {
+    let world = World::new();
+    let report = world.judge_with(Some(written_before(&world, "src/a", Outcome::Pass)));
+    let detail = "report was written before src/a changed";
+    assert_eq!(report.said(), (Stale, detail));
+    assert_eq!(report.changed(), ["src/a"]);
+}

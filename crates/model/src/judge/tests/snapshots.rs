@@ -194,3 +194,13 @@ fn an_input_follows_links_inside_the_tree() {
         (vec!["loop", "loop"], vec!["outside"])
     );
 }
+
+#[test]
+fn two_trees_differ_in_what_is_edited_added_or_gone() {
+    let (before, mut after) = (World::new(), World::new());
+    after.commit("src/a", "new");
+    after.commit("src/c", "new");
+    after.commit_without("README");
+    let differences = before.tree().snapshot.differences(&after.tree().snapshot);
+    assert_eq!(differences, ["README", "src/a", "src/c"].map(path));
+}

@@ -341,9 +341,21 @@ impl World {
             .replace(&self.recording(self.ran(&[(name, tally)])).rows);
     }
 
-    /// The rows of a run of `name` that is followed by a trial of the first break.
+    /// Like `record`, in a job that cannot see the ledger, and whose own is then merged into it.
+    pub fn record_apart(&mut self, name: &str, tally: Tally) {
+        let before = std::mem::replace(&mut self.ledger, Ledger::empty());
+        self.record(name, tally);
+        self.ledger.merge(&before);
+    }
+
+    /// The rows that `trying` makes, a little later.
     pub fn tried(&mut self, name: &str, outcome: Outcome, result: BreakResult) -> Ledger {
         self.clock += 10;
+        self.recording(self.trying(name, outcome, result)).rows
+    }
+
+    /// A run of `name` that is followed by a trial of the first break.
+    pub fn trying(&self, name: &str, outcome: Outcome, result: BreakResult) -> Run {
         let edit = &self.claims.claims[0].breaks[0];
         let trial = Trial {
             of_break: edit.id(),
@@ -354,7 +366,7 @@ impl World {
         };
         let mut run = self.ran(&[(name, tally(outcome))]);
         run.trials.push((key(name), trial));
-        self.recording(run).rows
+        run
     }
 
     pub fn stored(&self, name: &str) -> Execution {
