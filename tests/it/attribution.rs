@@ -564,3 +564,29 @@ fn leaving_out_the_case_that_failed_repairs_nothing() {
         );
     }
 }
+
+#[test]
+fn every_case_that_failed_on_this_tree_needs_its_pass() {
+    let repo = Repo::with_claim_on("t.py", "def test_x(n): 1\n");
+    let long = "long  ".repeat(60);
+    let report = |results: &[(&str, &str)]| {
+        let case = |(id, verdict): &(&str, &str)| {
+            format!("<testcase classname='t' name='test_x[{id}]' time='1'>{verdict}</testcase>")
+        };
+        let cases = String::from_iter(results.iter().map(case));
+        repo.report("r.xml", format!("<testsuite name='pytest'>{cases}</testsuite>"))
+    };
+    let (fails, skips) = ("<failure/>", "<skipped/>");
+    let holds = |results: &[(&str, &str)]| repo.check(&[&report(results)]).code == 0;
+    let both = report(&[("a", fails), (&long, fails), ("z", "")]);
+    repo.run(&["record", &both]).exits(0);
+    assert!(holds(&[("a", ""), (&long, ""), ("z", "")]));
+    assert!(!holds(&[("a", ""), (&long, skips), ("z", "")]));
+    assert!(!holds(&[("a", ""), ("new", ""), ("z", "")]));
+
+    // Failing again without it does not let it off either.
+    let without_it = report(&[("a", fails), ("new", ""), ("z", "")]);
+    repo.run(&["record", &without_it]).exits(0);
+    assert!(!holds(&[("a", ""), ("new", ""), ("z", "")]));
+    assert!(holds(&[("a", ""), (&long, ""), ("z", "")]));
+}

@@ -60,8 +60,11 @@ impl CaseCounts {
             (true, _) => "expected to fail or skipped",
         };
         let all = counted(self.passed.saturating_add(self.skipped), "case");
-        let names = some_of(&self.skipped_names, self.skipped);
-        format!("{} of {all} {what}: {names}", self.skipped)
+        let counts = format!("{} of {all} {what}", self.skipped);
+        match self.skipped_names.is_empty() {
+            true => counts,
+            false => format!("{counts}: {}", some_of(&self.skipped_names, self.skipped)),
+        }
     }
 }
 

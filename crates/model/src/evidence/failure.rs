@@ -39,6 +39,9 @@ pub struct Failure {
     /// The case that failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub case: Option<ForeignText>,
+    /// The other cases that failed, up to a limit. Each needs a pass too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_cases: Vec<ForeignText>,
     #[serde(flatten)]
     pub symptom: Symptom,
     /// The test file's digest when it failed.
@@ -58,10 +61,14 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// Keeps a row short when all of a large file fails. Counts stand in for the rest.
+    pub const MOST_OTHER_CASES: usize = 50;
+
     /// That the test with this digest failed at this commit, and no more.
     pub fn bare(digest: &Digest, commit: &CommitId) -> Self {
         Self {
             case: None,
+            other_cases: Vec::new(),
             symptom: Symptom::default(),
             digest: digest.clone(),
             commit: commit.clone(),
@@ -70,6 +77,23 @@ impl Failure {
             repaired_with: None,
             tree: None,
         }
+    }
+
+    pub fn also_of<'a>(mut self, cases: impl IntoIterator<Item = &'a ForeignText>) -> Self {
+        for case in cases {
+            if self.names_every_case() && self.cases().all(|known| known != case) {
+                self.other_cases.push(case.clone());
+            }
+        }
+        self
+    }
+
+    pub fn names_every_case(&self) -> bool {
+        self.other_cases.len() < Self::MOST_OTHER_CASES
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = &ForeignText> {
+        self.case.iter().chain(&self.other_cases)
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Observed {
     pub replays: Option<Replays>,
 }
 
-/// What a run lacks when the case that failed last has no result in it.
+/// What a run lacks when a case that failed last has no result in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Omitted {
     /// A test that the source declares.
@@ -47,6 +47,8 @@ pub struct Tally {
     pub flaky: bool,
     pub skip_reason: Option<ForeignText>,
     pub failure: Option<Observed>,
+    /// The first cases that failed, as many as a row keeps.
+    pub failed_names: Vec<ForeignText>,
     /// A case that ran and failed. A failure to build or load, a failed hook, a crash and a timeout
     /// are none.
     pub case_failure: Option<Observed>,
@@ -54,7 +56,8 @@ pub struct Tally {
     pub filtered: bool,
     /// A skipped group stands for cases that the report does not list.
     pub skips_unlisted: bool,
-    pub last_failure_omitted: Option<Omitted>,
+    /// The cases that failed last and have no result here.
+    pub failures_omitted: Vec<(ForeignText, Omitted)>,
     /// Tests that the source defines here and that have no result.
     pub without_result: Vec<ForeignText>,
     /// Positions in `Run::reports` of the reports that had a part in it.

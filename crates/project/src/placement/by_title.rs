@@ -7,7 +7,6 @@ use std::{cell::RefCell, sync::Arc};
 use claimgate_model::evidence::RepoPath;
 use claimgate_reports::model::ReportCase;
 use foldhash::HashMap;
-use itertools::Itertools;
 
 use super::index::Index;
 use crate::{
@@ -74,11 +73,23 @@ impl<'a> TitleSearcher<'a> {
         match self.holders(case) {
             Some(TitleHolders { strength, files }) if strength > Strength::Blank => {
                 let basis = "the one test file that holds its title";
+                let files = self.with_the_location_of(case, files);
                 Some(Placement::among_shared(files, basis, remedy))
             }
             computed => place_by_mention(self.index, case, remedy)
                 .or_else(|| self.place_by_group(case))
                 .or_else(|| self.unplaced_by_computed_titles(case, computed?)),
+        }
+    }
+
+    /// A failure that happened in none of these files may be of a computed title in another.
+    fn with_the_location_of(&self, case: &ReportCase<'_>, files: Candidates) -> Candidates {
+        let located = place_by_mention(self.index, case, self.how.remedy);
+        match located.as_ref().map(|found| found.target.candidates()) {
+            Some(others) if !others.iter().any(|file| files.binary_search(file).is_ok()) => {
+                candidates(files.iter().chain(others).cloned())
+            }
+            _ => files,
         }
     }
 
@@ -103,8 +114,12 @@ impl<'a> TitleSearcher<'a> {
                 None => fitting.extend(self.titles.fitting(&name)),
             }
         }
-        let fitting = fitting.iter().max_set_by_key(|all| all.pattern.strength);
-        let strength = fitting.first()?.pattern.strength;
+        let strength = fitting.iter().map(|all| all.pattern.strength).max()?;
+        // `describe(store, …)` around `it("saves")` may have run as another file's "disk saves".
+        let is_a_rival = |all: &Namesakes| {
+            all.pattern.strength > Strength::Blank && all.declared.iter().any(|it| !it.is_group)
+        };
+        fitting.retain(|all| all.pattern.strength == strength || is_a_rival(all));
         let lists = fitting.iter().map(|all| Arc::clone(&all.files));
         let files = lists.reduce(|one, other| {
             if one == other {

@@ -66,7 +66,7 @@ pub fn resolve<'a>(
     }
     let files = by_file.into_iter();
     files
-        .map(|(file, shares)| (file, combine(index, named(index, file, &shares))))
+        .map(|(file, shares)| (file, combine(index, file, named(index, file, &shares))))
         .collect()
 }
 
@@ -86,17 +86,25 @@ pub(super) fn named<'a>(
 }
 
 /// Each case once, sorted by name.
-pub(super) fn combine<'a>(index: &Index<'_>, mut results: Vec<Resolved<'a>>) -> Vec<Resolved<'a>> {
+pub(super) fn combine<'a>(
+    index: &Index<'_>,
+    file: &RepoPath,
+    mut results: Vec<Resolved<'a>>,
+) -> Vec<Resolved<'a>> {
     let retries = index.repository.settings.repeats_are_retries;
     results.sort_by(|one, other| one.order().cmp(&other.order()));
-    merge(
-        &mut results,
-        Resolved::is_of_the_same_suite,
-        |first, later| {
-            first.case.flaky |= first.hides_attempts && first.case.outcome.proves();
-            decides_within_a_suite(first, later, retries)
-        },
-    );
+    // Two suites of one report may be shards, unless the source has the same `describe` twice.
+    let are_of_one_run = |one: &Resolved<'a>, other: &Resolved<'a>| {
+        one.report == other.report
+            && one.is_of_the_same_variant(other)
+            && (one.case.suite == other.case.suite
+                || index.declarations(file).count(&one.parts) > 1)
+    };
+    merge(&mut results, are_of_one_run, |first, later| {
+        let is_a_repeat = first.case.suite == later.case.suite;
+        first.case.flaky |= is_a_repeat && first.hides_attempts && first.case.outcome.proves();
+        decides_within_a_suite(first, later, retries)
+    });
     merge(
         &mut results,
         Resolved::is_of_the_same_variant,
@@ -117,7 +125,7 @@ pub(super) fn combine<'a>(index: &Index<'_>, mut results: Vec<Resolved<'a>>) -> 
 /// Merges neighbours that are repeats. `later_decides` says whose outcome stands.
 fn merge<'a>(
     results: &mut Vec<Resolved<'a>>,
-    are_repeats: fn(&Resolved<'a>, &Resolved<'a>) -> bool,
+    are_repeats: impl Fn(&Resolved<'a>, &Resolved<'a>) -> bool,
     later_decides: impl Fn(&mut Resolved<'a>, &Resolved<'a>) -> bool,
 ) {
     results.dedup_by(|later, first| {
@@ -155,18 +163,26 @@ fn mark_parents(results: &mut [Resolved<'_>]) {
     }
 }
 
-/// A module that one shard skipped whole has run when another shard has its cases.
+/// A module or group that one shard skipped whole has run when another shard has its cases.
 fn drop_skips_of_other_shards(results: &mut Vec<Resolved<'_>>) {
-    let is_skipped_whole =
-        |result: &Resolved<'_>| result.parts.is_empty() && result.case.outcome == Outcome::Skip;
-    let ran_elsewhere = |skip: &Resolved<'_>| {
-        let mut others = results.iter().filter(|other| other.report != skip.report);
-        others.any(|other| other.case.outcome.proves())
+    let ran_elsewhere = |(position, skip): &(usize, &Resolved<'_>)| {
+        let is_whole = skip.parts.is_empty() || skip.case.role == RecordKind::Whole;
+        let later = results[position + 1..].iter();
+        let mut inside = later.take_while(|other| other.parts.starts_with(&skip.parts));
+        is_whole
+            && skip.case.outcome == Outcome::Skip
+            && inside.any(|other| {
+                other.report != skip.report && other.case.outcome.proves() && !other.is_parent
+            })
     };
-    let mut skips = results.iter().filter(|result| is_skipped_whole(result));
-    if skips.any(ran_elsewhere) {
-        results.retain(|result| !is_skipped_whole(result));
-    }
+    let dropped = results.iter().enumerate().filter(ran_elsewhere);
+    let dropped = Vec::from_iter(dropped.map(|(position, _)| position));
+    let mut positions = 0..;
+    results.retain(|_| {
+        positions
+            .next()
+            .is_some_and(|at| dropped.binary_search(&at).is_err())
+    });
 }
 
 impl<'a> Resolved<'a> {
@@ -267,11 +283,6 @@ impl<'a> Resolved<'a> {
 
     fn is_of_the_same_variant(&self, other: &Self) -> bool {
         self.is_the_same_case(other) && self.case.variant == other.case.variant
-    }
-
-    fn is_of_the_same_suite(&self, other: &Self) -> bool {
-        (self.report, self.case.suite) == (other.report, other.case.suite)
-            && self.is_of_the_same_variant(other)
     }
 
     /// Takes in a repeat whose outcome does not stand.

@@ -20,9 +20,12 @@ pub struct CaseNaming {
     pub style: NameStyle,
     /// A claim's case in a file, spelled as `name` would spell it.
     pub selector: fn(&RunnerView<'_>, &RepoPath, &str) -> String,
-    /// How many tests a file defines at most, where a glance at its text tells. A run with that
-    /// many lacks none, which spares parsing the file.
-    pub most_tests: fn(&RunnerView<'_>, &RepoPath) -> Option<usize>,
+    /// Whether a glance at a file's text shows that it defines no test but these, each of which is
+    /// given once. That spares parsing the file.
+    pub are_all_tests: fn(&RunnerView<'_>, &RepoPath, &[&[NameSegment<'_>]]) -> bool,
+    /// Whether a reported name is plainly a function's own, such as that of an inherited test, and
+    /// so is not another name for a test of the file.
+    pub is_a_function_name: fn(&str) -> bool,
     /// Whether reports give tests by their titles, so that a title can be searched for.
     pub is_by_title: bool,
 }
@@ -42,7 +45,8 @@ impl CaseNaming {
             name,
             style,
             selector: |_, _, case| case.into(),
-            most_tests: |_, _| None,
+            are_all_tests: |_, _, _| false,
+            is_a_function_name: |_| false,
             is_by_title: false,
         }
     }

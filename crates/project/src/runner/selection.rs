@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use claimgate_model::evidence::RepoPath;
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{DeclaredTest, Extent, NameSegment, NameStyle, RunnerView, titles};
 
@@ -60,10 +61,18 @@ impl FileTests {
 
     /// Whether the source declares exactly this path.
     pub fn has(&self, parts: &[NameSegment<'_>]) -> bool {
+        self.count(parts) > 0
+    }
+
+    /// How often the source declares exactly this path.
+    pub fn count(&self, parts: &[NameSegment<'_>]) -> usize {
         let bases = || parts.iter().map(|part| &*part.base);
         let namesakes = bases().next_back().and_then(|own| self.by_title.get(own));
-        let mut namesakes = namesakes.into_iter().flatten();
-        namesakes.any(|&position| self.all[position].names().eq(bases()))
+        // A path such as `pays > pays` is filed twice under its title.
+        let namesakes = namesakes.into_iter().flatten().dedup();
+        namesakes
+            .filter(|&&position| self.all[position].names().eq(bases()))
+            .count()
     }
 
     /// Whether a joined name starts with the title of an outermost group.

@@ -11,9 +11,17 @@ pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) 
     if let Some(failure) = &mut row.details.failure {
         let inputs_changed = last.survived_a_change || previous.code.differs_in_inputs(&row.code);
         failure.survived_a_change = last.repaired_with.is_none() && is_same_test && inputs_changed;
+        // A new failure does not answer for the cases that failed on this tree and did not run again.
+        if previous.failed_tree().is_some() && previous.failed_tree() == row.code.tree.as_ref() {
+            let omitted = tally.failures_omitted.iter().map(|(case, _)| case);
+            let skipped = last
+                .cases()
+                .filter(|case| tally.counts.skipped_names.contains(case));
+            **failure = failure.clone().also_of(omitted.chain(skipped));
+        }
         return row;
     }
-    let is_left_out = is_same_test && tally.last_failure_omitted.is_some();
+    let is_left_out = is_same_test && !tally.failures_omitted.is_empty();
     let passed_it = row.outcome.proves() && !is_left_out && !skips(&row, &last, previous);
     if passed_it && (last.repaired_with.is_none() || is_same_test) {
         last.repaired_with = Some(row.digest.clone());
@@ -38,20 +46,20 @@ fn last_failure(row: &Execution) -> Option<Failure> {
     known.or_else(|| row.outcome.is_failure().then(bare))
 }
 
-/// Whether `row` may have skipped the case that failed. Only its first few skips are named.
+/// Whether `row` may have skipped a case that failed. Only its first few skips are named.
 fn skips(row: &Execution, failure: &Failure, previous: &Execution) -> bool {
     let Some(cases) = &row.details.cases else {
         return false;
     };
     let is_named = failure
-        .case
-        .as_ref()
-        .is_some_and(|case| cases.skipped_names.contains(case));
+        .cases()
+        .any(|case| cases.skipped_names.contains(case));
     // A row that left the failure open had that skip among its own.
     let usual_skips = if previous.outcome.is_failure() {
         previous.skipped()
     } else {
         previous.skipped().saturating_sub(1)
     };
-    is_named || (cases.skipped > cases.skipped_names.len() && cases.skipped > usual_skips)
+    let knows_all_names = cases.skipped <= cases.skipped_names.len() && failure.names_every_case();
+    is_named || (!knows_all_names && cases.skipped > usual_skips)
 }

@@ -29,16 +29,18 @@ pub fn missing_part(row: &Execution, tally: &Tally, stored: &Ledger) -> Option<S
     }
 }
 
-/// Says so when the case that failed last has no result in this run, and ought to have one.
+/// Says so when a case that failed last has no result in this run, and ought to have one.
 fn unrepeated_failure(row: &Execution, tally: &Tally, previous: &Execution) -> Option<String> {
-    let failure = previous
-        .open_failure()
-        .filter(|failure| failure.digest == row.digest)?;
-    let (case, omitted) = (failure.case.as_ref()?, tally.last_failure_omitted?);
+    if previous.open_failure()?.digest != row.digest {
+        return None;
+    }
     let failed_here = previous.failed_tree() == row.code.tree.as_ref();
-    // On other code an instance may be gone for good, with the data behind it.
-    let is_still_there = omitted == Omitted::Test && !row.details.complete && !tally.skips_unlisted;
-    (failed_here || is_still_there).then(|| format!("{case}, which failed last, did not run"))
+    let is_needed = |(_, omitted): &&(_, Omitted)| {
+        // On other code an instance may be gone for good, with the data behind it.
+        failed_here || (*omitted == Omitted::Test && !row.details.complete && !tally.skips_unlisted)
+    };
+    let (case, _) = tally.failures_omitted.iter().find(is_needed)?;
+    Some(format!("{case}, which failed last, did not run"))
 }
 
 /// A partial failure counts, and must not make the next partial pass look whole.

@@ -64,11 +64,14 @@ impl<'a> RowMaker<'a> {
 
     fn result(&self, key: &RowKey, tally: &Tally, tree: &Tree) -> Result<Execution, RepoPath> {
         let mut row = self.bare(key, tally.outcome, &tally.reports, tree)?;
-        let failure = tally.failure.clone().map(|observed| Failure {
-            case: observed.case,
-            symptom: observed.symptom,
-            replays: observed.replays,
-            ..Failure::bare(&row.digest, &row.commit)
+        let failure = tally.failure.clone().map(|observed| {
+            let failure = Failure {
+                case: observed.case,
+                symptom: observed.symptom,
+                replays: observed.replays,
+                ..Failure::bare(&row.digest, &row.commit)
+            };
+            failure.also_of(&tally.failed_names)
         });
         row.seconds = tally.millis.map(|millis| (millis + 500) / 1000);
         row.details = Details {

@@ -368,7 +368,7 @@ fn a_pass_without_the_test_that_failed_is_partial() {
         [(
             "pay.py",
             Tally {
-                last_failure_omitted: Some(omitted),
+                failures_omitted: vec![(ForeignText::new("one"), omitted)],
                 ..tally(Pass)
             },
         )]
@@ -421,7 +421,7 @@ fn a_failure_of_this_tree_is_repaired_only_by_a_pass_of_what_failed() {
     let mut skips_it = partly_skipped();
     skips_it.counts.skipped_names = vec![ForeignText::new("one")];
     let leaves_it_out = Tally {
-        last_failure_omitted: Some(Omitted::Instance),
+        failures_omitted: vec![(ForeignText::new("one"), Omitted::Instance)],
         ..tally(Pass)
     };
     world.selection = SuiteScope::Complete;

@@ -203,7 +203,7 @@ fn the_test_that_failed_on_other_code_may_be_left_out_only_on_purpose() {
         world.commit("src/a", "new");
         world.selection = selection;
         let without_it = Tally {
-            last_failure_omitted: Some(Omitted::Test),
+            failures_omitted: vec![(ForeignText::new("one"), Omitted::Test)],
             skips_unlisted,
             ..tally(Pass)
         };

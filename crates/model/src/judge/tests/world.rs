@@ -129,7 +129,8 @@ pub fn tally(outcome: Outcome) -> Tally {
         case_failure: None,
         filtered: false,
         skips_unlisted: false,
-        last_failure_omitted: None,
+        failed_names: Vec::new(),
+        failures_omitted: Vec::new(),
         without_result: Vec::new(),
         reports: vec![0],
     }

@@ -1,13 +1,14 @@
 //! One file's results in one environment, and what they say about each claim on it.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::BTreeSet};
 
 use claimgate_model::evidence::{
-    Ledger, Omitted, Outcome, RepoPath, RowKey, Tally, UnplacedFailure,
+    Failure, Ledger, Omitted, Outcome, RepoPath, RowKey, Tally, UnplacedFailure,
     text::{ForeignText, nearest},
 };
 use claimgate_reports::model::RecordKind;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::{
     held_back::{UnplacedInFile, UnplacedResult},
@@ -16,7 +17,7 @@ use super::{
 };
 use crate::{
     placement::{index::Index, placed::ReportShare, repeats::Resolved, shortlist::Shortlist},
-    runner::{Extent, NameSegment, NameStyle},
+    runner::{DeclaredTest, Extent, NameSegment, NameStyle},
 };
 
 pub struct FileRun<'a> {
@@ -32,6 +33,8 @@ pub struct FileRun<'a> {
     /// Failures and skips of the whole file or of a whole group.
     covering: Vec<&'a Resolved<'a>>,
     names: OnceCell<Shortlist>,
+    /// As a row would keep them: on one line, and cut when they are long.
+    stored_names: OnceCell<BTreeSet<ForeignText>>,
     missing: OnceCell<MissingTests>,
     /// Whether to look in the source for tests that have no result.
     looks_for_missing: bool,
@@ -78,6 +81,7 @@ impl<'a> FileRun<'a> {
             by_part: OnceCell::new(),
             covering: results.iter().filter(is_covering).collect(),
             names: OnceCell::new(),
+            stored_names: OnceCell::new(),
             missing: OnceCell::new(),
             looks_for_missing: is_claimed,
         }
@@ -100,10 +104,8 @@ impl<'a> FileRun<'a> {
             let skips = results.filter(|result| result.case.outcome == Outcome::Skip);
             selection.results.extend(skips);
         }
-        let failed = stored
-            .get(&key)
-            .and_then(|row| row.open_failure()?.case.as_ref());
-        let tally = self.tally(&selection, failed.map(ForeignText::as_str));
+        let failure = stored.get(&key).and_then(|row| row.open_failure());
+        let tally = self.tally(&selection, failure);
         let is_a_miss = tally.is_none() && !self.results.is_empty();
         let missed = selector.as_deref().filter(|_| is_a_miss);
         let failures = unplaced.iter().filter_map(UnplacedResult::unplaced_failure);
@@ -134,20 +136,51 @@ impl<'a> FileRun<'a> {
                 extents.push(extent);
             }
         }
-        let is_one_case = extents.contains(&Extent::Instance);
+        let names_an_instance = extents.contains(&Extent::Instance);
+        // Two groups may each have a test `pays`, and one's result says nothing about the other's.
+        let namesakes = match names_an_instance && !self.style.anchored {
+            true => self.namesakes_without_result(wanted, &results),
+            false => Vec::new(),
+        };
+        let is_one_case = names_an_instance && namesakes.is_empty();
         // The file's own record stands for whatever has no result: all of the case, or perhaps
         // some of a group or of a test's instances.
         let covering = self.covering.iter().copied();
         if results.is_empty() {
             results.extend(covering);
         } else if !is_one_case {
-            results.extend(covering.filter(|result| result.case.outcome.is_failure()));
+            let covers_a_namesake = |result: &Resolved<'_>| {
+                let is_inside =
+                    |test: &DeclaredTest| test.names().take(result.parts.len()).eq(result.bases());
+                namesakes.iter().any(is_inside)
+            };
+            results.extend(
+                covering.filter(|it| it.case.outcome.is_failure() || covers_a_namesake(it)),
+            );
         }
         SelectedResults {
             selector,
             results,
             is_one_case,
         }
+    }
+
+    /// When a selector names several tests of the source: those that have none of the `results`.
+    fn namesakes_without_result(
+        &self,
+        selector: &str,
+        results: &[&Resolved<'_>],
+    ) -> Vec<DeclaredTest> {
+        let declarations = self.index.declarations(self.file);
+        let named = declarations.named(selector).into_iter();
+        let mut tests = Vec::from_iter(named.map(|position| &declarations.all[position]));
+        tests.retain(|test| !test.is_group);
+        if tests.iter().map(|test| &test.path).all_equal() {
+            return Vec::new();
+        }
+        let ran = HashSet::from_iter(results.iter().map(|result| Vec::from_iter(result.bases())));
+        tests.retain(|test| !ran.contains(&Vec::from_iter(test.names())));
+        tests.into_iter().cloned().collect()
     }
 
     /// The results that have a part with which a selector may end.
@@ -157,11 +190,13 @@ impl<'a> FileRun<'a> {
         positions.iter().map(|&at| &self.results[at]).collect()
     }
 
-    /// `failed` is the case of the stored row's open failure.
-    fn tally(&self, selection: &SelectedResults<'_>, failed: Option<&str>) -> Option<Tally> {
+    /// `failure` is the stored row's open one.
+    fn tally(&self, selection: &SelectedResults<'_>, failure: Option<&Failure>) -> Option<Tally> {
+        let failed = failure.into_iter().flat_map(Failure::cases);
+        let omitted = failed.filter_map(|case| Some((case.clone(), self.omits(case)?)));
         Some(Tally {
             filtered: self.filtered && !selection.is_one_case,
-            last_failure_omitted: failed.and_then(|failed| self.omits(failed)),
+            failures_omitted: omitted.collect(),
             without_result: self.without_result(selection),
             reports: self.reports.clone(),
             ..sum(&selection.results, self.style)?
@@ -170,8 +205,9 @@ impl<'a> FileRun<'a> {
 
     pub fn missing(&self) -> &MissingTests {
         let declarations = || self.index.declarations(self.file);
+        let naming = self.index.naming(self.file);
         self.missing
-            .get_or_init(|| MissingTests::new(declarations(), self.results))
+            .get_or_init(|| MissingTests::new(declarations(), self.results, naming))
     }
 
     fn without_result(&self, selection: &SelectedResults<'_>) -> Vec<ForeignText> {
@@ -184,20 +220,25 @@ impl<'a> FileRun<'a> {
         self.missing().for_certain(selection.selector, self.style)
     }
 
-    /// Whether it has as many tests as the file can define.
+    /// Whether a glance at the file's text shows that no test is missing.
     fn has_every_test(&self) -> bool {
-        let most = (self.index.naming(self.file).most_tests)(&self.index.repository, self.file);
         let tests = self
             .results
             .chunk_by(|one, other| one.bases().eq(other.bases()));
         let tests = tests.filter(|instances| instances[0].case.role == RecordKind::Test);
-        most.is_some_and(|most| tests.count() >= most)
+        let names = Vec::from_iter(tests.map(|instances| &instances[0].parts[..]));
+        (self.index.naming(self.file).are_all_tests)(&self.index.repository, self.file, &names)
     }
 
     /// A name that the source does not declare, such as a hook's, is not missed.
-    fn omits(&self, name: &str) -> Option<Omitted> {
+    fn omits(&self, failed: &ForeignText) -> Option<Omitted> {
+        let name = failed.as_str();
         let mut results = self.with_a_part_ending(name).into_iter();
-        if results.any(|result| self.style.selects(&result.parts, name).is_some()) {
+        let as_stored = |result: &Resolved<'_>| ForeignText::new(&self.style.show(&result.parts));
+        let stored_names = || self.results.iter().map(as_stored).collect();
+        if results.any(|result| self.style.selects(&result.parts, name).is_some())
+            || self.stored_names.get_or_init(stored_names).contains(failed)
+        {
             return None;
         }
         let names = name.split(self.style.separators[0]);

@@ -1,5 +1,5 @@
 //! A test that a shared function declares may be reported under that function's file. Its failure
-//! or skip then concerns the test files that import that helper.
+//! or skip then concerns the test files that import that helper, also through other helpers.
 
 use claimgate_model::evidence::RepoPath;
 use foldhash::{HashMap, HashSet};
@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::{
     ecosystems::signs,
     placement::{index::Index, placed::ReportShare},
+    tree::{SourceTree, Unreadable},
 };
 
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl<'a> HelperResults<'a> {
                 continue;
             }
             // A file that cannot be read may import any of them.
-            let imported = index.tree().imported_files(file);
+            let imported = imported_through_helpers(index.tree(), file);
             for import in imported.unwrap_or_else(|_| self.all.keys().copied().cloned().collect()) {
                 if let Some((&path, _)) = self.all.get_key_value(&import) {
                     self.by_importer.entry(file).or_default().push(path);
@@ -71,4 +72,21 @@ impl<'a> HelperResults<'a> {
             .filter(|helper| helper.importers == 1);
         helpers.flat_map(|helper| &helper.shares).copied().collect()
     }
+}
+
+/// What a test file imports, and what the helpers among those import in turn.
+fn imported_through_helpers(
+    tree: &SourceTree<'_>,
+    test: &RepoPath,
+) -> Result<HashSet<RepoPath>, Unreadable> {
+    let (mut found, mut pending) = (HashSet::default(), vec![test.clone()]);
+    while let Some(file) = pending.pop() {
+        for import in tree.imported_files(&file)? {
+            if import != *test && found.insert(import.clone()) && tree.role(&import).is_test_side()
+            {
+                pending.push(import);
+            }
+        }
+    }
+    Ok(found)
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use claimgate_model::evidence::text::ForeignText;
 use claimgate_reports::model::RecordKind;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::{
     placement::repeats::Resolved,
-    runner::{DeclaredTest, FileTests, NameStyle},
+    runner::{CaseNaming, DeclaredTest, FileTests, NameStyle},
 };
 
 pub struct MissingTests {
@@ -18,22 +18,28 @@ pub struct MissingTests {
     /// How many results are of a declared test, and how many are not.
     explained: usize,
     unexplained: usize,
+    /// How many of the latter may be a missing test under another name.
+    possibly_renamed: usize,
 }
 
 impl MissingTests {
-    pub fn new(declarations: Arc<FileTests>, results: &[Resolved<'_>]) -> Self {
+    pub fn new(
+        declarations: Arc<FileTests>,
+        results: &[Resolved<'_>],
+        naming: &CaseNaming,
+    ) -> Self {
         let all = declarations.all.iter();
         let tests = all.filter(|declared| !declared.is_group);
         let tests: HashSet<Vec<&str>> = tests.map(|test| test.names().collect()).collect();
         let (mut reported, mut covered) = (HashSet::default(), HashSet::default());
-        let (mut explained, mut unexplained) = (0, 0);
+        let (mut explained, mut unexplained) = (0, Vec::new());
         for result in results {
             let path = Vec::from_iter(result.bases());
             let starts = || (1..=path.len()).map(|length| &path[..length]);
             reported.extend(starts().map(<[&str]>::to_vec));
             match result.case.role {
                 RecordKind::Test if starts().any(|start| tests.contains(start)) => explained += 1,
-                RecordKind::Test => unexplained += 1,
+                RecordKind::Test => unexplained.push(result.bases().last().unwrap_or_default()),
                 RecordKind::Whole => drop(covered.insert(path)),
                 RecordKind::Group | RecordKind::MayHaveFailed => {}
             }
@@ -43,10 +49,21 @@ impl MissingTests {
             let is_covered = (0..=path.len()).any(|length| covered.contains(&path[..length]));
             !declared.is_group && !reported.contains(&path) && !is_covered
         };
+        let is_missing = Vec::from_iter(declarations.all.iter().map(is_missing));
+        // An inherited test keeps its own name. So may a missing one, in a group that is renamed.
+        let mut is_lacking: HashMap<&str, bool> = HashMap::default();
+        for (test, is_missing) in declarations.all.iter().zip(&is_missing) {
+            *is_lacking.entry(test.own_name()).or_default() |= *is_missing && test.is_certain;
+        }
+        let may_be_renamed = |name: &&&str| match is_lacking.get(**name) {
+            Some(is_lacking) => *is_lacking,
+            None => !(naming.is_a_function_name)(name),
+        };
         Self {
-            is_missing: declarations.all.iter().map(is_missing).collect(),
+            possibly_renamed: unexplained.iter().filter(may_be_renamed).count(),
+            is_missing,
             explained,
-            unexplained,
+            unexplained: unexplained.len(),
             declarations: Arc::clone(&declarations),
         }
     }
@@ -89,8 +106,9 @@ impl MissingTests {
         let names = certain(selector).map(|test| ForeignText::new(&style.join(test.names())));
         let mut names = Vec::from_iter(names);
         names.dedup();
+        let may_all_be_renamed = self.explained == 0 && self.possibly_renamed == self.unexplained;
         let may_be_renamed =
-            || self.explained == 0 || certain(None).nth(self.unexplained).is_none();
+            || may_all_be_renamed || certain(None).nth(self.possibly_renamed).is_none();
         if !names.is_empty() && may_be_renamed() {
             names.clear();
         }

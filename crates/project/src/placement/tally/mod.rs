@@ -130,7 +130,7 @@ impl Tallier<'_> {
         let in_helpers = named(self.index, file, &unplaced.helpers.only_of(file)).into_iter();
         results.extend(in_helpers.filter(|result| result.case.outcome.is_failure()));
         self.attempts.keep_latest(&mut results);
-        let results = combine(self.index, results);
+        let results = combine(self.index, file, results);
         let is_claimed = self.claimed.contains_key(file);
         let file_run = FileRun::new(self.index, file, shares, &results, is_claimed);
         let in_file = UnplacedInFile::new(&file_run, unplaced);

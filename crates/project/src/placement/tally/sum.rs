@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use claimgate_model::evidence::{
-    CaseCounts, Observed, Outcome, Tally, VariantCounts,
+    CaseCounts, Failure, Observed, Outcome, Tally, VariantCounts,
     text::{ForeignText, LISTED},
 };
 use claimgate_reports::model::RecordKind;
@@ -26,13 +26,14 @@ pub fn sum(results: &[&Resolved<'_>], style: NameStyle) -> Option<Tally> {
         flaky: results.iter().any(|result| result.case.flaky),
         skip_reason: skips().find_map(|skip| skip.case.note?.symptom.message.clone()),
         failure: observed(worst, style),
+        failed_names: failed_names(&counted, style),
         case_failure: counted
             .iter()
             .find(|result| ran_and_failed(result))
             .and_then(|result| observed(result, style)),
         filtered: false,
         skips_unlisted: skips().any(|skip| skip.case.role == RecordKind::Whole),
-        last_failure_omitted: None,
+        failures_omitted: Vec::new(),
         without_result: Vec::new(),
         reports: Vec::new(),
     })
@@ -48,6 +49,13 @@ fn with_outcome<'s, 'a>(
 
 fn name(result: &Resolved<'_>, style: NameStyle) -> Option<ForeignText> {
     ForeignText::nonempty(&style.show(&result.parts))
+}
+
+fn failed_names(results: &[&Resolved<'_>], style: NameStyle) -> Vec<ForeignText> {
+    let failed = with_outcome(results, Outcome::is_failure);
+    let cases = failed.filter(|result| result.case.role == RecordKind::Test && !result.is_parent);
+    let names = cases.filter_map(|result| name(result, style));
+    names.take(1 + Failure::MOST_OTHER_CASES).collect()
 }
 
 fn observed(result: &Resolved<'_>, style: NameStyle) -> Option<Observed> {

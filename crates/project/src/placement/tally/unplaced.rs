@@ -160,8 +160,11 @@ impl<'a> Neighbours<'a> {
         let suite_name = share.report.suite_name(suite);
         let words = [class, suite_name, case.file].into_iter().flat_map(words);
         ties.extend(words.map(Tie::Word));
-        ties.extend(case.is_of_the_run().then_some(Tie::Report(report)));
-        if !has_an_address(&case) {
+        let unpassed = || share.cases().filter(|case| !case.outcome.proves());
+        if unpassed().any(|case| case.is_of_the_run()) {
+            ties.push(Tie::Report(report));
+        }
+        if unpassed().any(|case| !has_an_address(&case)) {
             ties.push(Tie::Suite { report, suite });
         }
         let mut found = Vec::from_iter(ties.iter().filter_map(|tie| self.0.get(tie)).cloned());

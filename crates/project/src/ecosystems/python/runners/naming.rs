@@ -12,10 +12,8 @@ use crate::runner::{
 
 pub const BY_FUNCTION: CaseNaming = CaseNaming {
     selector,
-    most_tests: |repository, file| {
-        let definition = pattern!(r"def[\s\\]+(test|runTest)");
-        Some(definition.find_iter(&repository.text(file)).count())
-    },
+    are_all_tests,
+    is_a_function_name: |name| name.starts_with("test_") && !name.contains(' '),
     ..CaseNaming::new(name, NameStyle::PATH)
 };
 
@@ -32,6 +30,22 @@ fn name<'r>(_: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
     let own = NameSegment::with_parameters(without_xdist_group(case.name), &['[', '(']);
     let parts = classes.map(NameSegment::plain).chain([own]);
     CaseName::of(parts).whole_if(is_an_uncollected_class(case))
+}
+
+/// An inherited test has a result and no `def`, so only those that the module plainly defines count.
+fn are_all_tests(
+    repository: &RunnerView<'_>,
+    module: &RepoPath,
+    tests: &[&[NameSegment<'_>]],
+) -> bool {
+    let defined = repository.per_file(module, functions);
+    let is_defined = |parts: &&&[NameSegment<'_>]| {
+        let is_a_test = parts.last().is_some_and(|own| own.base.starts_with("test"));
+        is_a_test && defined.contains(&NameStyle::PATH.show_bases(parts))
+    };
+    let definition = pattern!(r"def[\s\\]+(test|runTest)");
+    tests.iter().filter(is_defined).count()
+        >= definition.find_iter(&repository.text(module)).count()
 }
 
 fn selector(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {

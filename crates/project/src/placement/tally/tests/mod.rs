@@ -1,3 +1,5 @@
+mod namesakes;
+
 use std::{collections::BTreeSet, sync::Arc};
 
 use claimgate_model::evidence::{
