@@ -217,3 +217,18 @@ fn add_check_and_the_guard_select_the_same_cases() {
         );
     }
 }
+
+#[test]
+fn add_takes_an_inherited_test_and_no_spelling_that_check_would_miss() {
+    let source = "class Base:\n    @pytest.mark.parametrize('n', rows())\n    def test_a(self, n): pass\n\
+                  class TestB(Base):\n    def test_b(self): pass\n";
+    for (case, is_added) in [
+        ("TestB::test_a", true),
+        ("TestB::test_b", true),
+        ("TestB.test_b", false),
+    ] {
+        let repo = Repo::new(&[(CLAIMS, "version: 2\nclaims: []\n"), (PAY, source)]);
+        let added = repo.run(&["add", &format!("{PAY}::{case}"), "It holds"]);
+        assert_eq!(added.code == 0, is_added, "{case}");
+    }
+}

@@ -567,26 +567,31 @@ fn leaving_out_the_case_that_failed_repairs_nothing() {
 
 #[test]
 fn every_case_that_failed_on_this_tree_needs_its_pass() {
-    let repo = Repo::with_claim_on("t.py", "def test_x(n): 1\n");
+    let repo = Repo::new(&[("t.py", "def test_x(n): 1\n")]);
+    let claim = json!({"id": "c", "claim": "It works", "status": "guaranteed", "test": "t.py", "allow_skips": true});
+    repo.commit(&[(
+        CLAIMS,
+        &json!({"version": 2, "claims": [claim]}).to_string(),
+    )]);
     let long = "long  ".repeat(60);
     let report = |results: &[(&str, &str)]| {
         let case = |(id, verdict): &(&str, &str)| {
             format!("<testcase classname='t' name='test_x[{id}]' time='1'>{verdict}</testcase>")
         };
         let cases = String::from_iter(results.iter().map(case));
-        repo.report("r.xml", format!("<testsuite name='pytest'>{cases}</testsuite>"))
+        format!("<testsuite name='pytest'>{cases}</testsuite>")
     };
     let (fails, skips) = ("<failure/>", "<skipped/>");
-    let holds = |results: &[(&str, &str)]| repo.check(&[&report(results)]).code == 0;
+    let holds = |results: &[(&str, &str)]| repo.check_report(report(results)).code == 0;
     let both = report(&[("a", fails), (&long, fails), ("z", "")]);
-    repo.run(&["record", &both]).exits(0);
+    repo.record(&both);
     assert!(holds(&[("a", ""), (&long, ""), ("z", "")]));
     assert!(!holds(&[("a", ""), (&long, skips), ("z", "")]));
     assert!(!holds(&[("a", ""), ("new", ""), ("z", "")]));
 
     // Failing again without it does not let it off either.
     let without_it = report(&[("a", fails), ("new", ""), ("z", "")]);
-    repo.run(&["record", &without_it]).exits(0);
+    repo.record(&without_it);
     assert!(!holds(&[("a", ""), ("new", ""), ("z", "")]));
     assert!(holds(&[("a", ""), (&long, ""), ("z", "")]));
 }

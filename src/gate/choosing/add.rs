@@ -9,6 +9,7 @@ use claimgate_model::{
     evidence::{RepoPath, TestRef, text::on_one_line},
 };
 use claimgate_project::{
+    guard::has_case,
     outline::{Definition, Mark},
     placement::Index,
 };
@@ -118,14 +119,20 @@ impl Pipeline<'_> {
     }
 
     /// A name that the source does not show is taken where the file may make tests as it runs.
-    fn as_defined(&self, index: &Index<'_>, test: TestRef) -> TestChoice {
+    fn as_defined<'a>(&self, index: &'a Index<'a>, test: TestRef) -> TestChoice {
         let mut tests = defined_in(index, &test.source);
         let case = test.case.clone().unwrap_or_default();
-        if !index.other_cases(&test).is_empty() && !index.names_an_instance(&test) {
+        let is_inherited = || index.selected_tests(&test).is_empty() && has_case(index, &test);
+        if !index.other_cases(&test).is_empty()
+            && !index.names_an_instance(&test)
+            && !is_inherited()
+        {
             let problem = format!("{} does not define `{case}`", test.source);
             let is_a_slip = |it: &OfferedTest| {
                 let name = it.test.case.as_deref().unwrap_or_default();
+                // `Cart.test_a` for `Cart::test_a`, or a subtest without its test.
                 strsim::osa_distance(&name.to_lowercase(), &case.to_lowercase()) <= 1
+                    || words_of(name).ends_with(&words_of(&case))
             };
             if !may_make_tests(index, &test.source) || tests.iter().any(is_a_slip) {
                 rank(&TestQuery::new(&case), &mut tests);
@@ -222,4 +229,9 @@ fn by_words(typed: &str, mut tests: Vec<OfferedTest>) -> TestChoice {
         words: typed.into(),
         tests,
     }
+}
+
+fn words_of(case: &str) -> Vec<&str> {
+    let parts = case.split([':', '.', '/', '#', '>']).map(str::trim);
+    parts.filter(|part| !part.is_empty()).collect()
 }

@@ -147,6 +147,11 @@ pub trait Ecosystem: Sync {
         signs.is_some_and(|signs| signs().is_match(text))
     }
 
+    /// Whether another file says that only tests are built with this one.
+    fn is_declared_for_tests(&self, _: &SourceTree<'_>, _file: &RepoPath) -> bool {
+        false
+    }
+
     /// The other test files that are built into one program with this one.
     fn tests_built_with(&self, _: &SourceTree<'_>, _test: &RepoPath) -> Vec<RepoPath> {
         Vec::new()

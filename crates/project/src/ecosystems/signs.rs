@@ -1,12 +1,14 @@
 //! The signs of tests and their support that all ecosystems share.
 
+use std::collections::BTreeSet;
+
 use claimgate_model::evidence::{RepoPath, text::pattern};
 
 /// Tests, their helpers and their data, as far as a path tells.
 pub fn is_test_side_by_path(file: &RepoPath) -> bool {
     let folder = pattern!(
         r"(?x) ^testing/ | features/environment\.py$ | (^|/) (
-            (?i-u: (unit|integration|e2e)?[-_]?tests? | specs? | test[-_]?(utils?|helpers?|support|lib|setup|common|kit) )
+            (?i-u: (unit|integration|e2e)?[-_]?tests? | specs? | ([a-z0-9._-]+[-_.])?test[-_]?(utils?|helpers?|support|lib|setup|common|kit) )
             | __tests?__ | __mocks__ | mocks | e2e | cypress | step_definitions | features/(steps|support)
             | [A-Za-z]+Tests? | testFixtures | [^/]+[._-][A-Za-z]*[Tt]ests | [^/]+\.(Test|Specs)
         )/"
@@ -51,6 +53,20 @@ pub fn may_name_a_helper(file: &RepoPath) -> bool {
         "(?i-u)^_*(init__|base|common|shared|setup)$|helper|util|support|fixture|factor|mock|fake|stub|assert|matcher"
     )
     .is_match(file.stem())
+}
+
+/// A file that stands for its folder, and often only passes on what the others there define.
+pub fn is_a_package_index(file: &RepoPath) -> bool {
+    matches!(file.stem(), "index" | "__init__")
+}
+
+/// The names after the words with which languages declare a type or a function.
+pub fn declared_names(_: &RepoPath, text: &str) -> BTreeSet<String> {
+    let declaration = pattern!(
+        r"(?-u)\b(?:class|interface|enum|record|struct|object|trait|module|fun|function|def|val|typealias)\s+(?:(?:class|interface|struct)\s+)?(?:<[\w\s,:?<>]*>\s*)?(?:[\w<>?*]+(?:\.|::))*(\w+)"
+    );
+    let found = declaration.captures_iter(text);
+    found.map(|found| found[1].to_owned()).collect()
 }
 
 /// A name that the code under test has, also when it is the only source among its tests.

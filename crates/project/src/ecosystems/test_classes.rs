@@ -7,7 +7,7 @@ use super::node_kinds::inclusion_of_value;
 use crate::{
     guard::{
         Declaration, Enclosure, ImportedNames, Inclusion, ItemKind, ModuleImport, NameVisibility,
-        StatementPlace,
+        StatementPlace, nearest_to,
     },
     outline::{
         annotation::{Annotation, has_modifier},
@@ -103,17 +103,23 @@ pub fn wildcard_import(
     }
 }
 
-/// The test support that is named as a class is.
+/// The test support that is named as a class is, in the projects that `user` is built with.
 pub fn files_of_class(
     name: &str,
     extensions: &[&str],
     user: &RepoPath,
     tree: &SourceTree<'_>,
 ) -> Vec<RepoPath> {
-    match name.starts_with(char::is_uppercase) {
-        true => tree.support_with_stem(name, extensions, user),
-        false => Vec::new(),
+    if !name.starts_with(char::is_uppercase) {
+        return Vec::new();
     }
+    let mut files = tree.support_with_stem(name, extensions);
+    let projects = tree.projects();
+    files.retain(|file| {
+        tree.projects_built_with(user)
+            .contains(&projects.holding(file))
+    });
+    nearest_to(user, files)
 }
 
 /// The names of the files with this extension in the folders that are named like a package's last part.

@@ -24,8 +24,12 @@ pub fn affected_tests<'a, 'r>(
     reaches: impl FnOnce() -> &'r Reaches,
 ) -> Result<HashSet<&'a RepoPath>, Unreadable> {
     let is_support = |file: &&RepoPath| {
-        let is_so_in = |side: TreeSide<'_>| side.has(file) && side.tree.role(file).is_test_side();
-        rules_of(file).is_some() && (is_so_in(base) || is_so_in(head))
+        rules_of(file).is_some_and(|rules| {
+            let mut sides = [base, head].into_iter().filter(|side| side.has(file));
+            sides.any(|side| {
+                side.tree.role(file).is_test_side() || rules.lends_helpers(file, side.tree)
+            })
+        })
     };
     let support: Vec<&RepoPath> = changed.par_iter().filter(is_support).collect();
     let reaches = (!support.is_empty()).then(reaches);

@@ -137,6 +137,18 @@ impl<'a> CaseFinder<'a> {
     }
 }
 
+/// Whether a file has a case of this name, also one that it only inherits.
+pub fn has_case<'a>(index: &'a Index<'a>, test: &TestRef) -> bool {
+    let finder = CaseFinder::new(TreeSide::alone(index.tree()), index);
+    let is_written = |case: &Arc<GuardedCase>| {
+        case.own
+            .as_ref()
+            .is_some_and(|own| own.declared.kind == ItemKind::Test)
+    };
+    let named = finder.named_by(test);
+    named.is_ok_and(|named| !named.is_a_guess && named.cases.iter().any(is_written))
+}
+
 impl FileCases {
     fn new(items: Arc<FileItems>) -> Self {
         let case = |name: &[String], pattern: &str, own: Option<usize>| GuardedCase {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use claimgate_model::evidence::{BlobId, RepoPath};
-use foldhash::HashMap;
 
 use super::{
     declaration::ItemKind,
@@ -16,7 +15,7 @@ use super::{
 };
 use crate::{
     ecosystems::language_of,
-    tree::{SourceTree, Unreadable, is_test_side_by_path},
+    tree::{SourceTree, Unreadable},
 };
 
 #[derive(Clone, Copy)]
@@ -78,7 +77,7 @@ impl<'a> TreeSide<'a> {
 }
 
 impl SourceTree<'_> {
-    fn items_of(&self, file: &RepoPath) -> Result<Arc<FileItems>, Unreadable> {
+    pub(super) fn items_of(&self, file: &RepoPath) -> Result<Arc<FileItems>, Unreadable> {
         let cut_up = || {
             let items = self.with_parsed(file, |parsed, splitting| match splitting {
                 FileSplitting::Statements(rules) => split(&**rules, parsed),
@@ -139,66 +138,4 @@ impl SourceTree<'_> {
         let compared = graph.walk(1)?.into_iter().filter(|used| used.is_compared);
         Ok(compared.map(|used| used.item).collect())
     }
-
-    /// The files on the test's side that an import may mean.
-    pub(crate) fn imported_support(
-        &self,
-        importer: &RepoPath,
-        specifier: &str,
-    ) -> Result<Vec<RepoPath>, Unreadable> {
-        let find = || {
-            let mut files = self.resolve(importer, specifier)?;
-            files.retain(|file| self.role(file).is_test_side());
-            Ok(files)
-        };
-        (*self.remember(&|| (), &format!("{importer}\0{specifier}"), find)).clone()
-    }
-
-    /// The files on the test's side, in a folder and below it, that have one of these extensions.
-    pub(crate) fn support_under(&self, folder: &str, extensions: &[&str]) -> Vec<&RepoPath> {
-        let is_support =
-            |file: &&RepoPath| extensions.contains(&file.extension()) && is_test_side_by_path(file);
-        self.files_under(folder).filter(is_support).collect()
-    }
-
-    /// The files on the test's side that have this one's folder and extension.
-    pub(crate) fn support_beside(&self, test: &RepoPath) -> impl Iterator<Item = &RepoPath> {
-        self.directly_in(test.folder())
-            .filter(|file| file.extension() == test.extension() && is_test_side_by_path(file))
-    }
-
-    /// The test support that has this name before its extension, from the nearest folder above
-    /// `user` that has any and is no test folder.
-    pub(crate) fn support_with_stem(
-        &self,
-        stem: &str,
-        extensions: &[&str],
-        user: &RepoPath,
-    ) -> Vec<RepoPath> {
-        let by_stem = self.remember(&sources_by_stem, "", || sources_by_stem(self));
-        let namesakes = by_stem.get(stem).into_iter().flatten();
-        let all = namesakes.filter(|file| {
-            extensions.contains(&file.extension()) && self.role(file).is_test_side()
-        });
-        let mut all = Vec::from_iter(all.cloned());
-        let is_a_test_folder =
-            |folder: &str| is_test_side_by_path(&RepoPath::new(&format!("{folder}/x")));
-        let has_any = |folder: &str| all.iter().any(|file| file.within(folder).is_some());
-        let is_nearest = |folder: &&str| !is_a_test_folder(folder) && has_any(folder);
-        if all.len() > 1
-            && let Some(folder) = user.folders().find(is_nearest)
-        {
-            all.retain(|file| file.within(folder).is_some());
-        }
-        all
-    }
-}
-
-fn sources_by_stem(tree: &SourceTree<'_>) -> HashMap<String, Vec<RepoPath>> {
-    let mut by_stem: HashMap<String, Vec<RepoPath>> = HashMap::default();
-    for file in tree.files().filter(|file| language_of(file).is_some()) {
-        let namesakes = by_stem.entry(file.stem().into()).or_default();
-        namesakes.push(file.clone());
-    }
-    by_stem
 }

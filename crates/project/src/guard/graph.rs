@@ -371,11 +371,13 @@ impl<'a> CodeGraph<'a> {
         };
         let (wildcards, rules) = (self.wildcards(file)?, rules_of(&items.file));
         for mention in &code.mentions {
-            let name = &mention.name;
+            let (name, mut is_from_elsewhere) = (&mention.name, false);
             if mention.usage == NameUsage::Bare {
                 let Some(found) = items.resolve(item.scope, name) else {
                     continue;
                 };
+                let is_an_import = |&item: &usize| items.items[item].declared.import.is_some();
+                is_from_elsewhere = found.iter().all(is_an_import);
                 self.take(file, found);
                 for &other in wildcards.iter() {
                     self.lead_to(WalkStep::Export(other, Arc::clone(name)));
@@ -385,7 +387,11 @@ impl<'a> CodeGraph<'a> {
             let Some(rules) = rules.filter(|_| mention.usage != NameUsage::Quoted) else {
                 continue;
             };
-            for other in rules.files_named(name, &items.file, self.side.tree) {
+            let mut others = rules.files_named(name, &items.file, self.side.tree);
+            if is_from_elsewhere && rules.shares_names() {
+                others.extend(self.side.tree.support_declaring(name, &items.file));
+            }
+            for other in others {
                 self.follow(&ImportedNames::Nothing.of(&other))?;
                 self.lead_to(WalkStep::Ask(NameUsage::Bare, Arc::clone(name)));
             }

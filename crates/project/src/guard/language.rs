@@ -50,6 +50,17 @@ pub trait GuardRules: Sync {
         Vec::new()
     }
 
+    /// Whether a name that a file does not define may mean what any test support declares at its
+    /// top level, however that is loaded.
+    fn shares_names(&self) -> bool {
+        false
+    }
+
+    /// Whether production code holds helpers that the tests of other files use.
+    fn lends_helpers(&self, _file: &RepoPath, _: &SourceTree<'_>) -> bool {
+        false
+    }
+
     /// The file that holds the snapshots of all cases of a test file.
     fn snapshots(&self, _test: &RepoPath, _: &SourceTree<'_>) -> Option<SnapshotFile> {
         None

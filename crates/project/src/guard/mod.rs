@@ -27,10 +27,11 @@ mod scan;
 mod settings;
 mod split;
 mod split_lines;
+mod support;
 #[cfg(test)]
 mod tests;
 
-pub use self::{change::ChangedProject, overlap::is_guarded_code};
+pub use self::{cases::has_case, change::ChangedProject, overlap::is_guarded_code};
 pub(crate) use self::{
     data::ends_with_segments,
     declaration::{
@@ -45,4 +46,5 @@ pub(crate) use self::{
     settings::{ConfigEntry, RunnerConfig},
     split::ParsedFile,
     split_lines::LineStyle,
+    support::nearest_to,
 };

@@ -138,6 +138,32 @@ impl<'a> SourceTree<'a> {
         projects.all[projects.holding(file)].folder.as_str()
     }
 
+    /// The positions of a file's project, of those that it depends on, and of those around these.
+    /// Where a dependency cannot be told, that is all of them.
+    pub(crate) fn projects_built_with(&self, file: &RepoPath) -> Arc<BTreeSet<usize>> {
+        let (projects, own) = (self.projects(), self.projects().holding(file));
+        let find = || {
+            let (mut found, mut pending) = (BTreeSet::from([own]), vec![own]);
+            while let Some(project) = pending.pop().map(|position| &projects.all[position]) {
+                for ecosystem in &project.ecosystems {
+                    for manifest in
+                        self.manifests_at(project.folder.as_str(), ecosystem.conventions())
+                    {
+                        let paths = ecosystem.dependencies(self, self.path(manifest))?;
+                        let project_at = |path: &RepoPath| {
+                            projects.at(path.as_str()).unwrap_or(projects.holding(path))
+                        };
+                        pending.extend(paths.iter().map(project_at).filter(|&it| found.insert(it)));
+                    }
+                }
+            }
+            Some(found.iter().flat_map(|&it| projects.outwards(it)).collect())
+        };
+        self.remember(&|| (), self.project_of(file), || {
+            find().unwrap_or_else(|| (0..projects.all.len()).collect())
+        })
+    }
+
     pub(crate) fn is_project(&self, folder: &str) -> bool {
         self.projects().at(folder).is_some()
     }

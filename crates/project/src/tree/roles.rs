@@ -37,9 +37,12 @@ impl SourceTree<'_> {
         if self.holds_only_tests(file) {
             FileRole::Test
         } else if signs::is_test_side_by_path(file)
-            || ecosystem_of_source(file).is_some()
-                && !signs::is_installed(file)
-                && (self.is_among_only_tests(file) || uses_a_test_library())
+            || ecosystem_of_source(file).is_some_and(|own| {
+                !signs::is_installed(file)
+                    && (self.is_among_only_tests(file)
+                        || uses_a_test_library()
+                        || own.is_declared_for_tests(self, file))
+            })
         {
             FileRole::Support
         } else {

@@ -9,10 +9,10 @@ use crate::{
     guard::{
         Declaration, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, Inclusion, ItemKind,
         ModuleImport, NameVisibility, ParsedFile, StatementPlace, StatementRules, SupportLink,
-        ends_with_segments, flattened, statements_of,
+        ends_with_segments, flattened, nearest_to, statements_of,
     },
     outline::syntax::Node,
-    tree::{SourceTree, Unreadable},
+    tree::{SourceTree, Unreadable, is_named_as_a_test},
 };
 
 impl GuardRules for Cpp {
@@ -28,13 +28,18 @@ impl GuardRules for Cpp {
         tree: &SourceTree<'_>,
     ) -> Result<Vec<SupportLink>, Unreadable> {
         let header = RepoPath::new(import.module.trim_start_matches(['.', '/']));
-        let namesakes = tree.support_with_stem(header.stem(), CPP.extensions, file);
-        let is_meant = |found: &&RepoPath| {
-            *found != file
-                && (header.folder().is_empty()
-                    || ends_with_segments(found.folder(), header.folder()))
+        let is_in_its_folder = |found: &RepoPath| {
+            header.folder().is_empty() || ends_with_segments(found.folder(), header.folder())
         };
-        Ok(import.names.of_each(namesakes.iter().filter(is_meant)))
+        let mut namesakes = tree.support_with_stem(header.stem(), CPP.extensions);
+        // `include/kit/checks.h` is implemented in `src/checks.cc`.
+        let has_the_header = namesakes.iter().any(is_in_its_folder);
+        let may_implement = |found: &RepoPath| {
+            has_the_header && !found.extension().starts_with('h') && !is_named_as_a_test(found)
+        };
+        namesakes
+            .retain(|found| found != file && (is_in_its_folder(found) || may_implement(found)));
+        Ok(import.names.of_each(&nearest_to(file, namesakes)))
     }
 
     /// A `main` of the tests' own decides how they run.
@@ -84,7 +89,10 @@ impl StatementRules for Cpp {
         });
         inner.retain(|node| !node.is("if_statement"));
         let inner = Vec::from_iter(inner.into_iter().filter_map(declared));
-        let runs = |part: &Declaration| part.inclusion != Inclusion::Named || part.import.is_some();
+        let is_own = |import: &ModuleImport| import.specifier.starts_with('"');
+        let runs = |part: &Declaration| {
+            part.inclusion != Inclusion::Named || part.import.as_deref().is_some_and(is_own)
+        };
         let inclusion = match inner.iter().any(runs) {
             true => Inclusion::Statement,
             false => Inclusion::Named,
@@ -138,10 +146,15 @@ fn declared(statement: Node<'_>) -> Option<Declaration> {
         "comment" => return None,
         "preproc_call" if inner.text().contains("pragma") => return None,
         "preproc_include" => {
-            let path = inner
-                .field("path")
-                .filter(|path| path.is("string_literal"))?;
-            let import = ModuleImport::new(path.text().trim_matches('"'), ImportedNames::Nothing);
+            // `<vector>` is no file of the project, and `<kit/checks.h>` may be.
+            let path = inner.field_text("path");
+            if !path.starts_with('"') && !path.contains('/') {
+                return None;
+            }
+            let import = ModuleImport {
+                module: path.trim_matches(['"', '<', '>']).into(),
+                ..ModuleImport::new(path, ImportedNames::Nothing)
+            };
             let part = Declaration::import(inner.bytes(), None, import);
             part.counting_as(Inclusion::Named).silent()
         }

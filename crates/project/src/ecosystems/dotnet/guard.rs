@@ -14,8 +14,8 @@ use crate::{
         NodeSpelling, ParsedFile, RunnerConfig, StatementPlace, StatementRules, TableUse,
         flattened, statements_of,
     },
-    outline::syntax::Node,
-    tree::{SourceTree, Unreadable},
+    outline::{annotation::has_modifier, syntax::Node},
+    tree::{SourceTree, Unreadable, is_test_side_by_path},
 };
 
 const DECORATION: [&str; 4] = [
@@ -47,6 +47,29 @@ impl GuardRules for CSharp {
                 loads.load([source]);
             }
         }
+        let projects = tree.projects();
+        let others = tree.projects_built_with(test);
+        for source in others.iter().flat_map(|&it| &projects.all[it].files) {
+            let source = tree.path(*source);
+            if source.extension() == "cs"
+                && is_test_side_by_path(source)
+                && *tree
+                    .parsed(source, has_extension_methods)
+                    .unwrap_or_default()
+            {
+                loads.load([source]);
+            }
+        }
+        for manifest in tree.directly_in(tree.project_of(test)) {
+            if manifest.extension() == "csproj" {
+                let text = tree.text_if_any(manifest)?.unwrap_or_default();
+                let used = pattern!(r#"<Using\s[^>]*Include="[^"]*?([A-Za-z0-9_]+)""#)
+                    .captures_iter(&text);
+                for class in used {
+                    loads.load_whole(&self.files_named(&class[1], test, tree));
+                }
+            }
+        }
         let guarded = pattern!(
             r"<(TestCaseFilter|Where|[[:word:]]*Timeout|TreatTestAdapterErrorsAsWarnings|Map[[:word:]]+ToFailed)>[^<]*"
         );
@@ -58,11 +81,19 @@ impl GuardRules for CSharp {
         files_of_class(name, &["cs"], file, tree)
     }
 
+    fn shares_names(&self) -> bool {
+        true
+    }
+
     fn test_detection(&self) -> Option<&'static Regex> {
         Some(pattern!(
             r#"(?i-u)"(xunit|nunit\.framework|testhost|Microsoft\.VisualStudio\.TestPlatform)"#
         ))
     }
+}
+
+fn has_extension_methods(_: &RepoPath, text: &str) -> bool {
+    pattern!(r"\(\s*this ").is_match(text)
 }
 
 struct CSharpStatements<'a> {
@@ -147,13 +178,15 @@ impl CSharpStatements<'_> {
 }
 
 fn class(class: Node<'_>, place: StatementPlace<'_>) -> Declaration {
-    let part = class_part(class, place);
+    // The other parts of a partial class have its name.
+    let own_name = has_modifier(class, "partial").then(|| class.field_text("name"));
+    let part = class_part(class, place).implying(own_name);
     let collection = pattern!(r#"CollectionDefinition\("([^"]*)""#).captures(class.text());
     if pattern!("SetUpFixture|Assembly(Initialize|Cleanup)|ModuleInitializer")
         .is_match(class.text())
     {
         part.counting_as(Inclusion::Global)
-    } else if pattern!(r"\(\s*this ").is_match(class.text()) {
+    } else if has_extension_methods(place.file, class.text()) {
         // Its extension methods are called without its name.
         part.counting_as(Inclusion::Hook).silent()
     } else if let Some(collection) = collection {

@@ -16,8 +16,8 @@ use crate::{
 };
 
 impl GuardRules for Go {
-    fn splitting<'a>(&self, _: ParsedFile<'a>, _: &'a SourceTree<'a>) -> FileSplitting<'a> {
-        FileSplitting::Statements(Box::new(Self))
+    fn splitting<'a>(&self, _: ParsedFile<'a>, tree: &'a SourceTree<'a>) -> FileSplitting<'a> {
+        FileSplitting::Statements(Box::new(GoStatements { tree }))
     }
 
     fn implicit_loads(
@@ -37,7 +37,11 @@ impl GuardRules for Go {
     }
 }
 
-impl StatementRules for Go {
+struct GoStatements<'a> {
+    tree: &'a SourceTree<'a>,
+}
+
+impl StatementRules for GoStatements<'_> {
     fn members<'a>(&self, file: Node<'a>) -> Vec<Node<'a>> {
         statements_of(Some(file))
     }
@@ -54,7 +58,10 @@ impl StatementRules for Go {
                 vec![part(Inclusion::Prelude, ItemKind::Directive)]
             }
             "comment" | "package_clause" => Vec::new(),
-            "import_declaration" => return specs.filter_map(import).collect(),
+            "import_declaration" => {
+                let imports = specs.filter_map(|spec| import(spec, place.file, self.tree));
+                return imports.collect();
+            }
             "function_declaration" if matches!(name, "init" | "TestMain") => {
                 vec![part(Inclusion::Global, ItemKind::Hook).labelled(name)]
             }
@@ -149,11 +156,17 @@ fn declared(spec: Node<'_>, declaration: Node<'_>) -> Declaration {
     }
 }
 
-fn import(spec: Node<'_>) -> Option<Declaration> {
+fn import(spec: Node<'_>, file: &RepoPath, tree: &SourceTree<'_>) -> Option<Declaration> {
     let module = string_value(spec.field("path")?);
     let usual = pattern!(r"(?:go-)?([^/.]+)(?:[./]v[0-9]+|\.go)?$").captures(&module)?[1]
         .trim_end_matches("-go")
         .replace('-', "");
+    // The folder `test-utils` may hold the package `testutil`.
+    let support = tree.imported_support(file, &module).unwrap_or_default();
+    let stated = support
+        .first()
+        .and_then(|it| tree.parsed(it, package_name).ok());
+    let usual = stated.as_deref().and_then(Option::clone).unwrap_or(usual);
     let part =
         |name, taken| Declaration::import(spec.bytes(), name, ModuleImport::new(&module, taken));
     Some(match spec.field("name").map_or(&*usual, Node::text) {
@@ -161,6 +174,10 @@ fn import(spec: Node<'_>) -> Option<Declaration> {
         "." => part(None, ImportedNames::Wildcard),
         name => part(Some(name), ImportedNames::Members),
     })
+}
+
+fn package_name(_: &RepoPath, text: &str) -> Option<String> {
+    Some(pattern!(r"(?m)^package ([A-Za-z0-9_]+)").captures(text)?[1].to_owned())
 }
 
 /// The comment that ends an example, from `Output:` on, is what `go test` compares.

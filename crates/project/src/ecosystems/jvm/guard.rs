@@ -27,21 +27,20 @@ impl GuardRules for JvmRules {
         FileSplitting::Statements(Box::new(JvmStatements { tree }))
     }
 
-    /// Kotlin can import a function, whose file may have any name.
+    /// The class that an import spells out, though a nearer one may have its name.
     fn links(
         &self,
         import: &ModuleImport,
-        file: &RepoPath,
+        _: &RepoPath,
         tree: &SourceTree<'_>,
     ) -> Result<Vec<SupportLink>, Unreadable> {
-        let package = match (&import.names, import.module.rsplit_once('.')) {
-            _ if file.extension() != "kt" => return Ok(Vec::new()),
-            (ImportedNames::Nothing, Some((package, _))) => package.replace('.', "/"),
-            _ => import.module.replace('.', "/"),
+        let Some(path) = pattern!(r"^([a-z0-9_.]+)\.([A-Z][A-Za-z0-9_]*)").captures(&import.module)
+        else {
+            return Ok(Vec::new());
         };
-        let mut files = tree.support_under(tree.project_of(file), &["kt"]);
-        files.retain(|found| ends_with_segments(found.folder(), &package));
-        Ok(ImportedNames::Nothing.of_each(files))
+        let mut files = tree.support_with_stem(&path[2], &["java", "kt"]);
+        files.retain(|found| ends_with_segments(found.folder(), &path[1].replace('.', "/")));
+        Ok(ImportedNames::Nothing.of_each(&files))
     }
 
     fn runs_imports(&self) -> bool {
@@ -83,6 +82,10 @@ impl GuardRules for JvmRules {
 
     fn files_named(&self, name: &str, file: &RepoPath, tree: &SourceTree<'_>) -> Vec<RepoPath> {
         files_of_class(name, &["java", "kt"], file, tree)
+    }
+
+    fn shares_names(&self) -> bool {
+        true
     }
 
     fn test_detection(&self) -> Option<&'static Regex> {

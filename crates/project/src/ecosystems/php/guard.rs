@@ -54,6 +54,10 @@ impl GuardRules for Php {
         files_of_class(name, &["php"], file, tree)
     }
 
+    fn shares_names(&self) -> bool {
+        true
+    }
+
     fn test_detection(&self) -> Option<&'static Regex> {
         Some(pattern!(
             r#"PHPUNIT_COMPOSER_INSTALL|__PHPUNIT_PHAR__|runningUnitTests\(|environment\(["']testing"#

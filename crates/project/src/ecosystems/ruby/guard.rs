@@ -1,6 +1,7 @@
 //! When each statement of a Ruby file is guarded. Methods and constants are shared by all files.
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
+use itertools::{Itertools, iproduct};
 use regex::Regex;
 
 use super::{Ruby, outline::text_of};
@@ -36,10 +37,13 @@ impl GuardRules for Ruby {
         };
         let mut files = match module.starts_with('/') {
             true => Vec::from_iter(source("", module)),
-            false => ["spec", "test", "."]
-                .iter()
-                .filter_map(|folder| source(project, &format!("{folder}/{module}")))
-                .collect(),
+            false => iproduct!(
+                [project, tree.project_of(file)],
+                ["spec", "test", "lib", "."]
+            )
+            .filter_map(|(root, folder)| source(root, &format!("{folder}/{module}")))
+            .unique()
+            .collect(),
         };
         files.retain(|found| tree.role(found).is_test_side());
         Ok(import.names.of_each(files))
@@ -75,6 +79,10 @@ impl GuardRules for Ruby {
             }
         }
         Ok(loads)
+    }
+
+    fn shares_names(&self) -> bool {
+        true
     }
 
     fn test_detection(&self) -> Option<&'static Regex> {
@@ -135,6 +143,18 @@ impl StatementRules for Ruby {
             "do" | "end" | "{" | "}" if node.is_in(&BLOCKS) => NodeSpelling::Ignored,
             _ => NodeSpelling::AsWritten,
         }
+    }
+
+    /// `require File.expand_path("../helper", __FILE__)`, or likewise from `__dir__`.
+    fn imports(&self, node: Node<'_>, file: &RepoPath) -> Vec<ModuleImport> {
+        let is_computed = node.field_text("method") == "require"
+            && node.field_parts("arguments").any(|path| path.is("call"));
+        if !is_computed {
+            return Vec::new();
+        }
+        let path = node.descendants_of(&["string"]).map(text_of).join("/");
+        let starts = [file.as_str(), file.folder()];
+        Vec::from(starts.map(|start| required(&format!("/{start}/{path}"))))
     }
 
     fn local_declaration<'a>(&self, name: Node<'a>) -> Option<Node<'a>> {

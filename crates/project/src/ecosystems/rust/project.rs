@@ -123,6 +123,14 @@ pub fn module_file<'a>(tree: &SourceTree<'a>, folder: &str, name: &str) -> Optio
     flat.or_else(|| tree.file_in(folder, &format!("{name}/mod.rs")))
 }
 
+/// The names of the modules under `#[cfg(test)]`, in a file of their own or not.
+pub fn modules_for_tests(_: &RepoPath, text: &str) -> Vec<String> {
+    let marked =
+        pattern!(r"(?m-u)^#\[cfg\(test\)\]\s*(?:#\[[\w(), :]+\]\s*)*(?:pub[\w()]*\s+)?mod\s+(\w+)");
+    let found = marked.captures_iter(text);
+    found.map(|found| found[1].to_owned()).collect()
+}
+
 impl Ecosystem for Rust {
     fn conventions(&self) -> &Conventions {
         &CONVENTIONS
@@ -190,6 +198,24 @@ impl Ecosystem for Rust {
     fn workspace(&self, tree: &SourceTree<'_>, file: &RepoPath) -> Option<RepoPath> {
         let manifest = tree.nearest(file, &[CARGO_TOML])?;
         Some(RepoPath::new(workspace_manifest(tree, manifest).folder()))
+    }
+
+    /// By `#[cfg(test)] mod name;`, for it or for a module around it.
+    fn is_declared_for_tests(&self, tree: &SourceTree<'_>, file: &RepoPath) -> bool {
+        let own = file.as_str().trim_end_matches(".rs");
+        let modules = [own].into_iter().chain(file.folders());
+        modules
+            .filter_map(|path| path.rsplit_once('/'))
+            .any(|(folder, name)| {
+                let beside = ["mod.rs", "lib.rs", "main.rs"].map(|root| tree.file_in(folder, root));
+                let parents = beside
+                    .into_iter()
+                    .chain([tree.file_in("", &format!("{folder}.rs"))]);
+                let mut declared = parents
+                    .flatten()
+                    .flat_map(|it| tree.parsed(it, modules_for_tests));
+                declared.any(|names| names.iter().any(|it| it == name))
+            })
     }
 
     /// `src/tests/a.rs` is a module of the library.

@@ -3,6 +3,7 @@
 mod additions;
 mod classes;
 mod go;
+mod helpers;
 mod javascript;
 mod limits;
 mod others;

@@ -58,15 +58,18 @@ pub fn is_configuration(file: &RepoPath) -> bool {
 
 /// A relative specifier becomes `/path`, without what a resolver would add to it.
 pub fn import_of(specifier: Node<'_>, names: ImportedNames, file: &RepoPath) -> ModuleImport {
-    let written = string_value(specifier);
-    let module =
-        match RepoPath::joined(file.folder(), &written).filter(|_| written.starts_with('.')) {
-            Some(path) => format!("/{}", without_ending(path.as_str())),
-            None => written.trim_start_matches("node:").to_owned(),
-        };
+    import_of_path(&string_value(specifier), names, file)
+}
+
+pub fn import_of_path(written: &str, names: ImportedNames, file: &RepoPath) -> ModuleImport {
+    let module = match RepoPath::joined(file.folder(), written).filter(|_| written.starts_with('.'))
+    {
+        Some(path) => format!("/{}", without_ending(path.as_str())),
+        None => written.trim_start_matches("node:").to_owned(),
+    };
     ModuleImport {
         module,
-        ..ModuleImport::new(&written, names)
+        ..ModuleImport::new(written, names)
     }
 }
 
@@ -270,6 +273,17 @@ fn files_named_by<'a>(
         found.extend(
             file.filter(|file| runs_it || is_listed(file) || tree.role(file).is_test_side()),
         );
+        // A setup file of another package of the workspace.
+        if runs_it && file.is_none() {
+            let support = tree
+                .imported_support(setting.file(), text)
+                .unwrap_or_default();
+            found.extend(
+                support
+                    .iter()
+                    .filter_map(|it| tree.file_in("", it.as_str())),
+            );
+        }
     }
     found
 }

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use self::{
     declarations::{declarations_of, effect_at_load, setting},
-    files::{import_of, is_configuration},
+    files::{import_of, import_of_path, is_configuration},
 };
 use super::calls::{Call, FUNCTIONS, STRINGS};
 use crate::{
@@ -104,6 +104,7 @@ impl StatementRules for JavaScriptStatements<'_> {
             return Vec::new();
         }
         let taken = match node.field_text("function") {
+            "require" if node.is_in(&["spread_element"]) => ImportedNames::Wildcard,
             "require" | "import" | "jest.requireActual" | "vi.importActual" => {
                 ImportedNames::Members
             }
@@ -111,8 +112,18 @@ impl StatementRules for JavaScriptStatements<'_> {
             _ => return Vec::new(),
         };
         let arguments = node.field("arguments");
-        let specifier = arguments.and_then(|list| list.descendants_of(&STRINGS).next());
-        Vec::from_iter(specifier.map(|specifier| import_of(specifier, taken, file)))
+        let mut strings = arguments
+            .into_iter()
+            .flat_map(|list| list.descendants_of(&STRINGS));
+        if node.text().contains("(__dirname") {
+            let path = strings.map(string_value).join("/");
+            return vec![import_of_path(&format!("./{path}"), taken, file)];
+        }
+        Vec::from_iter(
+            strings
+                .next()
+                .map(|specifier| import_of(specifier, taken, file)),
+        )
     }
 
     fn scattered(&self, file: Node<'_>) -> Vec<Declaration> {

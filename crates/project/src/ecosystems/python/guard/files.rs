@@ -9,11 +9,11 @@ use super::PythonStatements;
 use crate::{
     ecosystems::python::Python,
     guard::{
-        ConfigEntry, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, ItemRef,
-        ModuleImport, ParsedFile, RunnerConfig, SnapshotFile, SupportLink,
+        ConfigEntry, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, ModuleImport,
+        ParsedFile, RunnerConfig, SnapshotFile, SupportLink,
     },
     outline::syntax::Node,
-    tree::{SourceTree, Unreadable, is_test_data},
+    tree::{SourceTree, Unreadable, is_named_as_a_test, is_test_data},
 };
 
 impl GuardRules for Python {
@@ -29,6 +29,18 @@ impl GuardRules for Python {
         tree: &SourceTree<'_>,
     ) -> Result<Vec<SupportLink>, Unreadable> {
         let dotted = import.specifier.as_str();
+        // `pytest_plugins` that is made from a glob.
+        if let Some((start, _)) = dotted.split_once('*') {
+            let folder =
+                RepoPath::joined(file.folder(), start.rsplit_once('/').map_or("", |it| it.0));
+            let files = folder.map(|folder| tree.support_under(folder.as_str(), &["py"]));
+            return Ok(import.names.of_each(
+                files
+                    .into_iter()
+                    .flatten()
+                    .filter(|it| !is_named_as_a_test(it)),
+            ));
+        }
         let mut wanted = vec![(dotted.to_owned(), import.names.clone())];
         if let ImportedNames::One(name) = &import.names {
             let dot = if dotted.ends_with('.') { "" } else { "." };
@@ -68,8 +80,10 @@ impl GuardRules for Python {
         loads.global_effects = others.cloned().collect();
         for config in &configs {
             let settings = config.picked(|entry| guarded_values(entry, &config.file));
-            let texts = settings.iter().map(ItemRef::text);
-            for plugin in texts.filter_map(|text| text.strip_prefix("addopts: -p ")) {
+            for plugin in settings
+                .iter()
+                .flat_map(|setting| plugins_in(setting.text()))
+            {
                 // A module that is named here is only there to be a plugin, wherever it lies.
                 loads.load(&tree.resolve(test, plugin)?);
                 let links = self.links(&plugin_import(plugin), test, tree)?;
@@ -115,6 +129,19 @@ impl GuardRules for Python {
         let is_between_statements =
             node.is_any(&["module", "block"]) || node.kind().ends_with("_definition");
         !is_between_statements && !node.outwards().any(is_prose)
+    }
+}
+
+/// The modules that `-p` or the project's own entry points load.
+fn plugins_in(setting: &str) -> Vec<&str> {
+    match setting.strip_prefix("pytest11: ") {
+        Some(entries) => {
+            let modules = pattern!(r#"(?:=\s*|":")([A-Za-z0-9_.]+)"#).captures_iter(entries);
+            modules
+                .filter_map(|found| Some(found.get(1)?.as_str()))
+                .collect()
+        }
+        None => Vec::from_iter(setting.strip_prefix("addopts: -p ")),
     }
 }
 

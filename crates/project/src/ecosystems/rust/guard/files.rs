@@ -3,24 +3,33 @@
 use std::ops::Range;
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
+use foldhash::HashMap;
 use regex::Regex;
 
 use super::RustStatements;
 use crate::{
-    ecosystems::rust::{Rust, attributes::Attribute},
+    ecosystems::{
+        Ecosystem,
+        rust::{
+            Rust,
+            attributes::Attribute,
+            project::{CARGO_TOML, CargoManifest, modules_for_tests},
+        },
+    },
     guard::{
         ConfigEntry, Declaration, FileSplitting, GuardRules, ImplicitLoads, ImportedNames,
         Inclusion, ModuleImport, NameVisibility, ParsedFile, RunnerConfig, SupportLink,
     },
     outline::syntax::Node,
-    tree::{SourceTree, Unreadable},
+    tree::{SourceTree, Unreadable, is_test_side_by_path},
 };
 
 const ROOTS: [&str; 3] = ["mod.rs", "main.rs", "lib.rs"];
 
 impl GuardRules for Rust {
-    fn splitting<'a>(&self, parsed: ParsedFile<'a>, _: &'a SourceTree<'a>) -> FileSplitting<'a> {
-        FileSplitting::Statements(Box::new(RustStatements::new(parsed)))
+    fn splitting<'a>(&self, parsed: ParsedFile<'a>, tree: &'a SourceTree<'a>) -> FileSplitting<'a> {
+        let is_for_tests = self.is_declared_for_tests(tree, parsed.file);
+        FileSplitting::Statements(Box::new(RustStatements::new(parsed, is_for_tests)))
     }
 
     /// Only a `mod` leads to a file. A `use` has no specifier, and mentions the module's name.
@@ -58,25 +67,29 @@ impl GuardRules for Rust {
         Ok(loads)
     }
 
-    /// A module such as `src/test_utils.rs`, whose `mod` is in production code.
+    /// A module whose `mod` is in production code, such as `src/test_utils.rs`, or a crate of helpers.
     fn files_named(&self, name: &str, file: &RepoPath, tree: &SourceTree<'_>) -> Vec<RepoPath> {
-        let mut found = tree.support_with_stem(name, &["rs"], file);
-        let is_for_tests = name.starts_with("test") && name != "tests";
-        if found.is_empty() && !is_for_tests {
-            return found;
-        }
-        let sources = format!("{}/src", tree.folder_with(file, &["Cargo.toml"]));
-        let sources = sources.trim_start_matches('/');
-        let module = tree.file_in(sources, &format!("{name}/mod.rs"));
-        found.extend(
-            module
-                .filter(|module| tree.role(module).is_test_side())
-                .cloned(),
-        );
-        found.retain(|found| {
-            found.within(sources).is_some() && (is_for_tests || found.folder() == file.folder())
+        let named = tree.remember(&Self::files_named, tree.project_of(file), || {
+            helpers_by_name(file, tree)
         });
+        let found = named.get(name).into_iter().flatten();
+        // `src/tests/parser.rs` holds the tests of a module `parser`, and is not that module.
+        let is_meant = |found: &&RepoPath| {
+            name.starts_with("test")
+                || found.folder() == file.folder()
+                || found.name() == "lib.rs"
+                || !is_test_side_by_path(found)
+        };
         found
+            .filter(|found| *found != file)
+            .filter(is_meant)
+            .cloned()
+            .collect()
+    }
+
+    fn lends_helpers(&self, file: &RepoPath, tree: &SourceTree<'_>) -> bool {
+        let modules = tree.parsed(file, modules_for_tests);
+        modules.is_ok_and(|names| names.iter().any(|name| is_for_helpers(name)))
     }
 
     fn test_detection(&self) -> Option<&'static Regex> {
@@ -97,6 +110,45 @@ impl GuardRules for Rust {
             |outer: Node<'_>| outer.is_comment() || super::is_marked_for_tests(outer);
         !adds_an_item && !node.outwards().any(is_no_production)
     }
+}
+
+/// Every file has a module `tests` of its own, so that name leads to no other.
+fn is_for_helpers(module: &str) -> bool {
+    !matches!(module, "tests" | "test")
+}
+
+/// The test support in the sources of a file's crate and of those that it depends on, under the
+/// name of its module or crate.
+fn helpers_by_name(user: &RepoPath, tree: &SourceTree<'_>) -> HashMap<String, Vec<RepoPath>> {
+    let mut found: HashMap<String, Vec<RepoPath>> = HashMap::default();
+    for &project in tree.projects_built_with(user).iter() {
+        let project = &tree.projects().all[project];
+        let manifest = tree.file_in(project.folder.as_str(), CARGO_TOML);
+        let manifest = manifest.and_then(|manifest| CargoManifest::of(tree, manifest));
+        let package = manifest
+            .as_ref()
+            .and_then(|it| it.package.as_ref()?.name.as_deref());
+        for file in project.files.iter().map(|&file| tree.path(file)) {
+            let path = file.within(project.folder.as_str()).unwrap_or_default();
+            if !path.starts_with("src/") || file.extension() != "rs" {
+                continue;
+            }
+            let mut names = Vec::new();
+            if tree.role(file).is_test_side() {
+                names.extend(match (path, file.stem()) {
+                    ("src/lib.rs", _) => package.map(|name| name.replace('-', "_")),
+                    (_, "mod") => file.folder().rsplit('/').next().map(String::from),
+                    (_, stem) => Some(stem.to_owned()),
+                });
+            } else if let Ok(inline) = tree.parsed(file, modules_for_tests) {
+                names.extend(inline.iter().cloned());
+            }
+            for name in names.into_iter().filter(|name| is_for_helpers(name)) {
+                found.entry(name).or_default().push(file.clone());
+            }
+        }
+    }
+    found
 }
 
 fn guarded_values(entry: &ConfigEntry<'_>) -> Vec<String> {
@@ -175,6 +227,10 @@ pub fn use_parts(item: Node<'_>, bytes: Range<usize>, file: &RepoPath) -> Vec<De
         };
         let part = Declaration::import(bytes.clone(), name, import).implying(segments);
         parts.push(match is_shared {
+            // `pub use checks::*` passes names on, though nothing else of its file may be used.
+            true if name.is_none() && item.child("visibility_modifier").is_some() => {
+                part.counting_as(Inclusion::Hook)
+            }
             true => part.visible(NameVisibility::Package),
             false => part,
         });

@@ -32,9 +32,9 @@ pub struct RustStatements<'a> {
 }
 
 impl<'a> RustStatements<'a> {
-    pub fn new(parsed: ParsedFile<'a>) -> Self {
+    pub fn new(parsed: ParsedFile<'a>, is_declared_for_tests: bool) -> Self {
         let root = parsed.syntax.root();
-        // A module of tests that its parent declares with `#[cfg(test)]` exports nothing.
+        // A module of tests exports nothing, also where a `#[path]` hides who declares it.
         let exports = |item: Node<'_>| {
             item.child("visibility_modifier").is_some() || item.field_text("name") == "main"
         };
@@ -47,6 +47,7 @@ impl<'a> RustStatements<'a> {
         };
         let mut statements = Self {
             is_test_file: is_test_side_by_path(parsed.file)
+                || is_declared_for_tests
                 || holds_only_tests
                 || Attribute::within(root).into_iter().any(is_for_tests),
             own_types: HashSet::default(),
