@@ -93,7 +93,7 @@ impl Pipeline<'_> {
             stamp.at = file
                 .date()
                 .map_or(stamp.at, |written| written.min(stamp.at));
-            ensure_not_moved(file, &path, &stamp)?;
+            keep_what_is_known(file, &path, &mut stamp)?;
             let name = file.name.clone();
             Ok(NewStamp { name, path, stamp })
         };
@@ -121,8 +121,8 @@ impl Pipeline<'_> {
     }
 }
 
-/// A report that has not been written since it was stamped is still a run of that commit.
-fn ensure_not_moved(file: &GivenFile, stamp_path: &Path, new: &Stamp) -> Result<()> {
+/// A report that has not been written since it was stamped is still that run, of that commit.
+fn keep_what_is_known(file: &GivenFile, stamp_path: &Path, new: &mut Stamp) -> Result<()> {
     // A stamp that cannot be read says nothing, and stamping again is how it is mended.
     let Ok(Some(old)) = attachments::read_stamp(stamp_path) else {
         return Ok(());
@@ -138,6 +138,13 @@ fn ensure_not_moved(file: &GivenFile, stamp_path: &Path, new: &Stamp) -> Result<
         old.commit.short(),
         new.commit.short()
     );
+    // Only `run` knows what it started, and what changed meanwhile.
+    if !was_written_again && !old.started.is_empty() {
+        new.started = old.started;
+        new.changed_after.extend(old.changed_after);
+        new.changed_after.sort();
+        new.changed_after.dedup();
+    }
     Ok(())
 }
 

@@ -344,11 +344,8 @@ fn no_two_contents_share_a_size_and_a_second_and_a_report_stays_current() {
     repo.commit(&[(TEST, &format!("{stamp}{STRICT}"))]);
     let report = repo.outside("results.tsv", "once\tok\n");
     run(&repo, &[]).exits(0);
-    isolated("sh", &repo.path)
-        .args(["-c", &stamp])
-        .status()
-        .unwrap();
     let seconds = fs::read_to_string(log).unwrap();
+    assert_eq!(seconds.lines().count(), 4);
     assert!(
         seconds.lines().is_sorted_by(|one, next| one < next),
         "{seconds}"
@@ -508,4 +505,50 @@ fn unittest_and_node_catch_a_break_with_no_package_installed() {
         let results = [0, 1, 2].map(|at| &claim["breaks"][at]["result"]);
         assert_eq!(results, ["caught", "missed", "invalid"], "{test}");
     }
+}
+
+#[test]
+fn a_test_that_cannot_run_twice_catches_nothing() {
+    let repo = till(&[edit("echo 1")]);
+    let once = format!("mkdir {}.left\n", repo.outside("state", ""));
+    repo.commit(&[(TEST, &once)]);
+    assert_eq!(results(&run(&repo, &[]).exits(1)), ["invalid"]);
+}
+
+#[test]
+fn an_edit_of_new_work_during_a_run_leaves_it_stale_also_when_it_is_stamped_again() {
+    let repo = till(&[]);
+    repo.commit(&[(TEST, "sleep 0.05; echo 'ok = False' >shop/new.py\n")]);
+    repo.write("shop/new.py", "ok = True\n");
+    let out = repo.outside("x", "") + ".out";
+    assert_eq!(run(&repo, &["--out", &out]).states(), ["stale"]);
+    repo.run(&["stamp", &out]);
+    assert_eq!(repo.check(&[&out]).states(), ["stale"]);
+}
+
+#[test]
+fn a_report_from_between_a_kill_and_its_mending_is_of_other_code() {
+    let repo = till(&[]);
+    let (child, hold) = held_in_its_trial(&repo);
+    signal(child, "KILL");
+    fs::remove_file(hold).unwrap();
+    let report = repo.outside("results.tsv", "once\tok\n");
+    sleep(Duration::from_millis(50));
+    assert_eq!(repo.check(&[&report]).states(), ["stale"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_run_of_one_method_does_not_prove_its_class() {
+    let source = "import unittest\nclass Contract:\n    def test_shared(self): self.fail()\n\
+                  class TestPay(Contract, unittest.TestCase):\n    def test_own(self): pass\n";
+    let repo = Repo::new(&[("test_pay.py", source), (".gitignore", "__pycache__\n")]);
+    repo.claim(
+        &["test_pay.py::TestPay::test_own", "test_pay.py::TestPay"],
+        "",
+    );
+    assert_eq!(
+        run(&repo, &["test_pay.py::TestPay::test_own"]).states(),
+        ["proven", "not_run"]
+    );
 }

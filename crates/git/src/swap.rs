@@ -69,15 +69,17 @@ impl Checkout {
         let journal = self.swap_file("journal.json");
         if journal.exists() {
             let _alone = files::lock(&journal)?;
-            if let Some(file) = self.put_back(&mut WrittenVersions::default())? {
+            // Its old time is not remembered, since tests may have run on the other content meanwhile.
+            if let Some(SwapJournal { file, .. }) = self.put_back(&mut WrittenVersions::default())?
+            {
                 tracing::warn!("{file} was put back, as a run was killed while it tried a break");
             }
         }
         Ok(())
     }
 
-    /// Names the file, if it had to be put back.
-    fn put_back(&self, versions: &mut WrittenVersions) -> Result<Option<RepoPath>> {
+    /// Gives the journal, if its file had to be put back.
+    fn put_back(&self, versions: &mut WrittenVersions) -> Result<Option<SwapJournal>> {
         let (path, saved) = (self.swap_file("journal.json"), self.swap_file("original"));
         let Some(text) = files::read_if_present(&path)? else {
             return Ok(None);
@@ -92,19 +94,17 @@ impl Checkout {
         let now = files::digest_file(&on_disk).ok();
         let is_swapped = now.as_ref() == Some(&journal.swapped);
         ensure!(
-            is_swapped || now == Some(journal.original),
+            is_swapped || now.as_ref() == Some(&journal.original),
             "{file} was edited while a break was in it, and may still hold that break; {}",
             way_out()
         );
         if is_swapped {
             restore(&saved, &on_disk, versions)
                 .with_context(|| format!("{file} still holds a break; {}", way_out()))?;
-            // Without this a report seems older than the file, which is no loss.
-            let _ = self.remember(file, journal.written);
         }
         fs::remove_file(path)?;
         let _ = fs::remove_file(saved);
-        Ok(is_swapped.then_some(journal.file))
+        Ok(is_swapped.then_some(journal))
     }
 
     pub fn remembered_times(&self) -> RememberedTimes {
@@ -216,7 +216,10 @@ impl<'a> FileSwapper<'a> {
         let result = begun
             .with_context(|| format!("{file}: it cannot be edited"))
             .and_then(|()| work());
-        self.checkout.put_back(&mut self.versions)?;
+        if let Some(journal) = self.checkout.put_back(&mut self.versions)? {
+            // Without this a report seems older than the file, which is no loss.
+            let _ = self.checkout.remember(file, journal.written);
+        }
         result
     }
 

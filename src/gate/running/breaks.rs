@@ -53,7 +53,7 @@ impl Pipeline<'_> {
             })?;
             kept.summary.trials.extend(session.trials(edit, endings)?);
         }
-        Ok(())
+        session.confirm(&mut kept.summary.trials)
     }
 
     fn swapper(&self, watcher: &dyn RunWatcher) -> Result<FileSwapper<'_>> {

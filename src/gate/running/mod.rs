@@ -8,7 +8,7 @@ mod session;
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -61,13 +61,13 @@ impl Pipeline<'_> {
         let wanted = WantedWork::of(&before, &request, options)?;
         let indexed = before.head.indexed();
         let mut session = TestSession::new(self, &indexed, options, scratch.path());
-        let start = now();
+        let (start, exact_start) = (now(), SystemTime::now());
         let mut kept = session.run(&wanted.tests)?;
         self.try_breaks(&wanted.breaks, &mut session, &mut kept)?;
         if !wanted.tests.is_empty() {
             self.outlast_the_last_edit(start)?;
         }
-        self.keep(kept, &out, &request, &before.head.tree)?;
+        self.keep(kept, &out, &request, (&before.head.tree, exact_start))?;
         request.reports.push(absolute(&out)?);
         self.check(&request)
     }

@@ -5,17 +5,20 @@ use std::{
     collections::BTreeSet,
     fs, io,
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use anyhow::{Context, Result};
 use claimgate_git::files;
 use claimgate_model::{
     evidence::{
-        Observed, Outcome, ReportOrigin, RowKey, Run, Stamp, Symptom, Tally, TestRef, Tree, Trial,
+        Observed, Outcome, RepoPath, ReportOrigin, RowKey, Run, Stamp, Symptom, Tally, TestRef,
+        Tree, Trial,
         text::{ForeignText, pattern},
     },
     judge::manual,
 };
+use claimgate_project::ecosystems::has_outlines;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -78,19 +81,39 @@ pub(super) fn clear(folder: &Path) -> io::Result<()> {
 }
 
 impl Pipeline<'_> {
-    /// `before` is the tree at the run's start.
+    /// `before` is the tree at the run's `start`.
     pub(super) fn keep(
         &self,
         kept: KeptResults,
         out: &Path,
         request: &Request,
-        before: &Tree,
+        (before, start): (&Tree, SystemTime),
     ) -> Result<()> {
         // The tree is measured now, since tests leave files behind, and those change no code.
         let tree = self.load(request)?.head.tree;
         let checkout = &self.project.checkout;
         let mut changed_after = before.snapshot.differences(&tree.snapshot);
         changed_after.retain(|path| checkout.staged_blob(path).is_some());
+        // A person's own work may also be new to git, or be stashed and brought back meanwhile.
+        let times = checkout.remembered_times();
+        let was_written = |path: &&RepoPath| {
+            let written = files::changed_at(&checkout.on_disk(path));
+            written.is_some_and(|at| times.of(path, at) > start)
+        };
+        let is_a_source =
+            |path: &&RepoPath| has_outlines(path) && before.snapshot.file(path.as_str()).is_some();
+        if !self.context.is_in_ci {
+            changed_after.extend(
+                before
+                    .changes
+                    .keys()
+                    .filter(is_a_source)
+                    .filter(was_written)
+                    .cloned(),
+            );
+            changed_after.sort();
+            changed_after.dedup();
+        }
         let stamp = |file: &Path, started: Vec<TestRef>| -> Result<()> {
             let stamp = Stamp {
                 changed_after: changed_after.clone(),
@@ -177,14 +200,14 @@ impl RunSummary {
     }
 }
 
-/// A run of one case says nothing good about the rest of its file.
+/// A run of one case says nothing good about the rest of its class or file.
 pub fn drop_passes_of_what_was_not_started(run: &mut Run) {
     let stamps = run.reports.iter().flat_map(|report| &report.stamp);
     let started: BTreeSet<&TestRef> = stamps.flat_map(|stamp| &stamp.started).collect();
     run.tallies.retain(|key, tally| {
         let mut reports = tally.reports.iter().map(|&at| &run.reports[at]);
-        key.test.case.is_some()
-            || tally.outcome.is_failure()
+        tally.outcome.is_failure()
+            || started.contains(&TestRef::file(&key.test.source))
             || started.contains(&key.test)
             || !reports.all(ReportOrigin::is_from_a_run)
     });

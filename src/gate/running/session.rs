@@ -183,6 +183,23 @@ impl<'a> TestSession<'a> {
         Ok(trials)
     }
 
+    /// A test that cannot run twice, or alone, fails with any break. So those that caught one run
+    /// once more on the sound code.
+    pub fn confirm(&mut self, trials: &mut [TrialOfTest]) -> Result<()> {
+        let is_caught = |it: &TrialOfTest| it.trial.result == BreakResult::Caught;
+        let catchers = trials.iter().filter(|it| is_caught(it));
+        let catchers = BTreeSet::from_iter(catchers.map(|it| it.test.clone()));
+        let passed = self.run(&catchers)?.passed;
+        for TrialOfTest { test, trial } in trials.iter_mut().filter(|it| is_caught(it)) {
+            if !passed.contains(test) {
+                let cause = "after the trial, the test fails without the break too; make it one that can run again, and alone";
+                (trial.result, trial.case) = (BreakResult::Invalid, None);
+                trial.message = Some(ForeignText::new(cause));
+            }
+        }
+        Ok(())
+    }
+
     fn show_output(&self, ended: &EndedCommand) {
         let watcher = self.options.watcher;
         watcher.show_output(&ended.invocation.shown, &ended.output);

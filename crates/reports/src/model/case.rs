@@ -73,6 +73,14 @@ pub struct CaseNote {
     pub replays: Option<Replays>,
 }
 
+impl CaseNote {
+    /// node reports a test whose hook or group failed as a failure of that test.
+    pub fn is_of_a_hook(&self) -> bool {
+        let kind = self.symptom.kind.as_ref().map(ForeignText::as_str);
+        matches!(kind, Some("hookFailed" | "cancelledByParent"))
+    }
+}
+
 /// One result.
 #[derive(Clone, Copy, Debug)]
 pub struct ReportCase<'a> {

@@ -17,15 +17,16 @@ struct JobAttempt {
     /// The same for all attempts of one job.
     job: usize,
     number: u32,
+    has_failed: bool,
 }
 
 /// For each report, its attempt. Empty unless some job has several.
 pub struct JobAttempts(Vec<Option<JobAttempt>>);
 
 impl JobAttempts {
-    pub fn new(origins: &[ReportOrigin]) -> Self {
+    pub fn new(origins: &[ReportOrigin], reports: &[Attributed]) -> Self {
         let mut jobs = HashMap::default();
-        let attempts = Vec::from_iter(origins.iter().map(|origin| {
+        let attempts = Vec::from_iter(origins.iter().zip(reports).map(|(origin, attributed)| {
             let stamp = origin.stamp.as_ref()?;
             let run = stamp.run.as_ref()?;
             let machine = [&stamp.machine.host, &stamp.machine.toolchain];
@@ -41,9 +42,11 @@ impl JobAttempts {
             Some(JobAttempt {
                 job: *jobs.entry(identity).or_insert(next),
                 number: run.attempt,
+                has_failed: attributed.report.failures() > 0,
             })
         }));
-        let distinct = HashSet::from_iter(attempts.iter().flatten()).len();
+        let distinct =
+            HashSet::from_iter(attempts.iter().flatten().map(|it| (it.job, it.number))).len();
         Self(if distinct > jobs.len() {
             attempts
         } else {
@@ -104,7 +107,8 @@ impl JobAttempts {
         results.retain(|_| is_replaced.next() == Some(false));
     }
 
-    /// The later results among `rivals`. When several legs failed, as many must have run again.
+    /// The later results among `rivals`. When several legs that have this case failed, in it or in
+    /// another, as many must have run again.
     fn replacements(
         &self,
         results: &[Resolved<'_>],
@@ -115,13 +119,12 @@ impl JobAttempts {
         let report = results[position].report;
         let mut later = rivals.to_vec();
         later.retain(|&rival| self.is_later(results[rival].report, report));
-        let failed_with_it = repeats
-            .iter()
-            .map(|&repeat| &results[repeat])
-            .filter(|other| {
-                other.case.outcome.is_failure() && self.of(other.report) == self.of(report)
-            });
-        let failed_legs = HashSet::from_iter(failed_with_it.map(|other| other.report));
+        let own = self.of(report).map(|own| JobAttempt {
+            has_failed: true,
+            ..own
+        });
+        let legs = repeats.iter().map(|&repeat| results[repeat].report);
+        let failed_legs = HashSet::from_iter(legs.filter(|&leg| self.of(leg) == own));
         let rerun_legs = HashSet::from_iter(later.iter().map(|&rival| results[rival].report));
         if rerun_legs.len() < failed_legs.len() {
             later.clear();

@@ -44,7 +44,7 @@ pub fn run<'a>(
     every_file: bool,
 ) -> Run {
     let settings = index.repository.settings;
-    let attempts = JobAttempts::new(&origins);
+    let attempts = JobAttempts::new(&origins, reports);
     let is_replaced = |position| attempts.replace_report(position, reports);
     let by_file = tests.iter().map(|test| (&test.source, test));
     let tallier = Tallier {

@@ -6,7 +6,7 @@ use claimgate_model::evidence::{
     CaseCounts, Failure, Observed, Outcome, Tally, VariantCounts,
     text::{ForeignText, LISTED},
 };
-use claimgate_reports::model::RecordKind;
+use claimgate_reports::model::{CaseNote, RecordKind};
 
 use crate::{placement::repeats::Resolved, runner::NameStyle};
 
@@ -73,6 +73,7 @@ fn ran_and_failed(result: &Resolved<'_>) -> bool {
     let case = &result.case;
     let has_thrown = case.note.is_some_and(|note| note.symptom.kind.is_some());
     case.role == RecordKind::Test
+        && !case.note.is_some_and(CaseNote::is_of_a_hook)
         && (case.outcome == Outcome::Fail || (case.outcome == Outcome::Error && has_thrown))
 }
 

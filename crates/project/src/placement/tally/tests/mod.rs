@@ -260,6 +260,14 @@ fn a_later_attempt_replaces_only_what_it_ran_again() {
         report("test_b", ""),
         suite(r#"name="pytest""#, &[("", "t", "<error/>")]),
     );
+    // Two legs of a matrix that fail in different tests.
+    let [only_a, only_b, both] =
+        [("<failure/>", ""), ("", "<failure/>"), ("", "")].map(|(a, b)| {
+            suite(
+                r#"name="pytest""#,
+                &[("t", "test_a", a), ("t", "test_b", b)],
+            )
+        });
     for (reports, expected) in [
         (&[(&failed, 1), (&passed, 2)][..], ("pass", true)),
         (&[(&passed, 2), (&crashed, 1)], ("pass", true)),
@@ -267,6 +275,8 @@ fn a_later_attempt_replaces_only_what_it_ran_again() {
         (&[(&failed, 1), (&passed, 1)], ("fail", false)),
         (&[(&failed, 1), (&other, 2)], ("fail", false)),
         (&[(&failed, 1), (&failed, 1), (&passed, 2)], ("fail", false)),
+        (&[(&only_a, 1), (&only_b, 1), (&both, 2)], ("fail", false)),
+        (&[(&only_a, 1), (&both, 1), (&both, 2)], ("pass", true)),
     ] {
         let stamped = reports
             .iter()
@@ -363,6 +373,11 @@ fn only_a_case_that_ran_and_failed_is_a_case_failure() {
             false,
         ),
         (("", "t", "<error type='ImportError'/>"), false),
+        (("t", "test_a", "<failure type='hookFailed'/>"), false),
+        (
+            ("t", "test_a", "<failure type='cancelledByParent'/>"),
+            false,
+        ),
     ] {
         let run = tally(
             &project,
