@@ -85,7 +85,7 @@ pub enum FileSplitting<'a> {
 
 /// What a runner loads for a test file, though the file does not import it. It is the same for all
 /// files of one language in one folder.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ImplicitLoads {
     pub loaded: Vec<SupportLink>,
     /// pytest runs `pytest_configure` from a sibling folder's conftest.py too. Only such hooks count.

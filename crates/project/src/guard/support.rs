@@ -99,7 +99,31 @@ impl SourceTree<'_> {
         };
         let files = all.iter().filter_map(|names| names.get(name)).flatten();
         let files = files.filter(|file| ecosystem.conventions().is_source(file));
+        let files = files.filter(|file| self.may_name(user, name, file));
         nearest_to(user, files.filter(declares_it).cloned().collect())
+    }
+
+    /// A name in a namespace needs an import. C# lets the files at a project's top make it for all.
+    fn may_name(&self, user: &RepoPath, name: &str, declaring: &RepoPath) -> bool {
+        let namespace = self.parsed(declaring, signs::namespace_of);
+        let Ok(Some(namespace)) = namespace.as_deref() else {
+            return true;
+        };
+        let brings_it_in = |file: &RepoPath| {
+            let text = self.text(file);
+            text.map_or(true, |text| signs::brings_in(&text, namespace, name))
+        };
+        let (project, question) = (self.project_of(user), |place| {
+            format!("{place}\0{namespace}\0{name}")
+        });
+        let imports_for_all = || {
+            let mut at_the_top = self
+                .directly_in(project)
+                .filter(|file| signs::may_import_for_all(file));
+            at_the_top.any(brings_it_in)
+        };
+        *self.remember(&|| (), &question(user.as_str()), || brings_it_in(user))
+            || *self.remember(&|| (), &question(project), imports_for_all)
     }
 }
 
@@ -129,6 +153,7 @@ fn declared_names(tree: &SourceTree<'_>, project: usize) -> FilesByName {
     let sources = files.map(|&file| tree.path(file)).filter(|file| {
         language_of(file).is_some_and(|language| language.guard.shares_names())
             && signs::hints_at_tests(file)
+            && !signs::is_test_data(file.as_str())
     });
     let declared = tree.in_parallel(&Vec::from_iter(sources), |file| {
         let is_support = tree.role(file) == FileRole::Support;

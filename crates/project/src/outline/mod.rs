@@ -89,6 +89,8 @@ pub struct Definition {
     /// Every whole run reports it: no condition, loop or function stands around it, its name is
     /// not computed, and its runner collects it and its groups by default.
     pub is_certain: bool,
+    /// A condition, loop or function stands around it, so it may run any number of times.
+    pub may_repeat: bool,
 }
 
 /// `mod name;`, whose body is in another file. One that may have several files is listed for each.
@@ -113,6 +115,7 @@ impl Definition {
             name_bytes,
             marks: Vec::new(),
             is_certain: true,
+            may_repeat: false,
         }
     }
 
@@ -192,6 +195,7 @@ impl Outline {
             return None;
         }
         let parent = definition.parent.map(|parent| &self.definitions[parent]);
+        definition.may_repeat = !definition.is_certain;
         definition.is_certain &= !definition.name.contains(HOLE)
             && parent.is_none_or(|parent| parent.is_certain && parent.kind == Kind::Group);
         self.definitions.push(definition);

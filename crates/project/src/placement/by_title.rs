@@ -115,9 +115,10 @@ impl<'a> TitleSearcher<'a> {
             }
         }
         let strength = fitting.iter().map(|all| all.pattern.strength).max()?;
-        // `describe(store, …)` around `it("saves")` may have run as another file's "disk saves".
+        // A loop of `describe(store, …)` around `it("saves")` may have run as another file's "disk saves".
         let is_a_rival = |all: &Namesakes| {
-            all.pattern.strength > Strength::Blank && all.declared.iter().any(|it| !it.is_group)
+            all.pattern.strength > Strength::Blank
+                && all.declared.iter().any(|it| it.may_repeat && !it.is_group)
         };
         fitting.retain(|all| all.pattern.strength == strength || is_a_rival(all));
         let lists = fitting.iter().map(|all| Arc::clone(&all.files));

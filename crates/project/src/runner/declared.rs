@@ -48,6 +48,8 @@ pub struct DeclaredTest {
     pub not_a_pass: bool,
     /// Every whole run of its file reports it, under this name.
     pub is_certain: bool,
+    /// It is in a loop, a table or a function, so it may run under several titles.
+    pub may_repeat: bool,
 }
 
 impl DeclaredTest {
@@ -111,6 +113,9 @@ fn declared(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<DeclaredTest> {
             && !definition.pattern.contains(HOLE)
             && around.is_none_or(|around| around.is_certain)
             && !may_be_unlisted.into_iter().any(|mark| definition.has(mark));
+        declared.may_repeat |= definition.may_repeat
+            || definition.has(Mark::Generated)
+            || definition.has(Mark::Parametrised);
         all.push(declared);
     }
     all

@@ -47,29 +47,9 @@ impl GuardRules for CSharp {
                 loads.load([source]);
             }
         }
-        let projects = tree.projects();
-        let others = tree.projects_built_with(test);
-        for source in others.iter().flat_map(|&it| &projects.all[it].files) {
-            let source = tree.path(*source);
-            if source.extension() == "cs"
-                && is_test_side_by_path(source)
-                && *tree
-                    .parsed(source, has_extension_methods)
-                    .unwrap_or_default()
-            {
-                loads.load([source]);
-            }
-        }
-        for manifest in tree.directly_in(tree.project_of(test)) {
-            if manifest.extension() == "csproj" {
-                let text = tree.text_if_any(manifest)?.unwrap_or_default();
-                let used = pattern!(r#"<Using\s[^>]*Include="[^"]*?([A-Za-z0-9_]+)""#)
-                    .captures_iter(&text);
-                for class in used {
-                    loads.load_whole(&self.files_named(&class[1], test, tree));
-                }
-            }
-        }
+        let shared = || loaded_for_the_project(test, tree);
+        let shared = tree.remember(&loaded_for_the_project, tree.project_of(test), shared);
+        loads.loaded.extend((*shared).clone()?.loaded);
         let guarded = pattern!(
             r"<(TestCaseFilter|Where|[[:word:]]*Timeout|TreatTestAdapterErrorsAsWarnings|Map[[:word:]]+ToFailed)>[^<]*"
         );
@@ -90,6 +70,36 @@ impl GuardRules for CSharp {
             r#"(?i-u)"(xunit|nunit\.framework|testhost|Microsoft\.VisualStudio\.TestPlatform)"#
         ))
     }
+}
+
+/// The extension methods of the projects that a test is built with, and the classes that its
+/// project file imports for all.
+fn loaded_for_the_project(
+    test: &RepoPath,
+    tree: &SourceTree<'_>,
+) -> Result<ImplicitLoads, Unreadable> {
+    let mut loads = ImplicitLoads::default();
+    for &project in tree.projects_built_with(test).iter() {
+        let files = tree.projects().all[project]
+            .files
+            .iter()
+            .map(|&file| tree.path(file));
+        let sources = files.filter(|file| file.extension() == "cs" && is_test_side_by_path(file));
+        loads.load(sources.filter(|file| {
+            tree.parsed(file, has_extension_methods)
+                .is_ok_and(|has| *has)
+        }));
+    }
+    let at_the_top = tree.directly_in(tree.project_of(test));
+    for manifest in at_the_top.filter(|file| file.extension() == "csproj") {
+        let text = tree.text_if_any(manifest)?.unwrap_or_default();
+        for class in
+            pattern!(r#"<Using\s[^>]*Include="[^"]*?([A-Za-z0-9_]+)""#).captures_iter(&text)
+        {
+            loads.load_whole(&CSharp.files_named(&class[1], test, tree));
+        }
+    }
+    Ok(loads)
 }
 
 fn has_extension_methods(_: &RepoPath, text: &str) -> bool {

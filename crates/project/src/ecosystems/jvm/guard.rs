@@ -27,19 +27,29 @@ impl GuardRules for JvmRules {
         FileSplitting::Statements(Box::new(JvmStatements { tree }))
     }
 
-    /// The class that an import spells out, though a nearer one may have its name.
+    /// The class that an import spells out, though a nearer one may have its name. Kotlin can also
+    /// import an extension, whose file may have any name.
     fn links(
         &self,
         import: &ModuleImport,
-        _: &RepoPath,
+        file: &RepoPath,
         tree: &SourceTree<'_>,
     ) -> Result<Vec<SupportLink>, Unreadable> {
-        let Some(path) = pattern!(r"^([a-z0-9_.]+)\.([A-Z][A-Za-z0-9_]*)").captures(&import.module)
-        else {
-            return Ok(Vec::new());
+        let of_a_class = pattern!(r"^([a-z0-9_.]+)\.([A-Z][A-Za-z0-9_]*)").captures(&import.module);
+        let [package, class] = match of_a_class {
+            Some(path) => path.extract().1,
+            None if import.names == ImportedNames::Wildcard => [&*import.module, ""],
+            None => [import.module.rsplit_once('.').unwrap_or_default().0, ""],
         };
-        let mut files = tree.support_with_stem(&path[2], &["java", "kt"]);
-        files.retain(|found| ends_with_segments(found.folder(), &path[1].replace('.', "/")));
+        let mut files = tree.support_with_stem(class, &["java", "kt"]);
+        if file.extension() == "kt" {
+            files.extend(
+                tree.support_under(tree.project_of(file), &["kt"])
+                    .into_iter()
+                    .cloned(),
+            );
+        }
+        files.retain(|found| ends_with_segments(found.folder(), &package.replace('.', "/")));
         Ok(ImportedNames::Nothing.of_each(&files))
     }
 
@@ -185,6 +195,13 @@ impl JvmStatements<'_> {
             let classes = classes_in_package(path, "java", self.tree);
             return wildcard_import(statement, path, &classes);
         }
-        Some(named_import(statement, path, parts.next().map(Node::text)))
+        let part = named_import(statement, path, parts.next().map(Node::text));
+        // Kotlin's extensions are used after a dot.
+        Some(
+            match statement.is("import") && part.name().starts_with(char::is_lowercase) {
+                true => part.visible(NameVisibility::Member),
+                false => part,
+            },
+        )
     }
 }

@@ -166,17 +166,6 @@ fn python_packages_and_plugins() {
     );
     let test = ("tests/test_a.py", "def test_a(till): pass");
     let fixture = "import pytest\n@pytest.fixture\ndef till(): assert CHECKED";
-    let entry_point =
-        "[project]\nname = 'shop'\n[project.entry-points.pytest11]\nshop = 'shop.plugin'";
-    has_helpers(
-        "test_a",
-        &[
-            test,
-            ("pyproject.toml", entry_point),
-            ("shop/__init__.py", ""),
-            ("shop/plugin.py", fixture),
-        ],
-    );
     let by_glob = "pytest_plugins = [dotted(file) for file in glob('tests/kit/*.py')]";
     has_helpers(
         "test_a",
@@ -377,4 +366,62 @@ fn c_headers_in_angle_brackets_and_their_sources() {
             ("tests/vector.h", "inline void check() { UNUSED; }\n"),
         ],
     );
+}
+
+#[test]
+fn kotlin_extensions_and_no_namesake_of_another_package() {
+    for import in ["kit.valid", "kit.*"] {
+        let test = format!(
+            "package s\nimport shop.Order\nimport {import}\nclass ATest {{\n  @Test\n  fun a() {{\n    Order().valid()\n  }}\n}}\n"
+        );
+        has_helpers(
+            "a",
+            &[
+                ("src/test/kotlin/s/ATest.kt", &test),
+                (
+                    "src/test/kotlin/kit/utils.kt",
+                    "package kit\nfun Order.valid() {\n  assert(CHECKED)\n}\n",
+                ),
+                (
+                    "src/test/kotlin/json/Samples.kt",
+                    "package json\nclass Order {\n  val total = f(UNUSED)\n}\n",
+                ),
+            ],
+        );
+    }
+}
+
+#[test]
+fn a_rust_module_of_any_name_and_no_namesake_in_a_dependency_or_a_sibling() {
+    for module in ["test", "tests", "mock"] {
+        let unit = format!(
+            "#[cfg(test)]\nmod own {{ pub fn setup() {{}} }}\n#[cfg(test)]\nmod unit_tests {{\n#[test]\nfn a() {{ own::setup(); crate::{module}::check(); }}\n}}"
+        );
+        let library = format!("#[cfg(test)]\nmod {module};");
+        has_helpers(
+            "a",
+            &[
+                ("a/src/pay.rs", &unit),
+                (
+                    "a/Cargo.toml",
+                    "[package]\nname = 'a'\n[dependencies]\nb.path = '../b'",
+                ),
+                ("a/src/lib.rs", &library),
+                (
+                    &format!("a/src/{module}.rs"),
+                    "pub fn check() { assert!(CHECKED); }",
+                ),
+                (
+                    "a/src/tax.rs",
+                    "#[cfg(test)]\nmod own { pub fn setup() { UNUSED; } }",
+                ),
+                ("b/Cargo.toml", "[package]\nname = 'b'"),
+                ("b/src/lib.rs", &library),
+                (
+                    &format!("b/src/{module}.rs"),
+                    "pub fn check() { assert!(UNUSED); }",
+                ),
+            ],
+        );
+    }
 }

@@ -55,9 +55,14 @@ impl MissingTests {
         for (test, is_missing) in declarations.all.iter().zip(&is_missing) {
             *is_lacking.entry(test.own_name()).or_default() |= *is_missing && test.is_certain;
         }
+        // A decorator may run `test_add` as `test_add_cpu`.
+        let extends_a_lacking_name = |name: &str| {
+            let mut starts = name.match_indices('_').map(|(end, _)| &name[..end]);
+            starts.any(|start| is_lacking.get(start) == Some(&true))
+        };
         let may_be_renamed = |name: &&&str| match is_lacking.get(**name) {
             Some(is_lacking) => *is_lacking,
-            None => !(naming.is_a_function_name)(name),
+            None => !(naming.is_a_function_name)(name) || extends_a_lacking_name(name),
         };
         Self {
             possibly_renamed: unexplained.iter().filter(may_be_renamed).count(),

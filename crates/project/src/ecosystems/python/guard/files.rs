@@ -9,8 +9,8 @@ use super::PythonStatements;
 use crate::{
     ecosystems::python::Python,
     guard::{
-        ConfigEntry, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, ModuleImport,
-        ParsedFile, RunnerConfig, SnapshotFile, SupportLink,
+        ConfigEntry, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, ItemRef,
+        ModuleImport, ParsedFile, RunnerConfig, SnapshotFile, SupportLink,
     },
     outline::syntax::Node,
     tree::{SourceTree, Unreadable, is_named_as_a_test, is_test_data},
@@ -80,10 +80,8 @@ impl GuardRules for Python {
         loads.global_effects = others.cloned().collect();
         for config in &configs {
             let settings = config.picked(|entry| guarded_values(entry, &config.file));
-            for plugin in settings
-                .iter()
-                .flat_map(|setting| plugins_in(setting.text()))
-            {
+            let texts = settings.iter().map(ItemRef::text);
+            for plugin in texts.filter_map(|text| text.strip_prefix("addopts: -p ")) {
                 // A module that is named here is only there to be a plugin, wherever it lies.
                 loads.load(&tree.resolve(test, plugin)?);
                 let links = self.links(&plugin_import(plugin), test, tree)?;
@@ -129,19 +127,6 @@ impl GuardRules for Python {
         let is_between_statements =
             node.is_any(&["module", "block"]) || node.kind().ends_with("_definition");
         !is_between_statements && !node.outwards().any(is_prose)
-    }
-}
-
-/// The modules that `-p` or the project's own entry points load.
-fn plugins_in(setting: &str) -> Vec<&str> {
-    match setting.strip_prefix("pytest11: ") {
-        Some(entries) => {
-            let modules = pattern!(r#"(?:=\s*|":")([A-Za-z0-9_.]+)"#).captures_iter(entries);
-            modules
-                .filter_map(|found| Some(found.get(1)?.as_str()))
-                .collect()
-        }
-        None => Vec::from_iter(setting.strip_prefix("addopts: -p ")),
     }
 }
 

@@ -69,13 +69,17 @@ impl GuardRules for Rust {
 
     /// A module whose `mod` is in production code, such as `src/test_utils.rs`, or a crate of helpers.
     fn files_named(&self, name: &str, file: &RepoPath, tree: &SourceTree<'_>) -> Vec<RepoPath> {
+        let own = tree.parsed(file, modules_for_tests);
+        if own.is_ok_and(|own| own.iter().any(|module| module == name)) {
+            return Vec::new();
+        }
         let named = tree.remember(&Self::files_named, tree.project_of(file), || {
             helpers_by_name(file, tree)
         });
         let found = named.get(name).into_iter().flatten();
         // `src/tests/parser.rs` holds the tests of a module `parser`, and is not that module.
         let is_meant = |found: &&RepoPath| {
-            name.starts_with("test")
+            (name.starts_with("test") && name != "tests")
                 || found.folder() == file.folder()
                 || found.name() == "lib.rs"
                 || !is_test_side_by_path(found)
@@ -112,7 +116,7 @@ impl GuardRules for Rust {
     }
 }
 
-/// Every file has a module `tests` of its own, so that name leads to no other.
+/// Every file has an inline module `tests` of its own, so that name leads to no other.
 fn is_for_helpers(module: &str) -> bool {
     !matches!(module, "tests" | "test")
 }
@@ -133,17 +137,20 @@ fn helpers_by_name(user: &RepoPath, tree: &SourceTree<'_>) -> HashMap<String, Ve
             if !path.starts_with("src/") || file.extension() != "rs" {
                 continue;
             }
+            // What a dependency has under `#[cfg(test)]` is not built for its users.
+            let is_own = project.folder.as_str() == tree.project_of(user);
             let mut names = Vec::new();
-            if tree.role(file).is_test_side() {
+            if tree.role(file).is_test_side() && (is_own || !Rust.is_declared_for_tests(tree, file))
+            {
                 names.extend(match (path, file.stem()) {
                     ("src/lib.rs", _) => package.map(|name| name.replace('-', "_")),
                     (_, "mod") => file.folder().rsplit('/').next().map(String::from),
                     (_, stem) => Some(stem.to_owned()),
                 });
-            } else if let Ok(inline) = tree.parsed(file, modules_for_tests) {
-                names.extend(inline.iter().cloned());
+            } else if is_own && let Ok(inline) = tree.parsed(file, modules_for_tests) {
+                names.extend(inline.iter().filter(|name| is_for_helpers(name)).cloned());
             }
-            for name in names.into_iter().filter(|name| is_for_helpers(name)) {
+            for name in names {
                 found.entry(name).or_default().push(file.clone());
             }
         }

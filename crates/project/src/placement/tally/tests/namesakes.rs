@@ -33,6 +33,33 @@ fn a_computed_group_may_have_run_under_another_files_title() {
 }
 
 #[test]
+fn a_group_that_runs_once_under_a_computed_title_takes_no_other_files_result() {
+    let project = SampleProject::new(&[
+        ("a.test.js", "describe('Cart', () => { it('saves', f) })"),
+        (
+            "b.test.js",
+            "describe(Order.name, () => { it('saves', f) })",
+        ),
+    ]);
+    let tests = ["a.test.js", "b.test.js"];
+    let report = in_groups(&[("Cart", "ok", "saves"), ("Order", "ok", "saves")]);
+    assert_eq!(supported(&project, &tests, &report), tests);
+}
+
+#[test]
+fn a_test_that_gets_a_suffix_as_it_runs_is_not_missing() {
+    let source = "def test_plain(): 1\n@on_each_device\nclass TestA:\n    def test_add(self): 1\n";
+    let project = SampleProject::new(&[("t.py", source)]);
+    let cases = [("t", "test_plain", ""), ("t.TestA", "test_add_cpu", "")];
+    let run = tally(
+        &project,
+        &["t.py"],
+        &[(&suite("name='pytest'", &cases), None)],
+    );
+    assert!(run.tallies.values().all(|it| it.without_result.is_empty()));
+}
+
+#[test]
 fn a_failure_belongs_where_it_happened_though_another_file_spells_its_title() {
     let project = SampleProject::new(&[
         ("a.test.js", "it('saves', f)"),
