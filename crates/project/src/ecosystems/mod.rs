@@ -13,6 +13,7 @@ mod go;
 pub(crate) mod idioms;
 mod javascript;
 mod jvm;
+pub(crate) mod namespaces;
 pub(crate) mod node_kinds;
 mod perl;
 mod php;

@@ -8,11 +8,11 @@ use itertools::Itertools;
 
 use super::file_items::FILE;
 use crate::{
-    ecosystems::{ecosystem_of_source, language_of, signs},
+    ecosystems::{ecosystem_of_source, language_of, namespaces, signs},
     tree::{FileRole, SourceTree, Unreadable, is_test_side_by_path},
 };
 
-type FilesByName = HashMap<String, Vec<RepoPath>>;
+type NamesakeFiles = HashMap<String, Vec<RepoPath>>;
 
 impl SourceTree<'_> {
     /// The files on the test's side that an import may mean. An `index.ts` that only passes a
@@ -87,12 +87,13 @@ impl SourceTree<'_> {
             let folder = self.projects().all[project].folder.as_str();
             self.remember(&declared_names, folder, || declared_names(self, project))
         };
-        let all: Arc<Vec<Arc<FilesByName>>> = self.remember(&|| (), self.project_of(user), || {
-            self.projects_built_with(user)
-                .iter()
-                .map(of_project)
-                .collect()
-        });
+        let all: Arc<Vec<Arc<NamesakeFiles>>> =
+            self.remember(&|| (), self.project_of(user), || {
+                self.projects_built_with(user)
+                    .iter()
+                    .map(of_project)
+                    .collect()
+            });
         let declares_it = |file: &&RepoPath| {
             let items = self.items_of(file);
             items.map_or(true, |it| it.is_whole() || !it.named(FILE, name).is_empty())
@@ -105,13 +106,13 @@ impl SourceTree<'_> {
 
     /// A name in a namespace needs an import. C# lets the files at a project's top make it for all.
     fn may_name(&self, user: &RepoPath, name: &str, declaring: &RepoPath) -> bool {
-        let namespace = self.parsed(declaring, signs::namespace_of);
+        let namespace = self.parsed(declaring, namespaces::namespace_of);
         let Ok(Some(namespace)) = namespace.as_deref() else {
             return true;
         };
         let brings_it_in = |file: &RepoPath| {
             let text = self.text(file);
-            text.map_or(true, |text| signs::brings_in(&text, namespace, name))
+            text.map_or(true, |text| namespaces::brings_in(&text, namespace, name))
         };
         let (project, question) = (self.project_of(user), |place| {
             format!("{place}\0{namespace}\0{name}")
@@ -119,7 +120,7 @@ impl SourceTree<'_> {
         let imports_for_all = || {
             let mut at_the_top = self
                 .directly_in(project)
-                .filter(|file| signs::may_import_for_all(file));
+                .filter(|file| namespaces::may_import_for_all(file));
             at_the_top.any(brings_it_in)
         };
         *self.remember(&|| (), &question(user.as_str()), || brings_it_in(user))
@@ -141,14 +142,14 @@ pub fn nearest_to(user: &RepoPath, mut files: Vec<RepoPath>) -> Vec<RepoPath> {
     files
 }
 
-fn sources_by_stem(tree: &SourceTree<'_>) -> FilesByName {
+fn sources_by_stem(tree: &SourceTree<'_>) -> NamesakeFiles {
     let sources = tree.files().filter(|file| language_of(file).is_some());
     let named = sources.map(|file| (file.stem().to_owned(), file.clone()));
     named.into_group_map_with_hasher(Default::default())
 }
 
 /// What a glance at a project's test support shows it to declare, at any depth.
-fn declared_names(tree: &SourceTree<'_>, project: usize) -> FilesByName {
+fn declared_names(tree: &SourceTree<'_>, project: usize) -> NamesakeFiles {
     let files = tree.projects().all[project].files.iter();
     let sources = files.map(|&file| tree.path(file)).filter(|file| {
         language_of(file).is_some_and(|language| language.guard.shares_names())
@@ -157,9 +158,9 @@ fn declared_names(tree: &SourceTree<'_>, project: usize) -> FilesByName {
     });
     let declared = tree.in_parallel(&Vec::from_iter(sources), |file| {
         let is_support = tree.role(file) == FileRole::Support;
-        is_support.then(|| (file, tree.parsed(file, signs::declared_names)))
+        is_support.then(|| (file, tree.parsed(file, namespaces::declared_names)))
     });
-    let mut by_name = FilesByName::default();
+    let mut by_name = NamesakeFiles::default();
     // A file that a sparse clone lacks is unchanged, so it is not the edit.
     for (file, names) in declared.into_iter().flatten() {
         for name in names.iter().flat_map(|names| names.iter()) {
