@@ -1,5 +1,7 @@
 //! One `<testcase>`. It is a pass only if nothing on it or in it may say otherwise.
 
+use std::borrow::Cow;
+
 use claimgate_model::evidence::{Outcome, Replays};
 
 use crate::{
@@ -76,6 +78,7 @@ pub struct OpenCase {
     name: String,
     file: String,
     pub time: String,
+    millis: Option<u32>,
     said: CaseEvidence,
 }
 
@@ -96,16 +99,22 @@ impl OpenCase {
         self.class.clear();
         self.name.clear();
         self.file.clear();
-        self.time.clear();
         self.said = CaseEvidence::default();
+        let mut time = Cow::Borrowed("");
         element.each_attribute(|attribute, value| match attribute {
             "classname" => self.class.push_str(&value),
             "name" => self.name.push_str(&value),
             "file" => self.file.push_str(&value),
-            "time" => self.time.push_str(&value),
+            "time" => time = value,
             "line" | "timestamp" | "assertions" => {}
             _ => self.attribute(attribute, value.trim()),
-        })
+        })?;
+        // Quick tests mostly take as long as the one before, to the report's precision.
+        if self.time != time {
+            (*time).clone_into(&mut self.time);
+            self.millis = millis_of_seconds(&time);
+        }
+        Ok(())
     }
 
     fn attribute(&mut self, name: &str, value: &str) {
@@ -229,7 +238,7 @@ impl OpenCase {
             file: &self.file,
             variant,
             flaky: self.said.flaky,
-            millis: millis_of_seconds(&self.time),
+            millis: self.millis,
             ..self.verdict().case(suite, &self.name)
         }
     }

@@ -147,6 +147,7 @@ pub fn walk<H: XmlHandler>(mut input: InputWindow<'_>) -> Result<H, ReadError> {
             [] if walk.open.is_empty() => return Ok(walk.handler),
             [] => return Err(truncated()),
             [_, b'!' | b'?', ..] => walk.remark(&mut input)?,
+            [_, b'/', ..] => walk.end_tag(&mut input)?,
             _ => walk.tag(&mut input)?,
         }
     }
@@ -180,6 +181,21 @@ impl<H: XmlHandler> XmlWalk<H> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// The end tag that is due is known, and needs no parsing.
+    #[inline]
+    fn end_tag(&mut self, input: &mut InputWindow<'_>) -> Result<(), ReadError> {
+        let start = self.open.last().map_or(0, |(_, start)| *start);
+        let name = &self.names.as_bytes()[start..];
+        let after_name = input.ahead(name.len() + 3)?[2..].strip_prefix(name);
+        let is_due = matches!(after_name, Some([b'>', ..]));
+        let Some((closed, _)) = self.open.pop_if(|_| is_due) else {
+            return self.tag(input);
+        };
+        input.skip(name.len() + 3);
+        self.names.truncate(start);
+        self.handler.close(closed)
     }
 
     #[inline]
