@@ -524,6 +524,8 @@ fn an_edit_of_new_work_during_a_run_leaves_it_stale_also_when_it_is_stamped_agai
     assert_eq!(run(&repo, &["--out", &out]).states(), ["stale"]);
     repo.run(&["stamp", &out]);
     assert_eq!(repo.check(&[&out]).states(), ["stale"]);
+    // Writing the same bytes again, as a generator does, is no edit.
+    run(&repo, &[]).exits(0);
 }
 
 #[test]
@@ -550,5 +552,9 @@ fn a_run_of_one_method_does_not_prove_its_class() {
     assert_eq!(
         run(&repo, &["test_pay.py::TestPay::test_own"]).states(),
         ["proven", "not_run"]
+    );
+    assert_eq!(
+        run(&repo, &["test_pay.py::TestPay"]).states(),
+        ["proven", "failing"]
     );
 }

@@ -19,6 +19,7 @@ use claimgate_model::{
     judge::manual,
 };
 use claimgate_project::ecosystems::has_outlines;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -91,29 +92,7 @@ impl Pipeline<'_> {
     ) -> Result<()> {
         // The tree is measured now, since tests leave files behind, and those change no code.
         let tree = self.load(request)?.head.tree;
-        let checkout = &self.project.checkout;
-        let mut changed_after = before.snapshot.differences(&tree.snapshot);
-        changed_after.retain(|path| checkout.staged_blob(path).is_some());
-        // A person's own work may also be new to git, or be stashed and brought back meanwhile.
-        let times = checkout.remembered_times();
-        let was_written = |path: &&RepoPath| {
-            let written = files::changed_at(&checkout.on_disk(path));
-            written.is_some_and(|at| times.of(path, at) > start)
-        };
-        let is_a_source =
-            |path: &&RepoPath| has_outlines(path) && before.snapshot.file(path.as_str()).is_some();
-        if !self.context.is_in_ci {
-            changed_after.extend(
-                before
-                    .changes
-                    .keys()
-                    .filter(is_a_source)
-                    .filter(was_written)
-                    .cloned(),
-            );
-            changed_after.sort();
-            changed_after.dedup();
-        }
+        let changed_after = self.edited_during_the_run(before, start, &tree);
         let stamp = |file: &Path, started: Vec<TestRef>| -> Result<()> {
             let stamp = Stamp {
                 changed_after: changed_after.clone(),
@@ -136,6 +115,36 @@ impl Pipeline<'_> {
             stamp(&summary, faults.flat_map(|it| it.tests.clone()).collect())
         };
         write().with_context(|| format!("{}: cannot write there", out.display()))
+    }
+
+    fn edited_during_the_run(
+        &self,
+        before: &Tree,
+        start: SystemTime,
+        after: &Tree,
+    ) -> Vec<RepoPath> {
+        let checkout = &self.project.checkout;
+        let is_tracked = |path: &RepoPath| checkout.staged_blob(path).is_some();
+        // In CI nobody edits, so a source that git does not know is a test's output.
+        let may_be_a_persons = |path: &RepoPath| {
+            !self.context.is_in_ci
+                && has_outlines(path)
+                && before.snapshot.file(path.as_str()).is_some()
+        };
+        let mut edited = before.snapshot.differences(&after.snapshot);
+        edited.retain(|path| is_tracked(path) || may_be_a_persons(path));
+        // An edit that was stashed and brought back differs in nothing but its time.
+        let times = checkout.remembered_times();
+        let was_written = |path: &&RepoPath| {
+            let written = files::changed_at(&checkout.on_disk(path));
+            written.is_some_and(|at| times.of(path, at) > start)
+        };
+        let uncommitted = before
+            .changes
+            .keys()
+            .filter(|path| may_be_a_persons(path) && is_tracked(path));
+        edited.extend(uncommitted.filter(was_written).cloned());
+        edited.into_iter().sorted().dedup().collect()
     }
 }
 
@@ -207,8 +216,20 @@ pub fn drop_passes_of_what_was_not_started(run: &mut Run) {
     run.tallies.retain(|key, tally| {
         let mut reports = tally.reports.iter().map(|&at| &run.reports[at]);
         tally.outcome.is_failure()
-            || started.contains(&TestRef::file(&key.test.source))
-            || started.contains(&key.test)
+            || with_those_around(&key.test).any(|test| started.contains(&test))
             || !reports.all(ReportOrigin::is_from_a_run)
     });
+}
+
+/// `Cart::test_tax[7]`, its file, `Cart` and `Cart::test_tax`.
+fn with_those_around(test: &TestRef) -> impl Iterator<Item = TestRef> {
+    let case = test.case.as_deref().unwrap_or_default();
+    let ends = pattern!(r"::| > |[\[(/.#]").find_iter(case);
+    let groups = ends.map(|end| TestRef {
+        source: test.source.clone(),
+        case: Some(case[..end.start()].into()),
+    });
+    [test.clone(), TestRef::file(&test.source)]
+        .into_iter()
+        .chain(groups)
 }
