@@ -5,11 +5,11 @@ use crate::support::*;
 #[test]
 fn a_stamp_carries_its_measurement_to_the_gate() {
     let repo = Repo::shop();
+    repo.write("shop/pay.py", "PAY = 2\n");
     let (stamped, bare) = (
         repo.outside("pay.xml", junit(&[pay("")])),
         repo.outside("ship.xml", junit(&[ship("")])),
     );
-    repo.write("shop/pay.py", "PAY = 2\n");
     repo.run(&[
         "stamp",
         &stamped,
