@@ -1,7 +1,5 @@
 //! One `<testcase>`. It is a pass only if nothing on it or in it may say otherwise.
 
-use std::borrow::Cow;
-
 use claimgate_model::evidence::{Outcome, Replays};
 
 use crate::{
@@ -100,21 +98,30 @@ impl OpenCase {
         self.name.clear();
         self.file.clear();
         self.said = CaseEvidence::default();
-        let mut time = Cow::Borrowed("");
+        let mut has_a_time = false;
         element.each_attribute(|attribute, value| match attribute {
-            "classname" => self.class.push_str(&value),
-            "name" => self.name.push_str(&value),
-            "file" => self.file.push_str(&value),
-            "time" => time = value,
+            "classname" => self.class.push_str(value),
+            "name" => self.name.push_str(value),
+            "file" => self.file.push_str(value),
+            "time" => {
+                has_a_time = true;
+                self.set_time(value);
+            }
             "line" | "timestamp" | "assertions" => {}
             _ => self.attribute(attribute, value.trim()),
         })?;
-        // Quick tests mostly take as long as the one before, to the report's precision.
-        if self.time != time {
-            (*time).clone_into(&mut self.time);
-            self.millis = millis_of_seconds(&time);
+        if !has_a_time {
+            self.set_time("");
         }
         Ok(())
+    }
+
+    /// Quick tests mostly take as long as the one before, to the report's precision.
+    fn set_time(&mut self, time: &str) {
+        if self.time != time {
+            time.clone_into(&mut self.time);
+            self.millis = millis_of_seconds(time);
+        }
     }
 
     fn attribute(&mut self, name: &str, value: &str) {

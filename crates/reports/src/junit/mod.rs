@@ -88,6 +88,7 @@ impl XmlHandler for JunitReader {
 
     const ROOTS: &[&str] = &["testsuites", "testsuite"];
 
+    #[inline]
     fn open(
         &mut self,
         element: &XmlElement<'_>,

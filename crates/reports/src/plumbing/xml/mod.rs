@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use std::{borrow::Cow, io};
+use std::{borrow::Cow, io, mem};
 
 use claimgate_model::evidence::text::ForeignText;
 use quick_xml::{
@@ -61,13 +61,16 @@ impl<'a> XmlElement<'a> {
     #[inline]
     pub fn each_attribute(
         &self,
-        mut take: impl FnMut(&'a str, Cow<'a, str>),
+        mut take: impl FnMut(&'a str, &Cow<'a, str>),
     ) -> Result<(), ReadError> {
         let has_escapes = memchr::memchr(b'&', self.attributes.as_bytes()).is_some();
-        for attribute in Attributes::new(self.attributes, 0).with_checks(false) {
+        for mut attribute in Attributes::new(self.attributes, 0).with_checks(false) {
             let Attribute { key, value } = attribute
+                .as_mut()
                 .map_err(|error| self.malformed(format!("in <{}>, {error}", self.name)))?;
-            let value = if has_escapes { unescaped(value) } else { value };
+            if has_escapes {
+                *value = unescaped(mem::take(value));
+            }
             take(key.into_inner(), value);
         }
         Ok(())
@@ -82,7 +85,7 @@ impl<'a> XmlElement<'a> {
         let mut values = [const { Cow::Borrowed("") }; N];
         self.each_attribute(|name, value| {
             if let Some(index) = names.iter().position(|wanted| *wanted == name) {
-                values[index] = value;
+                values[index] = value.clone();
             }
         })?;
         Ok(values)
@@ -200,8 +203,7 @@ impl<H: XmlHandler> XmlWalk<H> {
 
     #[inline]
     fn tag(&mut self, input: &mut InputWindow<'_>) -> Result<(), ReadError> {
-        let end = input.search(|ahead| ElementParser::default().feed(ahead))?;
-        let end = end.ok_or_else(truncated)?;
+        let end = input.search(end_of_tag)?.ok_or_else(truncated)?;
         input.skip(end + 1);
         let input = &*input;
         let content = str::from_utf8(&input.behind(end + 1)[1..end]);
@@ -253,6 +255,17 @@ impl<H: XmlHandler> XmlWalk<H> {
         }
         self.names.truncate(start);
         Ok(closed)
+    }
+}
+
+/// A tag ends at its first `>`, unless a quote is open there. Only then must each quote be followed.
+#[inline]
+fn end_of_tag(ahead: &[u8]) -> Option<usize> {
+    let first = memchr::memchr2(b'>', b'\'', ahead)?;
+    let quotes = memchr::memchr_iter(b'"', &ahead[..first]).count();
+    match ahead[first] == b'>' && quotes.is_multiple_of(2) {
+        true => Some(first),
+        false => ElementParser::default().feed(ahead),
     }
 }
 
