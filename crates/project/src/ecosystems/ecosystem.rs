@@ -33,6 +33,10 @@ pub struct Conventions {
     pub loading: CodeLoading,
     /// A project's tests also get what the manifests above it declare, as with a `Gemfile`.
     pub inherits_dependencies: bool,
+    /// A path needs no quotes, as in `grep Usage README.md`.
+    pub has_bare_words: bool,
+    /// Its tests are also input to those of other languages, so no reach leaves them out.
+    pub is_read_by_other_tests: bool,
 }
 
 /// How a test comes by other code.
@@ -61,6 +65,8 @@ impl Conventions {
         test_libraries: None,
         loading: CodeLoading::Named,
         inherits_dependencies: false,
+        has_bare_words: false,
+        is_read_by_other_tests: false,
     };
 
     pub fn is_source(&self, file: &RepoPath) -> bool {
@@ -152,7 +158,7 @@ pub trait Ecosystem: Sync {
         false
     }
 
-    /// The other test files that are built into one program with this one.
+    /// The other test files whose code runs for this one's tests.
     fn tests_built_with(&self, _: &SourceTree<'_>, _test: &RepoPath) -> Vec<RepoPath> {
         Vec::new()
     }

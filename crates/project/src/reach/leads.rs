@@ -101,13 +101,14 @@ impl<'a> LeadFinder<'a> {
             }
         }
         for written in &references.paths {
-            match (tree.path_named(path, written), written.strip_prefix("*.")) {
-                (Some(other), _) => found.leads.push(named(other)),
+            let paths = tree.paths_named(path, written, is_settings);
+            match written.strip_prefix("*.") {
                 // Settings list files without using them.
-                _ if is_settings => {}
-                (None, Some(extension)) => found.prose.push(extension.into()),
-                (None, None) => found.by_name.extend(self.files_ending_in(written)),
+                _ if is_settings || !paths.is_empty() => {}
+                Some(extension) => found.prose.push(extension.into()),
+                None => found.by_name.extend(self.files_ending_in(written)),
             }
+            found.leads.extend(paths.into_iter().map(named));
         }
         for name in &references.test_names {
             found.by_name.extend(self.tests_named(name, file));

@@ -90,7 +90,12 @@ impl<'a> ReachRules<'a> {
         is_prose(path)
             || path.within(".github").is_some()
             || self.is_left_by_a_run(path)
-            || self.tree.holds_only_tests(path)
+            || self.is_only_a_test(path)
+    }
+
+    fn is_only_a_test(&self, file: &RepoPath) -> bool {
+        let is_input = |own: &dyn Ecosystem| own.conventions().is_read_by_other_tests;
+        self.tree.holds_only_tests(file) && !ecosystem_of_source(file).is_some_and(is_input)
     }
 
     /// A report of any name, or other output, that nobody has committed or ignored.
@@ -105,6 +110,11 @@ impl<'a> ReachRules<'a> {
         let (path, project) = (self.path(test), self.projects.of_file[test]);
         let mut step = ReachStep::default();
         step.because(ReachCause::Holds(test), ReachNode::Project(project));
+        let outwards = self.projects.outwards(project);
+        for inner in outwards.take_while(|&inner| self.is_for_tests(inner)) {
+            let tested = ReachNode::Project(self.projects.all[inner].parent);
+            step.because(ReachCause::Holds(test), tested);
+        }
         let ecosystem = ecosystem_of_source(path);
         let built_with =
             ecosystem.map_or_else(Vec::new, |own| own.tests_built_with(self.tree, path));
@@ -163,7 +173,7 @@ impl<'a> ReachRules<'a> {
         });
         step.lead_to_each(self.manifests_of(project).map(ReachNode::Manifest));
         for &inner in &self.projects.all[project].children {
-            if self.is_part_of(inner, project) {
+            if self.is_for_tests(inner) || self.holds_its_parents_sources(inner) {
                 step.because(ReachCause::Inside, ReachNode::Project(inner));
             }
         }
@@ -180,6 +190,12 @@ impl<'a> ReachRules<'a> {
         for path in paths {
             let manifests = self.tree.manifests_at(path.as_str(), own.conventions());
             step.lead_to_each(manifests.into_iter().map(ReachNode::Manifest));
+            // As maturin's `manifest-path = "../Cargo.toml"`, which is built for this project.
+            if ecosystem_of(&path).is_some_and(|it| it.conventions().is_manifest(&path))
+                && !own.conventions().is_manifest(&path)
+            {
+                step.because(cause, ReachNode::Project(self.projects.holding(&path)));
+            }
             self.follow(file, &Lead { path, cause }, true, &mut step);
         }
         step
@@ -199,20 +215,26 @@ impl<'a> ReachRules<'a> {
         })
     }
 
-    /// A sample application under `tests/`, or a Django app that has a `package.json` for its styles.
-    fn is_part_of(&self, inner: usize, outer: usize) -> bool {
-        let (inner, outer) = (&self.projects.all[inner], &self.projects.all[outer]);
-        let has_sources_of = |own: &&dyn Ecosystem| {
-            let (own, mut files) = (own.conventions(), inner.files.iter());
-            !inner.is_of(own) && files.any(|&file| own.is_source(self.path(file)))
-        };
-        let is_a_sample = || {
-            let below = inner.folder.within(outer.folder.as_str()).unwrap_or("");
-            let mut loadings = inner.ecosystems.iter().map(|own| own.conventions().loading);
-            signs::is_test_side_by_path(&RepoPath::new(&format!("{below}/x")))
-                && loadings.any(|loading| loading != CodeLoading::Compiled)
-        };
-        outer.ecosystems.iter().any(has_sources_of) || is_a_sample()
+    /// A sample application under `tests/`, or that folder itself when it has a `requirements.txt`.
+    fn is_for_tests(&self, project: usize) -> bool {
+        let own = &self.projects.all[project];
+        let outer = self.projects.all[own.parent].folder.as_str();
+        let below = own.folder.within(outer).unwrap_or("");
+        let mut loadings = own.ecosystems.iter().map(|own| own.conventions().loading);
+        signs::is_test_side_by_path(&RepoPath::new(&format!("{below}/x")))
+            && loadings.any(|loading| loading != CodeLoading::Compiled)
+    }
+
+    /// As a Django app does that has a `package.json` for its styles.
+    fn holds_its_parents_sources(&self, project: usize) -> bool {
+        let inner = &self.projects.all[project];
+        self.projects.all[inner.parent]
+            .ecosystems
+            .iter()
+            .any(|own| {
+                let (own, mut files) = (own.conventions(), inner.files.iter());
+                !inner.is_of(own) && files.any(|&file| own.is_source(self.path(file)))
+            })
     }
 
     fn around(&self, project: usize) -> ReachStep {
@@ -317,7 +339,7 @@ impl<'a> ReachRules<'a> {
         let outer = self.projects.holding(folder);
         for file in self.tree.positions_under(folder.as_str()) {
             let path = self.path(file);
-            if !with_tests && self.tree.holds_only_tests(path) {
+            if !with_tests && self.is_only_a_test(path) {
                 continue;
             }
             step.members.push(file);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::HashSet;
+use itertools::Itertools;
 
 use super::{SourceTree, Unreadable};
 use crate::ecosystems::{CodeLoading, ecosystem_of};
@@ -28,12 +29,14 @@ impl FileReferences {
             .map(|own| own.settings_in_manifest(file, text));
         let text = settings.as_deref().unwrap_or(text);
         let imports = sorted(ecosystem.map_or_else(Vec::new, |own| own.imports(file, text)));
-        let is_code = ecosystem.is_some_and(|own| own.conventions().is_source(file));
-        let mut paths = paths_in(text, is_code);
-        // An import has one meaning, while a path is tried from several folders.
-        paths.retain(|path| imports.binary_search(path).is_err());
+        let conventions = ecosystem.map(|own| own.conventions());
+        let quotes_paths =
+            conventions.is_some_and(|own| own.is_source(file) && !own.has_bare_words);
+        let mut paths = paths_in(text, quotes_paths);
+        // `./pay` in an import has one meaning, while a path is tried from several folders.
+        paths.retain(|path| !path.contains('/') || imports.binary_search(path).is_err());
         let mut test_names = Vec::new();
-        if ecosystem.is_some_and(|own| own.conventions().loading == CodeLoading::Named) {
+        if conventions.is_some_and(|own| own.loading == CodeLoading::Named) {
             let words = pattern!(r"(?-u)\w*(?:[Tt]est|[Ss]pec|IT\b)\w*").find_iter(text);
             test_names.extend(words.map(|word| name_key(word.as_str())));
         }
@@ -57,12 +60,12 @@ fn sorted(mut words: Vec<String>) -> Vec<String> {
     words
 }
 
-/// In code, a word without a slash counts only on a line with a string.
-fn paths_in(text: &str, is_code: bool) -> Vec<String> {
+/// Where paths are quoted, a word without a slash counts only on a line with a string.
+fn paths_in(text: &str, quotes_paths: bool) -> Vec<String> {
     let mut found = Vec::new();
     for line in text.lines().map(str::trim_start) {
         let has_a_string = memchr::memchr3(b'"', b'\'', b'`', line.as_bytes()).is_some();
-        if is_code && !has_a_string && !line.contains('/') || is_a_comment(line) {
+        if quotes_paths && !has_a_string && !line.contains('/') || is_a_comment(line) {
             continue;
         }
         let line = match line.contains(r"..\") {
@@ -72,7 +75,7 @@ fn paths_in(text: &str, is_code: bool) -> Vec<String> {
         let mut start = 0;
         for word in line.as_bytes().split(|byte| !is_in_a_path(*byte)) {
             let end = start + word.len();
-            if word.contains(&b'/') || word.contains(&b'.') && (has_a_string || !is_code) {
+            if word.contains(&b'/') || word.contains(&b'.') && (has_a_string || !quotes_paths) {
                 found.extend(path_at(&line[..start], &line[start..end], &line[end..]));
             }
             start = end + 1;
@@ -114,7 +117,7 @@ fn is_a_comment(line: &str) -> bool {
 fn path_at(before: &str, word: &str, after: &str) -> Option<String> {
     let follows_a_folder = || {
         let near = &before.as_bytes()[before.len().saturating_sub(24)..];
-        pattern!("(?i-u)dir|root|pwd|cwd").is_match(&String::from_utf8_lossy(near))
+        pattern!("(?i-u)dir|folder|root|repo|here|pwd|cwd").is_match(&String::from_utf8_lossy(near))
     };
     let path = match word {
         _ if after.starts_with('(') => return None,
@@ -143,14 +146,15 @@ fn path_at(before: &str, word: &str, after: &str) -> Option<String> {
     })
 }
 
-/// Strings in a row that a function or `/` makes one path of. Even one bare word is a path there.
+/// Strings in a row that a function or `/` makes one path of. Even one bare word is a path there,
+/// and so is a working folder, and `docs` as the argument of any function.
 fn joined_paths(text: &str) -> impl Iterator<Item = String> {
     let joined = pattern!(
         r#"(?x) (?: (?: [jJ]oin(?:path)? | path\.resolve | Path(?:Buf)?(?:::[a-z]+|s?\.(?:get|of|Combine))? | expand_path
-                | listdir | [wW]alk(?:Dir)? | [rR]ead_?[dD]ir(?:Sync)? | DirFS | File )
+                | listdir | [wW]alk(?:Dir)? | [rR]ead_?[dD]ir(?:Sync)? | DirFS | File | [cC]hdir | current_dir )
             \( [^"'()\[]* (?: \([^"')]*\)+ [^"'()\[]* )?
-            | resolve\( [A-Za-z_.]+ , \s* | [A-Za-z_)\]] \x20?/\x20 )
-        (?: ["'][^"'\s]*["'] (?: \s*[,/]\s* | \)\s*/\s* | \)\s*\.join\( )? )+"#
+            | resolve\( [A-Za-z_.]+ , \s* | [A-Za-z_)\]] \s*/\x20 | (?: cwd | \.Dir ) \x20?[=:]\x20? )
+        (?: ["'][^"'\s]*["'] (?: \s*[,/]\s* | \)\s*/\s* | \)\s*\.join\( )? )+ | \( ["']docs["']"#
     );
     joined.find_iter(text).filter_map(|call| {
         let parts = call.as_str().split(['"', '\'']).skip(1).step_by(2);
@@ -177,42 +181,50 @@ impl SourceTree<'_> {
         self.parsed(file, FileReferences::read)
     }
 
-    /// What the paths in some text of a file lead to.
+    /// What the paths in some text of a manifest or settings file lead to.
     pub(crate) fn paths_named_in(&self, file: &RepoPath, text: &str) -> Vec<RepoPath> {
         let paths = paths_in(text, false);
-        let found = paths.iter().filter_map(|path| self.path_named(file, path));
+        let found = paths
+            .iter()
+            .flat_map(|path| self.paths_named(file, path, true));
         found.collect()
     }
 
-    /// The file or folder that a path in `file` means. The working folder is not known, so the
-    /// nearest folder above that has it decides. Failing that, it may be a build's output.
-    pub(crate) fn path_named(&self, file: &RepoPath, written: &str) -> Option<RepoPath> {
-        let is_a_name = |name: &&str| !matches!(*name, "" | "." | "..");
-        let mut names = written.split('/').filter(is_a_name);
-        let (first, is_deep) = (names.next()?, names.next().is_some());
-        if !self.names.get_or_init(|| names_in(self)).contains(first) {
-            return None;
+    /// The files and folders that a path in `file` may mean. Code can be run from anywhere, so each
+    /// folder above it is tried. Settings mean the path from their own folder, if it is there.
+    /// In another project, a path that is not there may be a build's output.
+    pub(crate) fn paths_named(
+        &self,
+        file: &RepoPath,
+        written: &str,
+        is_in_settings: bool,
+    ) -> Vec<RepoPath> {
+        let names = written.split('/');
+        let mut names = names.skip_while(|name| matches!(*name, "" | "." | ".."));
+        let known = self.names.get_or_init(|| names_in(self));
+        if !names.clone().next().is_some_and(|it| known.contains(it)) {
+            return Vec::new();
         }
-        let (climbs, is_a_route) = (written.contains("../"), written.starts_with('/'));
-        let is_a_base = |base: &&str| !climbs || *base == file.folder() || self.is_project(base);
-        let bases = file.folders().filter(is_a_base);
-        let paths = bases.filter_map(|base| Some((base, RepoPath::joined(base, written)?)));
-        let paths = Vec::from_iter(paths);
+        let downwards = names.join("/");
         // `/api` is more likely an address than the folder `api`, and `a.b` is no folder at all.
-        let may_be_a_folder = written.contains('/') && (is_deep || !is_a_route);
+        let is_deep = downwards.trim_end_matches('/').contains('/');
+        let may_be_a_folder = written.contains('/') && (is_deep || !written.starts_with('/'));
         let exists = |path: &RepoPath| {
             self.snapshot.get(path.as_str()).is_some()
                 || may_be_a_folder && self.is_folder(path.as_str())
         };
-        let is_in_another_project = |(base, path): &&(&str, RepoPath)| {
+        let is_in_another_project = |path: &RepoPath| {
             let is_plainly_a_path = written.starts_with('.') || !path.extension().is_empty();
-            let project = self.project_of(path);
-            is_plainly_a_path
-                && file.within(project).is_none()
-                && (climbs || project.len() > base.len())
+            is_plainly_a_path && file.within(self.project_of(path)).is_none()
         };
-        let found = paths.iter().find(|(_, path)| exists(path));
-        let found = found.or_else(|| paths.iter().find(is_in_another_project));
-        found.map(|(_, path)| path.clone())
+        let beside = RepoPath::joined(file.folder(), written).filter(|_| is_in_settings);
+        if let Some(path) = beside.filter(|path| exists(path) || is_in_another_project(path)) {
+            return vec![path];
+        }
+        let paths = file.folders();
+        let paths = paths.filter_map(|base| RepoPath::joined(base, &downwards));
+        let (mut found, absent): (Vec<_>, Vec<_>) = paths.partition(exists);
+        found.extend(absent.into_iter().filter(is_in_another_project));
+        found
     }
 }

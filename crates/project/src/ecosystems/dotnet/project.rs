@@ -94,7 +94,7 @@ impl Ecosystem for CSharp {
                 }
                 // It may be what another project's build writes.
                 if kind == "HintPath" {
-                    found.extend(tree.path_named(project, written));
+                    found.extend(tree.paths_named(project, written, true));
                 }
                 for path in paths {
                     if is_imported(&path) && !files.contains(&path) {

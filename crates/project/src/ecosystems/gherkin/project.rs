@@ -8,5 +8,6 @@ pub static CONVENTIONS: Conventions = Conventions {
     name: "Gherkin",
     sources: &["feature"],
     test_paths: Some(|| pattern!(r"\.feature$")),
+    is_read_by_other_tests: true,
     ..Conventions::NONE
 };

@@ -1,6 +1,6 @@
 //! Go modules, and the packages that imports lead to.
 
-use claimgate_model::evidence::{RepoPath, text::pattern};
+use claimgate_model::evidence::{PathPattern, RepoPath, text::pattern};
 use foldhash::HashMap;
 
 use super::Go;
@@ -45,7 +45,7 @@ impl Ecosystem for Go {
         file.extension() == "go" || file.name() == GO_MOD
     }
 
-    /// An embedded folder may hold packages, so it is given as a relative import.
+    /// A pattern of `//go:embed` is given as a relative import.
     fn imports(&self, _: &RepoPath, text: &str) -> Vec<String> {
         let declarations = pattern!(
             r#"(?m)(?:^|;)[ \t]*import(?:\s*\((?://.*|/\*[^*]*\*/|[^()])*\)|[^\n]*)|^[ \t]*//go:embed.*"#
@@ -53,8 +53,9 @@ impl Ecosystem for Go {
         let mut found = Vec::new();
         for declaration in declarations.find_iter(text).map(|it| it.as_str().trim()) {
             if let Some(patterns) = declaration.strip_prefix("//go:embed") {
-                let paths = patterns.split_whitespace().filter_map(embedded_path);
-                found.extend(paths.map(|path| format!("./{path}/...")));
+                let patterns = pattern!(r#""[^"]+"|`[^`]+`|\S+"#).find_iter(patterns);
+                let patterns = patterns.map(|it| it.as_str().trim_matches(['"', '`']));
+                found.extend(patterns.map(|it| format!("./{}", it.trim_start_matches("all:"))));
             } else {
                 let strings = pattern!(r#"["`][^"`\s]+["`]"#).find_iter(declaration);
                 found.extend(strings.map(|path| path.as_str().trim_matches(['"', '`']).into()));
@@ -69,10 +70,9 @@ impl Ecosystem for Go {
         importer: &RepoPath,
         path: &str,
     ) -> Result<Vec<RepoPath>, Unreadable> {
-        if let Some(embedded) = path.strip_suffix("/...") {
-            let folder = RepoPath::joined(importer.folder(), embedded);
-            let inside = |top: RepoPath| tree.projects().folders_within(top.as_str()).collect();
-            return Ok(folder.map(inside).unwrap_or_default());
+        if path.starts_with("./") {
+            let embedded = RepoPath::joined(importer.folder(), path);
+            return Ok(embedded.map_or_else(Vec::new, |it| embedded_files(tree, it)));
         }
         let module = tree.remember(&|| (), importer.folder(), || {
             let manifest = tree.nearest(importer, &[GO_MOD]);
@@ -113,16 +113,13 @@ impl Ecosystem for Go {
     }
 }
 
-/// The start of a pattern of `//go:embed` that has no wildcard. `*.sql` means no other package.
-fn embedded_path(pattern: &str) -> Option<&str> {
-    if !pattern.contains('/') && pattern.contains('.') && pattern.contains('*') {
-        return None;
+/// A pattern that matches nothing names a build's output.
+fn embedded_files(tree: &SourceTree<'_>, pattern: RepoPath) -> Vec<RepoPath> {
+    let files = tree.snapshot.matching(&PathPattern::new(pattern.clone()));
+    match files.is_empty() {
+        true => vec![pattern],
+        false => files.into_iter().map(|(file, _)| file.clone()).collect(),
     }
-    let pattern = pattern.trim_matches(['"', '`']).trim_start_matches("all:");
-    Some(match pattern.split_once(['*', '?', '[']) {
-        Some((fixed, _)) => fixed.rsplit_once('/').map_or("", |(folder, _)| folder),
-        None => pattern,
-    })
 }
 
 pub fn is_test_file(file: &RepoPath) -> bool {

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use claimgate_model::evidence::{RepoPath, text::pattern};
+use claimgate_model::{
+    Regex,
+    evidence::{RepoPath, text::pattern},
+};
 use serde_json::Value;
 
 use super::{JavaScript, packages::PackageIndex, resolve, tsconfig::CompilerSettings};
 use crate::{
     ecosystems::{CodeLoading, Conventions, Ecosystem},
-    tree::{SourceTree, Unreadable},
+    tree::{SourceTree, Unreadable, is_named_as_a_test},
 };
 
 pub const PACKAGE_JSON: &str = "package.json";
@@ -85,6 +88,28 @@ impl Ecosystem for JavaScript {
         let answer = || resolve::resolve(tree, importer, specifier);
         let question = format!("{}\0{specifier}", importer.folder());
         Result::clone(&tree.remember(&resolve::resolve, &question, answer))
+    }
+
+    /// mocha runs a hook that is outside any `describe` for the tests of every file.
+    fn tests_built_with(&self, tree: &SourceTree<'_>, test: &RepoPath) -> Vec<RepoPath> {
+        let find = || {
+            let says = |file: &RepoPath, words: &Regex| {
+                tree.text(file).is_ok_and(|it| words.is_match(&it))
+            };
+            let mut manifests = tree.above(test, &[PACKAGE_JSON]).into_iter();
+            if !manifests.any(|manifest| says(manifest, pattern!(r#""mocha\b"#))) {
+                return Vec::new();
+            }
+            let hook = pattern!(r"(?m)^(?:before|after)(?:Each)?\(");
+            let files = tree.projects().all[tree.projects().holding(test)]
+                .files
+                .iter();
+            let tests = files
+                .map(|&file| tree.path(file))
+                .filter(|it| is_named_as_a_test(it));
+            tests.filter(|file| says(file, hook)).cloned().collect()
+        };
+        tree.remember(&|| (), tree.project_of(test), find).to_vec()
     }
 
     fn dependencies(&self, tree: &SourceTree<'_>, file: &RepoPath) -> Option<Vec<RepoPath>> {

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
+use foldhash::HashMap;
 use serde::Deserialize;
 use toml::{Table, Value};
 
@@ -131,6 +132,17 @@ pub fn modules_for_tests(_: &RepoPath, text: &str) -> Vec<String> {
     found.map(|found| found[1].to_owned()).collect()
 }
 
+/// The files of a folder, under the name of each module that they declare.
+fn roots_by_module(tree: &SourceTree<'_>, folder: &str) -> HashMap<String, Vec<RepoPath>> {
+    let mut roots: HashMap<_, Vec<_>> = HashMap::default();
+    for root in tree.directly_in(folder).filter(|it| it.extension() == "rs") {
+        for module in &tree.references(root).unwrap_or_default().imports {
+            roots.entry(module.clone()).or_default().push(root.clone());
+        }
+    }
+    roots
+}
+
 impl Ecosystem for Rust {
     fn conventions(&self) -> &Conventions {
         &CONVENTIONS
@@ -216,6 +228,17 @@ impl Ecosystem for Rust {
                     .flat_map(|it| tree.parsed(it, modules_for_tests));
                 declared.any(|names| names.iter().any(|it| it == name))
             })
+    }
+
+    /// The programs in `tests/` that have it as a module, as `all.rs` has with `mod pay;`.
+    fn tests_built_with(&self, tree: &SourceTree<'_>, test: &RepoPath) -> Vec<RepoPath> {
+        let roots = test.folders().filter_map(|folder| {
+            let below = test.within(folder).filter(|_| folder.ends_with("tests"))?;
+            let by_module =
+                tree.remember(&roots_by_module, folder, || roots_by_module(tree, folder));
+            by_module.get(below.split(['/', '.']).next()?).cloned()
+        });
+        roots.flatten().collect()
     }
 
     /// `src/tests/a.rs` is a module of the library.

@@ -8,5 +8,6 @@ pub static CONVENTIONS: Conventions = Conventions {
     name: "Shell",
     sources: &["sh", "bash", "zsh", "bats"],
     test_paths: Some(|| pattern!(r"\.bats$")),
+    has_bare_words: true,
     ..Conventions::NONE
 };

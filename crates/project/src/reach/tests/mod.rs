@@ -105,6 +105,10 @@ fn another_project_is_reached_by_an_import_or_a_path() {
         "open(f'{ROOT}/libs/{name}')",
         "run('node libs/rates/dist/cli.js --now', shell=True)",
         "glob('libs/*/src')",
+        "D = (\n    Path(__file__).parent\n    / 'libs'\n    / 'rates'\n)",
+        "run(['make'], cwd='libs')",
+        "os.listdir(f'{REPO}/libs')",
+        r"open(r'..\..\..\..\..\libs\rates\src')",
     ] {
         assert_uses_rates(test, ("apps/till/pyproject.toml", ""));
     }
@@ -174,6 +178,77 @@ fn what_is_left_out_counts_once_code_names_it() {
         ("APART.md", ""),
         ("docs/apart.md", ""),
     ]);
+}
+
+#[test]
+fn a_nearer_namesake_does_not_hide_what_code_names() {
+    let test = "open(ROOT / 'README.md'); listdir(ROOT / 'docs'); run(cwd=ROOT / 'worker')";
+    assert_reach(&[
+        ("tests/docs/test_a.py", test),
+        ("tests/README.md", ""),
+        ("tests/worker/kit.py", ""),
+        ("README.md", ""),
+        ("docs/a.md", ""),
+        ("worker/package.json", "{}"),
+        ("APART.md", ""),
+    ]);
+    assert_reach(&[
+        ("a/a.test.js", JS),
+        ("a/package.json", "{}"),
+        ("a/tsconfig.json", r#"{"include": ["./apart"]}"#),
+        ("apart/package.json", "{}"),
+        ("a/apart/a.test.js", JS),
+    ]);
+}
+
+#[test]
+fn prose_and_features_are_reached_however_plainly_they_are_named() {
+    for (test, named) in [
+        (("test_a.py", "find_examples('docs')"), "docs/a.md"),
+        (("test_a.py", "open('sample.pdf')"), "sample.pdf"),
+        (
+            ("test_a.py", "scenarios('features')"),
+            "features/pay.feature",
+        ),
+        (("a.bats", "grep -q Usage README.md"), "README.md"),
+        (("a_test.go", "//go:embed README.md"), "README.md"),
+        (("docs/a_test.go", "//go:embed \"my *.md\""), "docs/my a.md"),
+        (("a_test.go", "//go:embed ui/dist/*"), "ui/package.json"),
+    ] {
+        assert_reach(&[test, (named, "{}"), ("APART.md", "")]);
+    }
+}
+
+#[test]
+fn a_test_reaches_the_code_that_its_project_is_there_to_test() {
+    let manifest = "[tool.maturin]\nmanifest-path = '../Cargo.toml'";
+    for [test, own] in [
+        [("tests/test_a.py", PY), ("tests/requirements.txt", "")],
+        [("py/test_a.py", PY), ("py/pyproject.toml", manifest)],
+    ] {
+        let native = [("Cargo.toml", "[package]"), ("src/lib.rs", "")];
+        assert_reach(&[test, own, native[0], native[1], ("apart/Cargo.toml", "")]);
+    }
+}
+
+#[test]
+fn a_file_of_tests_is_reached_by_the_tests_that_it_acts_on() {
+    for test in ["tests/pay.rs", "tests/pay/refund.rs"] {
+        assert_reach(&[
+            (test, "#[test] fn a() {}"),
+            ("Cargo.toml", "[package]"),
+            ("tests/all.rs", "mod pay; #[test] fn b() {}"),
+            ("tests/apart.rs", "mod kit; #[test] fn c() {}"),
+        ]);
+    }
+    let hook = "beforeEach(reset)\nit('b', () => {})";
+    for (manifest, other) in [
+        (r#"{"devDependencies": {"mocha": "11"}}"#, "test/b.js"),
+        (r#"{"devDependencies": {"jest": "30"}}"#, "test/apart.js"),
+    ] {
+        let own = [("test/a.js", JS), ("package.json", manifest)];
+        assert_reach(&[own[0], own[1], (other, hook), ("test/c_apart.js", JS)]);
+    }
 }
 
 #[test]
