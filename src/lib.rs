@@ -144,7 +144,7 @@ pub fn record(folder: impl AsRef<Path>, reports: &[&str], origin: Origin) -> Res
         ..request_for(reports)
     };
     let (recorded, _) = in_project(folder.as_ref(), |pipeline| {
-        pipeline.record(request, Destination::Tracked)?.store()
+        pipeline.record(request, Destination::Tracked, |_| Ok(()))
     })?;
     Ok(Ledger(recorded.ledger))
 }

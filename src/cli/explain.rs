@@ -13,10 +13,7 @@ use claimgate_model::{
 };
 use foldhash::HashSet;
 
-use super::{
-    args::{ExplainArgs, Format},
-    output, with_pipeline,
-};
+use super::{args::ExplainArgs, with_pipeline};
 use crate::{
     gate::{CheckedTree, Location, Revision},
     render::explain::{self, ExplainDocument, FileDependence, KnownExecution},
@@ -34,10 +31,8 @@ pub fn run(location: &Location, args: &ExplainArgs) -> Result<()> {
     })?;
     let ledger = checked.ledger();
     let explanation = explanation(&args.name, file, &checked, &ledger)?;
-    match args.output.format {
-        Format::Text => output::coloured(&explain::text(&explanation)),
-        Format::Json => output::json(&explanation),
-    }
+    args.output
+        .print(&explanation, || explain::text(&explanation))
 }
 
 fn explanation<'a>(

@@ -3,10 +3,7 @@
 use anyhow::Result;
 use claimgate_model::evidence::text::{counted, listed};
 
-use super::{
-    args::{Format, InspectArgs},
-    output, with_context,
-};
+use super::{args::InspectArgs, with_context};
 use crate::{
     gate::{self, InspectedCase, Inspection, Location},
     render::{
@@ -17,10 +14,7 @@ use crate::{
 
 pub fn run(location: &Location, args: &InspectArgs) -> Result<()> {
     let inspection = with_context(|context| gate::inspect(location, context, &args.reports))?;
-    match args.output.format {
-        Format::Text => output::coloured(&text(&inspection)),
-        Format::Json => output::json(&inspection),
-    }
+    args.output.print(&inspection, || text(&inspection))
 }
 
 fn text(inspection: &Inspection) -> String {

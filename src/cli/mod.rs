@@ -26,19 +26,6 @@ use crate::{
     github::event,
 };
 
-/// How a command that could do its work ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Ending {
-    Done,
-    Findings,
-}
-
-impl Ending {
-    fn of(holds: bool) -> Self {
-        if holds { Self::Done } else { Self::Findings }
-    }
-}
-
 /// The program's entry point. It is no part of the library's interface.
 pub fn main() -> ExitCode {
     claimgate_git::configure_libgit2();
@@ -51,8 +38,8 @@ pub fn main() -> ExitCode {
     };
     output::trace(level);
     match run(cli) {
-        Ok(Ending::Done) => ExitCode::SUCCESS,
-        Ok(Ending::Findings) => ExitCode::from(1),
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
         Err(error) => {
             output::error(&error);
             ExitCode::from(2)
@@ -60,7 +47,8 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(cli: Cli) -> Result<Ending> {
+/// Says whether the gate holds, as do the commands that have a verdict.
+fn run(cli: Cli) -> Result<bool> {
     let location = &Location {
         folder: cli.folder.unwrap_or_default(),
         claims: cli.claims,
@@ -73,7 +61,7 @@ fn run(cli: Cli) -> Result<Ending> {
         Command::Break(args) => return running::keep_break(location, &args),
         Command::Attest(args) => return reading::attest(location, &args),
         Command::Action => return action::run(),
-        Command::Record(args) => writing::record(location, &args),
+        Command::Record(args) => writing::record(location, args),
         Command::Show(args) => reading::show(location, &args),
         Command::Explain(args) => explain::run(location, &args),
         Command::Inspect(args) => inspect::run(location, &args),
@@ -94,7 +82,7 @@ fn run(cli: Cli) -> Result<Ending> {
             output::plain(&String::from_utf8_lossy(&script))
         }
     }?;
-    Ok(Ending::Done)
+    Ok(true)
 }
 
 /// indicatif draws only on a terminal.

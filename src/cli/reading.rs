@@ -7,9 +7,8 @@ use claimgate_model::judge::{Amended, Comparison, EvidenceReport, Finding};
 use foldhash::HashSet;
 
 use super::{
-    Ending,
     args::{
-        AttestArgs, AttestFormat, CheckArgs, CheckFormat, DiffArgs, Format, HistoryArgs, PlanArgs,
+        AttestArgs, AttestFormat, CheckArgs, CheckFormat, DiffArgs, HistoryArgs, PlanArgs,
         ShowArgs, Surface, VerdictArgs,
     },
     output, with_pipeline,
@@ -18,24 +17,6 @@ use crate::{
     gate::{Base, CheckedTree, Location, Request},
     render::{badge, comment, escape, history, html, markdown, statement, text},
 };
-
-fn judge(location: &Location, request: &Request) -> Result<EvidenceReport> {
-    with_pipeline(location, |pipeline| Ok(pipeline.check(request)?.report))
-}
-
-fn judge_commit(location: &Location, revision: &str, request: &Request) -> Result<EvidenceReport> {
-    with_pipeline(location, |pipeline| {
-        let report = pipeline.check_commit(revision, request)?;
-        if pipeline.has_later_evidence(&report)? {
-            output::note(&format!(
-                "this code has runs that were recorded later, and are not counted here; \
-                 `claimgate attest {}` gathers them",
-                report.commit.short()
-            ));
-        }
-        Ok(report)
-    })
-}
 
 pub fn against(mut request: Request, base: &str) -> Request {
     request.base = Some(Base::Revision(base.into()));
@@ -50,57 +31,63 @@ impl VerdictArgs {
     }
 }
 
-pub fn check(location: &Location, args: &CheckArgs) -> Result<Ending> {
+pub fn check(location: &Location, args: &CheckArgs) -> Result<bool> {
     let request = args.verdict.apply(args.judge.request()?);
     let checked = with_pipeline(location, |pipeline| pipeline.check(&request))?;
     print_verdict(checked, args.verdict.format)
 }
 
-pub fn print_verdict(checked: CheckedTree, format: CheckFormat) -> Result<Ending> {
+pub fn print_verdict(checked: CheckedTree, format: CheckFormat) -> Result<bool> {
     // The program ends after this, and freeing every row takes a tenth of its time.
     let checked = ManuallyDrop::new(checked);
-    let ending = Ending::of(checked.report.holds());
     match format {
         CheckFormat::Text => output::coloured(&text::check(&checked.report)),
         CheckFormat::Json => output::json(&checked.report),
         CheckFormat::Markdown => output::plain(&comment::preview(&checked.report)),
     }?;
-    Ok(ending)
+    Ok(checked.report.holds())
 }
 
 pub fn show(location: &Location, args: &ShowArgs) -> Result<()> {
     let request = args.judge.request()?;
-    let report = match &args.at {
-        Some(revision) => judge_commit(location, revision, &request),
-        None => judge(location, &request),
-    }?;
+    let mut report = with_pipeline(location, |pipeline| {
+        let Some(revision) = &args.at else {
+            return Ok(pipeline.check(&request)?.report);
+        };
+        let report = pipeline.check_commit(revision, &request)?;
+        if pipeline.has_later_evidence(&report)? {
+            output::note(&format!(
+                "this code has runs that were recorded later, and are not counted here; \
+                 `claimgate attest {}` gathers them",
+                report.commit.short()
+            ));
+        }
+        Ok(report)
+    })?;
     for status in &args.status {
         let wanted = status.to_lowercase();
         if report.claims.iter().all(|claim| claim.status != wanted) {
             output::note(&format!("no claim has the status `{status}`"));
         }
     }
+    // A badge is all totals, which no filter changes.
+    if args.format != Surface::Badge {
+        filter(&mut report, args);
+    }
+    let is_a_page = args.format == Surface::Html;
+    let background = || with_pipeline(location, |it| it.background(&report, is_a_page));
     match args.format {
-        // A badge is all totals, which no filter changes.
         Surface::Badge => output::plain(&badge::render(&report)),
-        Surface::Text => output::coloured(&text::show(&filtered(report, args))),
-        Surface::Json => output::json(&filtered(report, args)),
-        Surface::Markdown | Surface::Html | Surface::Csv => {
-            let report = filtered(report, args);
-            let is_a_page = args.format == Surface::Html;
-            let background =
-                with_pipeline(location, |pipeline| pipeline.background(&report, is_a_page))?;
-            match args.format {
-                Surface::Html => output::plain(&html::render(&report, &background)),
-                Surface::Csv => output::csv(&report, &background),
-                _ => output::plain(&markdown::render(&report, &background)),
-            }
-        }
+        Surface::Text => output::coloured(&text::show(&report)),
+        Surface::Json => output::json(&report),
+        Surface::Markdown => output::plain(&markdown::render(&report, &background()?)),
+        Surface::Html => output::plain(&html::render(&report, &background()?)),
+        Surface::Csv => output::csv(&report, &background()?),
     }
 }
 
 /// Leaves out rows. The totals and the verdict stay those of all claims.
-fn filtered(mut report: EvidenceReport, args: &ShowArgs) -> EvidenceReport {
+fn filter(report: &mut EvidenceReport, args: &ShowArgs) {
     let with_finding = HashSet::from_iter(report.findings.iter().flat_map(|it| &it.claim));
     let statuses = Vec::from_iter(args.status.iter().map(|status| status.to_lowercase()));
     report.claims.retain(|claim| {
@@ -113,10 +100,9 @@ fn filtered(mut report: EvidenceReport, args: &ShowArgs) -> EvidenceReport {
         .findings
         .retain(|finding| finding.claim.as_ref().is_none_or(|id| shown.contains(id)));
     report.cards.retain(|card| shown.contains(&card.claim));
-    report
 }
 
-pub fn diff(location: &Location, args: &DiffArgs) -> Result<Ending> {
+pub fn diff(location: &Location, args: &DiffArgs) -> Result<bool> {
     const MISSING: &str = "the baseline is missing";
     let request = against(args.judge.request()?, &args.base);
     let report = with_pipeline(location, |pipeline| {
@@ -124,18 +110,13 @@ pub fn diff(location: &Location, args: &DiffArgs) -> Result<Ending> {
         checkout.resolve(&args.base).context(MISSING)?;
         Ok(pipeline.check(&request)?.report)
     })?;
-    let comparison = report.comparison.as_ref().context(MISSING)?;
-    let weakenings = Vec::from_iter(report.findings.iter().filter(|it| it.weakening.is_some()));
-    let ending = Ending::of(weakenings.is_empty() || !args.exit_code);
-    match args.output.format {
-        Format::Text => output::coloured(&text::diff(&report)),
-        Format::Json => output::json(&DiffDocument {
-            comparison,
-            weakenings,
-            amended: &report.amended,
-        }),
-    }?;
-    Ok(ending)
+    let document = DiffDocument {
+        comparison: report.comparison.as_ref().context(MISSING)?,
+        weakenings: Vec::from_iter(report.findings.iter().filter(|it| it.weakening.is_some())),
+        amended: &report.amended,
+    };
+    args.output.print(&document, || text::diff(&report))?;
+    Ok(document.weakenings.is_empty() || !args.exit_code)
 }
 
 #[derive(serde::Serialize)]
@@ -148,10 +129,8 @@ struct DiffDocument<'a> {
 
 pub fn plan(location: &Location, args: &PlanArgs) -> Result<()> {
     let request = args.judge.request()?;
-    let report = judge(
-        location,
-        &args.base.as_deref().into_iter().fold(request, against),
-    )?;
+    let request = args.base.as_deref().into_iter().fold(request, against);
+    let report = with_pipeline(location, |pipeline| pipeline.check(&request))?.report;
     for finding in report.findings.iter().filter(|it| it.reproduce.is_none()) {
         let claim = finding.claim.as_deref().unwrap_or("a floor");
         let unknown = "no command is known for its test; add one under `runners.commands`";
@@ -159,14 +138,12 @@ pub fn plan(location: &Location, args: &PlanArgs) -> Result<()> {
         output::note(&format!("no run settles {claim} ({kind}): {remedy}"));
     }
     let lines = report.rerun.iter().map(|it| escape::shell_line(it) + "\n");
-    match args.output.format {
-        Format::Text => output::plain(&String::from_iter(lines)),
-        Format::Json => output::json(&serde_json::json!({"commands": report.rerun})),
-    }
+    let document = serde_json::json!({"commands": report.rerun});
+    args.output.print(&document, || lines.collect())
 }
 
-pub fn attest(location: &Location, args: &AttestArgs) -> Result<Ending> {
-    let request = args.request()?;
+pub fn attest(location: &Location, args: &AttestArgs) -> Result<bool> {
+    let request = args.checkout.request(&args.reports)?;
     let (attestation, background) = with_pipeline(location, |pipeline| {
         let attestation = pipeline.attest(&args.revision, &request)?;
         let is_a_page = args.format == AttestFormat::Html;
@@ -181,13 +158,10 @@ pub fn attest(location: &Location, args: &AttestArgs) -> Result<Ending> {
         AttestFormat::Html => output::plain(&html::render(report, &background)),
         AttestFormat::Csv => output::csv(report, &background),
     }?;
-    Ok(Ending::of(report.holds()))
+    Ok(report.holds())
 }
 
 pub fn history(location: &Location, args: &HistoryArgs) -> Result<()> {
     let history = with_pipeline(location, |pipeline| pipeline.history(&args.claim))?;
-    match args.output.format {
-        Format::Text => output::coloured(&history::text(&history)),
-        Format::Json => output::json(&history),
-    }
+    args.output.print(&history, || history::text(&history))
 }

@@ -10,12 +10,11 @@ use claimgate_model::evidence::{RepoPath, text::without_colour};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
-    Ending,
     args::{BreakArgs, RunTestsArgs, inputs},
     output, reading, with_pipeline,
 };
 use crate::{
-    gate::{KeptBreak, Location, RunOptions, RunWatcher},
+    gate::{BreakRefusal, Location, RunOptions, RunWatcher},
     render::escape,
 };
 
@@ -65,8 +64,9 @@ impl RunWatcher for Spinner {
     }
 }
 
-pub fn run(location: &Location, args: &RunTestsArgs) -> Result<Ending> {
-    let request = args.request()?;
+pub fn run(location: &Location, args: &RunTestsArgs) -> Result<bool> {
+    let request = args.checkout.request(&args.reports)?;
+    let request = args.verdict.apply(args.gate.apply(request)?);
     let spinner = Spinner::start()?;
     let options = RunOptions {
         claims: inputs(&args.ids, "CLAIM")?,
@@ -82,7 +82,7 @@ pub fn run(location: &Location, args: &RunTestsArgs) -> Result<Ending> {
     reading::print_verdict(checked, args.verdict.format)
 }
 
-pub fn keep_break(location: &Location, args: &BreakArgs) -> Result<Ending> {
+pub fn keep_break(location: &Location, args: &BreakArgs) -> Result<bool> {
     let spinner = Spinner::start()?;
     let kept = with_pipeline(location, |pipeline| {
         let project = pipeline.project;
@@ -95,22 +95,20 @@ pub fn keep_break(location: &Location, args: &BreakArgs) -> Result<Ending> {
         let kept = pipeline.keep_break(&args.id, &file, &spinner.options(args.timeout));
         spinner.0.finish_and_clear();
         kept
-    })?;
-    let text = match &kept {
-        KeptBreak::Refused(reason) => {
-            format!("No break was added, and nothing was changed: {reason}.")
-        }
-        KeptBreak::Added(edit, trial) => format!(
+    });
+    let text = match kept {
+        Ok((ref edit, ref trial)) => format!(
             "The test fails with this edit{}\nAdded to the breaks of {}:\n{}The edit is taken back, so {} is as committed.",
-            trial
-                .message
-                .as_ref()
-                .map_or(".".into(), |it| format!(": {it}")),
+            (trial.message.as_ref()).map_or(".".into(), |it| format!(": {it}")),
             args.id,
             edit.to_yaml(2),
             edit.file
         ),
+        Err(ref reason) if reason.is::<BreakRefusal>() => {
+            format!("No break was added, and nothing was changed: {reason}.")
+        }
+        Err(error) => return Err(error),
     };
     output::plain(&(escape::lines(&text) + "\n"))?;
-    Ok(Ending::of(matches!(kept, KeptBreak::Added(..))))
+    Ok(kept.is_ok())
 }

@@ -5,56 +5,48 @@ use std::{collections::BTreeSet, path::Path, process};
 use anyhow::{Context, Result};
 use claimgate_git::files;
 use claimgate_model::{
-    evidence::{
-        Environment,
-        text::{counted, listed, some_of},
-    },
-    judge::Recording,
+    evidence::text::{counted, listed, some_of},
+    judge::{Recording, RunRecord},
 };
 use claimgate_project::placement::Toolchain;
 use itertools::Itertools;
 
 use super::{
-    args::{AmendArgs, Format, GateArgs, RecordArgs, RunArgs, StampArgs, inputs},
+    args::{AmendArgs, GateArgs, RecordArgs, StampArgs},
     output,
     reading::against,
     with_pipeline,
 };
 use crate::{
-    gate::{Destination, Location, Recorded, Request, StampRequest},
+    gate::{Destination, Location, ManualChecks, Recorded, Request},
     render::{escape, words},
 };
 
-pub fn record(location: &Location, args: &RecordArgs) -> Result<()> {
-    let run_record = args
-        .run_record
-        .as_ref()
-        .map(|path| location.folder.join(path));
+pub fn record(location: &Location, args: RecordArgs) -> Result<()> {
+    let path = args.run_record.map(|path| location.folder.join(path));
+    let results = args.manual;
     let request = Request {
         origin: args.origin,
-        manual: args.manual.checks(),
-        outputs: Vec::from_iter(run_record.clone()),
+        manual: args.by.map(|by| ManualChecks { by, results }),
+        outputs: Vec::from_iter(path.clone()),
         ..args.run.request()?
     };
+    let save = |record: &RunRecord| path.iter().try_for_each(|path| save_json(path, record));
     let (recorded, place) = with_pipeline(location, |pipeline| {
         let (destination, place) = if args.local {
             (Destination::Local, "the local ledger".into())
         } else {
             (Destination::Tracked, pipeline.project.ledger.name())
         };
-        let pending = pipeline.record(request, destination)?;
-        // First, so that a command that fails has recorded nothing.
-        if let Some(path) = &run_record {
-            output::save_json(path, &pending.recorded.run_record)
-                .with_context(|| format!("{}: cannot write it", path.display()))?;
-        }
-        Ok((pending.store()?, place))
+        Ok((pipeline.record(request, destination, save)?, place))
     })?;
     note_what_proves_nothing(&recorded.recording);
-    match args.output.format {
-        Format::Json => output::json(&recorded.run_record),
-        Format::Text => output::plain(&summary(&recorded, &place)),
-    }
+    let text = || summary(&recorded, &place);
+    args.output.print(&recorded.run_record, text)
+}
+
+fn save_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    output::save_json(path, value).with_context(|| format!("{}: cannot write it", path.display()))
 }
 
 fn note_what_proves_nothing(recording: &Recording) {
@@ -91,19 +83,16 @@ fn summary(recorded: &Recorded, place: &str) -> String {
 }
 
 pub fn stamp(location: &Location, args: &StampArgs) -> Result<()> {
-    let request = StampRequest {
-        files: &args.reports,
-        environment: Environment::from(args.environment.clone()),
-        exclude: inputs(&args.exclude, "exclude")?,
-        toolchain: &|toolchains| match &args.toolchain {
-            Some(toolchain) => toolchain.clone(),
-            None => installed_versions(&location.folder, toolchains),
-        },
+    let request = args.checkout.request(&args.reports)?;
+    let toolchain = |toolchains: &BTreeSet<Toolchain>| {
+        let mut installed = (toolchains.iter()).filter_map(|&it| version(&location.folder, it));
+        args.toolchain
+            .clone()
+            .unwrap_or_else(|| installed.join("; "))
     };
-    let stamps = with_pipeline(location, |pipeline| pipeline.stamps(&request))?;
+    let stamps = with_pipeline(location, |pipeline| pipeline.stamps(&request, toolchain))?;
     for new in &stamps {
-        output::save_json(&new.path, &new.stamp)
-            .with_context(|| format!("{}: cannot write it", new.path.display()))?;
+        save_json(&new.path, &new.stamp)?;
         let (name, commit) = (escape::line(&new.name), new.stamp.commit.short());
         output::plain(&format!("stamped {name} at {commit}\n"))?;
     }
@@ -114,11 +103,6 @@ pub fn stamp(location: &Location, args: &StampArgs) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-fn installed_versions(folder: &Path, toolchains: &BTreeSet<Toolchain>) -> String {
-    let mut versions = toolchains.iter().filter_map(|&tool| version(folder, tool));
-    versions.join("; ")
 }
 
 fn version(folder: &Path, Toolchain { program, argument }: Toolchain) -> Option<String> {
@@ -136,34 +120,29 @@ fn version(folder: &Path, Toolchain { program, argument }: Toolchain) -> Option<
 }
 
 pub fn amend(location: &Location, args: AmendArgs) -> Result<()> {
-    let run = RunArgs {
+    let request = Request {
         reports: args.reports,
-        ..RunArgs::default()
+        ..Request::default()
     };
     let gate = GateArgs {
         only: args.only,
         ..GateArgs::default()
     };
-    let request = against(gate.request(&run)?, &args.base);
+    let request = against(gate.apply(request)?, &args.base);
     let amendment = with_pipeline(location, |pipeline| {
         pipeline.amend(&request, &args.ids, &args.reason)
     })?;
-    match (args.output.format, amendment) {
-        (Format::Json, amendment) => output::json(&serde_json::json!({
-            "file": amendment.as_ref().map(|amendment| &amendment.file),
-            "covers": amendment.as_ref().map(|amendment| amendment.covers.clone()).unwrap_or_default(),
-        })),
-        (Format::Text, None) => {
-            output::plain("nothing is weakened without an amendment, so none was written\n")
+    let (file, covers) = amendment.map(|it| (it.file, it.covers)).unzip();
+    let covers = covers.unwrap_or_default();
+    let text = || match &file {
+        None => "nothing is weakened without an amendment, so none was written\n".into(),
+        Some(file) => {
+            let covered = escape::line(&listed(&Vec::from_iter(covers.keys())));
+            format!("wrote {file}, which covers {covered}; commit it with the change\n")
         }
-        (Format::Text, Some(amendment)) => {
-            let covered = escape::line(&listed(&Vec::from_iter(amendment.covers.keys())));
-            output::plain(&format!(
-                "wrote {}, which covers {covered}; commit it with the change\n",
-                amendment.file
-            ))
-        }
-    }
+    };
+    let document = serde_json::json!({"file": file, "covers": covers});
+    args.output.print(&document, text)
 }
 
 pub fn prune(location: &Location) -> Result<()> {

@@ -20,12 +20,6 @@ use super::{
     revision::IndexedRevision,
 };
 
-/// What a change is compared with.
-struct Baseline {
-    revision: Revision,
-    judgement: Judgement,
-}
-
 impl Pipeline<'_> {
     pub(super) fn judge_change(
         &self,
@@ -39,7 +33,7 @@ impl Pipeline<'_> {
             comparison: Box::new(comparison),
             guard,
         };
-        let baseline = match self.baseline(base, head, branch, &request.policy) {
+        let (old, at_base) = match self.baseline(base, head, branch, &request.policy) {
             Ok(baseline) => baseline,
             Err(cause) => {
                 let judgement = self.judge(request, &request.policy, evidence)?;
@@ -49,20 +43,19 @@ impl Pipeline<'_> {
                 return Ok((judgement, of_a_change(comparison, guard)));
             }
         };
-        let old = &baseline.revision;
         let changes = ClaimChange::all(&old.claims, &head.claims);
         let mut guarantees = changes.clone();
         guarantees.retain(|change| request.policy.is_in_its_charge(change.old));
-        let sections = edited_sections(old, head, &guarantees);
+        let sections = edited_sections(&old, head, &guarantees);
 
         let is_guarded = request.policy.judging_a_change && old.claims.guard.is_some();
         let (mut policy, mut sources) = (request.policy.clone(), SourceChanges::default());
-        policy.compare_with(&baseline.judgement.findings);
+        policy.compare_with(&at_base.findings);
         if is_guarded {
             ensure_only_selects_something(&policy, &[&head.claims, &old.claims])?;
             policy.guarded = guarantees.iter().map(|it| it.id().into()).collect();
             // The guard's parse yields the outlines that the judge needs, so it goes first.
-            sources = source_changes(old, head, &guarantees)?;
+            sources = source_changes(&old, head, &guarantees)?;
         }
         let judgement = self.judge(request, &policy, evidence)?;
 
@@ -71,21 +64,34 @@ impl Pipeline<'_> {
             // An earlier step of the job may have recorded, which is no edit of the change's.
             _ => Cow::Owned(self.project.committed_ledger()?),
         };
-        let before = judged_side(old, &old.ledger_file, &baseline.judgement);
-        let after = judged_side(head, &ledger_file, &judgement);
+        let sides = [
+            (&old, &old.ledger_file, &at_base),
+            (&**head, &*ledger_file, &judgement),
+        ];
+        let [before, after] = sides.map(|(revision, ledger_file, judgement)| JudgedSide {
+            commit: &revision.tree.commit,
+            claims: &judgement.claims,
+            ledger_file,
+        });
         let comparison = compare(before, after, &head.tree.snapshot, &changes, sections);
         if !is_guarded {
             return Ok((judgement, of_a_change(comparison, GuardOutcome::default())));
         }
 
-        let unedited = without_edits(&ledger_file, old, head).map(|ledger| {
+        let unedited = without_edits(&ledger_file, &old, head).map(|ledger| {
             let stored = ledger.with_branch(branch, &head.tree.snapshot);
             self.judge_again(request, &policy, evidence, &stored)
         });
         let unedited = unedited.transpose()?;
+        let [before, after] = sides.map(|(revision, ledger_file, judgement)| ChangeSide {
+            claims: &revision.claims,
+            snapshot: &revision.tree.snapshot,
+            ledger_file,
+            proofs: proofs_by_id(&judgement.claims),
+        });
         let change = GuardedChange {
-            base: guarded_side(old, &old.ledger_file, &baseline.judgement),
-            head: guarded_side(head, &ledger_file, &judgement),
+            base: before,
+            head: after,
             guarantees: &guarantees,
             sources: &sources,
             reaches: &|claim, file| head.surely_reaches(claim, file),
@@ -128,7 +134,7 @@ impl Pipeline<'_> {
         head: &Revision,
         branch: &Ledger,
         policy: &Policy,
-    ) -> Result<Baseline> {
+    ) -> Result<(Revision, Judgement)> {
         let commit = self.base_commit(base, head)?;
         let (revision, malformed_ledger) = Revision::of_base(self.project, &commit)?;
         if let Some(error) = malformed_ledger {
@@ -156,10 +162,7 @@ impl Pipeline<'_> {
         };
         let stored = revision.stored(&branch);
         let judgement = judge::judge(&revision.indexed().evidence(&stored), &policy);
-        Ok(Baseline {
-            revision,
-            judgement,
-        })
+        Ok((revision, judgement))
     }
 
     pub(super) fn base_commit(&self, base: &Base, head: &Revision) -> Result<CommitId> {
@@ -188,31 +191,6 @@ impl Pipeline<'_> {
             return Ok(found);
         }
         self.project.remote.merge_base(base, head)
-    }
-}
-
-fn judged_side<'a>(
-    revision: &'a Revision,
-    ledger_file: &'a Ledger,
-    judgement: &'a Judgement,
-) -> JudgedSide<'a> {
-    JudgedSide {
-        commit: &revision.tree.commit,
-        claims: &judgement.claims,
-        ledger_file,
-    }
-}
-
-fn guarded_side<'a>(
-    revision: &'a Revision,
-    ledger_file: &'a Ledger,
-    judgement: &'a Judgement,
-) -> ChangeSide<'a> {
-    ChangeSide {
-        claims: &revision.claims,
-        snapshot: &revision.tree.snapshot,
-        ledger_file,
-        proofs: proofs_by_id(&judgement.claims),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use claimgate_model::{
     claims::Claims,
     evidence::{
@@ -77,33 +77,26 @@ pub fn inspect(location: &Location, context: &Context, patterns: &[String]) -> R
         "{}: there is no test report",
         listed(patterns)
     );
-    let project = match Project::open(location) {
-        Ok(project) => project,
-        Err(error) => return without_a_repository(context, &error, reports),
-    };
-    let copy = match WorkingCopy::scan(&project) {
+    let project = Project::open(location);
+    let opened = project.as_ref().map_err(|error| anyhow!("{error:#}"));
+    let copy = match opened.and_then(WorkingCopy::scan) {
         Ok(copy) => copy,
-        Err(error) => return without_a_repository(context, &error, reports),
+        Err(cause) => {
+            context.note(format!("no case can be placed: {cause:#}"));
+            let (files, claims) = (Snapshot::default(), Claims::default());
+            let tree = SourceTree::new(&files, &NoSources, Default::default());
+            return Inspection::new(&Index::new(tree, &claims, ""), reports);
+        }
     };
+    let project = copy.project;
     let claims = if project.claims.is_chosen {
         project.read_claims()?
     } else {
         project.claims_if_present()?.unwrap_or_default()
     };
     let tree = copy.measure(&claims, files.iter().filter_map(GivenFile::path), &[], [])?;
-    let head = Revision::new(&project, tree, claims, Ledger::empty());
+    let head = Revision::new(project, tree, claims, Ledger::empty());
     Inspection::new(&head.indexed().index, reports)
-}
-
-fn without_a_repository(
-    context: &Context,
-    cause: &anyhow::Error,
-    reports: Vec<ReadReport>,
-) -> Result<Inspection> {
-    context.note(format!("no case can be placed: {cause:#}"));
-    let (files, claims) = (Snapshot::default(), Claims::default());
-    let tree = SourceTree::new(&files, &NoSources, Default::default());
-    Inspection::new(&Index::new(tree, &claims, ""), reports)
 }
 
 impl Inspection {

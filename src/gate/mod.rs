@@ -40,8 +40,7 @@ pub use self::{
     remote::Remote,
     request::{Base, Request},
     revision::Revision,
-    running::{KeptBreak, RunOptions, RunWatcher},
-    stamp::StampRequest,
+    running::{BreakRefusal, RunOptions, RunWatcher},
     working_copy::OUTPUT_FOLDER,
 };
 

@@ -1,9 +1,6 @@
 //! Writes ledgers on disk: records a run, drops the rows of deleted tests, and merges two files.
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use claimgate_git::ledger_file::{self, Locked};
@@ -30,30 +27,15 @@ pub struct Recorded {
     pub run_record: RunRecord,
 }
 
-/// A recording that is ready to be stored. Other writers wait until it is stored or dropped.
-pub struct PendingRecord {
-    pub recorded: Recorded,
-    locked: Locked,
-    /// The local ledger, when the rows go to the tracked one.
-    superseded: Option<PathBuf>,
-}
-
-impl PendingRecord {
-    pub fn store(self) -> Result<Recorded> {
-        self.locked.store(&self.recorded.ledger)?;
-        if let Some(local) = self.superseded.filter(|local| local.exists()) {
-            // Times are in whole seconds, so a local failure just before this run could seem to follow it.
-            let rows = &self.recorded.recording.rows;
-            Locked::open(&local)?
-                .edit(|ledger| ledger.retain(|row| rows.get(&row.key()).is_none()))?;
-        }
-        Ok(self.recorded)
-    }
-}
-
 impl Pipeline<'_> {
-    /// Merges the reports into a ledger, and decides nothing.
-    pub fn record(&self, request: Request, destination: Destination) -> Result<PendingRecord> {
+    /// Merges the reports into a ledger, and decides nothing. `keep` gets the run record first, so
+    /// that a command that fails there has recorded nothing.
+    pub fn record(
+        &self,
+        request: Request,
+        destination: Destination,
+        keep: impl FnOnce(&RunRecord) -> Result<()>,
+    ) -> Result<Recorded> {
         let request = Request {
             stores_rows: true,
             ..request
@@ -64,12 +46,13 @@ impl Pipeline<'_> {
         let coverage = reports
             .coverage(self.context, &indexed)?
             .map(|measured| measured.summary(&claims.coverage, tree));
+        let local = self.project.local_ledger();
         // The ledger is read again under the lock, since another recording may have changed it.
         let locked = match destination {
             Destination::Tracked => self.project.lock_ledger()?,
             Destination::Local => {
                 known.merge(&head.ledger_file);
-                Locked::open(&self.project.local_ledger())?
+                Locked::open(&local)?
             }
         };
         let stored = locked.current.with_branch(&known, &tree.snapshot);
@@ -77,18 +60,21 @@ impl Pipeline<'_> {
             .recording(&request, &indexed, reports, &stored)?
             .context("no report was given")?;
         self.note_what_is_not_recorded(&recording, claims);
+        let run_record = RunRecord::new(&recording, claims, &stored, tree, coverage);
+        keep(&run_record)?;
 
-        let mut ledger = locked.current.clone();
-        ledger.replace(&recording.rows);
+        let (mut ledger, rows) = (locked.current.clone(), &recording.rows);
+        ledger.replace(rows);
         ledger.drop_environments(&claims.retired);
-        Ok(PendingRecord {
-            recorded: Recorded {
-                ledger,
-                run_record: RunRecord::new(&recording, claims, &stored, tree, coverage),
-                recording,
-            },
-            locked,
-            superseded: (destination == Destination::Tracked).then(|| self.project.local_ledger()),
+        locked.store(&ledger)?;
+        if destination == Destination::Tracked && local.exists() {
+            // Times are in whole seconds, so a local failure just before this run could seem to follow it.
+            Locked::open(&local)?.edit(|it| it.retain(|row| rows.get(&row.key()).is_none()))?;
+        }
+        Ok(Recorded {
+            ledger,
+            recording,
+            run_record,
         })
     }
 

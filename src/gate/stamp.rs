@@ -12,8 +12,8 @@ use anyhow::{Context, Result, bail, ensure};
 use claimgate_git::files;
 use claimgate_model::{
     evidence::{
-        ChangedPaths, Environment, Ledger, Machine, PathPattern, RepoPath, ReportOrigin, Stamp,
-        StampSchema, Tree, WorkingTree,
+        ChangedPaths, Environment, Ledger, Machine, RepoPath, ReportOrigin, Stamp, StampSchema,
+        Tree, WorkingTree,
         text::{ForeignText, listed},
     },
     judge::OldPass,
@@ -21,23 +21,13 @@ use claimgate_model::{
 use claimgate_project::placement::{self, Toolchain};
 
 use super::{
-    Pipeline, Revision, attachments,
+    Pipeline, Request, Revision, attachments,
     pipeline::now,
     report_age::FileDates,
     report_files::{self, GivenFile},
     reports::{self, ReadReport},
     working_copy::WorkingCopy,
 };
-
-pub struct StampRequest<'a> {
-    /// Test reports or coverage files.
-    pub files: &'a [String],
-    /// For files that have no label.
-    pub environment: Environment,
-    pub exclude: Vec<PathPattern>,
-    /// Says what ran the tests, given the toolchains of the files that the reports are about.
-    pub toolchain: &'a dyn Fn(&BTreeSet<Toolchain>) -> String,
-}
 
 /// A stamp, and where it belongs.
 pub struct NewStamp {
@@ -48,9 +38,14 @@ pub struct NewStamp {
 }
 
 impl Pipeline<'_> {
-    /// Makes a stamp for each report and coverage file, for the caller to write.
-    pub fn stamps(&self, request: &StampRequest<'_>) -> Result<Vec<NewStamp>> {
-        let found = report_files::find(&self.project.folder, request.files)?;
+    /// Makes a stamp for each report and coverage file, for the caller to write. `toolchain` says
+    /// what ran the tests, given the toolchains of the files that the reports are about.
+    pub fn stamps(
+        &self,
+        request: &Request,
+        toolchain: impl FnOnce(&BTreeSet<Toolchain>) -> String,
+    ) -> Result<Vec<NewStamp>> {
+        let found = report_files::find(&self.project.folder, &request.reports)?;
         let is_piped = found.has_standard_input();
         let given = found.all()?;
         ensure!(
@@ -64,7 +59,7 @@ impl Pipeline<'_> {
         ensure!(
             !stamped.is_empty(),
             "{}: there is no test report or coverage file",
-            listed(request.files)
+            listed(&request.reports)
         );
 
         let copy = WorkingCopy::scan(self.project)?;
@@ -82,7 +77,7 @@ impl Pipeline<'_> {
             ensure_not_old(&file, dates.changed_after(&file), &sources, &head)?;
             toolchains.extend(sources.iter().filter_map(|it| indexed.index.toolchain(it)));
         }
-        let toolchain = ForeignText::nonempty(&(request.toolchain)(&toolchains));
+        let toolchain = ForeignText::nonempty(&toolchain(&toolchains));
         let stamp = |file: &GivenFile| {
             let (report, path) =
                 (file.path().zip(file.stamp_path())).context("standard input cannot be stamped")?;

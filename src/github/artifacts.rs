@@ -18,11 +18,6 @@ const MAX_VALUES: usize = 2_000_000;
 const MAX_FILES: usize = 10_000;
 
 #[derive(Deserialize)]
-struct ArtifactPage {
-    artifacts: Vec<Artifact>,
-}
-
-#[derive(Deserialize)]
 struct Artifact {
     id: u64,
     name: String,
@@ -39,7 +34,7 @@ pub fn pull_requests(client: &Client, run: &WorkflowRun) -> Result<Vec<PullReque
         .context("the run's branch or fork is gone")?;
     let head = encoded(&format!("{owner}:{branch}"));
     let route = format!("pulls?state=open&per_page=100&head={head}");
-    let mut pulls: Vec<PullRequest> = client.get(&route)?;
+    let mut pulls: Vec<PullRequest> = client.get(&route)?.json()?;
     pulls.retain(|pull| pull.head.sha == run.head_sha);
     Ok(pulls)
 }
@@ -73,8 +68,10 @@ fn find(client: &Client, run: &WorkflowRun, gate: &str) -> Result<Artifact> {
     for name in own.into_iter().chain([ARTIFACT.into()]) {
         let (run, query) = (run.id, encoded(&name));
         let route = format!("actions/runs/{run}/artifacts?per_page=100&name={query}");
-        let listed = client.get::<ArtifactPage>(&route)?.artifacts.into_iter();
-        let usable = listed.filter(|it| it.name == name && !it.expired);
+        let listed: Vec<Artifact> = client.get(&route)?.field("/artifacts")?;
+        let usable = listed
+            .into_iter()
+            .filter(|it| it.name == name && !it.expired);
         if let Some(latest) = usable.max_by_key(|artifact| artifact.id) {
             return Ok(latest);
         }

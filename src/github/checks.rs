@@ -18,11 +18,6 @@ struct Made {
     external_id: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct CheckRunPage {
-    check_runs: Vec<Made>,
-}
-
 pub struct CheckRun<'a> {
     pub name: &'a str,
     pub head: &'a CommitId,
@@ -58,18 +53,13 @@ impl CheckRun<'_> {
             "conclusion": if self.holds { "success" } else { "failure" },
             "output": self.output(batches.next().unwrap_or_default()),
         });
-        let create = || client.write_once(Method::POST, "check-runs", &body)?.json();
-        let made: Made = match create() {
-            // It may be there although the reply was lost.
-            Err(error) if error.is_transient() => {
-                let (head, name) = (encoded(self.head.as_str()), encoded(self.name));
-                let route = format!("commits/{head}/check-runs?check_name={name}&per_page=100");
-                let mut listed = client.get::<CheckRunPage>(&route)?.check_runs.into_iter();
-                let ours = listed.find(|made| made.external_id.as_ref() == Some(&external_id));
-                ours.map_or_else(create, Ok)?
-            }
-            other => other?,
-        };
+        let made = client.create("check-runs", &body, || {
+            let (head, name) = (encoded(self.head.as_str()), encoded(self.name));
+            let route = format!("commits/{head}/check-runs?check_name={name}&per_page=100");
+            let listed: Vec<Made> = client.get(&route)?.field("/check_runs")?;
+            let is_ours = |made: &Made| made.external_id.as_ref() == Some(&external_id);
+            Ok(listed.into_iter().find(is_ours))
+        })?;
         // Each update appends, so none is sent twice.
         for batch in batches {
             let body = json!({"output": self.output(batch)});

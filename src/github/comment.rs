@@ -2,12 +2,11 @@
 
 use std::cell::LazyCell;
 
-use http::Method;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    client::{ApiError, Client, pause},
+    client::{ApiError, Client},
     event::{GithubUser, PullRequest},
 };
 use crate::render::links::encoded;
@@ -15,7 +14,6 @@ use crate::render::links::encoded;
 const WORKFLOW_BOT: &str = "github-actions[bot]";
 const PAGE: usize = 100;
 const MAX_PAGES: usize = 100;
-const ATTEMPTS: u32 = 3;
 
 #[derive(Deserialize)]
 struct Posted {
@@ -70,8 +68,7 @@ impl Comment<'_> {
     }
 
     fn find(&self) -> Result<Option<Posted>, ApiError> {
-        let token_owner =
-            LazyCell::new(|| Some(self.client.get::<GithubUser>("/user").ok()?.login));
+        let token_owner = LazyCell::new(|| self.client.get("/user").ok()?.field("/login").ok());
         let is_ours = |posted: &Posted| {
             let (Some(user), Some(body)) = (&posted.user, &posted.body) else {
                 return false;
@@ -82,7 +79,7 @@ impl Comment<'_> {
         let number = self.pull.number;
         for page in 1..=MAX_PAGES {
             let route = format!("issues/{number}/comments?per_page={PAGE}&page={page}");
-            let comments: Vec<Posted> = self.client.get(&route)?;
+            let comments: Vec<Posted> = self.client.get(&route)?.json()?;
             let is_last = comments.len() < PAGE;
             let found = comments.into_iter().find(is_ours);
             if found.is_some() || is_last {
@@ -95,18 +92,7 @@ impl Comment<'_> {
     fn post(&self, content: &Content) -> Result<Posted, ApiError> {
         let route = format!("issues/{}/comments", self.pull.number);
         let body = json!({"body": self.body(WORKFLOW_BOT, content)});
-        let post = || self.client.write_once(Method::POST, &route, &body)?.json();
-        for attempt in 1..ATTEMPTS {
-            match post() {
-                Err(error) if error.is_transient() => pause(attempt),
-                other => return other,
-            }
-            // The comment may be there although the reply was lost.
-            if let Some(posted) = self.find()? {
-                return Ok(posted);
-            }
-        }
-        post()
+        self.client.create(&route, &body, || self.find())
     }
 
     fn update(&self, posted: &Posted, content: &Content) -> Result<(), ApiError> {
@@ -114,8 +100,7 @@ impl Comment<'_> {
         let body = self.body(author, content);
         if posted.body.as_deref().map(str::trim_end) != Some(body.trim_end()) {
             let route = format!("issues/comments/{}", posted.id);
-            self.client
-                .write_idempotent(Method::PATCH, &route, &json!({"body": body}))?;
+            self.client.overwrite(&route, &json!({"body": body}))?;
         }
         Ok(())
     }
@@ -132,8 +117,8 @@ impl Comment<'_> {
         if existing.is_none() && !create {
             return Ok(true);
         }
-        let now: PullRequest = self.client.get(&format!("pulls/{}", self.pull.number))?;
-        if now.head.sha != self.pull.head.sha {
+        let now = self.client.get(&format!("pulls/{}", self.pull.number))?;
+        if now.json::<PullRequest>()?.head.sha != self.pull.head.sha {
             return Ok(false);
         }
         let memory = existing.as_ref().and_then(Posted::memory);

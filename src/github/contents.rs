@@ -39,23 +39,12 @@ impl Remote for Client {
     fn merge_base(&self, base: &CommitId, head: &CommitId) -> Result<CommitId> {
         let (from, to) = (encoded(base.as_str()), encoded(head.as_str()));
         let compared = self.get(&format!("compare/{from}...{to}?per_page=1"));
-        let compared: ComparedCommits = compared.with_context(|| {
+        let found = compared.and_then(|reply| reply.field("/merge_base_commit/sha"));
+        found.with_context(|| {
             let (base, head) = (base.short(), head.short());
             format!("it is not known where {base} and {head} branched")
-        })?;
-        Ok(compared.merge_base_commit.sha)
+        })
     }
-}
-
-/// A commit or a tree, as the API refers to one.
-#[derive(Deserialize)]
-pub(super) struct Object {
-    pub sha: CommitId,
-}
-
-#[derive(Deserialize)]
-struct ComparedCommits {
-    merge_base_commit: Object,
 }
 
 #[derive(Deserialize)]
@@ -75,7 +64,7 @@ struct ApiTreeEntry {
 
 fn files_of(client: &Client, commit: &CommitId) -> Result<Snapshot> {
     let route = format!("git/trees/{}?recursive=1", encoded(commit.as_str()));
-    let listing: ApiTree = client.get(&route)?;
+    let listing: ApiTree = client.get(&route)?.json()?;
     ensure!(
         !listing.truncated,
         "its tree is too large for the API; check out with `fetch-depth: 2`"

@@ -60,7 +60,7 @@ fn approvals(client: &Client, pull: &PullRequest) -> Result<Vec<PullReview>, Api
     let mut latest = std::collections::BTreeMap::new();
     for page in 1..=MOST_PAGES {
         let route = format!("pulls/{}/reviews?per_page={PAGE}&page={page}", pull.number);
-        let reviews: Vec<PullReview> = client.get(&route)?;
+        let reviews: Vec<PullReview> = client.get(&route)?.json()?;
         let is_last = reviews.len() < PAGE;
         for review in reviews {
             let is_a_verdict = !matches!(&*review.state, "COMMENTED" | "PENDING");
@@ -114,14 +114,11 @@ impl AccessLookup<'_> {
     }
 
     fn access(&mut self, login: &str, association: Option<&str>) -> RepositoryAccess {
-        /// GitHub gives `maintain` as `write`, and `triage` as `read`.
-        #[derive(Deserialize)]
-        struct BasePermission {
-            permission: String,
-        }
         let route = format!("collaborators/{}/permission", encoded(login));
-        match self.client.get::<BasePermission>(&route) {
-            Ok(answer) => match &*answer.permission {
+        let reply = self.client.get(&route);
+        match reply.and_then(|reply| reply.field::<String>("/permission")) {
+            // GitHub gives `maintain` as `write`, and `triage` as `read`.
+            Ok(permission) => match &*permission {
                 "admin" => RepositoryAccess::Admin,
                 "write" => RepositoryAccess::Write,
                 _ => RepositoryAccess::Read,

@@ -6,12 +6,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use claimgate_git::Checkout;
 use claimgate_model::evidence::{BlobId, CommitId, Environment, Execution, Ledger, RepoPath};
 use http::Method;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
     client::{ApiError, Client, if_found, pause},
-    contents::{self, Object},
+    contents,
 };
 use crate::render::links::encoded;
 
@@ -20,9 +19,9 @@ const SUBJECT: &str = "Record test evidence";
 /// How long races are run again.
 const DEADLINE: Duration = Duration::from_secs(180);
 /// Writes in a row that are lost while no other job's succeeds.
-const MOST_LOST: u32 = 8;
+const MOST_LOST: usize = 8;
 /// Refusals in a row while the branch stands still. Two would do if reads were never behind.
-const MOST_REFUSED: u32 = 3;
+const MOST_REFUSED: usize = 3;
 
 #[derive(Debug, thiserror::Error)]
 pub enum WriteError {
@@ -88,8 +87,10 @@ impl CommitCause {
     }
 }
 
+/// Commits of one file to a branch on GitHub. No commit names an author, so that GitHub signs it.
 pub struct WriteBack<'a> {
     pub client: &'a Client,
+    pub branch: &'a str,
     pub checkout: &'a Checkout,
     pub path: &'a RepoPath,
     pub rows: &'a Ledger,
@@ -99,57 +100,38 @@ pub struct WriteBack<'a> {
     pub passes_expire: bool,
 }
 
-/// How many times in a row the same thing was seen.
-struct Streak<T> {
-    last: Option<T>,
-    length: u32,
-}
-
-impl<T: PartialEq> Streak<T> {
-    const NEW: Self = Self {
-        last: None,
-        length: 0,
-    };
-
-    fn see(&mut self, value: T) -> u32 {
-        let goes_on = self.last.as_ref() == Some(&value);
-        self.length = if goes_on { self.length + 1 } else { 1 };
-        self.last = Some(value);
-        self.length
-    }
+/// Adds `value` to a streak of equal ones or starts a new streak, and gives its length.
+fn extend_streak<T: PartialEq>(streak: &mut Vec<T>, value: T) -> usize {
+    streak.retain(|earlier| *earlier == value);
+    streak.push(value);
+    streak.len()
 }
 
 impl WriteBack<'_> {
     /// Says whether a commit was made. A branch that is not there is created if `may_create`.
-    pub fn to(&self, name: &str, may_create: bool) -> Result<bool, WriteError> {
-        let branch = Branch {
-            client: self.client,
-            name,
-        };
+    pub fn store(&self, may_create: bool) -> Result<bool, WriteError> {
         let (start, mut attempt) = (Instant::now(), 0);
-        let (mut tips, mut ledgers) = (Streak::NEW, Streak::NEW);
+        let (mut tips, mut ledgers) = (Vec::new(), Vec::new());
         loop {
-            let remote = contents::file(self.client, name, self.path)?;
+            let remote = contents::file(self.client, self.branch, self.path)?;
             let Some(merged) = self.merged(remote.as_deref())? else {
                 // After a lost reply this finds the rows stored.
                 return Ok(attempt > 0);
             };
-            let written = if may_create && remote.is_none() && branch.tip()?.is_none() {
-                branch.create(self.path, &merged)
+            let old = remote.map(|old| self.checkout.blob_id_of(&old)).transpose();
+            let old = old.map_err(|it| WriteError::Unreadable(it.to_string()))?;
+            let written = if may_create && old.is_none() && self.tip_of(self.branch)?.is_none() {
+                self.create_branch(&merged)
             } else {
-                let old = remote.as_deref().map(|old| self.checkout.blob_id_of(old));
-                let old = old
-                    .transpose()
-                    .map_err(|it| WriteError::Unreadable(it.to_string()))?;
-                branch.replace(self.path, old, &merged)
+                self.replace(old, &merged)
             };
             let Err(error) = written else {
                 return Ok(true);
             };
             let error = match error.status() {
                 Some(403 | 404) => return Err(WriteError::Forbidden(error)),
-                Some(409 | 422) => lost_race(&branch, &mut tips, error)?,
-                _ if error.is_transient() && ledgers.see(remote) < MOST_LOST => error,
+                Some(409 | 422) => self.lost_race(&mut tips, error)?,
+                _ if error.is_transient() && extend_streak(&mut ledgers, old) < MOST_LOST => error,
                 _ => return Err(error.into()),
             };
             if start.elapsed() > DEADLINE {
@@ -178,79 +160,61 @@ impl WriteBack<'_> {
         let has_shrunk = merged.row_count() < remote.row_count();
         Ok((has_news || has_other_news || has_shrunk).then(|| merged.to_text()))
     }
-}
 
-/// Gives `refusal` back if another job may have written first. A rule and a lost race share their
-/// status codes, and GitHub has many words for its rules. But only a race moves the branch.
-fn lost_race(
-    branch: &Branch<'_>,
-    tips: &mut Streak<Option<CommitId>>,
-    refusal: ApiError,
-) -> Result<ApiError, WriteError> {
-    let tip = branch.tip()?;
-    let exists = tip.is_some();
-    if !exists && let Some(other) = branch.in_the_way()? {
-        return Err(WriteError::InTheWay(other.into()));
-    }
-    if tips.see(tip) < MOST_REFUSED {
-        Ok(refusal)
-    } else if exists {
-        Err(WriteError::Protected(refusal))
-    } else {
-        Err(WriteError::NotCreated(refusal))
-    }
-}
-
-/// A branch on GitHub, and commits of one file to it. No commit names an author, so that GitHub
-/// signs it.
-struct Branch<'a> {
-    client: &'a Client,
-    name: &'a str,
-}
-
-#[derive(Deserialize)]
-struct Reference {
-    object: Object,
-}
-
-impl Branch<'_> {
-    /// `None` when there is no such branch.
-    fn tip(&self) -> Result<Option<CommitId>, ApiError> {
-        let route = format!("git/ref/heads/{}", encoded(self.name));
-        let reference: Option<Reference> = if_found(self.client.get(&route))?;
-        Ok(reference.map(|reference| reference.object.sha))
-    }
-
-    /// A branch that keeps this one from being created, as `a` does `a/b`.
-    fn in_the_way(&self) -> Result<Option<&str>, ApiError> {
-        for (slash, _) in self.name.match_indices('/') {
-            let name = &self.name[..slash];
-            if (Branch { name, ..*self }).tip()?.is_some() {
-                return Ok(Some(name));
+    /// Gives `refusal` back if another job may have written first. A rule and a lost race share their
+    /// status codes, and GitHub has many words for its rules. But only a race moves the branch.
+    fn lost_race(
+        &self,
+        tips: &mut Vec<Option<CommitId>>,
+        refusal: ApiError,
+    ) -> Result<ApiError, WriteError> {
+        let tip = self.tip_of(self.branch)?;
+        let exists = tip.is_some();
+        // The branch `a` keeps `a/b` from being created.
+        for (slash, _) in self.branch.match_indices('/') {
+            let other = &self.branch[..slash];
+            if !exists && self.tip_of(other)?.is_some() {
+                return Err(WriteError::InTheWay(other.into()));
             }
         }
-        Ok(None)
+        if extend_streak(tips, tip) < MOST_REFUSED {
+            Ok(refusal)
+        } else if exists {
+            Err(WriteError::Protected(refusal))
+        } else {
+            Err(WriteError::NotCreated(refusal))
+        }
+    }
+
+    /// `None` when there is no such branch.
+    fn tip_of(&self, branch: &str) -> Result<Option<CommitId>, ApiError> {
+        let route = format!("git/ref/heads/{}", encoded(branch));
+        if_found(
+            self.client
+                .get(&route)
+                .and_then(|it| it.field("/object/sha")),
+        )
     }
 
     /// Commits `new`, unless the file is no longer the blob `old`.
-    fn replace(&self, path: &RepoPath, old: Option<BlobId>, new: &str) -> Result<(), ApiError> {
+    fn replace(&self, old: Option<BlobId>, new: &str) -> Result<(), ApiError> {
         let content = BASE64_STANDARD.encode(new);
-        let mut body = json!({"message": SUBJECT, "branch": self.name, "content": content});
+        let mut body = json!({"message": SUBJECT, "branch": self.branch, "content": content});
         if let Some(old) = old {
             body["sha"] = String::from(old).into();
         }
-        let route = format!("contents/{}", encoded(path.as_str()));
+        let route = format!("contents/{}", encoded(self.path.as_str()));
         self.client.write_once(Method::PUT, &route, &body).map(drop)
     }
 
     /// Creates the branch with this one file, and so with no workflow that a push could start.
-    fn create(&self, path: &RepoPath, content: &str) -> Result<(), ApiError> {
+    fn create_branch(&self, content: &str) -> Result<(), ApiError> {
         let post = |route: &str, body: Value| self.client.write_once(Method::POST, route, &body);
-        let file = json!({"path": path, "mode": "100644", "type": "blob", "content": content});
-        let tree: Object = post("git/trees", json!({"tree": [file]}))?.json()?;
-        let commit = json!({"message": SUBJECT, "tree": tree.sha, "parents": []});
-        let commit: Object = post("git/commits", commit)?.json()?;
-        let reference = format!("refs/heads/{}", self.name);
-        post("git/refs", json!({"ref": reference, "sha": commit.sha})).map(drop)
+        let file = json!({"path": self.path, "mode": "100644", "type": "blob", "content": content});
+        let tree: String = post("git/trees", json!({"tree": [file]}))?.field("/sha")?;
+        let commit = json!({"message": SUBJECT, "tree": tree, "parents": []});
+        let commit: String = post("git/commits", commit)?.field("/sha")?;
+        let reference = format!("refs/heads/{}", self.branch);
+        post("git/refs", json!({"ref": reference, "sha": commit})).map(drop)
     }
 }

@@ -199,8 +199,8 @@ fn findings_and_cards(explanation: &ExplainDocument<'_>, proof: &ClaimProof) -> 
 
 fn card(card: &Card) -> String {
     let mut out = format!("evidence card {}\n", line(&card.id));
-    for line in words::card(card) {
-        out += &labelled(line.label, &line.text);
+    for (label, text) in words::card(card) {
+        out += &labelled(label, &text);
     }
     out + "\n"
 }

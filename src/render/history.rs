@@ -2,7 +2,7 @@
 
 use claimgate_model::{
     evidence::CommitId,
-    judge::{ClaimEditKind, ClaimHistory, PastRun},
+    judge::{ClaimEditKind, ClaimHistory},
 };
 use jiff::Timestamp;
 
@@ -12,25 +12,13 @@ use super::{
     words,
 };
 
-/// A line of the list.
-struct HistoryLine<'a> {
-    at: Option<Timestamp>,
-    commit: &'a CommitId,
-    label: String,
-    detail: String,
-}
-
 pub fn text(history: &ClaimHistory) -> String {
     let mut out = format!(
         "{}: {}\n\n",
         styled(BOLD, &history.id),
         line(&history.claim)
     );
-    for event in events(history) {
-        let date = words::time(event.at.unwrap_or_default());
-        let when = styled(DIM, &format!("{date}  {}", event.commit.short()));
-        out += &format!("{when}  {:10} {}\n", event.label, line(&event.detail));
-    }
+    out.extend(events(history));
     out += "\n";
     for gap in &history.gaps {
         out += &format!("{}\n", note(gap));
@@ -38,32 +26,26 @@ pub fn text(history: &ClaimHistory) -> String {
     out + &words::reliability(history.totals) + "\n"
 }
 
-fn events(history: &ClaimHistory) -> Vec<HistoryLine<'_>> {
-    let runs = history.runs.iter().map(run);
-    let amendments = history.amendments.iter().map(|amendment| HistoryLine {
-        at: amendment.at,
-        commit: &amendment.commit,
-        label: "amended".into(),
-        detail: amendment.reason.clone(),
-    });
-    let edits = history.edits.iter().map(|past| HistoryLine {
-        at: past.at,
-        commit: &past.commit,
-        label: edit(past.edit.kind).into(),
-        detail: past.edit.detail.clone(),
-    });
-    let mut events: Vec<HistoryLine<'_>> = runs.chain(amendments).chain(edits).collect();
-    events.sort_by_key(|event| std::cmp::Reverse(event.at));
-    events
-}
-
-fn run(run: &PastRun) -> HistoryLine<'_> {
-    HistoryLine {
-        at: Some(run.at),
-        commit: &run.commit,
-        label: format!("{} {}", words::result_symbol(run), words::result(run)),
-        detail: words::what_ran(run),
+fn events(history: &ClaimHistory) -> impl Iterator<Item = String> {
+    let mut events = Vec::new();
+    let mut add = |at: Option<Timestamp>, commit: &CommitId, label: &str, detail: &str| {
+        let date = words::time(at.unwrap_or_default());
+        let when = styled(DIM, &format!("{date}  {}", commit.short()));
+        events.push((at, format!("{when}  {label:10} {}\n", line(detail))));
+    };
+    for run in &history.runs {
+        let label = format!("{} {}", words::result_symbol(run), words::result(run));
+        add(Some(run.at), &run.commit, &label, &words::what_ran(run));
     }
+    for past in &history.amendments {
+        add(past.at, &past.commit, "amended", &past.reason);
+    }
+    for past in &history.edits {
+        let label = edit(past.edit.kind);
+        add(past.at, &past.commit, label, &past.edit.detail);
+    }
+    events.sort_by_key(|(at, _)| std::cmp::Reverse(*at));
+    events.into_iter().map(|(_, line)| line)
 }
 
 fn edit(kind: ClaimEditKind) -> &'static str {

@@ -20,3 +20,17 @@ mod tests;
 pub mod text;
 mod weakenings;
 pub mod words;
+
+use std::hash::Hash;
+
+/// The values of each key, in the order in which the keys first come.
+fn grouped<K: Hash + Eq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups = foldhash::HashMap::default();
+    for (position, (key, value)) in pairs.into_iter().enumerate() {
+        let (_, values) = groups.entry(key).or_insert((position, Vec::new()));
+        values.push(value);
+    }
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|(_, (first, _))| *first);
+    Vec::from_iter(groups.into_iter().map(|(key, (_, values))| (key, values)))
+}

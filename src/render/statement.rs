@@ -77,26 +77,12 @@ pub fn of<'a>(attestation: &'a Attestation, background: &'a Background) -> InTot
         digest: [("gitCommit", report.commit.as_str())].into(),
         annotations: None,
     };
-    InTotoStatement {
-        kind: "https://in-toto.io/Statement/v1",
-        subject: [commit],
-        predicate_type: "https://in-toto.io/attestation/test-result/v0.1",
-        predicate: test_result(attestation, background, &links),
-    }
-}
-
-fn test_result<'a>(
-    attestation: &'a Attestation,
-    background: &'a Background,
-    links: &RepositoryLinks,
-) -> TestResultPredicate<'a> {
-    let report = &attestation.report;
     let annotations = annotations(report, background);
     let only_run = annotations.runs.iter().exactly_one().ok();
     let (proven, unproven) = attestation.guarantees();
     let ids = |claims: Vec<&'a ClaimProof>| claims.iter().map(|claim| claim.id.as_str()).collect();
     let digest = attestation.claims_digest.as_str();
-    TestResultPredicate {
+    let predicate = TestResultPredicate {
         result: if report.holds() { "PASSED" } else { "FAILED" },
         url: only_run.copied(),
         configuration: [ResourceDescriptor {
@@ -107,6 +93,12 @@ fn test_result<'a>(
         }],
         passed_tests: ids(proven),
         failed_tests: ids(unproven),
+    };
+    InTotoStatement {
+        kind: "https://in-toto.io/Statement/v1",
+        subject: [commit],
+        predicate_type: "https://in-toto.io/attestation/test-result/v0.1",
+        predicate,
     }
 }
 

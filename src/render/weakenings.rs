@@ -1,11 +1,8 @@
 //! A report's weakenings, amended or not, in the one shape that every surface shows.
 
-use claimgate_model::{
-    evidence::RepoPath,
-    judge::{
-        BreakProof, EvidenceReport, FindingKind, Movement, MovementKind, Movements, SETTINGS,
-        Weakening, WeakeningKind,
-    },
+use claimgate_model::judge::{
+    Amended, BreakProof, EvidenceReport, FindingKind, Movement, MovementKind, Movements, SETTINGS,
+    Weakening, WeakeningKind,
 };
 use foldhash::{HashMap, HashSet};
 
@@ -24,9 +21,7 @@ pub enum AmendmentProgress<'a> {
         remedy: &'a str,
     },
     Added {
-        reason: &'a str,
-        file: &'a RepoPath,
-        signed_by: Option<&'a str>,
+        amended: &'a Amended,
         /// The reason of its `unsigned` finding.
         awaited: Option<&'a str>,
     },
@@ -64,9 +59,7 @@ impl<'a> ShownWeakening<'a> {
             detail: &amended.detail,
             breaks: breaks(&amended.claim, &amended.weakening),
             progress: AmendmentProgress::Added {
-                reason: &amended.reason,
-                file: &amended.amendment,
-                signed_by: amended.signed_by.as_deref(),
+                amended,
                 awaited: awaited.get(&amended.claim).copied(),
             },
         });

@@ -10,10 +10,7 @@ use claimgate_model::{
     judge::EvidenceReport,
 };
 
-use super::{
-    inputs::{self, Inputs},
-    publish, step,
-};
+use super::{inputs, publish, step};
 use crate::github::{
     artifacts,
     client::Client,
@@ -25,12 +22,12 @@ const FOOTNOTE: &str =
     "\n<sub>Posted from the report that the pull request's own run uploaded.</sub>\n";
 
 /// Records nothing, and fails for nothing: the other run's exit code is the verdict.
-pub fn comment(inputs: &Inputs, event: &Event) -> Result<()> {
-    try_to_comment(inputs, event)
-        .or_else(|error| step::warn(&format!("no comment was written: {error:#}")))
+pub fn comment(event: &Event) -> Result<()> {
+    inputs::commenting()?;
+    try_to_comment(event).or_else(|error| step::warn(&format!("no comment was written: {error:#}")))
 }
 
-fn try_to_comment(inputs: &Inputs, event: &Event) -> Result<()> {
+fn try_to_comment(event: &Event) -> Result<()> {
     let run = event.payload.workflow_run.as_ref();
     let run = run.context("the event names no run")?;
     if run.event != "pull_request" {
@@ -41,7 +38,7 @@ fn try_to_comment(inputs: &Inputs, event: &Event) -> Result<()> {
     if pulls.is_empty() {
         return step::say("no open pull request has the commit that ran as its head");
     }
-    let mut report = uploaded_report(&client, inputs, run).inspect_err(|error| {
+    let mut report = uploaded_report(&client, run).inspect_err(|error| {
         // A gate that stops uploads no report, and could not take back its comment.
         for pull in pulls.iter().filter(|_| run.had_a_read_only_token()) {
             publish::retract_comment(&client, pull, error);
@@ -49,13 +46,14 @@ fn try_to_comment(inputs: &Inputs, event: &Event) -> Result<()> {
     })?;
     for pull in &pulls {
         keep_only_true_owners(&client, pull, &mut report)?;
-        publish::comment(&client, inputs, pull, &report, FOOTNOTE)?;
+        publish::comment(&client, pull, &report, FOOTNOTE)?;
     }
     Ok(())
 }
 
-fn uploaded_report(client: &Client, inputs: &Inputs, run: &WorkflowRun) -> Result<EvidenceReport> {
-    let mut report = artifacts::report(client, run, &inputs.name, &inputs.file_name("report"))?;
+fn uploaded_report(client: &Client, run: &WorkflowRun) -> Result<EvidenceReport> {
+    let (gate, file) = (inputs::gate_name(), inputs::file_name("report"));
+    let mut report = artifacts::report(client, run, &gate, &file)?;
     let is_of_the_run = |judged: &&mut RunRef| judged.head_sha.as_ref() == Some(&run.head_sha);
     let judged_by = report.run.as_mut().filter(is_of_the_run);
     let judged_by = judged_by.context("the artifact's report is of another commit")?;

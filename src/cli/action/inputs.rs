@@ -1,16 +1,16 @@
 //! The Action's inputs. An empty one means its default.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use claimgate_model::judge::FailOn;
 use strum::{EnumIter, IntoStaticStr};
 
 use super::host_paths;
 use crate::{
-    cli::args::{GateArgs, JudgeArgs, RunArgs, Words},
-    gate::Location,
+    cli::args::{CheckoutArgs, GateArgs, Words},
+    gate::{Location, Request},
     github::event::variable,
+    render::links::encoded,
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, EnumIter, IntoStaticStr)]
@@ -30,17 +30,6 @@ pub enum WriteMode {
     Commit,
     Branch,
     None,
-}
-
-pub struct Inputs {
-    pub judge: JudgeArgs,
-    /// Its folder starts at the workspace.
-    pub location: Location,
-    pub name: String,
-    pub fail_on: FailOn,
-    pub comment: Commenting,
-    pub check_name: Option<String>,
-    pub write_back: WriteMode,
 }
 
 fn text(name: &str) -> Option<String> {
@@ -82,47 +71,44 @@ pub fn commenting() -> Result<Commenting> {
     Ok(choice("comment")?.unwrap_or_default())
 }
 
-impl Inputs {
-    pub fn from_environment() -> Result<Self> {
-        let run = RunArgs {
-            reports: lines("reports"),
-            environment: text("environment"),
-            exclude: lines("exclude"),
-            allow_empty: text("allow-empty"),
-            selection: choice("selection")?,
-            coverage: lines("coverage"),
-        };
-        Ok(Self {
-            judge: JudgeArgs {
-                run,
-                gate: GateArgs {
-                    cards: lines("cards"),
-                    runs: Vec::new(),
-                    require: choice("require")?,
-                    only: lines("only"),
-                },
-            },
-            location: Location {
-                folder: text("working-directory").unwrap_or_default().into(),
-                claims: text("claims").map(PathBuf::from),
-                ledger: text("ledger").map(PathBuf::from),
-                ledger_branch: text("ledger-branch"),
-            },
-            name: gate_name(),
-            fail_on: choice("fail-on")?.unwrap_or_default(),
-            comment: commenting()?,
-            check_name: check_name(),
-            write_back: choice("write-back")?.unwrap_or_default(),
-        })
-    }
+pub fn write_mode() -> Result<WriteMode> {
+    Ok(choice("write-back")?.unwrap_or_default())
+}
 
-    /// `STEM.json`, or `STEM-NAME.json` for a named gate.
-    pub fn file_name(&self, stem: &str) -> String {
-        let name = crate::render::links::encoded(&self.name).replace('/', "%2F");
-        if name.is_empty() {
-            format!("{stem}.json")
-        } else {
-            format!("{stem}-{name}.json")
-        }
+pub fn request() -> Result<Request> {
+    let checkout = CheckoutArgs {
+        environment: text("environment"),
+        exclude: lines("exclude"),
+    };
+    let gate = GateArgs {
+        cards: lines("cards"),
+        runs: Vec::new(),
+        require: choice("require")?,
+        only: lines("only"),
+    };
+    let mut request = gate.apply(Request {
+        allow_empty: text("allow-empty"),
+        selection: choice("selection")?.unwrap_or_default(),
+        coverage: lines("coverage"),
+        ..checkout.request(&lines("reports"))?
+    })?;
+    request.policy.fail_on = choice("fail-on")?.unwrap_or_default();
+    Ok(request)
+}
+
+pub fn location(workspace: &Path) -> Location {
+    Location {
+        folder: workspace.join(text("working-directory").unwrap_or_default()),
+        claims: text("claims").map(PathBuf::from),
+        ledger: text("ledger").map(PathBuf::from),
+        ledger_branch: text("ledger-branch"),
+    }
+}
+
+/// `STEM.json`, or `STEM-NAME.json` for a named gate.
+pub fn file_name(stem: &str) -> String {
+    match encoded(&gate_name()).replace('/', "%2F").as_str() {
+        "" => format!("{stem}.json"),
+        name => format!("{stem}-{name}.json"),
     }
 }

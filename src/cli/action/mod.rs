@@ -11,10 +11,9 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Result, bail};
 
-use self::inputs::Inputs;
-use super::{Ending, output, with_context};
+use super::{output, with_context};
 use crate::{
-    gate::{Location, Pipeline, Project},
+    gate::{Pipeline, Project},
     github::{
         client::Client,
         event::{self, Event},
@@ -23,9 +22,9 @@ use crate::{
     render::annotations,
 };
 
-pub fn run() -> Result<Ending> {
+pub fn run() -> Result<bool> {
     let result = Event::from_environment().and_then(|event| match event.name.as_str() {
-        "workflow_run" => fork::comment(&Inputs::from_environment()?, &event).map(|()| true),
+        "workflow_run" => fork::comment(&event).map(|()| true),
         "pull_request_target" => bail!(
             "under `pull_request_target` the checkout is not the change, so nothing can be \
              judged; run the gate on `pull_request`, and comment on forks from a \
@@ -33,9 +32,7 @@ pub fn run() -> Result<Ending> {
         ),
         _ => {
             let client = Arc::new(Client::new(&inputs::token())?);
-            let judged =
-                Inputs::from_environment().and_then(|inputs| gate(&client, &inputs, &event));
-            judged.inspect_err(|error| publish::retract(&client, &event, error))
+            gate(&client, &event).inspect_err(|error| publish::retract(&client, &event, error))
         }
     });
     let holds = matches!(result, Ok(true));
@@ -44,21 +41,19 @@ pub fn run() -> Result<Ending> {
         output::plain(&annotations::notice("error", &format!("{error:#}")))?;
         step::summary(&publish::stopped(error))?;
     }
-    result.map(Ending::of)
+    result
 }
 
 /// Says whether the gate holds.
-fn gate(client: &Arc<Client>, inputs: &Inputs, event: &Event) -> Result<bool> {
+fn gate(client: &Arc<Client>, event: &Event) -> Result<bool> {
+    // A mistaken input stops the gate before it has written anything.
+    let (mut request, write_mode) = (inputs::request()?, inputs::write_mode()?);
+    inputs::commenting()?;
     let workspace = PathBuf::from(event::required("GITHUB_WORKSPACE")?);
-    let mut project = Project::open(&Location {
-        folder: workspace.join(&inputs.location.folder),
-        ..inputs.location.clone()
-    })?;
+    let mut project = Project::open(&inputs::location(&workspace))?;
     project.remote = client.clone();
     let head = project.checkout.head()?;
-    let mut request = inputs.judge.request()?;
     request.stores_rows = true;
-    request.policy.fail_on = inputs.fail_on;
     request.policy.judging_a_change = event.is_a_change();
     request.base = event.base(&head);
     if let Some(pull) = event.payload.pull_request.clone() {
@@ -79,8 +74,8 @@ fn gate(client: &Arc<Client>, inputs: &Inputs, event: &Event) -> Result<bool> {
         pipeline.store(&checked)?;
         Ok(checked)
     })?;
-    step::write_outputs(&workspace, inputs, &checked)?;
-    publish::report(client, inputs, event, &checked.report)?;
-    write_back::run(client, inputs, event, &project, &checked)?;
+    step::write_outputs(&workspace, &checked)?;
+    publish::report(client, event, &checked.report)?;
+    write_back::run(client, write_mode, event, &project, &checked)?;
     Ok(checked.report.holds())
 }

@@ -8,7 +8,7 @@ use claimgate_model::{
 };
 
 use super::{
-    inputs::{self, Commenting, Inputs},
+    inputs::{self, Commenting},
     step,
 };
 use crate::{
@@ -25,14 +25,9 @@ use crate::{
 
 const STOPPED: &str = "Claimgate stopped";
 
-fn markdown(
-    inputs: &Inputs,
-    report: &EvidenceReport,
-    pull: Option<&PullRequest>,
-    limit: usize,
-) -> String {
+fn markdown(report: &EvidenceReport, pull: Option<&PullRequest>, limit: usize) -> String {
     let context = CommentContext {
-        name: &inputs.name,
+        name: &inputs::gate_name(),
         repository: event::repository_url(),
         new_file: pull.and_then(|pull| pull.head.new_file_page()),
         limit,
@@ -43,13 +38,12 @@ fn markdown(
 /// Failing to comment is a warning, and never changes the verdict.
 pub fn comment(
     client: &Client,
-    inputs: &Inputs,
     pull: &PullRequest,
     report: &EvidenceReport,
     footnote: &str,
 ) -> Result<()> {
     // Without news, only a comment that is there already is brought up to date.
-    let create = match inputs.comment {
+    let create = match inputs::commenting()? {
         Commenting::Never => return Ok(()),
         Commenting::Always => true,
         Commenting::Auto => report.needs_review(),
@@ -60,11 +54,11 @@ pub fn comment(
         failures.add(report);
         let report = pointed_out.as_ref().unwrap_or(report);
         Content {
-            markdown: markdown(inputs, report, Some(pull), render::comment::LIMIT) + footnote,
+            markdown: markdown(report, Some(pull), render::comment::LIMIT) + footnote,
             memory: failures.to_string(),
         }
     };
-    let name = &inputs.name;
+    let name = &inputs::gate_name();
     match (Comment { client, pull, name }).publish(create, write) {
         Ok(true) => Ok(()),
         Ok(false) => step::say(
@@ -79,21 +73,16 @@ pub fn comment(
 }
 
 /// Shows the report on every surface that the inputs ask for.
-pub fn report(
-    client: &Client,
-    inputs: &Inputs,
-    event: &Event,
-    report: &EvidenceReport,
-) -> Result<()> {
+pub fn report(client: &Client, event: &Event, report: &EvidenceReport) -> Result<()> {
     let annotations = annotations::all(report);
     output::coloured(&text::check(report))?;
     output::plain(&annotations::commands(&annotations))?;
     let pull = event.payload.pull_request.as_ref();
-    step::summary(&markdown(inputs, report, pull, step::SUMMARY_LIMIT))?;
+    step::summary(&markdown(report, pull, step::SUMMARY_LIMIT))?;
     if let Some(pull) = pull {
-        comment(client, inputs, pull, report, "")?;
+        comment(client, pull, report, "")?;
     }
-    let Some(name) = &inputs.check_name else {
+    let Some(name) = &inputs::check_name() else {
         return Ok(());
     };
     let check = CheckRun {
@@ -101,7 +90,7 @@ pub fn report(
         head: pull.map_or(&report.commit, |pull| &pull.head.sha),
         holds: report.holds(),
         title: &words::verdict(report),
-        summary: &markdown(inputs, report, pull, checks::SUMMARY_LIMIT),
+        summary: &markdown(report, pull, checks::SUMMARY_LIMIT),
         annotations: &annotations,
     };
     check.publish(client).or_else(|error| {

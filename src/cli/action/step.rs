@@ -6,7 +6,7 @@ use std::{fs::OpenOptions, io::Write, path::Path};
 use anyhow::{Context, Result, ensure};
 use claimgate_git::files;
 
-use super::inputs::Inputs;
+use super::inputs;
 use crate::{
     cli::output,
     gate::{CheckedTree, OUTPUT_FOLDER},
@@ -48,19 +48,19 @@ pub fn say(message: &str) -> Result<()> {
     output::plain(&format!("claimgate: {}\n", escape::line(message)))
 }
 
-pub fn write_outputs(workspace: &Path, inputs: &Inputs, checked: &CheckedTree) -> Result<()> {
-    write_files(&workspace.join(OUTPUT_FOLDER), inputs, checked)?;
+pub fn write_outputs(workspace: &Path, checked: &CheckedTree) -> Result<()> {
+    write_files(&workspace.join(OUTPUT_FOLDER), checked)?;
     let report = &checked.report;
     output("findings", report.findings.len())?;
     for (state, count) in report.totals.by_state() {
         output(state.as_str(), count)?;
     }
-    let report_file = inputs.file_name("report");
+    let report_file = inputs::file_name("report");
     output("report", format!("{OUTPUT_FOLDER}/{report_file}"))?;
     write_plan(&report.rerun)
 }
 
-fn write_files(folder: &Path, inputs: &Inputs, checked: &CheckedTree) -> Result<()> {
+fn write_files(folder: &Path, checked: &CheckedTree) -> Result<()> {
     ensure!(
         !folder.is_symlink(),
         "{OUTPUT_FOLDER}: it is a link, and the report is written only inside the workspace"
@@ -68,10 +68,10 @@ fn write_files(folder: &Path, inputs: &Inputs, checked: &CheckedTree) -> Result<
     let unwritable = |name: &str| format!("{OUTPUT_FOLDER}/{name}: cannot write it");
     // Later steps that look for changes should find none here.
     files::replace(&folder.join(".gitignore"), "*\n").context(unwritable(".gitignore"))?;
-    let name = inputs.file_name("report");
+    let name = inputs::file_name("report");
     output::save_json(&folder.join(&name), &checked.report).context(unwritable(&name))?;
     if let Some(record) = checked.run_record() {
-        let name = inputs.file_name("run");
+        let name = inputs::file_name("run");
         output::save_json(&folder.join(&name), &record).context(unwritable(&name))?;
     }
     Ok(())

@@ -3,10 +3,7 @@
 use anyhow::{Context, Result};
 use claimgate_git::{Checkout, Commit};
 
-use super::{
-    inputs::{Inputs, WriteMode},
-    step,
-};
+use super::{inputs::WriteMode, step};
 use crate::{
     gate::{CheckedTree, Project},
     github::{
@@ -18,19 +15,15 @@ use crate::{
 
 pub fn run(
     client: &Client,
-    inputs: &Inputs,
+    mode: WriteMode,
     event: &Event,
     project: &Project,
     checked: &CheckedTree,
 ) -> Result<()> {
-    let mode = inputs.write_back;
-    let (Some(recording), Some(default_branch)) = (&checked.recording, event.writable_branch())
-    else {
+    let writable = event.writable_branch().filter(|_| mode != WriteMode::None);
+    let (Some(recording), Some(default_branch)) = (&checked.recording, writable) else {
         return Ok(());
     };
-    if mode == WriteMode::None {
-        return Ok(());
-    }
     let head = project.checkout.head()?;
     if !is_on_the_branch(&project.checkout, &head, &default_branch) {
         return step::warn(&format!(
@@ -44,8 +37,13 @@ pub fn run(
     let run = checked.report.run.as_ref();
     let is_a_first_attempt = run.is_none_or(|run| run.attempt == 1);
     let mut claims = checked.head.claims.claims.iter();
+    let branch = match mode {
+        WriteMode::Commit => &default_branch,
+        _ => &project.ledger_branch,
+    };
     let write_back = WriteBack {
         client,
+        branch,
         checkout: &project.checkout,
         path,
         rows: &recording.rows,
@@ -53,11 +51,7 @@ pub fn run(
         cause: CommitCause::of(&head.subject, event.name == "push" && is_a_first_attempt),
         passes_expire: claims.any(|claim| claim.terms.max_age.is_some()),
     };
-    let branch = match mode {
-        WriteMode::Commit => &default_branch,
-        _ => &project.ledger_branch,
-    };
-    match write_back.to(branch, *branch != default_branch) {
+    match write_back.store(*branch != default_branch) {
         Ok(true) => step::say(&format!("committed {path} to {branch}")),
         Ok(false) => step::say(&format!(
             "{path} on {branch} holds the same or later evidence already"

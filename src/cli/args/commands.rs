@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use claimgate_model::{
     evidence::{Origin, Outcome, TestRef, text::ForeignText},
     judge::{FailOn, ProofState},
@@ -10,9 +9,8 @@ use claimgate_model::{
 use clap::Args;
 
 use super::{
-    AttestFormat, CheckFormat, GateArgs, JudgeArgs, RunArgs, Surface, Words, shared::Output,
+    AttestFormat, CheckFormat, CheckoutArgs, GateArgs, JudgeArgs, Output, RunArgs, Surface, Words,
 };
-use crate::gate::{ManualChecks, Request};
 
 #[derive(Args)]
 pub struct CheckArgs {
@@ -23,6 +21,7 @@ pub struct CheckArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("environment", |it| it.help("Where the tests run, such as linux")))]
 pub struct RunTestsArgs {
     /// Claims to run, by id or by a glob of ids or test files [default: the guarantees that need it]
     #[arg(value_name = "CLAIM")]
@@ -39,12 +38,8 @@ pub struct RunTestsArgs {
     /// Stop each test command after this long
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
     pub timeout: Option<u64>,
-    /// Where the tests run, such as linux
-    #[arg(long, value_name = "LABEL")]
-    pub environment: Option<String>,
-    /// Untracked files, folders or globs that do not count as uncommitted changes
-    #[arg(long, value_name = "GLOB")]
-    pub exclude: Vec<String>,
+    #[command(flatten)]
+    pub checkout: CheckoutArgs,
     #[command(flatten)]
     pub gate: GateArgs,
     #[command(flatten)]
@@ -56,18 +51,6 @@ fn report_file(typed: &str) -> Result<String, &'static str> {
     match typed == "-" || typed.ends_with("=-") {
         true => Err("save the report in a file"),
         false => Ok(typed.into()),
-    }
-}
-
-impl RunTestsArgs {
-    pub fn request(&self) -> Result<Request> {
-        let run = RunArgs {
-            reports: self.reports.clone(),
-            environment: self.environment.clone(),
-            exclude: self.exclude.clone(),
-            ..RunArgs::default()
-        };
-        Ok(self.verdict.apply(self.gate.request(&run)?))
     }
 }
 
@@ -102,8 +85,14 @@ pub struct VerdictArgs {
 pub struct RecordArgs {
     #[command(flatten)]
     pub run: RunArgs,
-    #[command(flatten)]
-    pub manual: ManualArgs,
+    /// The result of a check that a person made: pass, fail or skip
+    #[arg(long, value_name = "TEST=RESULT", value_parser = manual_result)]
+    #[arg(requires = "by", conflicts_with_all = ["reports", "coverage"])]
+    pub manual: Vec<(TestRef, Outcome)>,
+    /// Who made the manual checks
+    #[arg(long, value_name = "NAME", value_parser = checker_name, requires = "manual")]
+    #[arg(conflicts_with = "reports")]
+    pub by: Option<ForeignText>,
     /// Who records [default: ci inside GitHub Actions, otherwise local]
     #[arg(long, value_parser = Origin::parser())]
     pub origin: Option<Origin>,
@@ -183,16 +172,13 @@ pub struct PlanArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("environment", |it| it.help("The environment that the tests ran in")))]
 pub struct StampArgs {
     /// Test reports or coverage files: a path, a glob or LABEL=GLOB
     #[arg(value_name = "REPORT", required = true)]
     pub reports: Vec<String>,
-    /// The environment that the tests ran in
-    #[arg(long, value_name = "LABEL")]
-    pub environment: Option<String>,
-    /// Untracked files, folders or globs that do not count as uncommitted changes
-    #[arg(long, value_name = "GLOB")]
-    pub exclude: Vec<String>,
+    #[command(flatten)]
+    pub checkout: CheckoutArgs,
     /// What ran the tests [default: the versions on PATH of the tools that the reports' files need]
     #[arg(long, value_name = "TEXT")]
     pub toolchain: Option<String>,
@@ -250,34 +236,21 @@ pub struct AddArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("environment", |it| {
+    it.help("The environment of reports that have no label or stamp")
+}))]
 pub struct AttestArgs {
     /// A commit or tag
     #[arg(value_name = "REV")]
     pub revision: String,
     /// Further test reports of that code, which must then be checked out
     #[arg(value_name = "REPORT")]
-    reports: Vec<String>,
-    /// The environment of reports that have no label or stamp
-    #[arg(long, value_name = "LABEL")]
-    environment: Option<String>,
-    /// Untracked files, folders or globs that do not count as uncommitted changes
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+    pub reports: Vec<String>,
+    #[command(flatten)]
+    pub checkout: CheckoutArgs,
     /// The form of the output; json is an in-toto statement
     #[arg(long, default_value = "text")]
     pub format: AttestFormat,
-}
-
-impl AttestArgs {
-    pub fn request(&self) -> Result<Request> {
-        let run = RunArgs {
-            reports: self.reports.clone(),
-            environment: self.environment.clone(),
-            exclude: self.exclude.clone(),
-            ..RunArgs::default()
-        };
-        run.request()
-    }
 }
 
 #[derive(Args)]
@@ -286,27 +259,6 @@ pub struct HistoryArgs {
     pub claim: String,
     #[command(flatten)]
     pub output: Output,
-}
-
-#[derive(Args)]
-pub struct ManualArgs {
-    /// The result of a check that a person made: pass, fail or skip
-    #[arg(long, value_name = "TEST=RESULT", value_parser = manual_result)]
-    #[arg(requires = "by", conflicts_with_all = ["reports", "coverage"])]
-    manual: Vec<(TestRef, Outcome)>,
-    /// Who made the manual checks
-    #[arg(long, value_name = "NAME", value_parser = checker_name, requires = "manual")]
-    #[arg(conflicts_with = "reports")]
-    by: Option<ForeignText>,
-}
-
-impl ManualArgs {
-    pub fn checks(&self) -> Option<ManualChecks> {
-        Some(ManualChecks {
-            by: self.by.clone()?,
-            results: self.manual.clone(),
-        })
-    }
 }
 
 fn manual_result(typed: &str) -> Result<(TestRef, Outcome), &'static str> {

@@ -7,16 +7,7 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use self::{
-    commands::{
-        AddArgs, AmendArgs, AttestArgs, BreakArgs, CheckArgs, DiffArgs, ExplainArgs, HistoryArgs,
-        InitArgs, InspectArgs, PlanArgs, RecordArgs, RunTestsArgs, ShowArgs, StampArgs,
-        VerdictArgs,
-    },
-    shared::{
-        AttestFormat, CheckFormat, Format, GateArgs, JudgeArgs, RunArgs, Surface, Words, inputs,
-    },
-};
+pub use self::{commands::*, shared::*};
 
 /// Fails the pull request when a guarantee has no passing run of this code.
 #[derive(Parser)]
@@ -42,19 +33,13 @@ pub struct Cli {
     pub command: Command,
 }
 
-/// The headings of `--help`, from everyday to rare. A command that is not named goes under the last.
-const HELP_GROUPS: [(&str, &[&str]); 5] = [
-    ("Every day", &["init", "add", "run", "break", "amend"]),
-    (
-        "Look closer",
-        &["show", "explain", "diff", "history", "inspect"],
-    ),
-    (
-        "Run the tests yourself",
-        &["check", "plan", "record", "stamp"],
-    ),
-    ("Release", &["attest"]),
-    ("Upkeep", &[]),
+/// The headings of `--help`, from everyday to rare, each with the first command under it.
+const HELP_HEADINGS: [(&str, &str); 5] = [
+    ("Every day", "init"),
+    ("Look closer", "show"),
+    ("Run the tests yourself", "check"),
+    ("Release", "attest"),
+    ("Upkeep", "prune"),
 ];
 
 impl Cli {
@@ -63,24 +48,16 @@ impl Cli {
         let command = Self::command();
         let styles = command.get_styles();
         let (heading, literal) = (styles.get_header(), styles.get_literal());
-        let mut rest = Vec::from_iter(command.get_subcommands());
         let mut list = String::new();
-        for (title, names) in HELP_GROUPS {
-            list += &format!("{heading}{title}:{heading:#}\n");
-            let position =
-                |it: &clap::Command| names.iter().position(|name| *name == it.get_name());
-            let mut group = Vec::from_iter(
-                rest.extract_if(.., |it| names.is_empty() || position(it).is_some()),
-            );
-            group.sort_by_key(|it| position(it));
-            for it in group {
-                let about = it.get_about().cloned().unwrap_or_default();
-                list += &format!("  {literal}{:12}{literal:#} {about}\n", it.get_name());
+        for it in command.get_subcommands() {
+            let (name, about) = (it.get_name(), it.get_about().cloned().unwrap_or_default());
+            if let Some((title, _)) = HELP_HEADINGS.iter().find(|(_, first)| *first == name) {
+                list += &format!("\n{heading}{title}:{heading:#}\n");
             }
-            list += "\n";
+            list += &format!("  {literal}{name:12}{literal:#} {about}\n");
         }
         let template = format!(
-            "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{list}{heading}Options:{heading:#}\n{{options}}\n\n\
+            "{{about}}\n\n{{usage-heading}} {{usage}}\n{list}\n{heading}Options:{heading:#}\n{{options}}\n\n\
              Exit codes: 0 every guarantee holds; 1 there are findings; 2 it could not tell.\n\
              `claimgate COMMAND --help` gives examples.\n"
         );
@@ -91,6 +68,14 @@ impl Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Set up this repository, and get suggestions for guarantees
+    #[command(after_help = "Examples:\n  claimgate init\n  claimgate init junit.xml")]
+    Init(InitArgs),
+    /// Make a guarantee: pick a test, and say what it promises
+    #[command(
+        after_help = "Examples:\n  claimgate add\n  claimgate add 'refund once' 'A refund is never paid twice'\n  claimgate add tests/test_refund.py 'Refunds add up'"
+    )]
+    Add(AddArgs),
     /// Run the tests that the guarantees need, and see whether they hold
     #[command(
         after_help = "Examples:\n  claimgate run\n  claimgate run refunds-once\n  claimgate run --all --out ../results"
@@ -99,18 +84,11 @@ pub enum Command {
     /// Keep your edit that makes a promise false, to see on every change that its test notices
     #[command(after_help = "Examples:\n  claimgate break refunds-once shop/refund.py")]
     Break(BreakArgs),
-    /// See whether every guarantee holds, from test reports and stored results
+    /// Tell the reviewer why you changed a guarantee or its test
     #[command(
-        after_help = "Examples:\n  claimgate check junit.xml\n  claimgate check 'linux=linux/*.xml' \
-                            'windows=windows/*.xml'\n  claimgate check junit.xml --base origin/main --fail-on new"
+        after_help = "Examples:\n  claimgate amend --base origin/main --reason 'Refunds now round half to even'"
     )]
-    Check(CheckArgs),
-    /// Keep the results of test reports, so that later checks can rely on them
-    #[command(
-        after_help = "Examples:\n  claimgate record junit.xml\n  claimgate record gpu=junit.xml --run-record run.json\n  \
-                            claimgate record --manual checks/till.md=pass --by 'Night shift'"
-    )]
-    Record(RecordArgs),
+    Amend(AmendArgs),
     /// List every claim with its state, or make a page, spreadsheet or badge
     #[command(
         after_help = "Examples:\n  claimgate show --state stale\n  claimgate show --at v1.0\n  claimgate show \
@@ -122,46 +100,45 @@ pub enum Command {
         after_help = "Examples:\n  claimgate explain refunds-once\n  claimgate explain tests/test_refund.py"
     )]
     Explain(ExplainArgs),
-    /// See which file and name each result of a report gets
-    #[command(
-        after_help = "Examples:\n  claimgate inspect junit.xml\n  claimgate inspect junit.xml --format json"
-    )]
-    Inspect(InspectArgs),
     /// See what your change does to the guarantees of a branch
     #[command(
         after_help = "Examples:\n  claimgate diff origin/main\n  claimgate diff HEAD junit.xml"
     )]
     Diff(DiffArgs),
-    /// Tell the reviewer why you changed a guarantee or its test
+    /// List a claim's results, amendments and edits, the newest first
+    #[command(after_help = "Examples:\n  claimgate history refunds-once")]
+    History(HistoryArgs),
+    /// See which file and name each result of a report gets
     #[command(
-        after_help = "Examples:\n  claimgate amend --base origin/main --reason 'Refunds now round half to even'"
+        after_help = "Examples:\n  claimgate inspect junit.xml\n  claimgate inspect junit.xml --format json"
     )]
-    Amend(AmendArgs),
+    Inspect(InspectArgs),
+    /// See whether every guarantee holds, from test reports and stored results
+    #[command(
+        after_help = "Examples:\n  claimgate check junit.xml\n  claimgate check 'linux=linux/*.xml' \
+                            'windows=windows/*.xml'\n  claimgate check junit.xml --base origin/main --fail-on new"
+    )]
+    Check(CheckArgs),
     /// Print the test commands that are still needed
     #[command(
         after_help = "Examples:\n  claimgate plan\n  claimgate plan --only 'tests/slow/**' --format json"
     )]
     Plan(PlanArgs),
+    /// Keep the results of test reports, so that later checks can rely on them
+    #[command(
+        after_help = "Examples:\n  claimgate record junit.xml\n  claimgate record gpu=junit.xml --run-record run.json\n  \
+                            claimgate record --manual checks/till.md=pass --by 'Night shift'"
+    )]
+    Record(RecordArgs),
+    /// Note which code a report ran, so that another machine can check it
+    #[command(after_help = "Examples:\n  claimgate stamp junit.xml --environment windows")]
+    Stamp(StampArgs),
     /// Get evidence that every guarantee passed on exactly one commit or tag
     #[command(
         after_help = "Examples:\n  claimgate attest v1.2\n  claimgate attest HEAD junit.xml\n  claimgate attest v1.2 \
                             --format json > ../statement.json"
     )]
     Attest(AttestArgs),
-    /// List a claim's results, amendments and edits, the newest first
-    #[command(after_help = "Examples:\n  claimgate history refunds-once")]
-    History(HistoryArgs),
-    /// Note which code a report ran, so that another machine can check it
-    #[command(after_help = "Examples:\n  claimgate stamp junit.xml --environment windows")]
-    Stamp(StampArgs),
-    /// Set up this repository, and get suggestions for guarantees
-    #[command(after_help = "Examples:\n  claimgate init\n  claimgate init junit.xml")]
-    Init(InitArgs),
-    /// Make a guarantee: pick a test, and say what it promises
-    #[command(
-        after_help = "Examples:\n  claimgate add\n  claimgate add 'refund once' 'A refund is never paid twice'\n  claimgate add tests/test_refund.py 'Refunds add up'"
-    )]
-    Add(AddArgs),
     /// Forget the stored results of deleted tests and retired environments
     #[command(after_help = "Examples:\n  claimgate prune")]
     Prune,

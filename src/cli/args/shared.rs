@@ -10,22 +10,30 @@ use clap::{
     Args, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
+use serde::Serialize;
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
-use crate::gate::Request;
+use crate::{cli::output, gate::Request};
 
-/// The run in hand.
-#[derive(Args, Default)]
-pub struct RunArgs {
-    /// Test reports: a path, a glob, LABEL=GLOB for an environment, or - for standard input
-    #[arg(value_name = "REPORT")]
-    pub reports: Vec<String>,
+/// Where the tests ran, and what they left behind.
+#[derive(Args)]
+pub struct CheckoutArgs {
     /// Where the tests ran, such as linux, for reports that have no label or stamp
     #[arg(long, value_name = "LABEL")]
     pub environment: Option<String>,
     /// Untracked files, folders or globs that do not count as uncommitted changes
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,
+}
+
+/// The run in hand.
+#[derive(Args)]
+pub struct RunArgs {
+    /// Test reports: a path, a glob, LABEL=GLOB for an environment, or - for standard input
+    #[arg(value_name = "REPORT")]
+    pub reports: Vec<String>,
+    #[command(flatten)]
+    pub checkout: CheckoutArgs,
     /// Accept missing or empty reports, for this reason
     #[arg(long, value_name = "REASON", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub allow_empty: Option<String>,
@@ -73,22 +81,30 @@ pub fn inputs(patterns: &[String], option: &str) -> Result<Vec<PathPattern>> {
     patterns.iter().map(input).collect()
 }
 
-impl RunArgs {
-    pub fn request(&self) -> Result<Request> {
+impl CheckoutArgs {
+    pub fn request(&self, reports: &[String]) -> Result<Request> {
         Ok(Request {
-            reports: self.reports.clone(),
+            reports: reports.to_vec(),
             environment: Environment::from(self.environment.clone()),
             exclude: inputs(&self.exclude, "exclude")?,
-            allow_empty: self.allow_empty.clone(),
-            selection: self.selection.unwrap_or_default(),
-            coverage: self.coverage.clone(),
             ..Request::default()
         })
     }
 }
 
+impl RunArgs {
+    pub fn request(&self) -> Result<Request> {
+        Ok(Request {
+            allow_empty: self.allow_empty.clone(),
+            selection: self.selection.unwrap_or_default(),
+            coverage: self.coverage.clone(),
+            ..self.checkout.request(&self.reports)?
+        })
+    }
+}
+
 impl GateArgs {
-    pub fn request(&self, run: &RunArgs) -> Result<Request> {
+    pub fn apply(&self, request: Request) -> Result<Request> {
         Ok(Request {
             cards: self.cards.clone(),
             runs: self.runs.clone(),
@@ -98,14 +114,14 @@ impl GateArgs {
                 judging_a_push: crate::github::event::is_a_push_to_a_branch(),
                 ..Policy::default()
             },
-            ..run.request()?
+            ..request
         })
     }
 }
 
 impl JudgeArgs {
     pub fn request(&self) -> Result<Request> {
-        self.gate.request(&self.run)
+        self.gate.apply(self.run.request()?)
     }
 }
 
@@ -113,7 +129,16 @@ impl JudgeArgs {
 pub struct Output {
     /// The form of the output
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    format: Format,
+}
+
+impl Output {
+    pub fn print(&self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        match self.format {
+            Format::Text => output::coloured(&text()),
+            Format::Json => output::json(json),
+        }
+    }
 }
 
 /// An enum whose variants are typed as words. The model's enums do not know about clap.
@@ -135,7 +160,7 @@ pub trait Words: IntoEnumIterator + Into<&'static str> + Copy + Send + Sync + 's
 impl<T: IntoEnumIterator + Into<&'static str> + Copy + Send + Sync + 'static> Words for T {}
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+enum Format {
     Text,
     Json,
 }

@@ -105,32 +105,30 @@ impl Pipeline<'_> {
     ) -> Result<Vec<Execution>> {
         let twins = self.commits_of_this_code(commit);
         let since = twins.iter().filter_map(|twin| twin.committed_at).min();
-        let mut history = LedgerHistory::of(self.project);
-        let versions = history.versions(&twins, Stretch::Since(since));
+        let history = LedgerHistory::of(self.project, &twins, Stretch::Since(since));
 
         let is_a_twin = |other: &Commit| twins.iter().any(|twin| twin.id == other.id);
         let hides_runs = |end: &&Commit| end.committed_at >= since && !is_a_twin(end);
-        if let Some(end) = versions.cut_at.iter().find(hides_runs) {
+        if let Some(end) = history.cut_at.iter().find(hides_runs) {
             bail!(
                 "runs of {} may be missing: {}",
                 commit.id.short(),
                 cut_at(end)
             );
         }
-        gaps.cut_at(&versions.cut_at);
+        gaps.cut_at(&history.cut_at);
 
         let is_a_run = may_be_a_run_of(tree);
         let wanted = |row: &str| is_a_run(row) || row.contains(r#""trial":"#);
         let mut rows = Vec::new();
-        for version in &versions.all {
-            match history.new_rows(version, wanted) {
-                Ok(new) => rows.extend(new),
-                Err(error) if version.commit.committed_at < since => gaps.unreadable(&error),
-                Err(error) => {
-                    let commit = commit.id.short();
-                    bail!("an unreadable ledger may hold a failure of {commit}: {error:#}")
-                }
+        for (version, new) in history.rows(wanted) {
+            if let Err(error) = &new
+                && version.committed_at >= since
+            {
+                let commit = commit.id.short();
+                bail!("an unreadable ledger may hold a failure of {commit}: {error:#}");
             }
+            rows.extend(gaps.passing_over(new).unwrap_or_default());
         }
         if self.project.ledger.in_repository.is_none() {
             let ledger = self.project.read_ledger()?;
@@ -204,13 +202,9 @@ impl Pipeline<'_> {
                 && ran_this_code(row, tree, &indexed)
         };
 
-        let mut history = LedgerHistory::of(self.project);
-        let versions = history.versions(&[], Stretch::Since(commit.committed_at));
-        let wanted = may_be_a_run_of(tree);
+        let history = LedgerHistory::of(self.project, &[], Stretch::Since(commit.committed_at));
         // A commit's run is recorded soon after it, so the search starts there.
-        Ok(versions.all.iter().rev().any(|version| {
-            let rows = history.new_rows(version, &wanted);
-            rows.is_ok_and(|rows| rows.iter().any(is_news))
-        }))
+        let mut versions = history.rows(may_be_a_run_of(tree)).rev();
+        Ok(versions.any(|(_, rows)| rows.is_ok_and(|rows| rows.iter().any(is_news))))
     }
 }

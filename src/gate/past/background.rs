@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow};
 use claimgate_git::{Checkout, Commit, Log};
 use claimgate_model::{
     claims::{AMENDMENTS_FOLDER, Amendment},
-    evidence::{BlobId, Execution, RepoPath, TestRef},
+    evidence::{BlobId, RepoPath, TestRef},
     judge::{Background, EvidenceReport, PastAmendment, PastRun},
 };
 use foldhash::{HashMap, HashSet};
@@ -34,9 +34,15 @@ impl Pipeline<'_> {
         let is_checked_out = commit.id == checkout.head()?.id;
         let until = commit.committed_at.filter(|_| !is_checked_out);
         let mut gaps = Gaps::default();
-        let mut runs = HashMap::default();
+        let mut runs: HashMap<TestRef, Vec<PastRun>> = HashMap::default();
         if with_runs {
-            runs = self.recent_runs(report, until.unwrap_or(Timestamp::MAX), &mut gaps);
+            let tests = report.claims.iter().flat_map(|claim| &claim.tests);
+            let claimed = HashSet::from_iter(tests.map(|test| &test.test));
+            let (count, until) = (RECENT_LEDGERS, until.unwrap_or(Timestamp::MAX));
+            let history = LedgerHistory::of(self.project, &[], Stretch::Latest { count, until });
+            for run in history.runs(|test| claimed.contains(test), |_| true, &mut gaps) {
+                runs.entry(run.test.clone()).or_default().push(run);
+            }
         }
         Ok(Background {
             project,
@@ -48,28 +54,6 @@ impl Pipeline<'_> {
             gaps: gaps.into_list(),
         })
     }
-
-    fn recent_runs(
-        &self,
-        report: &EvidenceReport,
-        until: Timestamp,
-        gaps: &mut Gaps,
-    ) -> HashMap<TestRef, Vec<PastRun>> {
-        let tests = report.claims.iter().flat_map(|claim| &claim.tests);
-        let claimed: HashSet<&TestRef> = tests.map(|test| &test.test).collect();
-        let mut runs: HashMap<TestRef, Vec<PastRun>> = HashMap::default();
-        let keep = |row: &Execution| {
-            if let Some(run) = PastRun::of(row).filter(|run| claimed.contains(&run.test)) {
-                runs.entry(run.test.clone()).or_default().push(run);
-            }
-        };
-        let stretch = Stretch::Latest {
-            count: RECENT_LEDGERS,
-            until,
-        };
-        LedgerHistory::of(self.project).for_each_row(stretch, |_| true, gaps, keep);
-        runs
-    }
 }
 
 /// The amendments in a commit's history, the newest first. Each is read as it was added, so a later
@@ -79,15 +63,9 @@ pub fn amendments_up_to(project: &Project, tip: &Commit, gaps: &mut Gaps) -> Vec
     let mut amendments = Vec::new();
     let mut log = Log::new(checkout, std::slice::from_ref(tip));
     for commit in log.by_ref() {
-        let added = added_by(checkout, &commit).unwrap_or_else(|error| {
-            gaps.unreadable(&error);
-            Vec::new()
-        });
-        for (file, blob) in added {
-            match read_amendment(project, &commit, file, blob) {
-                Ok(amendment) => amendments.push(amendment),
-                Err(error) => gaps.unreadable(&error),
-            }
+        let added = gaps.passing_over(added_by(checkout, &commit));
+        for (file, blob) in added.unwrap_or_default() {
+            amendments.extend(gaps.passing_over(read_amendment(project, &commit, file, blob)));
         }
     }
     gaps.cut_at(&log.cut_at);

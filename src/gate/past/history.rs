@@ -6,7 +6,7 @@ use claimgate_git::{Commit, Log};
 use claimgate_model::{
     claims::{self, Claim, Claims},
     evidence::{
-        BlobId, Execution, RepoPath,
+        BlobId, RepoPath, TestRef,
         text::{listed, nearest},
     },
     judge::{ClaimEdit, ClaimHistory, PastEdit, PastRun, Reliability, newest_first},
@@ -43,20 +43,17 @@ impl Pipeline<'_> {
 
     /// The results of the tests that the claim names today.
     fn runs_of(&self, claim: &Claim, gaps: &mut Gaps) -> Result<Vec<PastRun>> {
-        let mut runs = Vec::new();
-        let mut keep = |row: &Execution| {
-            if claim.tests.contains(&row.key().test) {
-                runs.extend(PastRun::of(row));
-            }
-        };
+        let is_its_test = |test: &TestRef| claim.tests.contains(test);
         let on_disk = self.project.read_ledger()?;
-        on_disk.executions().for_each(&mut keep);
+        let mut runs = Vec::from_iter(on_disk.executions().filter_map(PastRun::of));
+        runs.retain(|run| is_its_test(&run.test));
         // A backslash means that JSON may spell the name differently.
         let may_be_its_row = |row: &str| {
             let mut tests = claim.tests.iter();
             tests.any(|test| row.contains(test.source.name())) || row.contains('\\')
         };
-        LedgerHistory::of(self.project).for_each_row(Stretch::Whole, may_be_its_row, gaps, keep);
+        let history = LedgerHistory::of(self.project, &[], Stretch::Whole);
+        runs.extend(history.runs(is_its_test, may_be_its_row, gaps));
         Ok(newest_first(runs))
     }
 }
@@ -131,9 +128,9 @@ impl ClaimVersions<'_> {
         let mut commit = commit.clone();
         let mut unreadable = Vec::new();
         let wording = loop {
-            match self.read(&commit) {
-                Ok(wording) => break wording,
-                Err(error) => self.gaps.unreadable(&error),
+            let read = self.read(&commit);
+            if let Some(wording) = self.gaps.passing_over(read) {
+                break wording;
             }
             unreadable.extend(checkout.blob_at(&commit, self.path).ok()?);
             let parent = commit.parents.first();

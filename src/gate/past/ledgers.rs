@@ -2,9 +2,12 @@
 
 use std::hash::BuildHasher;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Error, Result};
 use claimgate_git::{Commit, Log};
-use claimgate_model::evidence::{BlobId, Execution, Ledger, RepoPath, Tree};
+use claimgate_model::{
+    evidence::{BlobId, Execution, Ledger, RepoPath, TestRef, Tree},
+    judge::PastRun,
+};
 use foldhash::{HashSet, quality::RandomState};
 use jiff::Timestamp;
 use memchr::memmem::Finder;
@@ -20,22 +23,6 @@ const DEFAULT_BRANCHES: [&str; 5] = [
     "refs/heads/main",
     "refs/heads/master",
 ];
-
-/// One content of the ledger, with the newest commit that has it.
-pub struct Version {
-    pub commit: Commit,
-    /// An error when a partial clone lacks the commit's folders.
-    blob: Result<BlobId, String>,
-}
-
-/// A stretch of the ledger's history.
-#[derive(Default)]
-pub struct Versions {
-    /// The newest first.
-    pub all: Vec<Version>,
-    /// Where a shallow clone's history ends, within the stretch.
-    pub cut_at: Vec<Commit>,
-}
 
 /// How much of the history to read.
 #[derive(Clone, Copy)]
@@ -53,48 +40,50 @@ pub enum Stretch {
 /// The commits before [`Stretch::Since`] that are read all the same.
 const MARGIN: usize = 50;
 
-/// Reads the rows of many versions, and each row only once: most are the same from one to the next.
+/// A stretch of the ledger's history. A ledger outside the repository has none.
 pub struct LedgerHistory<'a> {
     project: &'a Project,
-    /// `None` for a ledger outside the repository, which has no history.
-    path: Option<&'a RepoPath>,
-    hasher: RandomState,
-    /// The hashes of the rows that have been read.
-    seen: HashSet<u64>,
+    /// The newest first.
+    versions: Vec<LedgerVersion>,
+    /// Where a shallow clone's history ends, within the stretch.
+    pub cut_at: Vec<Commit>,
+}
+
+/// One content of the ledger, with the newest commit that has it.
+struct LedgerVersion {
+    commit: Commit,
+    /// An error when a partial clone lacks the commit's folders.
+    blob: Result<BlobId, String>,
 }
 
 impl<'a> LedgerHistory<'a> {
-    pub fn of(project: &'a Project) -> Self {
-        Self {
-            project,
-            path: project.ledger.in_repository.as_ref(),
-            hasher: RandomState::default(),
-            seen: HashSet::default(),
-        }
-    }
-
     /// The versions on the default branch, the current one, the ledger branch, and behind `tips`.
     /// Other branches are not read, since nobody has reviewed their rows.
-    pub fn versions(&self, tips: &[Commit], stretch: Stretch) -> Versions {
-        let checkout = &self.project.checkout;
+    pub fn of(project: &'a Project, tips: &[Commit], stretch: Stretch) -> Self {
+        let checkout = &project.checkout;
         let default_branch = DEFAULT_BRANCHES
             .iter()
             .find_map(|name| checkout.commit(name));
         let tracked = default_branch.into_iter().chain(checkout.commit("HEAD"));
         let tracked: Vec<Commit> = tracked.chain(tips.iter().cloned()).collect();
-        let branch = checkout.remote_branch(&self.project.ledger_branch);
+        let branch = checkout.remote_branch(&project.ledger_branch);
 
-        let mut versions = Versions::default();
-        // Apart, so that one's commits do not use up the other's share of the stretch.
-        self.walk(branch.as_slice(), stretch, &mut versions);
-        self.walk(&tracked, stretch, &mut versions);
-        let date = |version: &Version| std::cmp::Reverse(version.commit.committed_at);
-        versions.all.sort_by_key(date);
-        versions
+        let mut history = Self {
+            project,
+            versions: Vec::new(),
+            cut_at: Vec::new(),
+        };
+        if let Some(path) = &project.ledger.in_repository {
+            // Apart, so that one's commits do not use up the other's share of the stretch.
+            history.walk(path, branch.as_slice(), stretch);
+            history.walk(path, &tracked, stretch);
+        }
+        let date = |version: &LedgerVersion| std::cmp::Reverse(version.commit.committed_at);
+        history.versions.sort_by_key(date);
+        history
     }
 
-    fn walk(&self, tips: &[Commit], stretch: Stretch, versions: &mut Versions) {
-        let Some(path) = self.path else { return };
+    fn walk(&mut self, path: &RepoPath, tips: &[Commit], stretch: Stretch) {
         let mut log = Log::new(&self.project.checkout, tips);
         let (mut blobs, mut older_commits) = (HashSet::default(), 0);
         for commit in log.by_ref() {
@@ -112,59 +101,56 @@ impl<'a> LedgerHistory<'a> {
                 Ok(_) => continue,
                 Err(error) => Err(error.root_cause().to_string()),
             };
-            versions.all.push(Version { commit, blob });
+            self.versions.push(LedgerVersion { commit, blob });
         }
-        versions.cut_at.extend(log.cut_at);
+        self.cut_at.extend(log.cut_at);
     }
 
-    /// The rows of a version that have not been read before. `wanted` sees a row's JSON, and saves
-    /// the cost of reading those that cannot matter.
-    pub fn new_rows(
-        &mut self,
-        version: &Version,
+    /// Each version's commit, with those of its rows that have not been read before: most are the
+    /// same from one version to the next. `wanted` sees a row's JSON, and saves the cost of reading
+    /// those that cannot matter.
+    pub fn rows(
+        &self,
         wanted: impl Fn(&str) -> bool,
-    ) -> Result<Vec<Execution>> {
-        let mut hashes = Vec::new();
-        let is_new = |row: &str| {
-            let hash = wanted(row).then(|| self.hasher.hash_one(row));
-            let new = hash.filter(|hash| !self.seen.contains(hash));
-            hashes.extend(new);
-            new.is_some()
-        };
-        let rows = self
-            .text(version)
-            .and_then(|text| Ledger::rows_in(&text, is_new).map_err(|cause| anyhow!(cause)));
-        let path = self.path.map_or("the ledger", RepoPath::as_str);
-        let rows = rows.with_context(|| format!("{path} at {}", version.commit.id.short()))?;
-        self.seen.extend(hashes);
-        Ok(rows)
+    ) -> impl DoubleEndedIterator<Item = (&Commit, Result<Vec<Execution>>)> {
+        let project = self.project;
+        let (hasher, mut seen) = (RandomState::default(), HashSet::default());
+        self.versions.iter().map(move |version| {
+            let mut hashes = Vec::new();
+            let is_new = |row: &str| {
+                let hash = wanted(row).then(|| hasher.hash_one(row));
+                let new = hash.filter(|hash| !seen.contains(hash));
+                hashes.extend(new);
+                new.is_some()
+            };
+            let blob = version.blob.clone().map_err(Error::msg);
+            let rows = blob
+                .and_then(|blob| remote::document(&project.checkout, &*project.remote, blob))
+                .and_then(|text| Ledger::rows_in(&text, is_new).map_err(Error::msg));
+            if rows.is_ok() {
+                seen.extend(hashes);
+            }
+            let name = || format!("{} at {}", project.ledger.name(), version.commit.id.short());
+            (&version.commit, rows.with_context(name))
+        })
     }
 
-    /// Visits the wanted rows of a stretch, those of the newest version first. What cannot be read
-    /// goes into `gaps`.
-    pub fn for_each_row(
-        &mut self,
-        stretch: Stretch,
+    /// The results of some tests, those of the newest version first. What cannot be read goes into
+    /// `gaps`.
+    pub fn runs(
+        &self,
+        is_meant: impl Fn(&TestRef) -> bool,
         wanted: impl Fn(&str) -> bool,
         gaps: &mut Gaps,
-        mut visit: impl FnMut(&Execution),
-    ) {
-        let versions = self.versions(&[], stretch);
-        gaps.cut_at(&versions.cut_at);
-        for version in &versions.all {
-            match self.new_rows(version, &wanted) {
-                Ok(rows) => rows
-                    .iter()
-                    .filter(|row| row.details.trial.is_none())
-                    .for_each(&mut visit),
-                Err(error) => gaps.unreadable(&error),
-            }
-        }
-    }
-
-    fn text(&self, version: &Version) -> Result<String> {
-        let blob = version.blob.clone().map_err(|cause| anyhow!(cause))?;
-        remote::document(&self.project.checkout, &*self.project.remote, blob)
+    ) -> Vec<PastRun> {
+        gaps.cut_at(&self.cut_at);
+        let versions = self.rows(wanted);
+        let rows = versions
+            .flat_map(|(_, rows)| gaps.passing_over(rows))
+            .flatten();
+        let results = rows.filter(|row| row.details.trial.is_none());
+        let runs = results.filter_map(|row| PastRun::of(&row));
+        runs.filter(|run| is_meant(&run.test)).collect()
     }
 }
 

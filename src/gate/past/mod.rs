@@ -16,9 +16,10 @@ use super::first_line;
 struct Gaps(BTreeSet<String>);
 
 impl Gaps {
-    fn unreadable(&mut self, error: &anyhow::Error) {
-        let gap = format!("an old file was passed over: {}", first_line(error));
-        self.0.insert(gap);
+    /// What was read, or else a new gap.
+    fn passing_over<T>(&mut self, read: anyhow::Result<T>) -> Option<T> {
+        let gap = |error| format!("an old file was passed over: {}", first_line(&error));
+        read.map_err(|error| self.0.insert(gap(error))).ok()
     }
 
     fn cut_at(&mut self, commits: &[Commit]) {

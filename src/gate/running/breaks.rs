@@ -16,10 +16,13 @@ use claimgate_project::{ecosystems::outline_of, guard::is_guarded_code};
 use super::{RunOptions, RunWatcher, process, results::KeptResults, session::TestSession};
 use crate::gate::{Pipeline, Request, revision::IndexedRevision};
 
-pub enum KeptBreak {
-    Added(Break, Trial),
-    /// Nothing was changed, for this reason.
-    Refused(String),
+/// Why `break` has changed nothing. It is an answer, not a failure to give one.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BreakRefusal(String);
+
+fn refuse<T>(reason: String) -> Result<T> {
+    Err(BreakRefusal(reason).into())
 }
 
 impl Pipeline<'_> {
@@ -69,48 +72,40 @@ impl Pipeline<'_> {
         id: &str,
         file: &RepoPath,
         options: &RunOptions<'_>,
-    ) -> Result<KeptBreak> {
+    ) -> Result<(Break, Trial)> {
         let claims = self.project.read_claims()?;
         let claim = claims.claims.iter().find(|claim| claim.id == id);
         let claim = claim
             .with_context(|| format!("there is no claim `{id}`; `claimgate show` lists them"))?;
         ensure!(!claim.tests.is_empty(), "the claim `{id}` names no test");
         let edited = fs::read(self.project.checkout.on_disk(file)).context(file.clone())?;
-        let (edit, sound) = match self.uncommitted_edit(file, &edited)? {
-            Ok(found) => found,
-            Err(reason) => return Ok(KeptBreak::Refused(reason)),
-        };
+        let (edit, sound) = self.uncommitted_edit(file, &edited)?;
         if claim.breaks.contains(&edit) {
-            return Ok(KeptBreak::Refused(format!("`{id}` has this break already")));
+            return refuse(format!("`{id}` has this break already"));
         }
         self.claims_text_with(&edit, id)?;
 
         let scratch = tempfile::tempdir()?;
         let tests = BTreeSet::from_iter(claim.tests.iter().cloned());
         let mut swapper = self.swapper(options.watcher)?;
-        let (head, objection) = swapper.with_content(file, (&edited, &sound), || {
+        let head = swapper.with_content(file, (&edited, &sound), || {
             let head = self.load(&Request::default())?.head;
+            if head.tree.changes.contains_key(file) {
+                return refuse("no break reproduces the whole edit".into());
+            }
             let indexed = head.indexed();
-            let objection = match obstacle_to(&indexed, claim, &edit) {
-                _ if head.tree.changes.contains_key(file) => {
-                    Some("no break reproduces the whole edit".into())
-                }
-                Some(obstacle) => Some(obstacle),
-                None => {
-                    let passed = TestSession::new(self, &indexed, options, scratch.path())
-                        .run(&tests)?
-                        .passed;
-                    let others = Vec::from_iter(tests.difference(&passed));
-                    (!others.is_empty())
-                        .then(|| format!("{} does not pass without the edit", listed(&others)))
-                }
-            };
+            if let Some(obstacle) = obstacle_to(&indexed, claim, &edit) {
+                return refuse(obstacle);
+            }
+            let kept = TestSession::new(self, &indexed, options, scratch.path()).run(&tests)?;
+            let others = Vec::from_iter(tests.difference(&kept.passed));
+            if !others.is_empty() {
+                let others = listed(&others);
+                return refuse(format!("{others} does not pass without the edit"));
+            }
             drop(indexed);
-            Ok((head, objection))
+            Ok(head)
         })?;
-        if let Some(reason) = objection {
-            return Ok(KeptBreak::Refused(reason));
-        }
         let (indexed, scratch) = (head.indexed(), tempfile::tempdir()?);
         let mut session = TestSession::new(self, &indexed, options, scratch.path());
         let endings = session.start_broken(&edit, &tests)?;
@@ -119,9 +114,7 @@ impl Pipeline<'_> {
         let trial = best.context("no test was started")?;
         if trial.result != BreakResult::Caught {
             let missed = format!("the test of `{id}` passes with this edit too");
-            return Ok(KeptBreak::Refused(
-                trial.message.map_or(missed, |it| it.to_string()),
-            ));
+            return refuse(trial.message.map_or(missed, |it| it.to_string()));
         }
         // The edit is taken back only once the claims file holds it.
         let path = files::resolved(&self.project.claims.on_disk);
@@ -129,51 +122,45 @@ impl Pipeline<'_> {
         files::replace(&path, &self.claims_text_with(&edit, id)?)
             .with_context(|| format!("{}: cannot write it", self.project.claims.name()))?;
         swapper.overwrite(file, (&edited, &sound))?;
-        Ok(KeptBreak::Added(edit, trial))
+        Ok((edit, trial))
     }
 
-    /// The edit as a break, with what the file holds without it. The inner error is a refusal.
-    fn uncommitted_edit(
-        &self,
-        file: &RepoPath,
-        edited: &[u8],
-    ) -> Result<Result<(Break, Vec<u8>), String>> {
+    /// The edit as a break, with what the file holds without it.
+    fn uncommitted_edit(&self, file: &RepoPath, edited: &[u8]) -> Result<(Break, Vec<u8>)> {
         let checkout = &self.project.checkout;
         let Some(blob) = checkout.blob_at(&checkout.head()?, file)? else {
-            return Ok(Err(format!(
+            return refuse(format!(
                 "{file} is not committed, so there is no edit to take back"
-            )));
+            ));
         };
         if checkout.staged_blob(file) != Some(blob) {
-            return Ok(Err(format!(
+            return refuse(format!(
                 "{file} has a staged edit, which your next commit would hold; run `git restore --staged` on it"
-            )));
+            ));
         }
         let committed = checkout.with_blob(blob, |bytes| String::from_utf8(bytes.to_vec()).ok());
         let (Some(mut sound), Ok(edited)) = (committed.flatten(), str::from_utf8(edited)) else {
-            return Ok(Err(format!("{file} is not UTF-8 text")));
+            return refuse(format!("{file} is not UTF-8 text"));
         };
         if edited.contains("\r\n") && !sound.contains("\r\n") {
             sound = sound.replace('\n', "\r\n");
         }
         if sound == edited {
-            return Ok(Err(format!(
+            return refuse(format!(
                 "{file} has no uncommitted edit; first edit it so that the promise is false"
-            )));
+            ));
         }
         let edit = Break::between(file.clone(), &sound, edited);
-        let edit = edit.filter(|it| {
-            it.applied_to(sound.as_bytes())
-                .is_ok_and(|it| it == edited.as_bytes())
-        });
-        let too_wide = || {
-            format!(
-                "the edit of {file} is not one of a few lines in one place; commit or stash the rest of it"
-            )
+        let is_whole = |edit: &Break| {
+            let applied = edit.applied_to(sound.as_bytes());
+            applied.is_ok_and(|it| it == edited.as_bytes())
         };
-        Ok(edit
-            .map(|edit| (edit, sound.into_bytes()))
-            .ok_or_else(too_wide))
+        match edit.filter(is_whole) {
+            Some(edit) => Ok((edit, sound.into_bytes())),
+            None => refuse(format!(
+                "the edit of {file} is not one of a few lines in one place; commit or stash the rest of it"
+            )),
+        }
     }
 
     /// Nothing is written unless the file reads back with the break on this claim alone.

@@ -24,7 +24,7 @@ use jiff::Timestamp;
 use self::session::TestSession;
 use super::{CheckedTree, Pipeline, Request, pipeline::now, working_copy::WorkingCopy};
 
-pub use self::breaks::{KeptBreak, obstacle_to};
+pub use self::breaks::{BreakRefusal, obstacle_to};
 
 /// Hears what a run is doing, and can stop it.
 pub trait RunWatcher {

@@ -27,6 +27,7 @@ use crate::gate::{Pipeline, revision::IndexedRevision};
 
 /// A break can make a loop endless. So a trial has this long, or ten times what the sound tests took.
 const LEAST_TRIAL_TIME: Duration = Duration::from_secs(120);
+const STOPPED: &str = "its command was stopped at the time limit";
 
 pub struct TestSession<'a> {
     pub head: &'a IndexedRevision<'a>,
@@ -43,7 +44,7 @@ struct CommandReading {
     /// The files that hold them.
     reports: Vec<PathBuf>,
     /// Why they prove nothing, if they do not.
-    fault: Option<(Outcome, ForeignText)>,
+    fault: Option<CommandFault>,
 }
 
 impl CommandReading {
@@ -70,8 +71,8 @@ impl CommandReading {
             message: None,
         };
         let mut failures = self.tallies_of(test).flat_map(|it| &it.case_failure);
-        if let Some((_, cause)) = &self.fault {
-            trial.message = Some(cause.clone());
+        if let Some(fault) = &self.fault {
+            trial.message = Some(fault.message.clone());
         } else if let Some(failure) = failures.next() {
             trial.result = BreakResult::Caught;
             trial.case = failure.case.clone();
@@ -140,11 +141,7 @@ impl<'a> TestSession<'a> {
                 let reports = reading.reports.into_iter().map(|it| (it, started.clone()));
                 match reading.fault {
                     None => kept.reports.extend(reports),
-                    Some((outcome, message)) => kept.summary.faults.push(CommandFault {
-                        tests: started.clone(),
-                        outcome,
-                        message,
-                    }),
+                    Some(fault) => kept.summary.faults.push(fault),
                 }
             }
         }
@@ -257,15 +254,16 @@ impl<'a> TestSession<'a> {
             None if shows_a_failure || ended.has_succeeded() => None,
             None => Some("its report shows no failure of a known test".into()),
         };
+        let fault = |outcome, message: String| CommandFault {
+            tests: ended.invocation.tests.clone(),
+            outcome,
+            message: message.into(),
+        };
         let fault = match ended.status {
-            None => Some((
-                Outcome::Timeout,
-                ForeignText::new("its command was stopped at the time limit"),
-            )),
-            Some(status) => flaw.map(|flaw| {
-                let cause = format!("its command ended with {status}, and {flaw}");
-                (Outcome::Error, cause.into())
-            }),
+            None => Some(fault(Outcome::Timeout, STOPPED.into())),
+            Some(status) => flaw
+                .map(|flaw| format!("its command ended with {status}, and {flaw}"))
+                .map(|cause| fault(Outcome::Error, cause)),
         };
         Ok(CommandReading {
             run,

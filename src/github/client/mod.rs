@@ -37,17 +37,17 @@ const SILENCES: u32 = 2;
 /// All waits for rate limits together.
 const RATE_LIMIT_WAITS: Duration = Duration::from_secs(130);
 const ATTEMPTS: u32 = 7;
+const CREATION_ATTEMPTS: u32 = 3;
 /// GitHub serves no larger file.
 pub const MAX_BODY: usize = 100 << 20;
 
-/// One call of the API.
-struct ApiRequest<'a> {
-    method: Method,
-    /// From the API's root.
-    route: String,
-    body: Option<&'a Value>,
-    /// It asks for a file's bytes, not for JSON.
-    is_raw: bool,
+/// What one call of the API does.
+#[derive(Clone, Copy)]
+enum ApiCall<'a> {
+    ReadJson,
+    /// Asks for a file's bytes.
+    ReadFile,
+    Write(&'a Method, &'a Value),
 }
 
 pub struct Reply {
@@ -59,6 +59,12 @@ pub struct Reply {
 impl Reply {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, ApiError> {
         serde_json::from_slice(&self.body).map_err(|error| lost(&error))
+    }
+
+    /// The one value at a JSON pointer.
+    pub fn field<T: DeserializeOwned>(&self, pointer: &str) -> Result<T, ApiError> {
+        let value = self.json::<Value>()?.pointer_mut(pointer).map(Value::take);
+        serde_json::from_value(value.unwrap_or_default()).map_err(|error| lost(&error))
     }
 }
 
@@ -111,43 +117,44 @@ impl Client {
     }
 
     /// A route is one of this repository, unless it starts with a slash.
-    fn request<'a>(&self, method: Method, route: &str, body: Option<&'a Value>) -> ApiRequest<'a> {
-        let route = match route.starts_with('/') {
-            true => route.into(),
-            false => format!("/repos/{}/{route}", self.repository),
-        };
-        ApiRequest {
-            method,
-            route,
-            body,
-            is_raw: false,
-        }
-    }
-
-    pub fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, ApiError> {
-        self.repeat(&self.request(Method::GET, route, None))?.json()
+    pub fn get(&self, route: &str) -> Result<Reply, ApiError> {
+        self.repeat(route, ApiCall::ReadJson)
     }
 
     /// A file's bytes, of any size.
     pub fn get_raw(&self, route: &str) -> Result<Reply, ApiError> {
-        let mut request = self.request(Method::GET, route, None);
-        request.is_raw = true;
-        self.repeat(&request)
+        self.repeat(route, ApiCall::ReadFile)
     }
 
-    /// For a write that does no harm when it is carried out twice.
-    pub fn write_idempotent(
-        &self,
-        method: Method,
-        route: &str,
-        body: &Value,
-    ) -> Result<Reply, ApiError> {
-        self.repeat(&self.request(method, route, Some(body)))
+    /// For a change that does no harm when it is carried out twice.
+    pub fn overwrite(&self, route: &str, body: &Value) -> Result<Reply, ApiError> {
+        self.repeat(route, ApiCall::Write(&Method::PATCH, body))
     }
 
     /// Sent again only after a rate limit, which refuses a request without carrying it out.
     pub fn write_once(&self, method: Method, route: &str, body: &Value) -> Result<Reply, ApiError> {
-        self.send(&self.request(method, route, Some(body)))
+        self.send(route, ApiCall::Write(&method, body))
+    }
+
+    /// Makes one thing. It may be there although the reply was lost, so `find` looks for it before
+    /// the next attempt.
+    pub fn create<T: DeserializeOwned>(
+        &self,
+        route: &str,
+        body: &Value,
+        find: impl Fn() -> Result<Option<T>, ApiError>,
+    ) -> Result<T, ApiError> {
+        let post = || self.write_once(Method::POST, route, body)?.json();
+        for attempt in 1..CREATION_ATTEMPTS {
+            match post() {
+                Err(error) if error.is_transient() => pause(attempt),
+                other => return other,
+            }
+            if let Some(made) = find()? {
+                return Ok(made);
+            }
+        }
+        post()
     }
 
     /// Fetches an address that the API gave, on whatever host, without the token.
@@ -160,21 +167,20 @@ impl Client {
         })
     }
 
-    fn repeat(&self, request: &ApiRequest<'_>) -> Result<Reply, ApiError> {
+    fn repeat(&self, route: &str, call: ApiCall<'_>) -> Result<Reply, ApiError> {
         for attempt in 1..ATTEMPTS {
-            match self.send(request) {
+            match self.send(route, call) {
                 Err(error) if error.is_transient() => pause(attempt),
                 other => return other,
             }
         }
-        self.send(request)
+        self.send(route, call)
     }
 
-    fn send(&self, request: &ApiRequest<'_>) -> Result<Reply, ApiError> {
+    fn send(&self, route: &str, call: ApiCall<'_>) -> Result<Reply, ApiError> {
         loop {
-            let reply = self.exchange(request)?;
+            let reply = self.exchange(route, call)?;
             let status = reply.status;
-            tracing::debug!(method = %request.method, route = request.route, %status, "GitHub");
             if status.is_success() || status == StatusCode::FOUND {
                 return Ok(reply);
             }
@@ -203,22 +209,29 @@ impl Client {
         Ok(())
     }
 
-    fn exchange(&self, request: &ApiRequest<'_>) -> Result<Reply, ApiError> {
+    fn exchange(&self, route: &str, call: ApiCall<'_>) -> Result<Reply, ApiError> {
         if self.silences.load(Relaxed) >= SILENCES {
             return Err(ApiError::Silent);
         }
-        let text = request.body.map(Value::to_string).unwrap_or_default();
+        let route = match route.starts_with('/') {
+            true => route.into(),
+            false => format!("/repos/{}/{route}", self.repository),
+        };
+        let (method, text) = match call {
+            ApiCall::Write(method, body) => (method, body.to_string()),
+            _ => (&Method::GET, String::new()),
+        };
         let patience = PATIENCE + Duration::from_secs(text.len() as u64 / UPLOAD_RATE);
-        let (media_type, reading_time) = match request.is_raw {
-            true => ("application/vnd.github.raw+json", DOWNLOAD_TIME),
-            false => ("application/vnd.github+json", 2 * PATIENCE),
+        let (media_type, reading_time) = match call {
+            ApiCall::ReadFile => ("application/vnd.github.raw+json", DOWNLOAD_TIME),
+            _ => ("application/vnd.github+json", 2 * PATIENCE),
         };
         let mut builder = http::Request::builder()
-            .method(&request.method)
-            .uri(&request.route)
+            .method(method)
+            .uri(&route)
             .header(header::ACCEPT, media_type)
             .header("x-github-api-version", "2022-11-28");
-        if request.body.is_some() {
+        if !text.is_empty() {
             builder = builder
                 .header(header::CONTENT_TYPE, "application/json")
                 .header(header::CONTENT_LENGTH, text.len());
@@ -235,6 +248,7 @@ impl Client {
             let body = timeout(reading_time, read_body(body)).await;
             let body = body.map_err(silence)??;
             self.silences.store(0, Relaxed);
+            tracing::debug!(%method, route, status = %head.status, "GitHub");
             Ok(Reply {
                 status: head.status,
                 headers: head.headers,
@@ -255,13 +269,9 @@ async fn read_body(
 }
 
 /// How long GitHub asks to be left alone, when a refusal is a rate limit.
-fn rate_limit(
-    Reply {
-        status, headers, ..
-    }: &Reply,
-    message: &str,
-) -> Option<Duration> {
-    if *status != StatusCode::FORBIDDEN && *status != StatusCode::TOO_MANY_REQUESTS {
+fn rate_limit(reply: &Reply, message: &str) -> Option<Duration> {
+    let (status, headers) = (reply.status, &reply.headers);
+    if status != StatusCode::FORBIDDEN && status != StatusCode::TOO_MANY_REQUESTS {
         return None;
     }
     let number = |name| headers.get(name)?.to_str().ok()?.trim().parse::<u64>().ok();
@@ -270,7 +280,7 @@ fn rate_limit(
         .filter(|_| number("x-ratelimit-remaining") == Some(0))
         .map(|reset| reset.saturating_sub(now).saturating_add(1));
     let unspecified =
-        (*status == StatusCode::TOO_MANY_REQUESTS || message.contains("rate limit")).then_some(60);
+        (status == StatusCode::TOO_MANY_REQUESTS || message.contains("rate limit")).then_some(60);
     number("retry-after")
         .or(until_reset)
         .or(unspecified)

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::render::{
     escape::{clipped, code, code_block, markdown},
+    grouped,
     links::{RepositoryLinks, encoded},
     weakenings::{AmendmentProgress, ShownWeakening},
 };
@@ -96,31 +97,25 @@ fn blocks<'a>(all: &'a [ShownWeakening<'a>]) -> Vec<EditBlock<'a>> {
             touching.entry(edit).or_default().push(position);
         }
     }
-    let mut blocks = Vec::new();
-    let mut positions: HashMap<Vec<usize>, usize> = HashMap::default();
-    for shown in all {
+    // A weakening without edits is a block by itself.
+    let mut parts = Vec::new();
+    for (position, shown) in all.iter().enumerate() {
         if shown.weakening.edits.is_empty() {
-            blocks.push(EditBlock {
-                touched: vec![shown],
-                edits: Vec::new(),
-            });
+            parts.push((vec![position], None));
         }
         for edit in &shown.weakening.edits {
-            let Some(touched) = touching.remove(&**edit) else {
-                continue;
-            };
-            let position = *positions.entry(touched).or_insert_with_key(|touched| {
-                let touched = touched.iter().map(|&position| &all[position]).collect();
-                blocks.push(EditBlock {
-                    touched,
-                    edits: Vec::new(),
-                });
-                blocks.len() - 1
-            });
-            blocks[position].edits.push(edit);
+            parts.extend(
+                touching
+                    .remove(&**edit)
+                    .map(|touched| (touched, Some(&**edit))),
+            );
         }
     }
-    blocks
+    let block = |(touched, edits): (Vec<usize>, Vec<_>)| EditBlock {
+        touched: touched.into_iter().map(|position| &all[position]).collect(),
+        edits: edits.into_iter().flatten().collect(),
+    };
+    grouped(parts).into_iter().map(block).collect()
 }
 
 struct BlockWriter<'a> {
@@ -234,15 +229,11 @@ fn heading(shown: &ShownWeakening<'_>, links: &RepositoryLinks) -> String {
     }
     match shown.progress {
         AmendmentProgress::Missing { remedy } => heading += &format!("Fix: {}", advice(remedy)),
-        AmendmentProgress::Added {
-            reason,
-            file,
-            signed_by,
-            awaited,
-        } => {
-            let file = link("amendment", links.file(file.as_str(), None));
-            heading += &format!("**Reason given:** {} ({file})", markdown(reason));
-            heading.extend(signed_by.map(|login| format!("<br>Signed by {}", markdown(login))));
+        AmendmentProgress::Added { amended, awaited } => {
+            let file = link("amendment", links.file(amended.amendment.as_str(), None));
+            heading += &format!("**Reason given:** {} ({file})", markdown(&amended.reason));
+            let signer = amended.signed_by.as_deref().map(markdown);
+            heading.extend(signer.map(|login| format!("<br>Signed by {login}")));
             if let Some(awaited) = awaited.map(markdown) {
                 heading += &format!("<br>`unsigned`: {awaited}. Then re-run this job.");
             }

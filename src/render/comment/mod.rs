@@ -5,15 +5,17 @@ mod guard;
 mod items;
 mod layout;
 
+use std::hash::Hash;
+
 use claimgate_model::judge::{
     ClaimProof, Comparison, Concern, EvidenceReport, Finding, FindingKind, MovementKind, ProofState,
 };
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use self::{items::CommentItems, layout::CommentSection};
 use super::{
-    escape::markdown, linked::LinkedFinding, links::RepositoryLinks, weakenings::untold_movements,
-    words,
+    escape::markdown, grouped, linked::LinkedFinding, links::RepositoryLinks,
+    weakenings::untold_movements, words,
 };
 
 pub use self::items::break_result;
@@ -100,7 +102,10 @@ fn other_sections(report: &EvidenceReport, links: &RepositoryLinks) -> Vec<Comme
     let (mut findings, mut more_findings) = (Vec::new(), Vec::new());
     let mut news = LinkedFinding::of_states(report);
     news.retain(|linked| !linked.finding.waited_at_base);
-    for cause in by_cause(news) {
+    for (_, cause) in grouped(
+        news.into_iter()
+            .map(|linked| (what_it_says(linked), linked)),
+    ) {
         let alone = each(&cause, |linked| items.finding(*linked));
         match (findings.len() < OPEN_CAUSES, cause.len()) {
             (true, 1) => findings.extend(alone),
@@ -132,26 +137,16 @@ fn other_sections(report: &EvidenceReport, links: &RepositoryLinks) -> Vec<Comme
     ]
 }
 
-/// Findings that say the same but for their test's name, in the order of the first of each.
-fn by_cause(findings: Vec<LinkedFinding<'_>>) -> Vec<Vec<LinkedFinding<'_>>> {
-    let mut positions = HashMap::default();
-    let mut causes: Vec<Vec<_>> = Vec::new();
-    for linked in findings {
-        let finding = linked.finding;
-        let said = (
-            finding.cause.kind,
-            finding.blocks(),
-            items::shared_reason(linked),
-            finding.remedy.as_deref(),
-            finding.quote.as_ref().map(|it| it.as_str()),
-        );
-        let position = *positions.entry(said).or_insert(causes.len());
-        if position == causes.len() {
-            causes.push(Vec::new());
-        }
-        causes[position].push(linked);
-    }
-    causes
+/// Equal for findings that say the same but for their test's name.
+fn what_it_says(linked: LinkedFinding<'_>) -> impl Hash + Eq {
+    let finding = linked.finding;
+    (
+        finding.cause.kind,
+        finding.blocks(),
+        items::shared_reason(linked),
+        finding.remedy.as_deref(),
+        finding.quote.as_ref().map(|it| it.as_str()),
+    )
 }
 
 fn each<T>(things: impl IntoIterator<Item = T>, item: impl Fn(T) -> String) -> Vec<String> {

@@ -12,7 +12,7 @@ use claimgate_model::{
 
 use super::{PageContext, PageLink, claim_anchor, subject_anchor};
 use crate::render::{
-    escape,
+    escape, grouped,
     linked::{LinkedFinding, by_claim},
     links::{encoded, is_a_web_page, run_page},
     words,
@@ -190,17 +190,15 @@ impl<'a> ClaimArticle<'a> {
     /// environment goes unnamed where it is the only one.
     fn grouped_results(&self, test: &'a TestProof) -> Vec<(Vec<String>, String)> {
         let results = self.results(test);
-        let mut groups: Vec<(Vec<String>, String)> = Vec::new();
-        for result in &results {
+        let named = |result: &EnvironmentResult<'_>| {
             let is_named = results.len() > 1 || !result.environment.is_default();
             let name = is_named.then(|| result.environment.to_string());
-            let markup = result.to_string();
-            match groups.iter_mut().find(|(_, other)| *other == markup) {
-                Some((names, _)) => names.extend(name),
-                None => groups.push((Vec::from_iter(name), markup)),
-            }
-        }
-        groups
+            (result.to_string(), name)
+        };
+        let groups = grouped(results.iter().map(named)).into_iter();
+        Vec::from_iter(
+            groups.map(|(markup, names)| (names.into_iter().flatten().collect(), markup)),
+        )
     }
 
     /// The environment that decided comes first.

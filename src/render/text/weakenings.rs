@@ -40,13 +40,9 @@ fn weakening<'a>(shown: &ShownWeakening<'a>, seen: &mut HashSet<&'a CodeEdit>) -
         AmendmentProgress::Missing { remedy } => {
             (styled(RED, "✘ weakened"), labelled("fix", remedy))
         }
-        AmendmentProgress::Added {
-            reason,
-            file,
-            awaited,
-            ..
-        } => {
-            let reason = labelled("reason", &format!("{reason} ({file})"));
+        AmendmentProgress::Added { amended, awaited } => {
+            let reason = format!("{} ({})", amended.reason, amended.amendment);
+            let reason = labelled("reason", &reason);
             match awaited {
                 Some(awaited) => (
                     styled(RED, "✘ unsigned"),

@@ -5,42 +5,28 @@ use claimgate_model::{
     judge::Card,
 };
 
-pub struct CardLine {
-    pub label: &'static str,
-    pub text: String,
-}
-
-#[derive(Default)]
-struct CardLines(Vec<CardLine>);
-
-impl CardLines {
-    fn add(&mut self, label: &'static str, text: Option<impl Into<String>>) {
-        if let Some(text) = text {
-            let text = text.into();
-            self.0.push(CardLine { label, text });
-        }
-    }
-}
-
-pub fn card(card: &Card) -> Vec<CardLine> {
-    let mut lines = CardLines::default();
-    lines.add("Shows", Some(&card.statement));
-    lines.add("Digest", digest(card));
-    lines.add("Failure", failure(card));
-    lines.add("Replays", card.replays.map(replays));
+/// Each line's label and text.
+pub fn card(card: &Card) -> Vec<(&'static str, String)> {
     let control = card.post_fix_control.map(|control| control.describe());
-    lines.add("Control", control);
-    lines.add("Guard", card.guard.as_ref());
-    let limits = card.does_not_establish.join("; ");
-    lines.add("Does not establish", Some(limits));
-    for witness in &card.witnesses {
-        add_witness(&mut lines, witness);
-    }
-    lines.0
+    let own = [
+        ("Shows", Some(card.statement.clone())),
+        ("Digest", digest(card)),
+        ("Failure", failure(card)),
+        ("Replays", card.replays.map(replays)),
+        ("Control", control.map(String::from)),
+        ("Guard", card.guard.clone()),
+        (
+            "Does not establish",
+            Some(card.does_not_establish.join("; ")),
+        ),
+    ];
+    let witnessed = card.witnesses.iter().flat_map(witness);
+    let all = own.into_iter().chain(witnessed);
+    Vec::from_iter(all.filter_map(|(label, text)| Some((label, text?))))
 }
 
-fn digest(card: &Card) -> Option<&str> {
-    Some(card.subject.as_ref()?.digest.as_ref()?.as_str())
+fn digest(card: &Card) -> Option<String> {
+    Some(card.subject.as_ref()?.digest.as_ref()?.as_str().into())
 }
 
 fn failure(card: &Card) -> Option<String> {
@@ -59,21 +45,23 @@ fn replays(Replays { attempts, matched }: Replays) -> String {
     format!("{matched} of {attempts} attempts matched on type, message and location")
 }
 
-fn add_witness(lines: &mut CardLines, witness: &Witness) {
+fn witness(witness: &Witness) -> [(&'static str, Option<String>); 9] {
     let statement = joined([&witness.status, &witness.statement], ": ");
     let input = joined([&witness.input, &witness.input_sha256], ", sha256 ");
     let error = joined([&witness.error_type, &witness.message], ": ");
     let minimisation = joined([&witness.minimization, &witness.minimization_method], ", ");
     let limits = join_any(witness.not_established.iter(), "; ");
-    lines.add("Imported card", statement);
-    lines.add("Witness", input);
-    lines.add("Witness raises", error);
-    lines.add("Witness replays", witness_replays(witness));
-    lines.add("Minimisation", minimisation);
-    lines.add("Harness", harness(witness));
-    lines.add("Demoted", demotion(witness));
-    lines.add("Replay, as the card gives it", witness.replay.as_ref());
-    lines.add("Witness does not establish", limits);
+    [
+        ("Imported card", statement),
+        ("Witness", input),
+        ("Witness raises", error),
+        ("Witness replays", witness_replays(witness)),
+        ("Minimisation", minimisation),
+        ("Harness", harness(witness)),
+        ("Demoted", demotion(witness).map(String::from)),
+        ("Replay, as the card gives it", witness.replay.clone()),
+        ("Witness does not establish", limits),
+    ]
 }
 
 fn witness_replays(witness: &Witness) -> Option<String> {
