@@ -16,7 +16,7 @@ use super::{
     Base, Pipeline, Request, Revision,
     check::ensure_only_selects_something,
     first_line,
-    guard::{edited_sections, source_changes},
+    guard::{edited_sections, settlement, source_changes},
     revision::IndexedRevision,
 };
 
@@ -99,7 +99,9 @@ impl Pipeline<'_> {
             recording: evidence.recording,
             without_ledger_edits: unedited.as_ref().map(|it| proofs_by_id(&it.claims)),
         };
-        let mut guard = self.guard(request, head, &change)?;
+        let amendments = self.new_amendments(request, head, &old.tree.snapshot)?;
+        let mut guard = judge::guard(&change, settlement(request, &amendments), &request.policy);
+        tracing::debug!(guarantees = guarantees.len(), "guarded");
         if let Some(unedited) = &unedited {
             guard.revealed = judge::hidden_drops(&judgement.findings, &unedited.findings);
         }

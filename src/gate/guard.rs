@@ -8,9 +8,7 @@ use claimgate_git::files;
 use claimgate_model::{
     claims::{AMENDMENTS_FOLDER, Amendment, ClaimsError},
     evidence::{RepoPath, Snapshot},
-    judge::{
-        self, ClaimChange, EditedSection, GuardOutcome, GuardedChange, Settlement, SourceChanges,
-    },
+    judge::{self, ClaimChange, EditedSection, GuardOutcome, Settlement, SourceChanges},
 };
 use claimgate_project::{documents::Sections, guard::ChangedProject, tree::Unreadable};
 
@@ -87,7 +85,7 @@ pub fn source_changes(
     changes().context(BASE_IS_NEEDED)
 }
 
-fn settlement<'a>(request: &'a Request, amendments: &'a [Amendment]) -> Settlement<'a> {
+pub fn settlement<'a>(request: &'a Request, amendments: &'a [Amendment]) -> Settlement<'a> {
     Settlement {
         amendments,
         backers: request.backers.as_deref(),
@@ -95,18 +93,6 @@ fn settlement<'a>(request: &'a Request, amendments: &'a [Amendment]) -> Settleme
 }
 
 impl Pipeline<'_> {
-    pub(super) fn guard(
-        &self,
-        request: &Request,
-        head: &IndexedRevision<'_>,
-        change: &GuardedChange<'_>,
-    ) -> Result<GuardOutcome> {
-        let amendments = self.new_amendments(request, head, change.base.snapshot)?;
-        let outcome = judge::guard(change, settlement(request, &amendments), &request.policy);
-        tracing::debug!(guarantees = change.guarantees.len(), "guarded");
-        Ok(outcome)
-    }
-
     /// With the guard on at the head, only a base that has no claims file may go uncompared.
     pub(super) fn guard_without_baseline(
         &self,
@@ -138,7 +124,7 @@ impl Pipeline<'_> {
     }
 
     /// An amendment counts only in the change that adds it.
-    fn new_amendments(
+    pub(super) fn new_amendments(
         &self,
         request: &Request,
         head: &IndexedRevision<'_>,

@@ -1,7 +1,8 @@
 //! A finding, linked to the claim, test and run that it is about.
 
-use claimgate_model::judge::{
-    ClaimProof, EvidenceReport, Finding, FindingKind, RunProof, TestProof,
+use claimgate_model::{
+    evidence::Execution,
+    judge::{ClaimProof, EvidenceReport, Finding, FindingKind, RunProof, TestProof},
 };
 use foldhash::HashMap;
 
@@ -45,6 +46,10 @@ impl<'a> LinkedFinding<'a> {
         let environment = &self.finding.cause.environment;
         let runs = &self.test()?.runs;
         runs.iter().find(|run| run.environment == *environment)
+    }
+
+    pub fn row(&self) -> Option<&'a Execution> {
+        self.run()?.execution.as_deref()
     }
 }
 

@@ -3,7 +3,7 @@
 
 use claimgate_model::{
     evidence::{CommitId, RunRef},
-    judge::EvidenceReport,
+    judge::{Comparison, EvidenceReport},
 };
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -27,40 +27,45 @@ pub fn run_page(run: &RunRef) -> Option<&str> {
     run.url.as_deref().filter(|address| is_a_web_page(address))
 }
 
-pub struct RepositoryLinks {
+pub struct RepositoryLinks<'a> {
+    /// Files are shown at its commit.
+    report: &'a EvidenceReport,
     /// `SERVER/OWNER/NAME`. Without it, nothing has an address.
-    repository: Option<String>,
-    /// The commit at which files are shown.
-    commit: CommitId,
+    repository: Option<&'a str>,
 }
 
-impl RepositoryLinks {
-    /// To the judged commit.
-    pub fn to(report: &EvidenceReport, repository: Option<&str>) -> Self {
-        Self {
-            repository: repository.map(String::from),
-            commit: report.commit.clone(),
-        }
+impl<'a> RepositoryLinks<'a> {
+    pub fn to(report: &'a EvidenceReport, repository: Option<&'a str>) -> Self {
+        Self { report, repository }
     }
 
     /// The repository's address, unless a ledger or a report has given any text as the commit.
     fn holding(&self, commit: &CommitId) -> Option<&str> {
-        self.repository.as_deref().filter(|_| commit.is_hex())
+        self.repository.filter(|_| commit.is_hex())
     }
 
     pub fn commit(&self, commit: &CommitId) -> Option<String> {
         Some(format!("{}/commit/{commit}", self.holding(commit)?))
     }
 
-    pub fn change_since(&self, base: &CommitId) -> Option<String> {
-        let repository = self.holding(base).and(self.holding(&self.commit))?;
-        Some(format!("{repository}/compare/{base}...{}", self.commit))
+    pub fn whole_change(&self) -> Option<String> {
+        let Some(Comparison::Present { base, .. }) = &self.report.comparison else {
+            return None;
+        };
+        let head = &self.report.commit;
+        let repository = self.holding(base).and(self.holding(head))?;
+        Some(format!("{repository}/compare/{base}...{head}"))
+    }
+
+    pub fn claims_file(&self, line: Option<u64>) -> Option<String> {
+        self.file(&self.report.claims_file, line)
     }
 
     pub fn file(&self, path: &str, line: Option<u64>) -> Option<String> {
         let is_inside = !path.starts_with('/') && path.split('/').all(|segment| segment != "..");
-        let repository = self.holding(&self.commit).filter(|_| is_inside)?;
-        let address = format!("{repository}/blob/{}/{}", self.commit, encoded(path));
+        let commit = &self.report.commit;
+        let repository = self.holding(commit).filter(|_| is_inside)?;
+        let address = format!("{repository}/blob/{commit}/{}", encoded(path));
         Some(match line {
             Some(line) => format!("{address}#L{line}"),
             None => address,
@@ -68,7 +73,7 @@ impl RepositoryLinks {
     }
 
     pub fn run(&self, run: &RunRef) -> Option<String> {
-        let (repository, attempt) = (self.repository.as_ref()?, run.attempt);
+        let (repository, attempt) = (self.repository?, run.attempt);
         let id: u64 = run.id.parse().ok()?;
         Some(format!("{repository}/actions/runs/{id}/attempts/{attempt}"))
     }

@@ -87,7 +87,7 @@ pub fn of<'a>(attestation: &'a Attestation, background: &'a Background) -> InTot
         url: only_run.copied(),
         configuration: [ResourceDescriptor {
             name: &report.claims_file,
-            uri: links.file(&report.claims_file, None),
+            uri: links.claims_file(None),
             digest: [("sha256", digest.trim_start_matches("sha256:"))].into(),
             annotations: Some(annotations),
         }],

@@ -2,7 +2,7 @@
 
 use claimgate_model::{
     evidence::text::{counted, pattern},
-    judge::{CodeEdit, Comparison, EvidenceReport},
+    judge::{CodeEdit, EvidenceReport},
 };
 use foldhash::{HashMap, HashSet};
 
@@ -47,7 +47,7 @@ pub fn sections(
     let all = ShownWeakening::all(report);
     let mut writer = BlockWriter {
         links,
-        whole_change: link("see the whole change", whole_change(report, links)),
+        whole_change: link("see the whole change", links.whole_change()),
         introduced: HashSet::default(),
         room: limit / 4,
         blocks_left_out: 0,
@@ -82,13 +82,6 @@ pub fn sections(
     sections.map(CommentSection::of_blocks).into()
 }
 
-fn whole_change(report: &EvidenceReport, links: &RepositoryLinks) -> Option<String> {
-    let Some(Comparison::Present { base, .. }) = &report.comparison else {
-        return None;
-    };
-    links.change_since(base)
-}
-
 /// In the order of the weakenings.
 fn blocks<'a>(all: &'a [ShownWeakening<'a>]) -> Vec<EditBlock<'a>> {
     let mut touching: HashMap<&CodeEdit, Vec<usize>> = HashMap::default();
@@ -119,7 +112,7 @@ fn blocks<'a>(all: &'a [ShownWeakening<'a>]) -> Vec<EditBlock<'a>> {
 }
 
 struct BlockWriter<'a> {
-    links: &'a RepositoryLinks,
+    links: &'a RepositoryLinks<'a>,
     /// The words that lead to what has no room.
     whole_change: String,
     /// The weakenings that have had their line.

@@ -19,111 +19,88 @@ const LONGEST_COMMAND: usize = 600;
 const RUN_THEM_ALL: &str = "Run `claimgate run`";
 const LONGEST_ADVICE: usize = 1000;
 
-/// Writes the items that link to the repository.
-pub struct CommentItems<'a> {
-    pub claims_file: &'a str,
-    pub links: &'a RepositoryLinks,
+pub fn finding(linked: LinkedFinding<'_>, links: &RepositoryLinks) -> String {
+    let finding = linked.finding;
+    let mut heading = format!("`{}` {}", words::kind(linked), name(finding, links));
+    if let Some(claim) = linked.claim {
+        heading += &format!(" · {}", markdown(&claim.claim));
+    }
+    let mut lines = vec![heading + &warning(finding), finding_reason(linked, links)];
+    lines.extend(quote_and_remedy(finding));
+    lines.extend(finding.reproduce.as_deref().map(run_it));
+    lines.join("<br>")
 }
 
-impl CommentItems<'_> {
-    pub fn finding(&self, linked: LinkedFinding<'_>) -> String {
-        let finding = linked.finding;
-        let mut lines = vec![self.finding_heading(linked), self.finding_reason(linked)];
-        lines.extend(quote_and_remedy(finding));
-        lines.extend(finding.reproduce.as_deref().map(run_it));
-        lines.join("<br>")
+/// One entry for several findings that differ only in their claims and tests.
+pub fn common_cause(all: &[LinkedFinding<'_>], links: &RepositoryLinks) -> String {
+    let Some(&first) = all.first() else {
+        return String::new();
+    };
+    let names = all
+        .iter()
+        .take(LISTED)
+        .map(|linked| name(linked.finding, links));
+    let names = some_of(&Vec::from_iter(names), all.len());
+    let mut lines = vec![
+        format!("`{}` {names}{}", words::kind(first), warning(first.finding)),
+        format!("For each, {}", markdown(&shared_reason(first))),
+    ];
+    lines.extend(quote_and_remedy(first.finding));
+    let commands = all
+        .iter()
+        .filter_map(|linked| linked.finding.reproduce.as_deref());
+    match Vec::from_iter(BTreeSet::from_iter(commands))[..] {
+        [] => {}
+        [only] => lines.push(run_it(only)),
+        _ => lines.push(RUN_THEM_ALL.into()),
     }
+    lines.join("<br>")
+}
 
-    /// One entry for several findings that differ only in their claims and tests.
-    pub fn common_cause(&self, all: &[LinkedFinding<'_>]) -> String {
-        let Some(&first) = all.first() else {
-            return String::new();
-        };
-        let names = all
-            .iter()
-            .take(LISTED)
-            .map(|linked| self.name(linked.finding));
-        let names = some_of(&Vec::from_iter(names), all.len());
-        let mut lines = vec![
-            format!("`{}` {names}{}", words::kind(first), warning(first.finding)),
-            format!("For each, {}", markdown(&shared_reason(first))),
-        ];
-        lines.extend(quote_and_remedy(first.finding));
-        let commands = all
-            .iter()
-            .filter_map(|linked| linked.finding.reproduce.as_deref());
-        match Vec::from_iter(BTreeSet::from_iter(commands))[..] {
-            [] => {}
-            [only] => lines.push(run_it(only)),
-            _ => lines.push(RUN_THEM_ALL.into()),
+/// A claim that lacks support and is no finding.
+pub fn unsupported(claim: &ClaimProof, links: &RepositoryLinks) -> String {
+    let (state, name) = (
+        claim.state().as_str(),
+        linked_name(&claim.id, claim.line, links),
+    );
+    let [status, why] = [words::status(claim), words::why(claim)].map(|text| markdown(&text));
+    let mut item = format!("`{state}` {name} ({status}): {why}");
+    if let Some(test) = claim.tests.first()
+        && let Some(command) = &test.reproduce
+    {
+        item += &format!("<br>{}", run_it(command));
+    }
+    item
+}
+
+/// A name that links to its line in the claims file.
+fn linked_name(name: &str, line: u64, links: &RepositoryLinks) -> String {
+    let address = links.claims_file(Some(line));
+    format!("**{}**", link(&markdown(name), address))
+}
+
+fn name(finding: &Finding, links: &RepositoryLinks) -> String {
+    let name = finding.claim.as_deref().unwrap_or("floor");
+    linked_name(name, finding.line, links)
+}
+
+fn finding_reason(linked: LinkedFinding<'_>, links: &RepositoryLinks) -> String {
+    let reason = words::reason(linked);
+    let mut reason = match linked.finding.cause.kind {
+        FindingKind::BreakMissed | FindingKind::BreakInvalid | FindingKind::BreakUntried => {
+            advice(&reason)
         }
-        lines.join("<br>")
+        _ => markdown(&reason),
+    };
+    // Only a test whose file is missing has no runs at all.
+    let test = linked.test().filter(|test| !test.runs.is_empty());
+    if let Some(address) = test.and_then(|test| links.file(test.test.source.as_str(), None)) {
+        reason += &format!(" · [test]({address})");
     }
-
-    /// A claim that lacks support and is no finding.
-    pub fn unsupported(&self, claim: &ClaimProof) -> String {
-        let (state, name) = (
-            claim.state().as_str(),
-            self.linked_name(&claim.id, claim.line),
-        );
-        let (status, why) = (
-            markdown(&words::status(claim)),
-            markdown(&words::why(claim)),
-        );
-        let mut item = format!("`{state}` {name} ({status}): {why}");
-        if let Some(test) = claim.tests.first()
-            && let Some(command) = &test.reproduce
-        {
-            item += &format!("<br>{}", run_it(command));
-        }
-        item
+    if let Some(address) = linked.row().and_then(|row| links.run(row.run.as_ref()?)) {
+        reason += &format!(" · [run]({address})");
     }
-
-    /// A name that links to its line in the claims file.
-    fn linked_name(&self, name: &str, line: u64) -> String {
-        let address = self.links.file(self.claims_file, Some(line));
-        format!("**{}**", link(&markdown(name), address))
-    }
-
-    fn name(&self, finding: &Finding) -> String {
-        self.linked_name(finding.claim.as_deref().unwrap_or("floor"), finding.line)
-    }
-
-    fn finding_heading(&self, linked: LinkedFinding<'_>) -> String {
-        let mut heading = format!("`{}` {}", words::kind(linked), self.name(linked.finding));
-        if let Some(claim) = linked.claim {
-            heading += &format!(" · {}", markdown(&claim.claim));
-        }
-        heading + &warning(linked.finding)
-    }
-
-    fn finding_reason(&self, linked: LinkedFinding<'_>) -> String {
-        let reason = words::reason(linked);
-        let mut reason = match linked.finding.cause.kind {
-            FindingKind::BreakMissed | FindingKind::BreakInvalid | FindingKind::BreakUntried => {
-                advice(&reason)
-            }
-            _ => markdown(&reason),
-        };
-        if let Some(address) = self.test_address(linked) {
-            reason += &format!(" · [test]({address})");
-        }
-        if let Some(address) = self.run_address(linked) {
-            reason += &format!(" · [run]({address})");
-        }
-        reason
-    }
-
-    fn test_address(&self, linked: LinkedFinding<'_>) -> Option<String> {
-        // Only a test whose file is missing has no runs at all.
-        let test = linked.test().filter(|test| !test.runs.is_empty())?;
-        self.links.file(test.test.source.as_str(), None)
-    }
-
-    fn run_address(&self, linked: LinkedFinding<'_>) -> Option<String> {
-        let row = linked.run()?.execution.as_ref()?;
-        self.links.run(row.run.as_ref()?)
-    }
+    reason
 }
 
 /// A finding's reason, without the name of its test.

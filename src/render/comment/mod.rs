@@ -12,7 +12,7 @@ use claimgate_model::judge::{
 };
 use foldhash::HashSet;
 
-use self::{items::CommentItems, layout::CommentSection};
+use self::layout::CommentSection;
 use super::{
     escape::markdown, grouped, linked::LinkedFinding, links::RepositoryLinks,
     weakenings::untold_movements, words,
@@ -95,10 +95,6 @@ fn waits_for_a_run(finding: &Finding) -> bool {
 
 /// Those below the guard's, in the order of the page. A section without items is not shown.
 fn other_sections(report: &EvidenceReport, links: &RepositoryLinks) -> Vec<CommentSection> {
-    let items = CommentItems {
-        claims_file: &report.claims_file,
-        links,
-    };
     let (mut findings, mut more_findings) = (Vec::new(), Vec::new());
     let mut news = LinkedFinding::of_states(report);
     news.retain(|linked| !linked.finding.waited_at_base);
@@ -106,18 +102,20 @@ fn other_sections(report: &EvidenceReport, links: &RepositoryLinks) -> Vec<Comme
         news.into_iter()
             .map(|linked| (what_it_says(linked), linked)),
     ) {
-        let alone = each(&cause, |linked| items.finding(*linked));
+        let alone = each(&cause, |linked| items::finding(*linked, links));
         match (findings.len() < OPEN_CAUSES, cause.len()) {
             (true, 1) => findings.extend(alone),
             (true, _) => {
-                findings.push(items.common_cause(&cause));
+                findings.push(items::common_cause(&cause, links));
                 more_findings.extend(alone);
             }
             (false, _) => more_findings.extend(alone),
         }
     }
     let unsupported_subjects = report.subjects.iter().filter(|it| !it.state.supports());
-    let unsupported = each(unsupported(report), |claim| items.unsupported(claim));
+    let unsupported = each(unsupported(report), |claim| {
+        items::unsupported(claim, links)
+    });
     let coverage = each(words::coverage(report), |figure| markdown(&figure));
     vec![
         CommentSection::open("", findings).of_findings(),

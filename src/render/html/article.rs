@@ -231,9 +231,8 @@ impl<'a> ClaimArticle<'a> {
 
     /// A finding's quote, unless it stands beside a result already.
     fn quote(&self, linked: &LinkedFinding<'a>) -> Option<&'a ForeignText> {
-        let shown = linked.run().and_then(|run| run.execution.as_deref());
         let quote = linked.finding.quote.as_ref();
-        quote.filter(|_| quote != shown.and_then(words::own_words))
+        quote.filter(|_| quote != linked.row().and_then(words::own_words))
     }
 }
 

@@ -26,7 +26,7 @@ use super::{
 struct PageContext<'a> {
     report: &'a EvidenceReport,
     background: &'a Background,
-    links: RepositoryLinks,
+    links: RepositoryLinks<'a>,
 }
 
 /// Text, with the address that it leads to when there is one.

@@ -84,9 +84,8 @@ pub fn own_value(value: &serde_json::Value) -> String {
 
 /// A finding's kind for people. JSON keeps the kind's name.
 pub fn kind(linked: LinkedFinding<'_>) -> String {
-    let row = linked.run().and_then(|run| run.execution.as_deref());
     match linked.finding.cause.kind {
-        FindingKind::Declined if row.is_some_and(Execution::is_expected_to_fail) => {
+        FindingKind::Declined if linked.row().is_some_and(Execution::is_expected_to_fail) => {
             "expected to fail".into()
         }
         kind => phrase(kind),
@@ -119,7 +118,7 @@ pub fn reason(linked: LinkedFinding<'_>) -> String {
             reason += &format!(" ({cases})");
         }
     }
-    if let Some(name) = checked_by(linked) {
+    if let Some(name) = linked.row().and_then(|row| row.details.by.as_ref()) {
         reason += &format!(" (manual check by {name})");
     }
     let others = other_causes(finding);
@@ -127,10 +126,6 @@ pub fn reason(linked: LinkedFinding<'_>) -> String {
         reason += &format!("; also {}", listed(&others));
     }
     reason
-}
-
-fn checked_by(linked: LinkedFinding<'_>) -> Option<&ForeignText> {
-    linked.run()?.execution.as_ref()?.details.by.as_ref()
 }
 
 pub(super) fn in_environment(environment: &Environment) -> String {
