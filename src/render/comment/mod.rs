@@ -98,10 +98,8 @@ fn other_sections(report: &EvidenceReport, links: &RepositoryLinks) -> Vec<Comme
     let (mut findings, mut more_findings) = (Vec::new(), Vec::new());
     let mut news = LinkedFinding::of_states(report);
     news.retain(|linked| !linked.finding.waited_at_base);
-    for (_, cause) in grouped(
-        news.into_iter()
-            .map(|linked| (what_it_says(linked), linked)),
-    ) {
+    let keyed = news.into_iter().map(|it| (what_it_says(it), it));
+    for (_, cause) in grouped(keyed) {
         let alone = each(&cause, |linked| items::finding(*linked, links));
         match (findings.len() < OPEN_CAUSES, cause.len()) {
             (true, 1) => findings.extend(alone),
