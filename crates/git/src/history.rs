@@ -1,7 +1,7 @@
 //! A repository's past: its commits, and what has changed since one of them.
 
 use std::{
-    collections::{BTreeMap, BinaryHeap},
+    collections::BTreeMap,
     sync::{Arc, Mutex},
 };
 
@@ -17,9 +17,8 @@ use super::checkout::{Checkout, Commit};
 /// The commits that some tips reach, the newest first. Nothing is read before it is needed.
 pub struct Log<'a> {
     checkout: &'a Checkout,
-    /// The date of each commit that waits for its turn, and its position in `found`.
-    waiting: BinaryHeap<(Option<Timestamp>, usize)>,
-    found: Vec<Option<Commit>>,
+    /// The commits that wait for their turn, by their date and the order in which they were seen.
+    waiting: BTreeMap<(Option<Timestamp>, usize), Commit>,
     seen: HashSet<CommitId>,
     /// The commits so far whose parents the clone lacks, as a shallow one does.
     pub cut_at: Vec<Commit>,
@@ -30,8 +29,7 @@ impl<'a> Log<'a> {
     pub fn new(checkout: &'a Checkout, tips: &[Commit]) -> Self {
         let mut log = Self {
             checkout,
-            waiting: BinaryHeap::new(),
-            found: Vec::new(),
+            waiting: BTreeMap::new(),
             seen: HashSet::default(),
             cut_at: Vec::new(),
         };
@@ -43,8 +41,8 @@ impl<'a> Log<'a> {
 
     fn add(&mut self, commit: Commit) {
         if self.seen.insert(commit.id.clone()) {
-            self.waiting.push((commit.committed_at, self.found.len()));
-            self.found.push(Some(commit));
+            let turn = (commit.committed_at, self.seen.len());
+            self.waiting.insert(turn, commit);
         }
     }
 }
@@ -53,8 +51,7 @@ impl Iterator for Log<'_> {
     type Item = Commit;
 
     fn next(&mut self) -> Option<Commit> {
-        let (_, position) = self.waiting.pop()?;
-        let commit = self.found[position].take()?;
+        let (_, commit) = self.waiting.pop_last()?;
         match self.checkout.parents(&commit) {
             Some(parents) => parents.into_iter().for_each(|parent| self.add(parent)),
             None => self.cut_at.push(commit.clone()),

@@ -8,6 +8,9 @@ use crate::{
     plumbing::symptom,
 };
 
+/// Admitted for a failed run that has no failing case of its own. A file may hold several runs.
+pub const FAILED_RUN: &str = "the report admits that the run failed, and no case shows a failure";
+
 /// What a result word means, if it is one that runners use. Letter case, spaces and punctuation
 /// do not matter, so `NotRun`, `not run` and `not_run` are one word.
 pub fn known(word: &str) -> Option<Outcome> {

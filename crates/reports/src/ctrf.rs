@@ -8,11 +8,7 @@ use crate::{
     error::ReadError,
     format::{Opening, ReportFormat},
     model::{CaseGatherer, Dialect, Report, ReportCase},
-    plumbing::{
-        InputWindow,
-        json::{self, JsonFields, JsonText, UnreadValue},
-        numbers::whole_millis,
-    },
+    plumbing::{JsonField, JsonReader, JsonText, json, numbers::whole_millis},
 };
 
 impl Dialect {
@@ -25,7 +21,7 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::Ctrf,
     recognises,
-    read,
+    read: json::read_object::<CtrfReader>,
 };
 
 fn recognises(opening: &Opening<'_>) -> bool {
@@ -33,30 +29,6 @@ fn recognises(opening: &Opening<'_>) -> bool {
     opening.has_key("reportFormat")
         || opening.has_key("results.tool")
         || (opening.has_key("results.tests") && !opening.has_key("stats"))
-}
-
-fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
-    let reader: CtrfReader = json::read_object(input)?;
-    if !reader.has_tests {
-        let cause = "it is CTRF without `results.tests`";
-        return Err(ReadError::Refused(cause.into()));
-    }
-    let mut report = reader.cases.finish();
-    let shown = report.failures() + reader.expected_failures;
-    report.check_totals(reader.summary.failed, shown);
-    Ok(report)
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct CtrfTool {
-    name: JsonText,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct CtrfSummary {
-    failed: usize,
 }
 
 #[derive(Default, Deserialize)]
@@ -87,68 +59,68 @@ struct CtrfExtra {
 
 #[derive(Default)]
 struct CtrfReader {
-    cases: CaseGatherer,
-    tool: CtrfTool,
-    summary: CtrfSummary,
+    tool: JsonText,
+    failures_admitted: usize,
     has_tests: bool,
     /// Playwright's totals count these as failures.
     expected_failures: usize,
 }
 
-impl JsonFields for CtrfReader {
-    fn field<'de, A: MapAccess<'de>>(
-        &mut self,
-        key: &str,
-        value: UnreadValue<'_, A>,
-    ) -> Result<(), A::Error> {
-        match key {
-            "results" => value.fields(self)?,
-            "tool" => self.tool = value.read()?,
-            "summary" => self.summary = value.read()?,
+impl JsonReader for CtrfReader {
+    fn field<'de, A: MapAccess<'de>>(&mut self, field: JsonField<'_, A>) -> Result<(), A::Error> {
+        match field.key.trim_start_matches("results.") {
+            "results" | "tool" | "summary" => field.enter(self)?,
+            "tool.name" => self.tool = field.read()?,
+            "summary.failed" => self.failures_admitted = field.read()?,
             "tests" => {
                 self.has_tests = true;
-                value.each(|test| self.test(&test))?;
+                field.each(|test, cases| self.store(test, cases))?;
             }
-            _ => value.skip()?,
+            _ => field.skip()?,
         }
+        Ok(())
+    }
+
+    fn finish(self, report: &mut Report) -> Result<(), ReadError> {
+        if !self.has_tests {
+            let cause = "it is CTRF without `results.tests`";
+            return Err(ReadError::Refused(cause.into()));
+        }
+        let shown = report.failures() + self.expected_failures;
+        report.check_totals(self.failures_admitted, shown);
         Ok(())
     }
 }
 
 impl CtrfReader {
-    fn test(&mut self, test: &CtrfTest) -> Result<(), ReadError> {
+    fn store(&mut self, test: &CtrfTest, cases: &mut CaseGatherer) {
         let node = pytest_node(&test.name);
         let parts = test.suite.lines().flat_map(|part| part.split(" > "));
         let parts: Vec<&str> = parts.map(str::trim).collect();
         let (project, titles) = match parts[..] {
-            [file, ..] if test.is_in(file) => ("", &parts[1..]),
-            [project, file, ..] if test.is_in(file) => (project, &parts[2..]),
-            _ => ("", &parts[..]),
+            [file, ..] if test.is_in(file) => (None, &parts[1..]),
+            [project, file, ..] if test.is_in(file) => (Some(project), &parts[2..]),
+            _ => (None, &parts[..]),
         };
-        // jest's reporter gives the full title as the name.
-        let title = match &*self.tool.name {
-            "jest" => test.name.strip_prefix(&format!("{} ", titles.join(" "))),
-            _ => None,
+        let (class, name) = match &node {
+            Some((class, name)) => (class.as_str(), *name),
+            // jest's reporter gives the full title as the name.
+            None if &*self.tool == "jest" => {
+                let title = test.name.strip_prefix(&(titles.join(" ") + " "));
+                ("", title.unwrap_or(&test.name))
+            }
+            None => ("", &*test.name),
         };
         self.expected_failures += usize::from(test.failed_as_expected());
-        let suite = self.cases.suite(&test.file_path, titles.iter().copied());
-        let (class, title) = match &node {
-            Some((class, name)) => (class.as_str(), Some(*name)),
-            None => ("", title),
-        };
-        self.cases.push(ReportCase {
+        let suite = cases.suite(&test.file_path, titles.iter().copied());
+        cases.push(ReportCase {
             class,
             file: &test.file_path,
-            variant: if project.is_empty() {
-                &test.browser
-            } else {
-                project
-            },
+            variant: project.filter(|it| !it.is_empty()).unwrap_or(&test.browser),
             flaky: test.flaky == Some(true) || test.retries > Some(0.0),
             millis: test.duration.and_then(whole_millis),
-            ..test.verdict().case(suite, title.unwrap_or(&test.name))
+            ..test.verdict().case(suite, name)
         });
-        self.cases.report.within_limits()
     }
 }
 

@@ -6,14 +6,9 @@ use serde::Deserialize;
 
 use crate::{
     case_result::{CaseResult, FailureText},
-    error::ReadError,
     format::{Opening, ReportFormat},
-    model::{Dialect, Report, ReportCase},
-    plumbing::{
-        InputWindow,
-        json::{self, JsonText},
-        numbers::whole_millis,
-    },
+    model::{CaseGatherer, Dialect, ReportCase},
+    plumbing::{JsonText, json, numbers::whole_millis},
 };
 
 impl Dialect {
@@ -25,20 +20,11 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::CucumberJson,
     recognises,
-    read,
+    read: |input| json::read_list(input, CucumberFeature::store),
 };
 
 fn recognises(opening: &Opening<'_>) -> bool {
     opening.has_key("[].elements") || (opening.has_key("[].keyword") && opening.has_key("[].uri"))
-}
-
-fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
-    let mut report = Report::default();
-    json::read_list(input, |feature: CucumberFeature| {
-        feature.store(&mut report);
-        report.within_limits()
-    })?;
-    Ok(report)
 }
 
 #[derive(Default, Deserialize)]
@@ -83,14 +69,8 @@ struct StepResult {
     error_message: JsonText,
 }
 
-/// What the steps of a scenario add up to.
-struct StepTotals {
-    verdict: CaseResult,
-    duration: f64,
-}
-
 impl CucumberFeature {
-    fn store(&self, report: &mut Report) {
+    fn store(&self, cases: &mut CaseGatherer) {
         let of_behave = self.location.rsplit_once(':');
         let (file, millis_per_unit) = match of_behave {
             Some((file, _)) if self.uri.is_empty() => (file, 1e3),
@@ -102,12 +82,13 @@ impl CucumberFeature {
                 background = Some(scenario);
                 continue;
             }
-            let tally = scenario.tally(background.take());
-            report.push(ReportCase {
+            let results = scenario.results(background.take());
+            let durations = results.iter().flatten().filter_map(|it| it.duration);
+            cases.push(ReportCase {
                 class: &self.name,
                 file,
-                millis: whole_millis(tally.duration * millis_per_unit),
-                ..tally.verdict.case(0, &scenario.name)
+                millis: whole_millis(durations.sum::<f64>() * millis_per_unit),
+                ..scenario.verdict(&results).case(0, &scenario.name)
             });
         }
     }
@@ -124,40 +105,40 @@ impl CucumberScenario {
         self.before.iter().chain(&self.steps).chain(&self.after)
     }
 
-    fn tally(&self, background: Option<&Self>) -> StepTotals {
-        let mut tally = StepTotals {
-            verdict: CaseResult::PASS,
-            duration: 0.0,
-        };
+    /// Of every step and hook, in order. One that did not run has none.
+    fn results<'a>(&'a self, background: Option<&'a Self>) -> Vec<Option<&'a StepResult>> {
         // behave lists a background without results, and repeats its steps in each scenario.
         let of_background = background.into_iter().flat_map(Self::all_steps);
         let of_background = of_background.filter(|step| step.result.is_some());
-        for step in of_background.chain(self.all_steps()) {
-            tally.add(step);
+        let steps = of_background.chain(self.all_steps());
+        steps.flat_map(CucumberStep::results).collect()
+    }
+
+    fn verdict(&self, results: &[Option<&StepResult>]) -> CaseResult {
+        let mut verdict = CaseResult::PASS;
+        for result in results {
+            verdict.add(match result {
+                Some(it) => CaseResult::of_word(&it.status, FailureText::trace(&it.error_message)),
+                None => CaseResult::because(Outcome::Skip, "a step did not run"),
+            });
         }
-        let verdict = &mut tally.verdict;
         if self.steps.iter().all(|step| step.hidden) {
             verdict.add(CaseResult::because(Outcome::Skip, "it has no steps"));
         }
         if !self.status.is_empty() {
             verdict.add(CaseResult::of_word(&self.status, FailureText::default()));
         }
-        tally
+        verdict
     }
 }
 
-impl StepTotals {
-    fn add(&mut self, step: &CucumberStep) {
-        self.verdict.add(match &step.result {
-            Some(result) => {
-                self.duration += result.duration.unwrap_or(0.0);
-                CaseResult::of_word(&result.status, FailureText::trace(&result.error_message))
-            }
-            None => CaseResult::because(Outcome::Skip, "a step did not run"),
-        });
-        for hook in step.before.iter().chain(&step.after) {
-            self.add(hook);
-        }
+impl CucumberStep {
+    /// Its own result, and those of its hooks.
+    fn results(&self) -> Vec<Option<&StepResult>> {
+        let mut results = vec![self.result.as_ref()];
+        let hooks = self.before.iter().chain(&self.after);
+        results.extend(hooks.flat_map(Self::results));
+        results
     }
 }
 

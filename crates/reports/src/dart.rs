@@ -1,20 +1,17 @@
 //! The events of `dart test --reporter json` and `flutter test --machine`.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem};
 
 use claimgate_model::evidence::Outcome;
 use foldhash::HashMap;
 use serde::Deserialize;
 
 use crate::{
-    case_result::{CaseResult, FailureText},
+    case_result::{CaseResult, FAILED_RUN, FailureText},
     error::ReadError,
     format::ReportFormat,
     model::{CaseGatherer, Dialect, RecordKind, Report, ReportCase},
-    plumbing::{
-        InputWindow, LogLines,
-        json::{self, JsonText},
-    },
+    plumbing::{InputWindow, JsonText, LogLines, json},
 };
 
 impl Dialect {
@@ -41,7 +38,7 @@ fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
             reader.cases.report.within_limits()?;
         }
     }
-    if reader.run.is_some() {
+    if reader.in_run {
         return Err(ReadError::Truncated(NO_END.into()));
     }
     Ok(reader.cases.finish())
@@ -104,7 +101,11 @@ struct DartTest {
 }
 
 #[derive(Default)]
-struct DartRun {
+struct DartReader {
+    cases: CaseGatherer,
+    /// The fields below hold only within one run.
+    in_run: bool,
+    failures_before: usize,
     files: HashMap<DartId, DartFile>,
     group_names: HashMap<DartId, JsonText>,
     running: BTreeMap<DartId, DartTest>,
@@ -113,32 +114,16 @@ struct DartRun {
     passed_hooks: HashMap<DartId, DartTest>,
 }
 
-#[derive(Default)]
-struct DartReader {
-    cases: CaseGatherer,
-    run: Option<DartRun>,
-}
-
 impl DartReader {
     fn event(&mut self, event: DartEvent) -> Result<(), String> {
-        match (&*event.r#type, &mut self.run) {
-            ("start", Some(_)) => return Err(NO_END.into()),
-            ("start", None) => self.run = Some(DartRun::default()),
-            ("done", Some(run)) => {
-                run.end(&mut self.cases, event.success);
-                self.run = None;
-            }
-            (_, Some(run)) => run.event(&mut self.cases, event)?,
-            ("testDone" | "error", None) => return Err("a result is outside any run".into()),
-            (_, None) => {}
-        }
-        Ok(())
-    }
-}
-
-impl DartRun {
-    fn event(&mut self, cases: &mut CaseGatherer, event: DartEvent) -> Result<(), String> {
         match &*event.r#type {
+            "start" if self.in_run => return Err(NO_END.into()),
+            "start" => (self.in_run, self.failures_before) = (true, self.cases.report.failures()),
+            "testDone" | "error" if !self.in_run => {
+                return Err("a result is outside any run".into());
+            }
+            _ if !self.in_run => {}
+            "done" => self.end_run(event.success),
             "suite" => drop(self.files.insert(event.suite.id, event.suite)),
             "group" => drop(self.group_names.insert(event.group.id, event.group.name)),
             "testStart" => {
@@ -155,29 +140,29 @@ impl DartRun {
                     test.skip_reason = event.message.trim_start_matches("Skip: ").into();
                 }
             }
-            "error" => self.error(cases, &event),
+            "error" => self.error(&event),
             "testDone" => {
                 let test = self.running.remove(&event.test_id);
-                self.end_test(cases, test.ok_or("a test ends that never started")?, &event);
+                self.end_test(test.ok_or("a test ends that never started")?, &event);
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn error(&mut self, cases: &mut CaseGatherer, event: &DartEvent) {
+    fn error(&mut self, event: &DartEvent) {
         let told = FailureText::new(&event.error, &event.stack_trace);
         let error = CaseResult::new(Outcome::Error, told);
         if let Some(test) = self.running.get_mut(&event.test_id) {
             test.error.get_or_insert(error);
         } else if let Some(&position) = self.passed.get(&event.test_id) {
-            cases.report.withdraw_passes([position], &error);
+            self.cases.report.withdraw_passes([position], &error);
         } else if let Some(hook) = self.passed_hooks.remove(&event.test_id) {
-            self.store(cases, &hook, &error, None);
+            self.store(&hook, &error, None);
         }
     }
 
-    fn end_test(&mut self, cases: &mut CaseGatherer, test: DartTest, event: &DartEvent) {
+    fn end_test(&mut self, test: DartTest, event: &DartEvent) {
         let mut verdict = CaseResult::of_word(&event.result, FailureText::default());
         if let Some(error) = test.error.as_ref().filter(|_| verdict.outcome.is_failure()) {
             verdict.note.clone_from(&error.note);
@@ -193,19 +178,13 @@ impl DartRun {
             return;
         }
         let millis = event.time.checked_sub(test.started);
-        let position = self.store(cases, &test, &verdict, millis);
+        let position = self.store(&test, &verdict, millis);
         if verdict.outcome.proves() {
             self.passed.insert(event.test_id, position);
         }
     }
 
-    fn store(
-        &self,
-        cases: &mut CaseGatherer,
-        test: &DartTest,
-        verdict: &CaseResult,
-        millis: Option<u32>,
-    ) -> usize {
+    fn store(&mut self, test: &DartTest, verdict: &CaseResult, millis: Option<u32>) -> usize {
         let unknown = DartFile::default();
         let file = self.files.get(&test.named.file).unwrap_or(&unknown);
         let mut titles = Vec::new();
@@ -215,12 +194,12 @@ impl DartRun {
             titles.push(own_name(group, outer));
             outer = group;
         }
-        let suite = cases.suite(&file.path, titles);
+        let suite = self.cases.suite(&file.path, titles);
         let (role, name) = match test.is_a_hook() {
             true => (RecordKind::Whole, ""),
             false => (RecordKind::Test, own_name(&test.named.name, outer)),
         };
-        cases.push(ReportCase {
+        self.cases.push(ReportCase {
             file: &file.path,
             variant: &file.platform,
             role,
@@ -230,17 +209,17 @@ impl DartRun {
         })
     }
 
-    fn end(&self, cases: &mut CaseGatherer, success: Option<bool>) {
-        for test in self.running.values() {
-            self.store(cases, test, &CaseResult::unfinished(), None);
+    fn end_run(&mut self, success: Option<bool>) {
+        for test in mem::take(&mut self.running).values() {
+            self.store(test, &CaseResult::unfinished(), None);
         }
+        let report = &mut self.cases.report;
         match success {
-            Some(true) => {}
-            Some(false) => cases.report.check_failed_run(),
-            None => cases
-                .report
-                .stop_early("the report admits that the run was stopped"),
+            Some(false) if report.failures() == self.failures_before => report.admit(FAILED_RUN),
+            Some(_) => {}
+            None => report.stop_early("the report admits that the run was stopped"),
         }
+        self.cases = mem::take(self).cases;
     }
 }
 

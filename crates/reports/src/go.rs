@@ -70,6 +70,16 @@ struct GoRun {
     packages: BTreeMap<String, GoPackageRun>,
 }
 
+#[derive(Default)]
+struct GoPackageRun {
+    suite: usize,
+    /// The output of each test that has started and not ended.
+    running: BTreeMap<String, Excerpt>,
+    output: Excerpt,
+    has_failure: bool,
+    panicked: bool,
+}
+
 impl GoRun {
     fn line(&mut self, line: &str) -> Result<(), String> {
         if line.starts_with('{') {
@@ -88,79 +98,54 @@ impl GoRun {
     }
 
     fn event(&mut self, event: &GoEvent<'_>) {
-        let outcome = match &*event.action {
-            "pass" => Some(Outcome::Pass),
-            "fail" => Some(Outcome::Fail),
-            "skip" => Some(Outcome::Skip),
-            _ => None,
-        };
-        let report = &mut self.report;
-        let entry = self.packages.entry(event.package.to_string());
+        let (class, test, text) = (&*event.package, &*event.test, &*event.output);
+        let entry = self.packages.entry(class.into());
         let package = entry.or_insert_with(|| GoPackageRun {
-            name: event.package.to_string(),
-            suite: report.open_suite(0, &event.package, ""),
+            suite: self.report.open_suite(0, class, ""),
             ..GoPackageRun::default()
         });
-        match outcome {
-            None => package.progress(event),
-            Some(outcome) if !event.test.is_empty() => package.end_test(report, event, outcome),
-            Some(outcome) => {
-                package.end(report, outcome);
-                self.packages.remove(&*event.package);
+        match &*event.action {
+            "run" => drop(package.running.insert(test.into(), Excerpt::default())),
+            "output" => {
+                package.panicked |=
+                    text.starts_with("panic: ") || text.starts_with("fatal error: ");
+                let of_test = package.running.get_mut(test);
+                of_test.unwrap_or(&mut package.output).push(text.as_bytes());
             }
+            word @ ("pass" | "fail" | "skip") if test.is_empty() => {
+                package.end(&mut self.report, class, word == "fail");
+                self.packages.remove(class);
+            }
+            word @ ("pass" | "fail" | "skip") => {
+                package.has_failure |= word == "fail";
+                let output = package.running.remove(test).unwrap_or_default().take();
+                let verdict = CaseResult::of_word(word, FailureText::trace(&output));
+                self.report.push(ReportCase {
+                    class,
+                    millis: event.elapsed.map(|seconds| (seconds * 1000.0) as u32),
+                    ..verdict.case(package.suite, test)
+                });
+            }
+            _ => {}
         }
     }
-}
-
-#[derive(Default)]
-struct GoPackageRun {
-    name: String,
-    suite: usize,
-    /// The output of each test that has started and not ended.
-    running: BTreeMap<String, Excerpt>,
-    output: Excerpt,
-    has_failure: bool,
-    panicked: bool,
 }
 
 impl GoPackageRun {
-    fn progress(&mut self, event: &GoEvent<'_>) {
-        if event.action == "run" {
-            self.running
-                .insert(event.test.to_string(), Excerpt::default());
-        } else if event.action == "output" {
-            let text = &event.output;
-            self.panicked |= text.starts_with("panic: ") || text.starts_with("fatal error: ");
-            let of_test = self.running.get_mut(&*event.test);
-            of_test.unwrap_or(&mut self.output).push(text.as_bytes());
-        }
-    }
-
-    fn end_test(&mut self, report: &mut Report, event: &GoEvent<'_>, outcome: Outcome) {
-        self.has_failure |= outcome.is_failure();
-        let output = self.running.remove(&*event.test).unwrap_or_default().take();
-        report.push(ReportCase {
-            class: &self.name,
-            millis: event.elapsed.map(|seconds| (seconds * 1000.0) as u32),
-            ..CaseResult::new(outcome, FailureText::trace(&output)).case(self.suite, &event.test)
-        });
-    }
-
-    fn end(&mut self, report: &mut Report, outcome: Outcome) {
-        let failed = outcome.is_failure();
+    fn end(&mut self, report: &mut Report, class: &str, failed: bool) {
         // A benchmark that passes has no final event.
         self.running
             .retain(|test, _| failed || !test.starts_with("Benchmark"));
         for (test, output) in &mut self.running {
             report.push(ReportCase {
-                class: &self.name,
+                class,
                 ..CaseResult::error(&output.take()).case(self.suite, test)
             });
         }
         let failed_by_itself = failed && (self.panicked || !self.has_failure);
         if failed_by_itself || !self.running.is_empty() {
             report.push(ReportCase {
-                class: &self.name,
+                class,
                 ..CaseResult::error(&self.output.take()).whole(self.suite)
             });
         }

@@ -7,11 +7,7 @@ use crate::{
     error::ReadError,
     format::{Opening, ReportFormat},
     model::{CaseGatherer, Dialect, Report, ReportCase},
-    plumbing::{
-        InputWindow,
-        json::{self, JsonFields, JsonText, UnreadValue},
-        numbers::whole_millis,
-    },
+    plumbing::{JsonField, JsonReader, JsonText, json, numbers::whole_millis},
 };
 
 impl Dialect {
@@ -23,24 +19,11 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::JestJson,
     recognises,
-    read,
+    read: json::read_object::<JestReader>,
 };
 
 fn recognises(opening: &Opening<'_>) -> bool {
     opening.has_key("numTotalTests") || opening.has_key("testResults.assertionResults")
-}
-
-fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
-    let reader: JestReader = json::read_object(input)?;
-    let mut report = reader.cases.finish();
-    if reader.was_interrupted {
-        report.stop_early("the report admits that the run was interrupted");
-    }
-    report.check_totals(reader.failures_admitted, report.failures());
-    if reader.run_failed {
-        report.check_failed_run();
-    }
-    Ok(report)
 }
 
 #[derive(Default, Deserialize)]
@@ -67,64 +50,63 @@ struct JestTest {
 
 #[derive(Default)]
 struct JestReader {
-    cases: CaseGatherer,
     failures_admitted: usize,
     run_failed: bool,
     was_interrupted: bool,
 }
 
-impl JsonFields for JestReader {
-    fn field<'de, A: MapAccess<'de>>(
-        &mut self,
-        key: &str,
-        value: UnreadValue<'_, A>,
-    ) -> Result<(), A::Error> {
-        match key {
-            "testResults" => value.each(|file| self.file(&file))?,
-            "numFailedTests" => self.failures_admitted = value.read()?,
-            "success" => self.run_failed = !value.read::<bool>()?,
-            "wasInterrupted" => self.was_interrupted = value.read()?,
-            _ => value.skip()?,
+impl JsonReader for JestReader {
+    fn field<'de, A: MapAccess<'de>>(&mut self, field: JsonField<'_, A>) -> Result<(), A::Error> {
+        match field.key {
+            "testResults" => field.each(JestFile::store)?,
+            "numFailedTests" => self.failures_admitted = field.read()?,
+            "success" => self.run_failed = !field.read::<bool>()?,
+            "wasInterrupted" => self.was_interrupted = field.read()?,
+            _ => field.skip()?,
+        }
+        Ok(())
+    }
+
+    fn finish(self, report: &mut Report) -> Result<(), ReadError> {
+        if self.was_interrupted {
+            report.stop_early("the report admits that the run was interrupted");
+        }
+        report.check_totals(self.failures_admitted, report.failures());
+        if self.run_failed && report.failures() == 0 {
+            report.admit(case_result::FAILED_RUN);
         }
         Ok(())
     }
 }
 
-impl JestReader {
-    fn file(&mut self, file: &JestFile) -> Result<(), ReadError> {
-        let failures_before = self.cases.report.failures();
-        for test in &file.assertion_results {
+impl JestFile {
+    fn store(&self, cases: &mut CaseGatherer) {
+        let failures_before = cases.report.failures();
+        for test in &self.assertion_results {
+            let told = FailureText::trace(&test.failure_messages);
+            let mut verdict = CaseResult::of_word(&test.status, told);
+            if test.failing {
+                verdict.add(CaseResult::expected_failure());
+            }
             let titles = test.ancestor_titles.iter().map(|title| &**title);
-            let suite = self.cases.suite(&file.name, titles);
-            self.cases.push(ReportCase {
-                file: &file.name,
+            let suite = cases.suite(&self.name, titles);
+            cases.push(ReportCase {
+                file: &self.name,
                 flaky: test.invocations > 1,
                 millis: test.duration.and_then(whole_millis),
-                ..test.verdict().case(suite, &test.title)
+                ..verdict.case(suite, &test.title)
             });
         }
         // A file with skips is `focused`.
-        let failed = &*file.status != "focused" && case_result::outcome(&file.status).is_failure();
-        let own_failure = file.message.split_once("Test suite failed to run");
-        if failed && (own_failure.is_some() || self.cases.report.failures() == failures_before) {
-            let trace = own_failure.map_or(&*file.message, |(_, trace)| trace);
-            self.cases.push(ReportCase {
-                file: &file.name,
+        let failed = &*self.status != "focused" && case_result::outcome(&self.status).is_failure();
+        let own_failure = self.message.split_once("Test suite failed to run");
+        if failed && (own_failure.is_some() || cases.report.failures() == failures_before) {
+            let trace = own_failure.map_or(&*self.message, |(_, trace)| trace);
+            cases.push(ReportCase {
+                file: &self.name,
                 ..CaseResult::error(trace).whole(0)
             });
         }
-        self.cases.report.within_limits()
-    }
-}
-
-impl JestTest {
-    fn verdict(&self) -> CaseResult {
-        let mut verdict =
-            CaseResult::of_word(&self.status, FailureText::trace(&self.failure_messages));
-        if self.failing {
-            verdict.add(CaseResult::expected_failure());
-        }
-        verdict
     }
 }
 

@@ -8,11 +8,7 @@ use crate::{
     error::ReadError,
     format::{Opening, ReportFormat},
     model::{CaseGatherer, Dialect, Report, ReportCase},
-    plumbing::{
-        InputWindow,
-        json::{self, JsonFields, JsonText, UnreadValue},
-        numbers::whole_millis,
-    },
+    plumbing::{JsonField, JsonReader, JsonText, json, numbers::whole_millis},
 };
 
 impl Dialect {
@@ -25,25 +21,12 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::MochaJson,
     recognises,
-    read,
+    read: json::read_object::<MochaReader>,
 };
 
 fn recognises(opening: &Opening<'_>) -> bool {
     let lists = ["tests", "passes", "failures"];
     lists.iter().any(|key| opening.has_key(key)) && opening.has_key("stats.passes")
-}
-
-fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
-    let reader: MochaReader = json::read_object(input)?;
-    let mut report = reader.cases.finish();
-    report.check_totals(reader.stats.failures, report.failures());
-    Ok(report)
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct MochaStats {
-    failures: usize,
 }
 
 #[derive(Default, Deserialize)]
@@ -66,46 +49,46 @@ struct MochaError {
 
 #[derive(Default)]
 struct MochaReader {
-    cases: CaseGatherer,
-    stats: MochaStats,
+    failures_admitted: usize,
 }
 
-impl JsonFields for MochaReader {
-    fn field<'de, A: MapAccess<'de>>(
-        &mut self,
-        key: &str,
-        value: UnreadValue<'_, A>,
-    ) -> Result<(), A::Error> {
+impl JsonReader for MochaReader {
+    fn field<'de, A: MapAccess<'de>>(&mut self, field: JsonField<'_, A>) -> Result<(), A::Error> {
         // `tests` repeats the other lists, without telling a pass from a skip.
-        match key {
-            "stats" => self.stats = value.read()?,
-            "passes" => value.each(|test| self.test(&test, Outcome::Pass))?,
-            "pending" => value.each(|test| self.test(&test, Outcome::Skip))?,
-            "failures" => value.each(|test| self.test(&test, Outcome::Fail))?,
-            _ => value.skip()?,
+        match field.key {
+            "stats" => field.enter(self)?,
+            "stats.failures" => self.failures_admitted = field.read()?,
+            "passes" => field.each(|it: &MochaTest, cases| it.store(Outcome::Pass, cases))?,
+            "pending" => field.each(|it: &MochaTest, cases| it.store(Outcome::Skip, cases))?,
+            "failures" => field.each(|it: &MochaTest, cases| it.store(Outcome::Fail, cases))?,
+            _ => field.skip()?,
         }
+        Ok(())
+    }
+
+    fn finish(self, report: &mut Report) -> Result<(), ReadError> {
+        report.check_totals(self.failures_admitted, report.failures());
         Ok(())
     }
 }
 
-impl MochaReader {
-    fn test(&mut self, test: &MochaTest, outcome: Outcome) -> Result<(), ReadError> {
-        let thrown = test.err.as_ref();
+impl MochaTest {
+    fn store(&self, outcome: Outcome, cases: &mut CaseGatherer) {
+        let thrown = self.err.as_ref();
         let told = thrown.map(|thrown| FailureText::new(&thrown.message, &thrown.stack));
-        let verdict = match test.duration {
+        let verdict = match self.duration {
             None if outcome.proves() => CaseResult::dry_run(),
             _ => CaseResult::new(outcome, told.unwrap_or_default()),
         };
-        let describes = test.full_title.strip_suffix(&*test.title).unwrap_or("");
+        let describes = self.full_title.strip_suffix(&*self.title).unwrap_or("");
         let describes = describes.strip_suffix(' ').unwrap_or(describes);
-        let suite = self.cases.suite(&test.file, [describes]);
-        self.cases.push(ReportCase {
-            file: &test.file,
-            flaky: test.current_retry > 0,
-            millis: test.duration.and_then(whole_millis),
-            ..verdict.case(suite, &test.title)
+        let suite = cases.suite(&self.file, [describes]);
+        cases.push(ReportCase {
+            file: &self.file,
+            flaky: self.current_retry > 0,
+            millis: self.duration.and_then(whole_millis),
+            ..verdict.case(suite, &self.title)
         });
-        self.cases.report.within_limits()
     }
 }
 

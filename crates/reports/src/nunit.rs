@@ -6,12 +6,8 @@ use crate::{
     case_result,
     error::ReadError,
     format::ReportFormat,
-    model::{Dialect, Report, ReportCase},
-    plumbing::{
-        ExplanationPart, FailureExplanation, dotnet,
-        numbers::{count, millis_of_seconds},
-        xml::{self, XmlElement, XmlHandler},
-    },
+    model::{CaseGatherer, Dialect, Report, ReportCase},
+    plumbing::{RecordReader, XmlRecord, XmlRole, dotnet, numbers, read_records},
 };
 
 impl Dialect {
@@ -23,199 +19,123 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::Nunit,
     recognises: |opening| opening.has_root(NunitReader::ROOTS),
-    read: |input| Ok(xml::walk::<NunitReader>(input)?.report),
+    read: read_records::<NunitReader>,
 };
-
-enum NunitElement {
-    Run {
-        admitted: usize,
-        failed: bool,
-    },
-    Suite,
-    Case,
-    /// A `<failure>` or a `<reason>`.
-    Why,
-    Text(ExplanationPart),
-    Other,
-}
-
-/// A case, or a suite of any kind.
-struct NunitTest {
-    class: String,
-    name: String,
-    result: String,
-    millis: Option<u32>,
-    explanation: FailureExplanation,
-    /// Of a suite: it failed after its cases ran, whatever they say.
-    failed_in_teardown: bool,
-    is_a_fixture: bool,
-    failures_before: usize,
-}
 
 #[derive(Default)]
 struct NunitReader {
-    report: Report,
-    /// Those that are open, outermost first.
-    tests: Vec<NunitTest>,
-    assembly: usize,
     framework: String,
     last_class: String,
 }
 
-impl XmlHandler for NunitReader {
-    type Open = NunitElement;
-
+impl RecordReader for NunitReader {
     const ROOTS: &[&str] = &["test-run", "test-results", "test-suite"];
 
-    fn open(
+    fn role(name: &str, parent: &str) -> XmlRole {
+        match (name, parent) {
+            ("test-run" | "test-results" | "test-suite" | "test-case", _) => XmlRole::Record,
+            ("message", "failure" | "reason") => XmlRole::Message,
+            ("stack-trace", "failure" | "reason") => XmlRole::Trace,
+            _ => XmlRole::Other,
+        }
+    }
+
+    fn open(&mut self, record: &mut XmlRecord, report: &mut Report) {
+        let (kind, path) = (record.get("type"), full_name(record));
+        let is_an_assembly = kind == "Assembly" || (kind.is_empty() && path.ends_with(".dll"));
+        if is_an_assembly && record.name() == "test-suite" {
+            self.framework = dotnet::target_framework(path).into();
+            record.suite = report.open_suite(0, path, "");
+        }
+    }
+
+    fn close(
         &mut self,
-        element: &XmlElement<'_>,
-        parent: Option<&NunitElement>,
-    ) -> Result<NunitElement, ReadError> {
-        Ok(match (element.name(), parent) {
-            ("test-run" | "test-results", _) => {
-                let [failed, failures, errors, result] =
-                    element.attributes(["failed", "failures", "errors", "result"])?;
-                NunitElement::Run {
-                    admitted: count(&failed) + count(&failures) + count(&errors),
-                    failed: result.starts_with("Failed"),
+        record: XmlRecord,
+        _: &[XmlRecord],
+        cases: &mut CaseGatherer,
+    ) -> Result<(), ReadError> {
+        match record.name() {
+            "test-case" => self.close_case(&record, cases),
+            "test-suite" => self.close_suite(&record, cases),
+            _ => {
+                let admitted = record.total(&["failed", "failures", "errors"]);
+                let report = &mut cases.report;
+                report.check_totals(admitted, record.failures(report));
+                if record.get("result").starts_with("Failed") && record.failures(report) == 0 {
+                    report.admit(case_result::FAILED_RUN);
                 }
             }
-            ("test-suite", _) => {
-                self.open_test(element)?;
-                NunitElement::Suite
-            }
-            ("test-case", _) => {
-                self.open_test(element)?;
-                NunitElement::Case
-            }
-            ("failure" | "reason", Some(NunitElement::Suite | NunitElement::Case)) => {
-                NunitElement::Why
-            }
-            ("message", Some(NunitElement::Why)) => NunitElement::Text(ExplanationPart::Message),
-            ("stack-trace", Some(NunitElement::Why)) => NunitElement::Text(ExplanationPart::Trace),
-            _ => NunitElement::Other,
-        })
-    }
-
-    fn close(&mut self, open: NunitElement) -> Result<(), ReadError> {
-        match open {
-            NunitElement::Case => self.close_case(),
-            NunitElement::Suite => self.close_suite(),
-            NunitElement::Run { admitted, failed } => {
-                self.report.check_totals(admitted, self.report.failures());
-                if failed {
-                    self.report.check_failed_run();
-                }
-            }
-            _ => {}
         }
-        self.report.within_limits()
-    }
-
-    fn text(&mut self, within: &NunitElement, piece: &[u8]) {
-        if let (NunitElement::Text(part), Some(test)) = (within, self.tests.last_mut()) {
-            test.explanation.push(*part, piece);
-        }
+        Ok(())
     }
 }
 
 impl NunitReader {
-    fn open_test(&mut self, element: &XmlElement<'_>) -> Result<(), ReadError> {
-        let [kind, name, full_name, class, method, site, duration, time] = element.attributes([
-            "type",
-            "name",
-            "fullname",
-            "classname",
-            "methodname",
-            "site",
-            "duration",
-            "time",
-        ])?;
-        // NUnit 2 has only the full name, and calls it `name`.
-        let full_name = match &*full_name {
-            "" => &*name,
-            given => given,
+    fn close_case(&mut self, case: &XmlRecord, cases: &mut CaseGatherer) {
+        let (class, name) = match case.get("classname") {
+            "" => dotnet::split_full_name(full_name(case)),
+            class => (class, case.get("name")),
         };
-        let is_an_assembly = kind == "Assembly" || (kind.is_empty() && full_name.ends_with(".dll"));
-        if is_an_assembly && element.name() == "test-suite" {
-            self.assembly = self.report.open_suite(0, full_name, "");
-            self.framework = dotnet::target_framework(full_name).into();
-        }
-        let (class, name) = match element.name() {
-            "test-case" if class.is_empty() => dotnet::split_full_name(full_name),
-            "test-case" => (&*class, &*name),
-            _ if kind == "Assembly" => ("", ""),
-            _ if class.is_empty() => (full_name, ""),
-            _ => (&*class, ""),
-        };
-        self.tests.push(NunitTest {
-            class: class.into(),
-            name: dotnet::case_name(class, &method, name).into(),
-            result: result_word(element)?,
-            millis: millis_of_seconds(&duration).or_else(|| millis_of_seconds(&time)),
-            explanation: FailureExplanation::default(),
-            failed_in_teardown: site == "TearDown",
-            is_a_fixture: kind == "TestFixture",
-            failures_before: self.report.failures(),
-        });
-        Ok(())
-    }
-
-    fn close_case(&mut self) {
-        let Some(test) = self.tests.pop() else { return };
-        let verdict = test.explanation.verdict(&test.result);
-        self.report.push(ReportCase {
-            class: &test.class,
+        let name = dotnet::case_name(class, case.get("methodname"), name);
+        let millis = |attribute| numbers::millis_of_seconds(case.get(attribute));
+        cases.push(ReportCase {
+            class,
             variant: &self.framework,
-            millis: test.millis,
-            ..verdict.case(self.assembly, &test.name)
+            millis: millis("duration").or_else(|| millis("time")),
+            ..case.result(result_word(case)).case(case.suite, &name)
         });
-        self.last_class = test.class;
+        class.clone_into(&mut self.last_class);
     }
 
-    fn close_suite(&mut self) {
-        let Some(suite) = self.tests.pop() else {
-            return;
-        };
-        let cases_explain_it = self.report.failures() > suite.failures_before;
-        let failed = !suite.result.is_empty() && case_result::outcome(&suite.result).is_failure();
-        if !failed || (cases_explain_it && !suite.failed_in_teardown) {
+    fn close_suite(&self, suite: &XmlRecord, cases: &mut CaseGatherer) {
+        let word = result_word(suite);
+        let failed = !word.is_empty() && case_result::outcome(word).is_failure();
+        // A teardown fails after the cases ran, whatever they say.
+        let cases_explain_it = suite.failures(&cases.report) > 0 && suite.get("site") != "TearDown";
+        if !failed || cases_explain_it {
             return;
         }
-        // NUnit 2 names a fixture without its namespace.
-        let is_short =
-            suite.is_a_fixture && self.last_class.ends_with(&format!(".{}", suite.class));
-        let class = if is_short {
-            &self.last_class
-        } else {
-            &suite.class
+        let class = match suite.get("classname") {
+            "" => full_name(suite),
+            class => class,
         };
-        let verdict = suite.explanation.verdict(&suite.result);
-        self.report.push(ReportCase {
+        let class = match suite.get("type") {
+            "Assembly" => "",
+            // NUnit 2 names a fixture without its namespace.
+            "TestFixture" if self.last_class.ends_with(&format!(".{class}")) => &self.last_class,
+            _ => class,
+        };
+        cases.push(ReportCase {
             class,
             variant: &self.framework,
             outcome: Outcome::Error,
-            ..verdict.whole(self.assembly)
+            ..suite.result(word).whole(suite.suite)
         });
     }
 }
 
+/// NUnit 2 has only the full name, and calls it `name`.
+fn full_name(test: &XmlRecord) -> &str {
+    match test.get("fullname") {
+        "" => test.get("name"),
+        given => given,
+    }
+}
+
 /// One word for all the attributes that tell a result. It is empty when none does.
-fn result_word(element: &XmlElement<'_>) -> Result<String, ReadError> {
-    let [result, label, executed, success] =
-        element.attributes(["result", "label", "executed", "success"])?;
+fn result_word(test: &XmlRecord) -> &str {
+    let says = |attribute, value| test.get(attribute).eq_ignore_ascii_case(value);
     // Unity writes `Failed(Child)`.
-    let result = result.split(['(', ':']).next().unwrap_or_default();
+    let result = test.get("result").split(['(', ':']).next().unwrap_or("");
     let is_undecided = result.is_empty() || case_result::outcome(result).proves();
-    let word = match &*label {
-        "Error" | "Invalid" | "Cancelled" => &label,
-        _ if is_undecided && executed.eq_ignore_ascii_case("false") => "skipped",
-        _ if is_undecided && success.eq_ignore_ascii_case("false") => "failed",
-        _ if result.is_empty() && success.eq_ignore_ascii_case("true") => "passed",
+    match test.get("label") {
+        label @ ("Error" | "Invalid" | "Cancelled") => label,
+        _ if is_undecided && says("executed", "false") => "skipped",
+        _ if is_undecided && says("success", "false") => "failed",
+        _ if result.is_empty() && says("success", "true") => "passed",
         _ => result,
-    };
-    Ok(word.into())
+    }
 }
 
 #[cfg(test)]

@@ -8,11 +8,7 @@ use crate::{
     error::ReadError,
     format::ReportFormat,
     model::{CaseGatherer, Dialect, Report, ReportCase},
-    plumbing::{
-        InputWindow,
-        json::{self, JsonFields, JsonText, UnreadValue},
-        numbers::whole_millis,
-    },
+    plumbing::{JsonField, JsonReader, JsonText, json, numbers::whole_millis},
 };
 
 impl Dialect {
@@ -25,27 +21,8 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::PlaywrightJson,
     recognises: |opening| opening.has_key("config.rootDir") || opening.has_key("suites.specs"),
-    read,
+    read: json::read_object::<PlaywrightReader>,
 };
-
-fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
-    let reader: PlaywrightReader = json::read_object(input)?;
-    let mut report = reader.cases.finish();
-    report.check_totals(reader.stats.unexpected, report.failures());
-    Ok(report)
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PlaywrightConfig {
-    root_dir: JsonText,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct PlaywrightStats {
-    unexpected: usize,
-}
 
 /// A file or a `describe`.
 #[derive(Default, Deserialize)]
@@ -108,76 +85,67 @@ struct PlaywrightLocation {
 
 #[derive(Default)]
 struct PlaywrightReader {
-    cases: CaseGatherer,
-    config: PlaywrightConfig,
-    stats: PlaywrightStats,
+    root: JsonText,
+    failures_admitted: usize,
 }
 
-impl JsonFields for PlaywrightReader {
-    fn field<'de, A: MapAccess<'de>>(
-        &mut self,
-        key: &str,
-        value: UnreadValue<'_, A>,
-    ) -> Result<(), A::Error> {
-        match key {
-            "config" => self.config = value.read()?,
-            "suites" => value.each(|file| self.file(&file))?,
-            "errors" => value.each(|error| self.error(&error))?,
-            "stats" => self.stats = value.read()?,
-            _ => value.skip()?,
+impl JsonReader for PlaywrightReader {
+    fn field<'de, A: MapAccess<'de>>(&mut self, field: JsonField<'_, A>) -> Result<(), A::Error> {
+        match field.key {
+            "config" | "stats" => field.enter(self)?,
+            "config.rootDir" => self.root = field.read()?,
+            "stats.unexpected" => self.failures_admitted = field.read()?,
+            "suites" => field.each(|file: &PlaywrightSuite, cases| {
+                let slash = if self.root.is_empty() { "" } else { "/" };
+                file.store(&[&*self.root, slash, &*file.file].concat(), &[], cases);
+            })?,
+            "errors" => field.each(PlaywrightFailure::store)?,
+            _ => field.skip()?,
         }
+        Ok(())
+    }
+
+    fn finish(self, report: &mut Report) -> Result<(), ReadError> {
+        report.check_totals(self.failures_admitted, report.failures());
         Ok(())
     }
 }
 
-impl PlaywrightReader {
-    fn file(&mut self, file: &PlaywrightSuite) -> Result<(), ReadError> {
-        let path = match &*self.config.root_dir {
-            "" => file.file.to_owned(),
-            root => format!("{root}/{}", &*file.file),
-        };
-        self.suite(file, &path, &mut Vec::new());
-        self.cases.report.within_limits()
-    }
-
-    fn suite<'a>(&mut self, suite: &'a PlaywrightSuite, file: &str, titles: &mut Vec<&'a str>) {
-        let position = self.cases.suite(file, titles.iter().copied());
-        for spec in &suite.specs {
+impl PlaywrightSuite {
+    fn store(&self, file: &str, titles: &[&str], cases: &mut CaseGatherer) {
+        let suite = cases.suite(file, titles.iter().copied());
+        for spec in &self.specs {
             for test in &spec.tests {
                 let duration = test.results.last().and_then(|attempt| attempt.duration);
-                self.cases.push(ReportCase {
+                cases.push(ReportCase {
                     file,
                     variant: &test.project_name,
                     flaky: &*test.status == "flaky",
                     millis: duration.and_then(whole_millis),
-                    ..test.verdict().case(position, &spec.title)
+                    ..test.verdict().case(suite, &spec.title)
                 });
             }
         }
-        for inner in &suite.suites {
-            titles.push(&inner.title);
-            self.suite(inner, file, titles);
-            titles.pop();
+        for inner in &self.suites {
+            inner.store(file, &[titles, &[&*inner.title]].concat(), cases);
         }
-    }
-
-    /// An error outside the tests: of loading a file, of a global hook, of a worker.
-    fn error(&mut self, error: &PlaywrightFailure) -> Result<(), ReadError> {
-        let message = error.message.lines().next().unwrap_or_default();
-        self.cases.report.admit(&format!(
-            "the report admits an error outside its tests: {message}"
-        ));
-        if let Some(location) = &error.location {
-            self.cases.push(ReportCase {
-                file: &location.file,
-                ..CaseResult::new(Outcome::Error, error.told()).whole(0)
-            });
-        }
-        self.cases.report.within_limits()
     }
 }
 
 impl PlaywrightFailure {
+    /// For an error outside the tests: of loading a file, of a global hook, of a worker.
+    fn store(&self, cases: &mut CaseGatherer) {
+        let message = self.message.lines().next().unwrap_or_default();
+        let failure = format!("the report admits an error outside its tests: {message}");
+        cases.report.admit(&failure);
+        if let Some(location) = &self.location {
+            cases.push(ReportCase {
+                file: &location.file,
+                ..CaseResult::new(Outcome::Error, self.told()).whole(0)
+            });
+        }
+    }
+
     fn told(&self) -> FailureText<'_> {
         FailureText::new(&self.message, &self.stack)
     }

@@ -3,7 +3,7 @@
 use claimgate_model::evidence::{Outcome, text::pattern};
 
 use crate::{
-    case_result::CaseResult,
+    case_result::{CaseResult, FAILED_RUN},
     error::ReadError,
     format::{Opening, ReportFormat},
     model::{Dialect, Report, ReportCase},
@@ -32,6 +32,7 @@ fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
     let mut lines = LogLines::new(input);
     let mut script = ProveScript::new(Report::default(), "");
     let mut has_result = false;
+    let mut failures_of_earlier_runs = 0;
     while let Some(line) = lines.next()? {
         let line = line.trim_end();
         let mut text = line;
@@ -40,9 +41,12 @@ fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
             (text, has_result) = (heading.rest, false);
         } else if let Some(result) = line.strip_prefix("Result: ") {
             let mut report = script.finish()?;
-            if !matches!(result, "PASS" | "NOTESTS") {
-                report.check_failed_run();
+            if !matches!(result, "PASS" | "NOTESTS")
+                && report.failures() == failures_of_earlier_runs
+            {
+                report.admit(FAILED_RUN);
             }
+            failures_of_earlier_runs = report.failures();
             (script, has_result) = (ProveScript::new(report, ""), true);
         }
         script.line(text).map_err(|cause| lines.malformed(cause))?;

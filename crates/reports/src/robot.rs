@@ -3,15 +3,11 @@
 use claimgate_model::evidence::Outcome;
 
 use crate::{
-    case_result::{CaseResult, FailureText},
+    case_result::CaseResult,
     error::ReadError,
     format::ReportFormat,
-    model::{Dialect, Report, ReportCase},
-    plumbing::{
-        Excerpt,
-        numbers::{count, millis_of_seconds},
-        xml::{self, XmlElement, XmlHandler},
-    },
+    model::{CaseGatherer, Dialect, Report, ReportCase},
+    plumbing::{RecordReader, XmlRecord, XmlRole, numbers, read_records},
 };
 
 impl Dialect {
@@ -23,192 +19,109 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::Robot,
     recognises: |opening| opening.has_root(RobotReader::ROOTS),
-    read: |input| Ok(xml::walk::<RobotReader>(input)?.report),
+    read: read_records::<RobotReader>,
 };
 
-enum RobotElement {
-    Suite,
-    SuiteTeardown,
-    Test,
-    Keyword,
-    Status { of: StatusOwner, word: String },
-    Totals,
-    Other,
-}
-
-/// Whose `<status>` it is.
-enum StatusOwner {
-    Suite,
-    SuiteTeardown,
-    Test,
-}
-
-struct RobotSuite {
-    position: usize,
-    source: String,
-    cases_before: usize,
-    failures_before: usize,
-}
-
+/// What is known of the open test.
 #[derive(Default)]
-struct RobotTest {
-    name: String,
+struct RobotReader {
     verdict: Option<CaseResult>,
     millis: Option<u32>,
     /// Whether any keyword of a library ran, and any did not. None runs in a dry run.
     ran_a_keyword: bool,
     left_out_a_keyword: bool,
-}
-
-#[derive(Default)]
-struct RobotReader {
-    report: Report,
-    /// Those that are open, outermost first.
-    suites: Vec<RobotSuite>,
-    test: RobotTest,
-    message: Excerpt,
     /// The open keyword has called no other.
     is_innermost_keyword: bool,
 }
 
-impl XmlHandler for RobotReader {
-    type Open = RobotElement;
-
+impl RecordReader for RobotReader {
     const ROOTS: &[&str] = &["robot"];
 
-    fn open(
-        &mut self,
-        element: &XmlElement<'_>,
-        parent: Option<&RobotElement>,
-    ) -> Result<RobotElement, ReadError> {
-        Ok(match (element.name(), parent) {
-            ("suite", _) => self.open_suite(element)?,
-            ("test", _) => {
-                self.test = RobotTest {
-                    name: element.attribute("name")?.into(),
-                    ..RobotTest::default()
-                };
-                RobotElement::Test
-            }
-            ("kw", Some(RobotElement::Suite)) => {
-                match element.attribute("type")?.eq_ignore_ascii_case("teardown") {
-                    true => RobotElement::SuiteTeardown,
-                    false => RobotElement::Other,
-                }
-            }
-            ("kw", _) => {
-                self.is_innermost_keyword = true;
-                RobotElement::Keyword
-            }
-            ("status", Some(parent)) => self.open_status(element, parent)?,
-            ("total", _) => RobotElement::Totals,
-            ("stat", Some(RobotElement::Totals)) => {
-                let admitted = count(&element.attribute("fail")?);
-                self.report.check_totals(admitted, self.report.failures());
-                RobotElement::Other
-            }
-            _ => RobotElement::Other,
-        })
+    fn role(name: &str, parent: &str) -> XmlRole {
+        match (name, parent) {
+            ("robot" | "suite" | "test" | "kw", _) | ("stat", "total") => XmlRole::Record,
+            ("status", "suite" | "test" | "kw") => XmlRole::TextRecord,
+            _ => XmlRole::Other,
+        }
     }
 
-    fn close(&mut self, open: RobotElement) -> Result<(), ReadError> {
-        match open {
-            RobotElement::Status { of, word } => self.close_status(&of, &word),
-            RobotElement::Keyword => self.is_innermost_keyword = false,
-            RobotElement::Test => self.close_test(),
-            RobotElement::Suite => drop(self.suites.pop()),
+    fn open(&mut self, record: &mut XmlRecord, report: &mut Report) {
+        match record.name() {
+            "suite" => record.suite = report.open_suite(record.suite, record.get("name"), ""),
+            "test" => *self = Self::default(),
+            "kw" => self.is_innermost_keyword = true,
             _ => {}
         }
-        self.report.within_limits()
     }
 
-    fn text(&mut self, within: &RobotElement, piece: &[u8]) {
-        if let RobotElement::Status { .. } = within {
-            self.message.push(piece);
+    fn close(
+        &mut self,
+        record: XmlRecord,
+        around: &[XmlRecord],
+        cases: &mut CaseGatherer,
+    ) -> Result<(), ReadError> {
+        match record.name() {
+            "status" => self.close_status(&record, around, cases),
+            "kw" => self.is_innermost_keyword = false,
+            "test" => self.close_test(&record, around, cases),
+            "stat" => {
+                let shown = around.first().map_or(0, |run| run.failures(&cases.report));
+                cases.report.check_totals(record.total(&["fail"]), shown);
+            }
+            _ => {}
         }
+        Ok(())
     }
 }
 
 impl RobotReader {
-    fn open_suite(&mut self, element: &XmlElement<'_>) -> Result<RobotElement, ReadError> {
-        let [name, source] = element.attributes(["name", "source"])?;
-        let parent = self.suites.last().map_or(0, |suite| suite.position);
-        self.suites.push(RobotSuite {
-            position: self.report.open_suite(parent, &name, ""),
-            source: source.into(),
-            cases_before: self.report.case_count(),
-            failures_before: self.report.failures(),
-        });
-        Ok(RobotElement::Suite)
-    }
-
-    fn open_status(
-        &mut self,
-        element: &XmlElement<'_>,
-        parent: &RobotElement,
-    ) -> Result<RobotElement, ReadError> {
-        let [word, elapsed] = element.attributes(["status", "elapsed"])?;
-        let of = match parent {
-            RobotElement::Suite => StatusOwner::Suite,
-            RobotElement::SuiteTeardown => StatusOwner::SuiteTeardown,
-            RobotElement::Test => {
-                self.test.millis = millis_of_seconds(&elapsed);
-                StatusOwner::Test
+    fn close_status(&mut self, status: &XmlRecord, around: &[XmlRecord], cases: &mut CaseGatherer) {
+        let word = status.get("status");
+        match around {
+            [.., test] if test.name() == "test" => {
+                self.verdict = Some(status.result(word));
+                self.millis = numbers::millis_of_seconds(status.get("elapsed"));
             }
-            RobotElement::Keyword if self.is_innermost_keyword => {
-                let ran = !matches!(&*word, "NOT RUN" | "NOT_RUN");
-                self.test.ran_a_keyword |= ran;
-                self.test.left_out_a_keyword |= !ran;
-                return Ok(RobotElement::Other);
+            [.., suite] if suite.name() == "suite" => {
+                let verdict = status.result(word);
+                if verdict.outcome.is_failure() && suite.failures(&cases.report) == 0 {
+                    cases.push(ReportCase {
+                        file: suite.get("source"),
+                        ..verdict.whole(suite.suite)
+                    });
+                }
             }
-            _ => return Ok(RobotElement::Other),
-        };
-        let word = word.into();
-        Ok(RobotElement::Status { of, word })
-    }
-
-    fn close_status(&mut self, of: &StatusOwner, word: &str) {
-        let message = xml::take_text(&mut self.message);
-        let verdict = CaseResult::of_word(word, FailureText::message(&message));
-        match (of, self.suites.last()) {
-            (StatusOwner::Test, _) => self.test.verdict = Some(verdict),
             // The tests still say PASS, and Robot Framework counts them as their teardown went.
-            (StatusOwner::SuiteTeardown, Some(suite))
-                if !verdict.outcome.proves() && word != "NOT RUN" =>
-            {
-                let outcome = match verdict.outcome {
-                    Outcome::Skip => Outcome::Skip,
-                    _ => Outcome::Error,
-                };
-                let cases = suite.cases_before..self.report.case_count();
-                self.report
-                    .withdraw_passes(cases, &CaseResult { outcome, ..verdict });
+            [.., suite, keyword] if suite.name() == "suite" => {
+                let is_a_teardown = keyword.get("type").eq_ignore_ascii_case("teardown");
+                let mut verdict = status.result(word);
+                if verdict.outcome.is_failure() {
+                    verdict.outcome = Outcome::Error;
+                }
+                if is_a_teardown && !verdict.outcome.proves() && word != "NOT RUN" {
+                    let tests = suite.cases_before..cases.report.case_count();
+                    cases.report.withdraw_passes(tests, &verdict);
+                }
             }
-            (StatusOwner::Suite, Some(suite))
-                if verdict.outcome.is_failure()
-                    && self.report.failures() == suite.failures_before =>
-            {
-                self.report.push(ReportCase {
-                    file: &suite.source,
-                    ..verdict.whole(suite.position)
-                });
+            _ if self.is_innermost_keyword => {
+                let ran = !matches!(word, "NOT RUN" | "NOT_RUN");
+                self.ran_a_keyword |= ran;
+                self.left_out_a_keyword |= !ran;
             }
             _ => {}
         }
     }
 
-    fn close_test(&mut self) {
-        let test = &mut self.test;
-        let mut verdict = test.verdict.take().unwrap_or_else(CaseResult::unfinished);
-        if test.left_out_a_keyword && !test.ran_a_keyword {
+    fn close_test(&mut self, test: &XmlRecord, around: &[XmlRecord], cases: &mut CaseGatherer) {
+        let mut verdict = self.verdict.take().unwrap_or_else(CaseResult::unfinished);
+        if self.left_out_a_keyword && !self.ran_a_keyword {
             let reason = "none of its keywords ran";
             verdict.add(CaseResult::because(Outcome::Skip, reason));
         }
-        let suite = self.suites.last();
-        self.report.push(ReportCase {
-            file: suite.map_or("", |suite| &suite.source),
-            millis: test.millis,
-            ..verdict.case(suite.map_or(0, |suite| suite.position), &test.name)
+        cases.push(ReportCase {
+            file: around.last().map_or("", |suite| suite.get("source")),
+            millis: self.millis,
+            ..verdict.case(test.suite, test.get("name"))
         });
     }
 }

@@ -8,11 +8,7 @@ use crate::{
     error::ReadError,
     format::{Opening, ReportFormat},
     model::{CaseGatherer, Dialect, Report, ReportCase},
-    plumbing::{
-        InputWindow,
-        json::{self, JsonFields, JsonText, UnreadValue},
-        numbers::whole_millis,
-    },
+    plumbing::{JsonField, JsonReader, JsonText, json, numbers::whole_millis},
 };
 
 impl Dialect {
@@ -25,31 +21,11 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::RspecJson,
     recognises,
-    read,
+    read: json::read_object::<RspecReader>,
 };
 
 fn recognises(opening: &Opening<'_>) -> bool {
     opening.has_key("examples.full_description") || opening.has_key("summary.example_count")
-}
-
-fn read(input: InputWindow<'_>) -> Result<Report, ReadError> {
-    let reader: RspecReader = json::read_object(input)?;
-    let (mut report, summary) = (reader.cases.finish(), reader.summary);
-    if reader.longest > 0.0 && reader.longest < LONGEST_IN_A_DRY_RUN {
-        report.withdraw_passes(0..report.case_count(), &CaseResult::dry_run());
-    }
-    let admitted = summary
-        .failure_count
-        .saturating_add(summary.errors_outside_of_examples_count);
-    report.check_totals(admitted, report.failures());
-    Ok(report)
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct RspecSummary {
-    failure_count: usize,
-    errors_outside_of_examples_count: usize,
 }
 
 #[derive(Default, Deserialize)]
@@ -76,8 +52,7 @@ struct RspecException {
 
 #[derive(Default)]
 struct RspecReader {
-    cases: CaseGatherer,
-    summary: RspecSummary,
+    failures_admitted: usize,
     /// The seconds of the slowest example.
     longest: f64,
 }
@@ -86,41 +61,47 @@ struct RspecReader {
 /// one takes several times this, at least when it is the first.
 const LONGEST_IN_A_DRY_RUN: f64 = 20e-6;
 
-impl JsonFields for RspecReader {
-    fn field<'de, A: MapAccess<'de>>(
-        &mut self,
-        key: &str,
-        value: UnreadValue<'_, A>,
-    ) -> Result<(), A::Error> {
-        match key {
-            "messages" => value.each(|message: JsonText| self.message(&message))?,
-            "examples" => value.each(|example| self.example(&example))?,
-            "summary" => self.summary = value.read()?,
-            _ => value.skip()?,
+impl JsonReader for RspecReader {
+    fn field<'de, A: MapAccess<'de>>(&mut self, field: JsonField<'_, A>) -> Result<(), A::Error> {
+        match field.key {
+            "messages" => field.each(store_message)?,
+            "examples" => field.each(|example, cases| self.store(example, cases))?,
+            "summary" => field.enter(self)?,
+            "summary.failure_count" | "summary.errors_outside_of_examples_count" => {
+                self.failures_admitted = self.failures_admitted.saturating_add(field.read()?);
+            }
+            _ => field.skip()?,
         }
+        Ok(())
+    }
+
+    fn finish(self, report: &mut Report) -> Result<(), ReadError> {
+        if self.longest > 0.0 && self.longest < LONGEST_IN_A_DRY_RUN {
+            report.withdraw_passes(0..report.case_count(), &CaseResult::dry_run());
+        }
+        report.check_totals(self.failures_admitted, report.failures());
         Ok(())
     }
 }
 
-impl RspecReader {
-    fn message(&mut self, message: &str) -> Result<(), ReadError> {
-        let load_error = pattern!(r"(?ms)^An error occurred while loading ([^\n]+)\.$(.*)");
-        let other_error = pattern!(r"^\s*(An error occurred|While loading) .*");
-        if let Some(found) = load_error.captures(message) {
-            self.cases.push(ReportCase {
-                file: &found[1],
-                ..CaseResult::error(&found[2]).whole(0)
-            });
-        } else if let Some(heading) = other_error.find(message) {
-            self.cases.push(ReportCase {
-                name: heading.as_str().trim(),
-                ..CaseResult::error(message).whole(0)
-            });
-        }
-        self.cases.report.within_limits()
+fn store_message(message: &JsonText, cases: &mut CaseGatherer) {
+    let load_error = pattern!(r"(?ms)^An error occurred while loading ([^\n]+)\.$(.*)");
+    let other_error = pattern!(r"^\s*(An error occurred|While loading) .*");
+    if let Some(found) = load_error.captures(message) {
+        cases.push(ReportCase {
+            file: &found[1],
+            ..CaseResult::error(&found[2]).whole(0)
+        });
+    } else if let Some(heading) = other_error.find(message) {
+        cases.push(ReportCase {
+            name: heading.as_str().trim(),
+            ..CaseResult::error(message).whole(0)
+        });
     }
+}
 
-    fn example(&mut self, example: &RspecExample) -> Result<(), ReadError> {
+impl RspecReader {
+    fn store(&mut self, example: &RspecExample, cases: &mut CaseGatherer) {
         let told = match &example.exception {
             Some(exception) if example.pending_message.is_empty() => FailureText {
                 kind: &exception.class,
@@ -131,12 +112,11 @@ impl RspecReader {
         };
         self.longest = self.longest.max(example.run_time.unwrap_or(f64::MAX));
         let in_id = example.id.rsplit_once('[');
-        self.cases.push(ReportCase {
+        cases.push(ReportCase {
             file: in_id.map_or(&*example.file_path, |(file, _)| file),
             millis: example.run_time.and_then(|it| whole_millis(it * 1000.0)),
             ..CaseResult::of_word(&example.status, told).case(0, &example.full_description)
         });
-        self.cases.report.within_limits()
     }
 }
 

@@ -9,12 +9,8 @@ use crate::{
     case_result::CaseResult,
     error::ReadError,
     format::ReportFormat,
-    model::{Dialect, RecordKind, Report, ReportCase},
-    plumbing::{
-        Excerpt, ExplanationPart, FailureExplanation,
-        numbers::count,
-        xml::{self, XmlElement, XmlHandler},
-    },
+    model::{CaseGatherer, Dialect, RecordKind, Report, ReportCase},
+    plumbing::{RecordReader, XmlRecord, XmlRole, read_records},
 };
 
 impl Dialect {
@@ -27,24 +23,8 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::Testng,
     recognises: |opening| opening.has_root(TestngReader::ROOTS),
-    read: |input| Ok(xml::walk::<TestngReader>(input)?.report),
+    read: read_records::<TestngReader>,
 };
-
-enum TestngElement {
-    Results { admitted: usize },
-    Class,
-    Method(OpenMethod),
-    Value,
-    Text(ExplanationPart),
-    Other,
-}
-
-struct OpenMethod {
-    name: String,
-    status: String,
-    kind: MethodKind,
-    millis: Option<u32>,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum MethodKind {
@@ -63,76 +43,56 @@ struct TestngMethod {
 
 #[derive(Default)]
 struct TestngReader {
-    report: Report,
-    suite: usize,
-    class: String,
     /// Those of the open class. Attempts come in any order.
     methods: Vec<TestngMethod>,
-    explanation: FailureExplanation,
+    /// Those of the open method.
     values: Vec<String>,
-    value: Excerpt,
 }
 
-impl XmlHandler for TestngReader {
-    type Open = TestngElement;
-
+impl RecordReader for TestngReader {
     const ROOTS: &[&str] = &["testng-results"];
 
-    fn open(
-        &mut self,
-        element: &XmlElement<'_>,
-        parent: Option<&TestngElement>,
-    ) -> Result<TestngElement, ReadError> {
-        Ok(match (element.name(), parent) {
-            ("testng-results", _) => TestngElement::Results {
-                admitted: count(&element.attribute("failed")?),
-            },
-            ("test", _) => {
-                self.suite = self.report.open_suite(0, &element.attribute("name")?, "");
-                TestngElement::Other
+    fn role(name: &str, parent: &str) -> XmlRole {
+        match name {
+            "test-method" if parent != "class" => {
+                XmlRole::Misplaced("a <test-method> is in no <class>")
             }
-            ("class", _) => {
-                self.class = element.attribute("name")?.into();
-                TestngElement::Class
-            }
-            ("test-method", Some(TestngElement::Class)) => {
-                TestngElement::Method(OpenMethod::of(element)?)
-            }
-            ("test-method", _) => return Err(element.malformed("a <test-method> is in no <class>")),
-            ("exception", _) => {
-                self.explanation.kind = element.attribute("class")?.into();
-                TestngElement::Other
-            }
-            ("value", _) => TestngElement::Value,
-            ("message", _) => TestngElement::Text(ExplanationPart::Message),
-            ("full-stacktrace", _) => TestngElement::Text(ExplanationPart::Trace),
-            _ => TestngElement::Other,
-        })
+            "testng-results" | "test" | "class" | "test-method" => XmlRole::Record,
+            "value" => XmlRole::TextRecord,
+            "exception" => XmlRole::Exception("class"),
+            "message" => XmlRole::Message,
+            "full-stacktrace" => XmlRole::Trace,
+            _ => XmlRole::Other,
+        }
     }
 
-    fn close(&mut self, open: TestngElement) -> Result<(), ReadError> {
-        match open {
-            TestngElement::Value => {
-                let value = ForeignText::new(&self.value.take());
+    fn open(&mut self, record: &mut XmlRecord, report: &mut Report) {
+        if record.name() == "test" {
+            record.suite = report.open_suite(0, record.get("name"), "");
+        }
+    }
+
+    fn close(
+        &mut self,
+        mut record: XmlRecord,
+        _: &[XmlRecord],
+        cases: &mut CaseGatherer,
+    ) -> Result<(), ReadError> {
+        match record.name() {
+            "value" => {
+                let value = ForeignText::new(&record.message.take());
                 self.values.push(value.to_string());
             }
-            TestngElement::Method(method) => self.close_method(method),
-            TestngElement::Class => self.close_class(),
-            TestngElement::Results { admitted } => {
-                self.report.check_totals(admitted, self.report.failures())
+            "test-method" => self.close_method(&record),
+            "class" => self.close_class(&record, cases),
+            "testng-results" => {
+                let shown = record.failures(&cases.report);
+                cases.report.check_totals(record.total(&["failed"]), shown);
             }
             _ => {}
         }
-        self.report
-            .within_limits_with(self.methods.len().max(self.values.len()))
-    }
-
-    fn text(&mut self, within: &TestngElement, piece: &[u8]) {
-        match within {
-            TestngElement::Text(part) => self.explanation.push(*part, piece),
-            TestngElement::Value => self.value.push(piece),
-            _ => {}
-        }
+        let held_back = self.methods.len().max(self.values.len());
+        cases.report.within_limits_with(held_back)
     }
 }
 
@@ -140,39 +100,24 @@ fn without_values(name: &str) -> &str {
     name.split('[').next().unwrap_or(name)
 }
 
-impl OpenMethod {
-    fn of(element: &XmlElement<'_>) -> Result<Self, ReadError> {
-        let [name, status, is_hook, retried, millis] =
-            element.attributes(["name", "status", "is-config", "retried", "duration-ms"])?;
-        let kind = match (&*is_hook, &*retried) {
-            ("true", _) => MethodKind::Hook,
-            (_, "true") => MethodKind::Retried,
-            _ => MethodKind::Test,
-        };
-        Ok(Self {
-            name: name.into(),
-            status: status.into(),
-            kind,
-            millis: millis.parse().ok(),
-        })
-    }
-}
-
 impl TestngReader {
-    fn close_method(&mut self, method: OpenMethod) {
-        let name = match mem::take(&mut self.values) {
-            values if values.is_empty() => method.name,
-            values => format!("{}[{}]", method.name, values.join(", ")),
-        };
+    fn close_method(&mut self, method: &XmlRecord) {
         self.methods.push(TestngMethod {
-            name,
-            verdict: mem::take(&mut self.explanation).verdict(&method.status),
-            kind: method.kind,
-            millis: method.millis,
+            name: match mem::take(&mut self.values) {
+                values if values.is_empty() => method.get("name").into(),
+                values => format!("{}[{}]", method.get("name"), values.join(", ")),
+            },
+            verdict: method.result(method.get("status")),
+            kind: match (method.get("is-config"), method.get("retried")) {
+                ("true", _) => MethodKind::Hook,
+                (_, "true") => MethodKind::Retried,
+                _ => MethodKind::Test,
+            },
+            millis: method.get("duration-ms").parse().ok(),
         });
     }
 
-    fn close_class(&mut self) {
+    fn close_class(&mut self, class: &XmlRecord, cases: &mut CaseGatherer) {
         let methods = mem::take(&mut self.methods);
         let names_of = |kind: MethodKind| -> HashSet<&str> {
             let of_kind = methods.iter().filter(|method| method.kind == kind);
@@ -186,22 +131,22 @@ impl TestngReader {
         for method in &methods {
             let name = method.name.as_str();
             let case = ReportCase {
-                class: &self.class,
+                class: class.get("name"),
                 millis: method.millis,
                 flaky: retried.contains(name) || retried_anew.contains(without_values(name)),
-                ..method.verdict.case(self.suite, name)
+                ..method.verdict.case(class.suite, name)
             };
-            match method.kind {
-                MethodKind::Retried if finished_methods.contains(without_values(name)) => {}
-                MethodKind::Hook if !case.outcome.is_failure() => {}
-                MethodKind::Hook => self.report.push(ReportCase {
+            cases.push(match method.kind {
+                MethodKind::Retried if finished_methods.contains(without_values(name)) => continue,
+                MethodKind::Hook if !case.outcome.is_failure() => continue,
+                MethodKind::Hook => ReportCase {
                     name: "",
                     role: RecordKind::Whole,
                     outcome: Outcome::Error,
                     ..case
-                }),
-                MethodKind::Test | MethodKind::Retried => self.report.push(case),
-            }
+                },
+                MethodKind::Test | MethodKind::Retried => case,
+            });
         }
     }
 }

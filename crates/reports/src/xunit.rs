@@ -1,16 +1,10 @@
 //! The XML of xUnit.net, versions 1 to 3.
 
-use std::mem;
-
 use crate::{
     error::ReadError,
     format::ReportFormat,
-    model::{Dialect, RecordKind, Report, ReportCase},
-    plumbing::{
-        ExplanationPart, FailureExplanation, dotnet,
-        numbers::{count, millis_of_seconds},
-        xml::{self, XmlElement, XmlHandler},
-    },
+    model::{CaseGatherer, Dialect, Report, ReportCase},
+    plumbing::{RecordReader, XmlRecord, XmlRole, dotnet, numbers, read_records},
 };
 
 impl Dialect {
@@ -22,122 +16,62 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::Xunit,
     recognises: |opening| opening.has_root(XunitReader::ROOTS),
-    read: |input| Ok(xml::walk::<XunitReader>(input)?.report),
+    read: read_records::<XunitReader>,
 };
-
-enum XunitElement {
-    Assembly {
-        admitted: usize,
-        failures_before: usize,
-    },
-    Record(XunitRecord),
-    Text(ExplanationPart),
-    Other,
-}
-
-/// A `<test>`, or an `<error>` outside the tests.
-struct XunitRecord {
-    class: String,
-    name: String,
-    result: String,
-    role: RecordKind,
-    millis: Option<u32>,
-}
 
 #[derive(Default)]
 struct XunitReader {
-    report: Report,
-    assembly: usize,
     framework: String,
-    explanation: FailureExplanation,
 }
 
-impl XmlHandler for XunitReader {
-    type Open = XunitElement;
-
+impl RecordReader for XunitReader {
     const ROOTS: &[&str] = &["assemblies", "assembly"];
 
-    fn open(
+    fn role(name: &str, _: &str) -> XmlRole {
+        match name {
+            "assembly" | "test" | "error" => XmlRole::Record,
+            "failure" => XmlRole::Exception("exception-type"),
+            "message" | "reason" => XmlRole::Message,
+            "stack-trace" => XmlRole::Trace,
+            _ => XmlRole::Other,
+        }
+    }
+
+    fn open(&mut self, record: &mut XmlRecord, report: &mut Report) {
+        if record.name() == "assembly" {
+            record.suite = report.open_suite(0, record.get("name"), "");
+            self.framework = dotnet::target_framework(record.get("name")).into();
+        }
+    }
+
+    fn close(
         &mut self,
-        element: &XmlElement<'_>,
-        _: Option<&XunitElement>,
-    ) -> Result<XunitElement, ReadError> {
-        Ok(match element.name() {
-            "assembly" => {
-                let [path, failed, errors] = element.attributes(["name", "failed", "errors"])?;
-                self.assembly = self.report.open_suite(0, &path, "");
-                self.framework = dotnet::target_framework(&path).into();
-                XunitElement::Assembly {
-                    admitted: count(&failed) + count(&errors),
-                    failures_before: self.report.failures(),
-                }
-            }
-            "test" => XunitElement::Record(XunitRecord::of_test(element)?),
-            "error" => XunitElement::Record(XunitRecord::of_error(element)?),
-            "failure" => {
-                self.explanation.kind = element.attribute("exception-type")?.into();
-                XunitElement::Other
-            }
-            "message" | "reason" => XunitElement::Text(ExplanationPart::Message),
-            "stack-trace" => XunitElement::Text(ExplanationPart::Trace),
-            _ => XunitElement::Other,
-        })
-    }
-
-    fn close(&mut self, open: XunitElement) -> Result<(), ReadError> {
-        match open {
-            XunitElement::Record(record) => {
-                let verdict = mem::take(&mut self.explanation).verdict(&record.result);
-                self.report.push(ReportCase {
-                    class: &record.class,
-                    variant: &self.framework,
-                    role: record.role,
-                    millis: record.millis,
-                    ..verdict.case(self.assembly, &record.name)
-                });
-            }
-            XunitElement::Assembly {
-                admitted,
-                failures_before,
-            } => {
-                let shown = self.report.failures() - failures_before;
-                self.report.check_totals(admitted, shown);
-            }
-            _ => {}
+        record: XmlRecord,
+        _: &[XmlRecord],
+        cases: &mut CaseGatherer,
+    ) -> Result<(), ReadError> {
+        let (kind, name) = (record.get("type"), record.get("name"));
+        if record.name() == "test" {
+            let name = dotnet::case_name(kind, record.get("method"), name);
+            let verdict = record.result(record.get("result"));
+            cases.push(ReportCase {
+                class: kind,
+                variant: &self.framework,
+                millis: numbers::millis_of_seconds(record.get("time")),
+                ..verdict.case(record.suite, &name)
+            });
+        } else if record.name() == "error" {
+            let is_of_a_class = kind == "test-class-cleanup";
+            cases.push(ReportCase {
+                class: if is_of_a_class { name } else { "" },
+                variant: &self.framework,
+                ..record.result("error").whole(record.suite)
+            });
+        } else {
+            let (admitted, report) = (record.total(&["failed", "errors"]), &mut cases.report);
+            report.check_totals(admitted, record.failures(report));
         }
-        self.report.within_limits()
-    }
-
-    fn text(&mut self, within: &XunitElement, piece: &[u8]) {
-        if let XunitElement::Text(part) = within {
-            self.explanation.push(*part, piece);
-        }
-    }
-}
-
-impl XunitRecord {
-    fn of_test(element: &XmlElement<'_>) -> Result<Self, ReadError> {
-        let [displayed, class, method, result, time] =
-            element.attributes(["name", "type", "method", "result", "time"])?;
-        Ok(Self {
-            name: dotnet::case_name(&class, &method, &displayed).into(),
-            class: class.into(),
-            result: result.into(),
-            role: RecordKind::Test,
-            millis: millis_of_seconds(&time),
-        })
-    }
-
-    fn of_error(element: &XmlElement<'_>) -> Result<Self, ReadError> {
-        let [kind, name] = element.attributes(["type", "name"])?;
-        let is_of_a_class = kind == "test-class-cleanup";
-        Ok(Self {
-            class: if is_of_a_class { &name } else { "" }.into(),
-            name: String::new(),
-            result: "error".into(),
-            role: RecordKind::Whole,
-            millis: None,
-        })
+        Ok(())
     }
 }
 

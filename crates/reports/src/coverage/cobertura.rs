@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use claimgate_model::evidence::{Ratio, text::pattern};
+use claimgate_model::evidence::text::pattern;
 
 use super::{
     CoverageFile,
@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Far above what one line of code can hold.
-const MAX_BRANCHES: u64 = 10_000;
+const MAX_BRANCHES: u16 = 10_000;
 
 pub fn read(input: InputWindow<'_>) -> Result<CoverageFile, ReadError> {
     Ok(xml::walk::<CoberturaReader>(input)?.coverage)
@@ -117,12 +117,15 @@ impl CoberturaReader {
             None => &mut self.class,
         };
         hits.lines.mark(number, is_hit);
-        if let Some(branches) = branches(&conditions) {
-            if branches.total > MAX_BRANCHES {
+        // `50% (1/2)`
+        if let Some(found) = pattern!(r"\(([0-9]+)/([0-9]+)\)").captures(&conditions) {
+            let [taken, total] = [1, 2].map(|group| found[group].parse().unwrap_or(u16::MAX));
+            if total > MAX_BRANCHES {
                 let cause = format!("a line has more than {MAX_BRANCHES} branches");
                 return Err(element.malformed(cause));
             }
-            hits.count_branches(number, branches);
+            let whole_line = (number, String::new());
+            hits.branches.count(whole_line, [taken.min(total), total]);
         }
         Ok(())
     }
@@ -144,16 +147,4 @@ impl CoberturaReader {
         }
         self.coverage.add(file, hits);
     }
-}
-
-/// Reads `50% (1/2)`.
-fn branches(conditions: &str) -> Option<Ratio> {
-    let (_, counts) = pattern!(r"\(([0-9]+)/([0-9]+)\)")
-        .captures(conditions)?
-        .extract();
-    let [taken, total] = counts.map(|count| count.parse().unwrap_or(u64::MAX));
-    Some(Ratio {
-        covered: taken.min(total),
-        total,
-    })
 }

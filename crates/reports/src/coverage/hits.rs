@@ -13,57 +13,50 @@ pub struct Hits {
     pub lines: Marks<u64>,
     pub functions: Marks<HitPlace>,
     pub branches: Marks<HitPlace>,
-    /// By line, where a report gives only how many were taken.
-    counted_branches: HashMap<u64, Ratio>,
 }
 
 impl Hits {
-    /// Which branches were taken is not said, so several counts unite to the best of them.
-    pub fn count_branches(&mut self, line: u64, branches: Ratio) {
-        let known = self.counted_branches.entry(line).or_insert(branches);
-        known.covered = known.covered.max(branches.covered);
-        known.total = known.total.max(branches.total);
-    }
-
     pub fn unite(&mut self, other: Self) {
         self.lines.unite(other.lines);
         self.functions.unite(other.functions);
         self.branches.unite(other.branches);
-        for (line, branches) in other.counted_branches {
-            self.count_branches(line, branches);
-        }
     }
 
     pub fn ratios(&self) -> BTreeMap<Metric, Ratio> {
-        let mut branches = self.branches.ratio();
-        for counted in self.counted_branches.values() {
-            branches.covered += counted.covered;
-            branches.total += counted.total;
-        }
-        let ratios = [self.lines.ratio(), self.functions.ratio(), branches];
+        let ratios = [
+            self.lines.ratio(),
+            self.functions.ratio(),
+            self.branches.ratio(),
+        ];
         Metric::ALL.into_iter().zip(ratios).collect()
     }
 }
 
-/// Whether each of some things was hit.
+/// For each place, how many things were hit there, and how many it has.
 #[derive(Debug, Default)]
-pub struct Marks<K>(HashMap<K, bool>);
+pub struct Marks<K>(HashMap<K, [u16; 2]>);
 
 impl<K: Eq + Hash> Marks<K> {
     pub fn mark(&mut self, key: K, is_hit: bool) {
-        *self.0.entry(key).or_default() |= is_hit;
+        self.count(key, [is_hit.into(), 1]);
+    }
+
+    /// Which of them were hit is not said, so several counts unite to the best of them.
+    pub fn count(&mut self, key: K, [hit, total]: [u16; 2]) {
+        let known = self.0.entry(key).or_default();
+        *known = [known[0].max(hit), known[1].max(total)];
     }
 
     pub fn ratio(&self) -> Ratio {
         Ratio {
-            covered: self.0.values().filter(|is_hit| **is_hit).count() as u64,
-            total: self.0.len() as u64,
+            covered: self.0.values().map(|&[hit, _]| u64::from(hit)).sum(),
+            total: self.0.values().map(|&[_, total]| u64::from(total)).sum(),
         }
     }
 
     fn unite(&mut self, other: Self) {
-        for (key, is_hit) in other.0 {
-            self.mark(key, is_hit);
+        for (key, counts) in other.0 {
+            self.count(key, counts);
         }
     }
 }

@@ -1,8 +1,6 @@
 //! Builds a report from results that come in any order, as those of a parallel run do. It brings
 //! the cases of each class together, so that the class is stored and placed once.
 
-use std::fmt::Write;
-
 use foldhash::HashMap;
 
 use super::{
@@ -15,11 +13,11 @@ pub struct CaseGatherer {
     /// Until `finish` its cases are in the order given, and it has no groups.
     pub report: Report,
     groups: Vec<CaseGroup>,
-    group_by_key: HashMap<Box<str>, u32>,
+    group_by_key: HashMap<Box<[u8]>, u32>,
     group_of_case: Vec<u32>,
     suite_by_key: HashMap<(usize, String), usize>,
     /// Reused for every look-up.
-    key: String,
+    key: Vec<u8>,
 }
 
 impl CaseGatherer {
@@ -56,18 +54,20 @@ impl CaseGatherer {
     }
 
     fn group_for(&mut self, case: &ReportCase<'_>) -> u32 {
-        let (class, file) = (case.class, case.file);
         self.key.clear();
-        // Writing to a string cannot fail. The lengths keep two keys from reading the same.
-        let _ = write!(self.key, "{} {} {} ", case.suite, class.len(), file.len());
-        self.key.extend([class, file, case.variant]);
-        if let Some(&group) = self.group_by_key.get(self.key.as_str()) {
+        self.key.extend(case.suite.to_le_bytes());
+        for part in [case.class, case.file, case.variant] {
+            // No text holds this byte, so two keys cannot read the same.
+            self.key.push(0xff);
+            self.key.extend(part.as_bytes());
+        }
+        if let Some(&group) = self.group_by_key.get(self.key.as_slice()) {
             return group;
         }
         let previous = self.groups.last().copied().unwrap_or_default();
         self.groups.push(self.report.group_for(case, previous));
         let group = self.groups.len() as u32 - 1;
-        self.group_by_key.insert(self.key.as_str().into(), group);
+        self.group_by_key.insert(self.key.as_slice().into(), group);
         group
     }
 

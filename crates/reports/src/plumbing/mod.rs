@@ -4,11 +4,14 @@
 pub mod dotnet;
 pub mod json;
 pub mod numbers;
+mod records;
 pub mod symptom;
 mod window;
 pub mod xml;
 
 pub use self::{
-    symptom::{Excerpt, ExplanationPart, FailureExplanation},
+    json::{JsonField, JsonReader, JsonText},
+    records::{RecordReader, XmlRecord, XmlRole, read_records},
+    symptom::Excerpt,
     window::{InputHead, InputWindow, LogLines},
 };

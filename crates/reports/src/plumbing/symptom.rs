@@ -5,17 +5,13 @@ use claimgate_model::evidence::{
     text::{ForeignText, pattern, without_colour},
 };
 
-use super::xml::take_text;
-use crate::{
-    case_result::{CaseResult, FailureText},
-    model::CaseNote,
-};
+use crate::{case_result::FailureText, model::CaseNote};
 
 const KEPT: usize = 2048;
 const MENTIONS: usize = 6;
 
 /// The start and the end of a text of any length.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Excerpt {
     head: Vec<u8>,
     tail: Vec<u8>,
@@ -154,40 +150,6 @@ pub fn is_timeout(told: FailureText<'_>) -> bool {
         || openings.is_match(&without_colour(said))
         || trace.contains("panic: test timed out")
         || trace.contains("failed due to timeout")
-}
-
-/// Which part of an explanation an element's text is.
-#[derive(Clone, Copy)]
-pub enum ExplanationPart {
-    Message,
-    Trace,
-}
-
-#[derive(Default)]
-pub struct FailureExplanation {
-    /// The type of the exception.
-    pub kind: String,
-    message: Excerpt,
-    trace: Excerpt,
-}
-
-impl FailureExplanation {
-    pub fn push(&mut self, part: ExplanationPart, text: &[u8]) {
-        match part {
-            ExplanationPart::Message => self.message.push(text),
-            ExplanationPart::Trace => self.trace.push(text),
-        }
-    }
-
-    /// Explains a result word.
-    pub fn verdict(mut self, word: &str) -> CaseResult {
-        let told = FailureText {
-            kind: &self.kind,
-            message: &take_text(&mut self.message),
-            trace: &take_text(&mut self.trace),
-        };
-        CaseResult::of_word(word, told)
-    }
 }
 
 #[cfg(test)]

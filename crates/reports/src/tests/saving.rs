@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::{all_reports, describe, refusal, results, sample};
+use super::{all_reports, describe, refusal, results, sample, unplaced_failure};
 use crate::read;
 
 fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -38,6 +38,54 @@ fn a_banner_may_come_before_json_and_nothing_after_it() {
         results(&json)
     );
     assert!(refusal(&format!("{json}{json}")).contains("other text follows the JSON"));
+}
+
+#[test]
+fn a_failure_in_one_run_does_not_explain_what_the_next_admits() {
+    for (shows, admits) in [
+        (
+            "<test-run><test-case result='Failed'/></test-run>",
+            "<test-run failed='1'/>",
+        ),
+        (
+            "<assembly><test result='Fail'/></assembly>",
+            "<assembly failed='1'/>",
+        ),
+        (
+            "<testng-results><class><test-method status='FAIL'/></class></testng-results>",
+            "<testng-results failed='1'/>",
+        ),
+        (
+            "<robot><test><status status='FAIL'/></test></robot>",
+            "<robot><total><stat fail='1'/></total></robot>",
+        ),
+        (
+            "<TestRun><Results><UnitTestResult outcome='Failed'/></Results></TestRun>",
+            "<TestRun><ResultSummary><Counters failed='1'/></ResultSummary></TestRun>",
+        ),
+        (
+            "<test-run><test-case result='Failed'/></test-run>",
+            "<test-run result='Failed'/>",
+        ),
+        (
+            "<TestRun><Results><UnitTestResult outcome='Failed'/></Results></TestRun>",
+            "<TestRun><ResultSummary outcome='Failed'/></TestRun>",
+        ),
+        (
+            "t/a.t .. \n1..1\nnot ok 1\nFailed 1/1 subtests\nResult: FAIL\n",
+            "t/b.t .. \n1..1\nok 1\nok\nResult: FAIL\n",
+        ),
+        (
+            &sample("dart.jsonl"),
+            "\n{\"type\":\"start\"}\n{\"type\":\"done\",\"success\":false}\n",
+        ),
+    ] {
+        assert_eq!(unplaced_failure(shows), None, "{shows}");
+        assert!(
+            unplaced_failure(&format!("{shows}{admits}")).is_some(),
+            "{admits}"
+        );
+    }
 }
 
 #[test]

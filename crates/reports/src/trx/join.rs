@@ -1,69 +1,26 @@
 //! Joins results to the definitions that hold their class and method. A million of each may come in
 //! either order, so what waits for its other half is small.
 
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, mem};
 
 use claimgate_model::evidence::Outcome;
 use foldhash::{HashMap, quality::FixedState};
 
 use crate::{
     case_result::CaseResult,
-    error::ReadError,
-    model::{CaseGatherer, NameSpan, Report, ReportCase},
-    plumbing::{dotnet, xml::XmlElement},
+    model::{CaseGatherer, NameSpan, ReportCase},
+    plumbing::{XmlRecord, dotnet, numbers::millis_of_clock},
 };
 
 /// 96 bits of a hash of a test's GUID.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TrxTestId([u32; 3]);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct TrxTestId([u32; 3]);
 
 impl TrxTestId {
-    pub fn of(guid: &str) -> Self {
+    fn of(guid: &str) -> Self {
         let guid = guid.to_ascii_lowercase();
         let [first, second] = [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(&guid));
         Self([first as u32, (first >> 32) as u32, second as u32])
-    }
-}
-
-/// The definition that is being read.
-#[derive(Default)]
-pub struct TrxDefinition {
-    test: TrxTestId,
-    assembly: String,
-    class: String,
-    method: String,
-}
-
-impl TrxDefinition {
-    pub fn begin(&mut self, element: &XmlElement<'_>) -> Result<(), ReadError> {
-        let [id, name, storage] = element.attributes(["id", "name", "storage"])?;
-        self.test = TrxTestId::of(&id);
-        (*storage).clone_into(&mut self.assembly);
-        (*name).clone_into(&mut self.method);
-        self.class.clear();
-        Ok(())
-    }
-
-    pub fn method(&mut self, element: &XmlElement<'_>) -> Result<(), ReadError> {
-        let [assembly, class, method] = element.attributes(["codeBase", "className", "name"])?;
-        // `storage` has the same path in lower case.
-        if !assembly.is_empty() {
-            (*assembly).clone_into(&mut self.assembly);
-        }
-        // MSTest once wrote `Namespace.Class, Assembly, Version=...`.
-        let class = match class.split_once(", ") {
-            Some((name, _)) if !name.contains(['(', '<', '[']) => name,
-            _ => &class,
-        };
-        // Old adapters give only the namespace, and the rest in the method.
-        let (in_method, _) = dotnet::split_full_name(&method);
-        let is_longer = in_method
-            .strip_prefix(class)
-            .is_some_and(|rest| rest.starts_with('.'));
-        let class = if is_longer { in_method } else { class };
-        class.clone_into(&mut self.class);
-        (*method).clone_into(&mut self.method);
-        Ok(())
     }
 }
 
@@ -74,42 +31,17 @@ struct TrxClass {
     framework: String,
 }
 
-/// A definition that came before its results.
-#[derive(Default)]
+/// A definition that found no result, which may still come.
 struct EarlyDefinition {
     test: TrxTestId,
     owner: u32,
     method: NameSpan,
-    has_result: bool,
 }
 
-/// A result that came before its definition.
-#[derive(Default)]
+/// A result that is stored under its display name until its definition comes.
 struct WaitingResult {
     test: TrxTestId,
     position: u32,
-}
-
-/// A list that is filled, and sorted when it is first searched. What is added later is not found,
-/// so no input can make it sort again and again.
-#[derive(Default)]
-struct LazilySorted<T> {
-    rows: Vec<T>,
-    sorted: usize,
-}
-
-impl<T> LazilySorted<T> {
-    fn find(&mut self, test: TrxTestId, key: fn(&T) -> TrxTestId) -> &mut [T] {
-        if self.sorted == 0 {
-            self.rows.sort_unstable_by_key(key);
-            self.sorted = self.rows.len();
-        }
-        let rows = &mut self.rows[..self.sorted];
-        let start = rows.partition_point(|row| key(row) < test);
-        let rest = &mut rows[start..];
-        let length = rest.iter().take_while(|row| key(row) == test).count();
-        &mut rest[..length]
-    }
 }
 
 /// The position of a result that has been given its definition.
@@ -117,94 +49,114 @@ const JOINED: u32 = u32::MAX;
 
 #[derive(Default)]
 pub struct TrxJoin {
-    pub cases: CaseGatherer,
     owners: Vec<TrxClass>,
     owner_by_key: HashMap<String, u32>,
-    early: LazilySorted<EarlyDefinition>,
-    waiting: LazilySorted<WaitingResult>,
+    early: Vec<EarlyDefinition>,
+    results: Vec<WaitingResult>,
+    /// How many results were sorted when they were first searched. Later ones wait for the end, so
+    /// no input can make them sort again and again.
+    sorted: usize,
 }
 
 impl TrxJoin {
-    pub fn within_limits(&self) -> Result<(), ReadError> {
-        self.cases.report.within_limits_with(self.early.rows.len())
+    pub fn held_back(&self) -> usize {
+        self.early.len()
     }
 
-    pub fn result(
-        &mut self,
-        test: TrxTestId,
-        displayed: &str,
-        verdict: &CaseResult,
-        millis: Option<u32>,
-    ) {
-        if let [early, ..] = self.early.find(test, |early| early.test) {
-            early.has_result = true;
-            let owner = &self.owners[early.owner as usize];
-            let method = self.cases.report.text(early.method);
-            let name = dotnet::case_name(&owner.class, method, displayed).into_owned();
-            self.cases.push(ReportCase {
-                millis,
-                ..owner.case(&name, verdict)
-            });
-            return;
-        }
+    pub fn result(&mut self, result: &XmlRecord, verdict: &CaseResult, cases: &mut CaseGatherer) {
         // Most display names start with the class, which is then stored once.
-        let (class, name) = dotnet::split_full_name(displayed);
-        let position = self.cases.push(ReportCase {
+        let (class, name) = dotnet::split_full_name(result.get("testName"));
+        let position = cases.push(ReportCase {
             class,
-            millis,
+            millis: millis_of_clock(result.get("duration")),
             ..verdict.case(0, name)
         }) as u32;
-        self.waiting.rows.push(WaitingResult { test, position });
+        let test = TrxTestId::of(result.get("testId"));
+        self.results.push(WaitingResult { test, position });
     }
 
-    pub fn define(&mut self, definition: &TrxDefinition) {
-        let owner = self.owner_of(definition);
-        let results = self.waiting.find(definition.test, |waiting| waiting.test);
-        if results.is_empty() {
-            self.early.rows.push(EarlyDefinition {
-                test: definition.test,
+    pub fn define(&mut self, test: &XmlRecord, inner: Option<XmlRecord>, cases: &mut CaseGatherer) {
+        let inner = inner.as_ref().unwrap_or(test);
+        let method = inner.get("name");
+        // `storage` has the same path in lower case.
+        let assembly = match inner.get("codeBase") {
+            "" => test.get("storage"),
+            path => path,
+        };
+        let owner = self.owner(assembly, class_of(inner.get("className"), method), cases);
+        let test = TrxTestId::of(test.get("id"));
+        if !self.join(test, owner, method, cases) {
+            self.early.push(EarlyDefinition {
+                test,
                 owner,
-                method: self.cases.report.keep(&definition.method),
-                has_result: false,
+                method: cases.report.keep(method),
             });
         }
-        let owner = &self.owners[owner as usize];
-        for result in results.iter_mut().take_while(|it| it.position != JOINED) {
-            let position = std::mem::replace(&mut result.position, JOINED) as usize;
-            let name = self.cases.report.name_at(position);
-            let displayed = match self.cases.class_at(position) {
-                "" => name.to_owned(),
-                class => format!("{class}.{name}"),
-            };
-            let name = dotnet::case_name(&owner.class, &definition.method, &displayed);
-            self.cases
-                .identify(position, &owner.case(&name, &CaseResult::PASS));
-        }
     }
 
-    fn owner_of(&mut self, definition: &TrxDefinition) -> u32 {
-        let (assembly, class) = (&definition.assembly, &definition.class);
-        let entry = self.owner_by_key.entry(format!("{assembly}\0{class}"));
+    fn owner(&mut self, assembly: &str, class: &str, cases: &mut CaseGatherer) -> u32 {
+        let entry = self.owner_by_key.entry([assembly, class].join("\0"));
         *entry.or_insert_with(|| {
             self.owners.push(TrxClass {
-                suite: self.cases.suite("", [assembly.as_str()]),
-                class: class.clone(),
+                suite: cases.suite("", [assembly]),
+                class: class.into(),
                 framework: dotnet::target_framework(assembly).into(),
             });
             self.owners.len() as u32 - 1
         })
     }
 
-    pub fn finish(mut self) -> Report {
-        drop(self.waiting);
-        let not_run = CaseResult::because(Outcome::Skip, "it is defined and has no result");
-        for early in self.early.rows.into_iter().filter(|it| !it.has_result) {
-            let owner = &self.owners[early.owner as usize];
-            let method = self.cases.report.text(early.method);
-            let name = dotnet::case_name(&owner.class, method, method).into_owned();
-            self.cases.push(owner.case(&name, &not_run));
+    /// Gives the results of a test its class and method. Returns whether it has any.
+    fn join(&mut self, id: TrxTestId, owner: u32, method: &str, cases: &mut CaseGatherer) -> bool {
+        if self.sorted == 0 {
+            self.results.sort_unstable_by_key(|result| result.test);
+            self.sorted = self.results.len();
         }
-        self.cases.finish()
+        let (results, owner) = (
+            &mut self.results[..self.sorted],
+            &self.owners[owner as usize],
+        );
+        let start = results.partition_point(|result| result.test < id);
+        let waits = |result: &&mut WaitingResult| result.test == id && result.position != JOINED;
+        for result in results[start..].iter_mut().take_while(waits) {
+            let position = mem::replace(&mut result.position, JOINED) as usize;
+            let name = cases.report.name_at(position);
+            let displayed = match cases.class_at(position) {
+                "" => name.to_owned(),
+                class => [class, name].join("."),
+            };
+            let name = dotnet::case_name(&owner.class, method, &displayed);
+            cases.identify(position, &owner.case(&name, &CaseResult::PASS));
+        }
+        results.get(start).is_some_and(|result| result.test == id)
+    }
+
+    pub fn finish(mut self, cases: &mut CaseGatherer) {
+        self.sorted = 0;
+        let not_run = CaseResult::because(Outcome::Skip, "it is defined and has no result");
+        for early in mem::take(&mut self.early) {
+            let method = cases.report.text(early.method).to_owned();
+            if !self.join(early.test, early.owner, &method, cases) {
+                let owner = &self.owners[early.owner as usize];
+                let name = dotnet::case_name(&owner.class, &method, &method);
+                cases.push(owner.case(&name, &not_run));
+            }
+        }
+    }
+}
+
+/// The class of a test, from the `className` and the `name` of its `<TestMethod>`.
+fn class_of<'a>(class: &'a str, method: &'a str) -> &'a str {
+    // MSTest once wrote `Namespace.Class, Assembly, Version=...`.
+    let class = match class.split_once(", ") {
+        Some((name, _)) if !name.contains(['(', '<', '[']) => name,
+        _ => class,
+    };
+    // Old adapters give only the namespace, and the rest in the method.
+    let (in_method, _) = dotnet::split_full_name(method);
+    match in_method.strip_prefix(class) {
+        Some(rest) if rest.starts_with('.') => in_method,
+        _ => class,
     }
 }
 

@@ -2,16 +2,15 @@
 
 mod join;
 
-use self::join::{TrxDefinition, TrxJoin, TrxTestId};
+use std::mem;
+
+use self::join::TrxJoin;
 use crate::{
+    case_result::FAILED_RUN,
     error::ReadError,
     format::ReportFormat,
-    model::{Dialect, Report},
-    plumbing::{
-        Excerpt, ExplanationPart, FailureExplanation,
-        numbers::{count, millis_of_clock},
-        xml::{self, XmlElement, XmlHandler},
-    },
+    model::{CaseGatherer, Dialect},
+    plumbing::{RecordReader, XmlRecord, XmlRole, read_records, xml::take_text},
 };
 
 impl Dialect {
@@ -23,168 +22,104 @@ impl Dialect {
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::Trx,
     recognises: |opening| opening.has_root(TrxReader::ROOTS),
-    read: |input| xml::walk::<TrxReader>(input)?.finish(),
+    read: read_records::<TrxReader>,
 };
 
-enum TrxElement {
-    /// `<Results>` or `<InnerResults>`. Each child is a result, whatever its name.
-    Results,
-    Result,
-    Definitions,
-    Definition,
-    Text(ExplanationPart),
-    /// A message about the whole run.
-    RunInfo,
-    RunInfoText,
-    Other,
-}
-
-struct OpenResult {
-    test: TrxTestId,
-    displayed: String,
-    outcome: String,
-    millis: Option<u32>,
-    explanation: FailureExplanation,
-    /// How many results and failures came before its inner results.
-    results_before: usize,
-    failures_before: usize,
-}
-
+/// What is known of the open `<TestRun>`.
 #[derive(Default)]
 struct TrxReader {
     join: TrxJoin,
     /// It has an element that only TRX has.
     is_trx: bool,
-    /// A result, and the data rows or ordered tests inside it.
-    results: Vec<OpenResult>,
-    results_seen: usize,
+    /// The `<TestMethod>` of the open definition.
+    method: Option<XmlRecord>,
     /// With those that only repeat what their inner results say, as the totals count them.
     failures_seen: usize,
-    definition: TrxDefinition,
     failures_admitted: usize,
-    run_outcome: String,
-    run_info: Excerpt,
+    outcome: String,
 }
 
-impl XmlHandler for TrxReader {
-    type Open = TrxElement;
-
+impl RecordReader for TrxReader {
     const ROOTS: &[&str] = &["TestRun"];
 
-    fn open(
+    fn role(name: &str, parent: &str) -> XmlRole {
+        match (name, parent) {
+            // Each child of these is a result or a definition, whatever its name.
+            (_, "Results" | "InnerResults" | "TestDefinitions")
+            | ("Results" | "InnerResults" | "TestDefinitions", _)
+            | ("TestMethod" | "ResultSummary" | "Counters", _)
+            | ("TestRun", "") => XmlRole::Record,
+            ("Text", "RunInfo") => XmlRole::TextRecord,
+            ("Message", _) => XmlRole::Message,
+            ("StackTrace", _) => XmlRole::Trace,
+            _ => XmlRole::Other,
+        }
+    }
+
+    fn close(
         &mut self,
-        element: &XmlElement<'_>,
-        parent: Option<&TrxElement>,
-    ) -> Result<TrxElement, ReadError> {
-        self.is_trx |= matches!(
-            element.name(),
-            "Results" | "TestDefinitions" | "ResultSummary"
-        );
-        Ok(match (element.name(), parent) {
-            (_, Some(TrxElement::Results)) => self.open_result(element)?,
-            (_, Some(TrxElement::Definitions)) => {
-                self.definition.begin(element)?;
-                TrxElement::Definition
-            }
-            ("TestMethod", Some(TrxElement::Definition)) => {
-                self.definition.method(element)?;
-                TrxElement::Other
-            }
-            ("Results" | "InnerResults", _) => TrxElement::Results,
-            ("TestDefinitions", _) => TrxElement::Definitions,
-            ("Message", _) => TrxElement::Text(ExplanationPart::Message),
-            ("StackTrace", _) => TrxElement::Text(ExplanationPart::Trace),
-            ("RunInfo", _) => TrxElement::RunInfo,
-            ("Text", Some(TrxElement::RunInfo)) => TrxElement::RunInfoText,
+        mut record: XmlRecord,
+        around: &[XmlRecord],
+        cases: &mut CaseGatherer,
+    ) -> Result<(), ReadError> {
+        match (record.name(), around.last().map_or("", XmlRecord::name)) {
+            (_, "Results" | "InnerResults") => self.close_result(&record, cases),
+            (_, "TestDefinitions") => self.join.define(&record, self.method.take(), cases),
+            ("TestMethod", _) => self.method = Some(record),
+            ("Results" | "TestDefinitions", _) => self.is_trx = true,
             ("ResultSummary", _) => {
-                self.run_outcome = element.attribute("outcome")?.into();
-                TrxElement::Other
+                self.is_trx = true;
+                self.outcome = record.get("outcome").into();
             }
             ("Counters", _) => {
-                let totals = element.attributes(["failed", "error", "timeout", "aborted"])?;
-                self.failures_admitted += totals.iter().map(|total| count(total)).sum::<usize>();
-                TrxElement::Other
+                self.failures_admitted += record.total(&["failed", "error", "timeout", "aborted"]);
             }
-            _ => TrxElement::Other,
-        })
-    }
-
-    fn close(&mut self, open: TrxElement) -> Result<(), ReadError> {
-        match open {
-            TrxElement::Result => self.close_result(),
-            TrxElement::Definition => self.join.define(&self.definition),
-            TrxElement::RunInfoText => self.close_run_info(),
-            _ => return Ok(()),
-        }
-        self.join.within_limits()
-    }
-
-    fn text(&mut self, within: &TrxElement, piece: &[u8]) {
-        match (within, self.results.last_mut()) {
-            (TrxElement::Text(part), Some(result)) => result.explanation.push(*part, piece),
-            (TrxElement::RunInfoText, _) => self.run_info.push(piece),
+            // When the test host crashes, only this text tells that the other tests never ran.
+            ("Text", _) => {
+                let text = take_text(&mut record.message);
+                if text.contains("test run was aborted") {
+                    cases.report.stop_early(&text);
+                }
+            }
+            ("TestRun", _) => mem::take(self).close_run(cases)?,
             _ => {}
         }
+        cases.report.within_limits_with(self.join.held_back())
     }
 }
 
 impl TrxReader {
-    fn open_result(&mut self, element: &XmlElement<'_>) -> Result<TrxElement, ReadError> {
-        let [test, displayed, outcome, duration] =
-            element.attributes(["testId", "testName", "outcome", "duration"])?;
-        self.results.push(OpenResult {
-            test: TrxTestId::of(&test),
-            displayed: displayed.into(),
-            outcome: outcome.into(),
-            millis: millis_of_clock(&duration),
-            explanation: FailureExplanation::default(),
-            results_before: self.results_seen,
-            failures_before: self.failures_seen,
-        });
-        Ok(TrxElement::Result)
-    }
-
-    fn close_result(&mut self) {
-        let Some(result) = self.results.pop() else {
-            return;
-        };
-        let verdict = result.explanation.verdict(&result.outcome);
+    /// A result may hold data rows or ordered tests.
+    fn close_result(&mut self, result: &XmlRecord, cases: &mut CaseGatherer) {
+        let verdict = result.result(result.get("outcome"));
         let failed = verdict.outcome.is_failure();
         let repeats_inner_results = if failed {
-            self.failures_seen > result.failures_before
+            result.failures(&cases.report) > 0
         } else {
-            self.results_seen > result.results_before && verdict.outcome.proves()
+            cases.report.case_count() > result.cases_before && verdict.outcome.proves()
         };
-        self.results_seen += 1;
         self.failures_seen += usize::from(failed);
         if !repeats_inner_results {
-            self.join
-                .result(result.test, &result.displayed, &verdict, result.millis);
+            self.join.result(result, &verdict, cases);
         }
     }
 
-    /// When the test host crashes, only this text tells that the other tests never ran.
-    fn close_run_info(&mut self) {
-        let text = xml::take_text(&mut self.run_info);
-        if text.contains("test run was aborted") {
-            self.join.cases.report.stop_early(&text);
-        }
-    }
-
-    fn finish(self) -> Result<Report, ReadError> {
+    fn close_run(self, cases: &mut CaseGatherer) -> Result<(), ReadError> {
         if !self.is_trx {
             // CppUnit's XML has the same root.
             let described = "XML with the root <TestRun>";
             return Err(ReadError::UnknownResults(described.into()));
         }
-        let mut report = self.join.finish();
+        self.join.finish(cases);
+        let report = &mut cases.report;
         report.check_totals(self.failures_admitted, self.failures_seen);
-        match self.run_outcome.as_str() {
+        match self.outcome.as_str() {
             "" | "Completed" | "Passed" | "Warning" | "Inconclusive" => {}
-            "Failed" | "Error" => report.check_failed_run(),
+            "Failed" | "Error" if self.failures_seen == 0 => report.admit(FAILED_RUN),
+            "Failed" | "Error" => {}
             other => report.stop_early(&format!("the outcome of the run is {other}")),
         }
-        Ok(report)
+        Ok(())
     }
 }
 
@@ -225,6 +160,31 @@ mod tests {
     #[test]
     fn definitions_may_come_first() {
         for body in [[RESULT, DEFINITION], [DEFINITION, RESULT]] {
+            let trx = format!("<TestRun>{}</TestRun>", body.concat());
+            assert_eq!(results(&trx), ["pass A.B Pays(Nice)"]);
+        }
+    }
+
+    #[test]
+    fn each_run_in_one_file_has_its_own_definitions_and_summary() {
+        let run = |result: &str, outcome: &str| {
+            let result = RESULT.replace("Passed", result);
+            format!("<TestRun>{result}{DEFINITION}<ResultSummary outcome='{outcome}'/></TestRun>")
+        };
+        assert_eq!(
+            results(&(run("Passed", "Completed") + &run("Failed", "Failed"))),
+            ["pass A.B Pays(Nice)", "fail A.B Pays(Nice)"]
+        );
+        let trx = run("Passed", "Aborted") + &run("Passed", "Completed");
+        assert!(unplaced_failure(&trx).unwrap().contains("Aborted"));
+    }
+
+    #[test]
+    fn a_definition_may_be_repeated() {
+        for body in [
+            [RESULT, DEFINITION, DEFINITION],
+            [DEFINITION, DEFINITION, RESULT],
+        ] {
             let trx = format!("<TestRun>{}</TestRun>", body.concat());
             assert_eq!(results(&trx), ["pass A.B Pays(Nice)"]);
         }

@@ -18,27 +18,34 @@ use serde_json::error::Category;
 
 pub use self::outline::JsonKeys;
 use super::window::InputWindow;
-use crate::error::ReadError;
+use crate::{
+    error::ReadError,
+    model::{CaseGatherer, Report},
+};
 
 /// Reports embed screenshots and videos as strings.
 const MAX_STRING: usize = 64 << 20;
 
-/// Takes the fields of an object in order.
-pub trait JsonFields: Default {
-    /// Must use `value` exactly once.
-    fn field<'de, A: MapAccess<'de>>(
-        &mut self,
-        key: &str,
-        value: UnreadValue<'_, A>,
-    ) -> Result<(), A::Error>;
+/// Takes the fields of a report that is an object, in order.
+pub trait JsonReader: Default {
+    /// Must use the field's value exactly once.
+    fn field<'de, A: MapAccess<'de>>(&mut self, field: JsonField<'_, A>) -> Result<(), A::Error>;
+
+    /// Holds what the report says of the whole run against its cases.
+    fn finish(self, report: &mut Report) -> Result<(), ReadError>;
 }
 
-/// The value of a field, still unread.
-pub struct UnreadValue<'a, A>(&'a mut A);
+/// A field whose value is still unread.
+pub struct JsonField<'a, A> {
+    /// `a`, or `a.b` in an object that was entered.
+    pub key: &'a str,
+    map: &'a mut A,
+    cases: &'a mut CaseGatherer,
+}
 
-impl<'de, A: MapAccess<'de>> UnreadValue<'_, A> {
+impl<'de, A: MapAccess<'de>> JsonField<'_, A> {
     pub fn read<T: DeserializeOwned>(self) -> Result<T, A::Error> {
-        self.0.next_value()
+        self.map.next_value()
     }
 
     pub fn skip(self) -> Result<(), A::Error> {
@@ -46,37 +53,51 @@ impl<'de, A: MapAccess<'de>> UnreadValue<'_, A> {
     }
 
     /// Reads an object.
-    pub fn fields(self, fields: &mut impl JsonFields) -> Result<(), A::Error> {
-        self.0.next_value_seed(ObjectSeed(fields))
+    pub fn enter(self, reader: &mut impl JsonReader) -> Result<(), A::Error> {
+        self.map.next_value_seed(VisitorSeed(ObjectVisitor {
+            prefix: &format!("{}.", self.key),
+            reader,
+            cases: self.cases,
+        }))
     }
 
     /// Reads a list.
     pub fn each<T: DeserializeOwned>(
         self,
-        mut take: impl FnMut(T) -> Result<(), ReadError>,
+        mut store: impl FnMut(&T, &mut CaseGatherer),
     ) -> Result<(), A::Error> {
-        self.0.next_value_seed(ListSeed(&mut take))
+        let list = ListVisitor(&mut store, self.cases);
+        self.map.next_value_seed(VisitorSeed(list))
     }
 }
 
-/// Reads a document that is an object.
-pub fn read_object<F: JsonFields>(input: InputWindow<'_>) -> Result<F, ReadError> {
-    let mut fields = F::default();
-    read_document(input, ObjectSeed(&mut fields))?;
-    Ok(fields)
+/// Reads a report that is an object.
+pub fn read_object<R: JsonReader>(input: InputWindow<'_>) -> Result<Report, ReadError> {
+    let (mut reader, mut cases) = (R::default(), CaseGatherer::default());
+    let object = ObjectVisitor {
+        prefix: "",
+        reader: &mut reader,
+        cases: &mut cases,
+    };
+    read_document(input, object)?;
+    let mut report = cases.finish();
+    reader.finish(&mut report)?;
+    Ok(report)
 }
 
-/// Reads a document that is a list.
+/// Reads a report that is a list.
 pub fn read_list<T: DeserializeOwned>(
     input: InputWindow<'_>,
-    mut take: impl FnMut(T) -> Result<(), ReadError>,
-) -> Result<(), ReadError> {
-    read_document(input, ListSeed(&mut take))
+    mut store: impl FnMut(&T, &mut CaseGatherer),
+) -> Result<Report, ReadError> {
+    let mut cases = CaseGatherer::default();
+    read_document(input, ListVisitor(&mut store, &mut cases))?;
+    Ok(cases.finish())
 }
 
 fn read_document(
     input: InputWindow<'_>,
-    seed: impl for<'de> DeserializeSeed<'de, Value = ()>,
+    visitor: impl for<'de> Visitor<'de, Value = ()>,
 ) -> Result<(), ReadError> {
     let lines_before = input.line() - 1;
     let source = ShortStrings {
@@ -86,7 +107,7 @@ fn read_document(
     };
     let source = BufReader::with_capacity(64 << 10, source);
     let mut json = serde_json::Deserializer::from_reader(source);
-    let read = seed.deserialize(&mut json).and_then(|()| json.end());
+    let read = json.deserialize_any(visitor).and_then(|()| json.end());
     read.map_err(|error| match error.classify() {
         Category::Eof => {
             ReadError::Truncated("the JSON ends before its brackets are closed".into())
@@ -112,17 +133,24 @@ fn cause(error: &serde_json::Error) -> String {
     format!("{} at column {}", ForeignText::new(&cause), error.column())
 }
 
-struct ObjectSeed<'a, F>(&'a mut F);
+/// Gives a value to a visitor that has a state.
+struct VisitorSeed<V>(V);
 
-impl<'de, F: JsonFields> DeserializeSeed<'de> for ObjectSeed<'_, F> {
-    type Value = ();
+impl<'de, V: Visitor<'de>> DeserializeSeed<'de> for VisitorSeed<V> {
+    type Value = V::Value;
 
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_map(self)
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<V::Value, D::Error> {
+        json.deserialize_any(self.0)
     }
 }
 
-impl<'de, F: JsonFields> Visitor<'de> for ObjectSeed<'_, F> {
+struct ObjectVisitor<'a, R> {
+    prefix: &'a str,
+    reader: &'a mut R,
+    cases: &'a mut CaseGatherer,
+}
+
+impl<'de, R: JsonReader> Visitor<'de> for ObjectVisitor<'_, R> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -131,23 +159,23 @@ impl<'de, F: JsonFields> Visitor<'de> for ObjectSeed<'_, F> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<String>()? {
-            self.0.field(&key, UnreadValue(&mut map))?;
+            self.reader.field(JsonField {
+                key: &format!("{}{key}", self.prefix),
+                map: &mut map,
+                cases: self.cases,
+            })?;
         }
         Ok(())
     }
 }
 
-struct ListSeed<'a, T>(&'a mut dyn FnMut(T) -> Result<(), ReadError>);
+/// Stores each item among the cases.
+struct ListVisitor<'a, T>(
+    &'a mut dyn FnMut(&T, &mut CaseGatherer),
+    &'a mut CaseGatherer,
+);
 
-impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for ListSeed<'_, T> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_seq(self)
-    }
-}
-
-impl<'de, T: DeserializeOwned> Visitor<'de> for ListSeed<'_, T> {
+impl<'de, T: DeserializeOwned> Visitor<'de> for ListVisitor<'_, T> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -155,8 +183,10 @@ impl<'de, T: DeserializeOwned> Visitor<'de> for ListSeed<'_, T> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let Self(store, cases) = self;
         while let Some(item) = items.next_element()? {
-            self.0(item).map_err(Error::custom)?;
+            store(&item, cases);
+            cases.report.within_limits().map_err(Error::custom)?;
         }
         Ok(())
     }

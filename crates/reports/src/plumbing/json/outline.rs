@@ -4,12 +4,12 @@ use std::fmt;
 
 use serde::{
     Deserializer,
-    de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor},
+    de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor},
 };
 
+use super::VisitorSeed;
 use crate::plumbing::window::InputHead;
 
-const LEVELS: usize = 2;
 /// Of an object whose keys are data, such as paths, only the first few are kept.
 const KEYS_OF_AN_OBJECT: usize = 64;
 
@@ -27,9 +27,9 @@ impl JsonKeys {
         let collector = KeyCollector {
             keys: &mut keys,
             prefix: if is_a_list { "[]." } else { "" },
-            levels: LEVELS,
+            is_outermost: true,
         };
-        let read = collector.deserialize(&mut serde_json::Deserializer::from_slice(head.bytes));
+        let read = serde_json::Deserializer::from_slice(head.bytes).deserialize_any(collector);
         let is_cut = read.is_err_and(|error| error.is_eof());
         Self { keys, is_cut }
     }
@@ -38,19 +38,7 @@ impl JsonKeys {
 struct KeyCollector<'a> {
     keys: &'a mut Vec<String>,
     prefix: &'a str,
-    levels: usize,
-}
-
-impl<'de> DeserializeSeed<'de> for KeyCollector<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        if self.levels == 0 {
-            json.deserialize_ignored_any(IgnoredAny).map(drop)
-        } else {
-            json.deserialize_any(self)
-        }
-    }
+    is_outermost: bool,
 }
 
 impl<'de> Visitor<'de> for KeyCollector<'_> {
@@ -68,18 +56,22 @@ impl<'de> Visitor<'de> for KeyCollector<'_> {
             let key = format!("{}{key}", self.prefix);
             let prefix = &format!("{key}.");
             self.keys.push(key);
-            map.next_value_seed(KeyCollector {
-                keys: self.keys,
-                prefix,
-                levels: self.levels - 1,
-            })?;
+            if self.is_outermost {
+                map.next_value_seed(VisitorSeed(KeyCollector {
+                    keys: self.keys,
+                    prefix,
+                    is_outermost: false,
+                }))?;
+            } else {
+                map.next_value::<IgnoredAny>()?;
+            }
         }
         IgnoredAny.visit_map(map).map(drop)
     }
 
     /// The first item stands for the rest.
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        if items.next_element_seed(self)?.is_some() {
+        if items.next_element_seed(VisitorSeed(self))?.is_some() {
             IgnoredAny.visit_seq(items)?;
         }
         Ok(())
