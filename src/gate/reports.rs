@@ -209,6 +209,8 @@ impl Reports {
         let claimed = head.claims.by_test().into_keys().cloned();
         let tests = claimed.chain(stored_cases).collect();
         let mut run = tally::run(index, tests, stored, &attributed, origins, every_file);
+        // Nobody need wait while a million cases are freed.
+        rayon::spawn(|| drop(attributed));
         drop_passes_of_what_was_not_started(&mut run);
         for ((_, summary), origin) in self.summaries.into_iter().zip(of_summaries) {
             summary.add_to(&mut run, origin);

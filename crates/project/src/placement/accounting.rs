@@ -7,6 +7,8 @@ use claimgate_model::evidence::{
     text::{ForeignText, LISTED},
 };
 use claimgate_reports::model::ReportCase;
+use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{index::Index, placed::Attributed};
 use crate::runner::PlacedIn;
@@ -47,20 +49,18 @@ pub fn note_unplaced_failure(run: &mut Run, attributed: &Attributed, environment
 fn count_outcomes(run: &mut Run, index: &Index<'_>, attributed: &Attributed) {
     // Run records count by the identity that the ledger gives a path.
     let identity = |file| index.repository.settings.test_id(file).runner().as_str();
-    let mut by_runner: BTreeMap<&str, Vec<Outcome>> = BTreeMap::new();
+    let mut counts: HashMap<(&str, Outcome), usize> = HashMap::default();
     for placed in &attributed.placed {
         let credited = placed.placement.target.credited().first();
-        let outcomes = by_runner.entry(credited.map_or("unknown", identity));
-        let positions = placed.positions.clone();
-        outcomes
-            .or_default()
-            .extend(attributed.report.outcomes(positions));
-    }
-    for (runner, outcomes) in by_runner {
-        let counts = run.by_runner.entry(runner.into()).or_default();
-        for same in outcomes.chunk_by(|one, other| one == other) {
-            *counts.entry(same[0].word().into()).or_default() += same.len();
+        let runner = credited.map_or("unknown", identity);
+        let outcomes = attributed.report.outcomes(placed.positions.clone());
+        for (count, outcome) in outcomes.dedup_with_count() {
+            *counts.entry((runner, outcome)).or_default() += count;
         }
+    }
+    for ((runner, outcome), count) in counts {
+        let of_runner = run.by_runner.entry(runner.into()).or_default();
+        *of_runner.entry(outcome.word().into()).or_default() += count;
     }
 }
 

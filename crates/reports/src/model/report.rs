@@ -212,13 +212,6 @@ impl Report {
         }
     }
 
-    /// Notes that the run as a whole failed, which must show in some case.
-    pub fn check_failed_run(&mut self) {
-        if self.failures == 0 {
-            self.admit("the report admits that the run failed, and no case shows a failure");
-        }
-    }
-
     /// Notes that the runner stopped early, so that no file is known to have run whole.
     pub fn stop_early(&mut self, cause: &str) {
         self.admit(cause);

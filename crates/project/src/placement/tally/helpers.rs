@@ -1,8 +1,11 @@
 //! A test that a shared function declares may be reported under that function's file. Its failure
 //! or skip then concerns the test files that import that helper, also through other helpers.
 
+use std::mem;
+
 use claimgate_model::evidence::RepoPath;
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use crate::{
     ecosystems::signs,
@@ -25,14 +28,16 @@ struct HelperFile<'a> {
 }
 
 impl<'a> HelperResults<'a> {
-    /// Keeps the share if its file may only be a helper.
-    pub fn add(&mut self, index: &Index<'_>, file: &'a RepoPath, share: ReportShare<'a>) {
-        if !signs::has_a_test_suffix(file) && index.naming(file).is_by_title {
-            self.all.entry(file).or_default().shares.push(share);
-        }
+    /// Keeps the share until [`Self::find_importers`] has seen whether its file may be a helper.
+    pub fn add(&mut self, file: &'a RepoPath, share: ReportShare<'a>) {
+        self.all.entry(file).or_default().shares.push(share);
     }
 
     pub fn find_importers(&mut self, index: &Index<'_>, run: &[ReportShare<'a>]) {
+        // Finding a file's runner may read the file.
+        let files = mem::take(&mut self.all).into_par_iter();
+        let helpers = files.filter(|(file, _)| !signs::has_a_test_suffix(file) && index.naming(file).is_by_title);
+        self.all = helpers.collect();
         if self.all.is_empty() {
             return;
         }

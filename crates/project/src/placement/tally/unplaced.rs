@@ -46,7 +46,7 @@ impl<'a> UnplacedResults<'a> {
             }
             let placement = &share.placed.placement;
             match &placement.target {
-                PlacedIn::File(file) => unplaced.helpers.add(index, file, share),
+                PlacedIn::File(file) => unplaced.helpers.add(file, share),
                 PlacedIn::OneOf(files) => unplaced.add(Arc::clone(files), share, false),
                 PlacedIn::Each(_) | PlacedIn::Nowhere => {}
             }

@@ -64,7 +64,10 @@ impl<'a> XmlElement<'a> {
         mut take: impl FnMut(&'a str, &Cow<'a, str>),
     ) -> Result<(), ReadError> {
         let has_escapes = memchr::memchr(b'&', self.attributes.as_bytes()).is_some();
-        for mut attribute in Attributes::new(self.attributes, 0).with_checks(false) {
+        let mut attributes = Attributes::new(self.attributes, 0);
+        attributes.with_checks(false);
+        // Each is used where it lies. Moving it costs as much as finding it.
+        while let Some(attribute) = &mut attributes.next() {
             let Attribute { key, value } = attribute
                 .as_mut()
                 .map_err(|error| self.malformed(format!("in <{}>, {error}", self.name)))?;
@@ -262,8 +265,8 @@ impl<H: XmlHandler> XmlWalk<H> {
 #[inline]
 fn end_of_tag(ahead: &[u8]) -> Option<usize> {
     let first = memchr::memchr2(b'>', b'\'', ahead)?;
-    let quotes = memchr::memchr_iter(b'"', &ahead[..first]).count();
-    match ahead[first] == b'>' && quotes.is_multiple_of(2) {
+    let toggle = |is_open: bool, byte: &u8| is_open ^ (*byte == b'"');
+    match ahead[first] == b'>' && !ahead[..first].iter().fold(false, toggle) {
         true => Some(first),
         false => ElementParser::default().feed(ahead),
     }
