@@ -7,8 +7,6 @@ use claimgate_model::evidence::{
     text::pattern,
 };
 use claimgate_reports::model::{Dialect, RecordKind, ReportCase};
-use foldhash::HashMap;
-use itertools::Itertools;
 
 use super::{
     Language,
@@ -18,7 +16,7 @@ use crate::{
     guard::{FileSplitting, GuardRules, LineStyle, ParsedFile},
     outline::{Definition, Kind, Outline, lines::lines, syntax::Syntax},
     runner::{
-        CaseName, CaseNaming, NameStyle, Ownership, PlacedCase, Placement, Recipe, ReportContext,
+        CaseName, CaseNaming, FilesByName, NameStyle, PlacedCase, Placement, Recipe, ReportContext,
         RunnerView, TestRunner, WantedTest,
     },
     tree::SourceTree,
@@ -38,7 +36,6 @@ const REMEDY: &str = "several files have its suite's name; give `output.xml`, wh
 
 pub static ROBOT: TestRunner = TestRunner {
     extensions: EXTENSIONS,
-    owns: |_, _| Some(Ownership::Certain),
     is_test: |repository, file| repository.has_tests(file),
     rerun,
     recognise,
@@ -77,13 +74,8 @@ fn recognise(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Place
         return None;
     }
     let repository = reading.repository;
-    let class = format!(".{}", plain(case.class));
-    let suites = repository.once(suites_by_last_name);
-    let namesakes = suites.get(class.rsplit('.').next()?)?.iter();
-    let files = namesakes
-        .filter(|suite| suite.dotted.ends_with(&class))
-        .map(|suite| suite.file.clone())
-        .filter(|file| repository.per_file(file, names).contains(&plain(case.name)));
+    let mut files = repository.look_up(files_by_suite, &plain(case.class));
+    files.retain(|file| repository.per_file(file, names).contains(&plain(case.name)));
     Placement::among(files, "the names of its suites", REMEDY).found()
 }
 
@@ -141,23 +133,16 @@ fn names(repository: &RunnerView<'_>, file: &RepoPath) -> foldhash::HashSet<Stri
     tests.iter().map(|test| plain(test.own_name())).collect()
 }
 
-struct RobotSuiteFile {
-    file: RepoPath,
-    /// Its `plain` name and those of the folders above it, each after a dot.
-    dotted: String,
-}
-
-fn suites_by_last_name(repository: &RunnerView<'_>) -> HashMap<String, Vec<RobotSuiteFile>> {
-    let suites = repository.files_with(EXTENSIONS).map(|file| {
+/// By their `plain` names, after those of any number of the folders above them.
+fn files_by_suite(repository: &RunnerView<'_>) -> FilesByName {
+    repository.by_name(repository.files_with(EXTENSIONS), |file| {
         let names = file.as_str().trim_end_matches(".robot").split('/');
         // What stands before two underscores only sets the order.
         let names = names.map(|name| name.split_once("__").map_or(name, |(_, rest)| rest));
         let dotted = String::from_iter(names.map(|name| format!(".{}", plain(name))));
-        let last = dotted.rsplit('.').next().unwrap_or_default().to_owned();
-        let file = file.clone();
-        (last, RobotSuiteFile { file, dotted })
-    });
-    suites.into_group_map_with_hasher(Default::default())
+        let dots = dotted.match_indices('.');
+        dots.map(|(dot, _)| dotted[dot + 1..].into()).collect()
+    })
 }
 
 /// Robot's names ignore letter case, spaces and underscores.

@@ -5,7 +5,7 @@ pub(crate) mod lines;
 pub(crate) mod literal;
 pub(crate) mod syntax;
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use self::syntax::Node;
 
@@ -21,8 +21,6 @@ pub struct Outline {
     pub definitions: Vec<Definition>,
     /// The file has a syntax error, or is too large or too deep. Definitions may be missing.
     pub has_errors: bool,
-    /// The package of a Java, Kotlin or Go file, or the first namespace of a C# or PHP file.
-    pub package: Option<String>,
     /// What follows `//go:build`.
     pub build_constraint: Option<String>,
     /// Rust's `mod name;` declarations.
@@ -79,6 +77,10 @@ pub struct Definition {
     pub pattern: String,
     /// What reports may show in place of the name.
     pub display_name: Option<String>,
+    /// The package or namespace that a Java, Kotlin or C# definition is in, with dots.
+    pub namespace: Arc<str>,
+    /// The macro that defines a C++ test, with its arguments.
+    pub macro_call: String,
     /// The position of the definition around it.
     pub parent: Option<usize>,
     /// With its decorators or attributes.
@@ -110,6 +112,8 @@ impl Definition {
             name: name.to_owned(),
             pattern: name.to_owned(),
             display_name: None,
+            namespace: Arc::default(),
+            macro_call: String::new(),
             parent: None,
             span,
             name_bytes,
@@ -159,6 +163,21 @@ impl Outline {
     pub fn names(&self, index: usize) -> Vec<&str> {
         let path = self.path(index).into_iter();
         path.map(|part| part.name.as_str()).collect()
+    }
+
+    /// Those names joined by `separator`, after the namespace.
+    pub(crate) fn qualified(&self, index: usize, separator: &str) -> String {
+        let names = self.names(index).join(separator);
+        match &*self.definitions[index].namespace {
+            "" => names,
+            namespace => format!("{namespace}.{names}"),
+        }
+    }
+
+    /// The groups, each with its position among the definitions.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = (usize, &Definition)> {
+        let all = self.definitions.iter().enumerate();
+        all.filter(|(_, definition)| definition.kind == Kind::Group)
     }
 
     /// Whether the definition, or one around it, has the mark.

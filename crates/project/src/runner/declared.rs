@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use claimgate_model::evidence::{RepoPath, text::on_one_line};
+use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{names::NameSegment, view::RunnerView};
 pub use crate::outline::HOLE;
@@ -124,10 +126,8 @@ fn declared(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<DeclaredTest> {
 /// The names in a file whose tests are written `group::test`.
 #[derive(Default)]
 pub struct PathNames {
-    /// Each declared path, sorted.
-    known: Vec<String>,
-    /// Each proper ending of a declared path with that path, sorted.
-    by_ending: Vec<(String, String)>,
+    /// For each declared path, itself. For any other ending of one, the path if there is only one.
+    by_ending: HashMap<String, Option<String>>,
 }
 
 impl PathNames {
@@ -136,34 +136,36 @@ impl PathNames {
     }
 
     fn read(repository: &RunnerView<'_>, file: &RepoPath) -> Self {
-        let (mut known, mut by_ending) = (Vec::new(), Vec::new());
-        for declared in repository.declared(file).iter() {
+        let (all, mut by_ending) = (repository.declared(file), HashMap::default());
+        for declared in all.iter() {
             let names = Vec::from_iter(declared.names());
-            let full = names.join("::");
-            by_ending.extend((1..names.len()).map(|at| (names[at..].join("::"), full.clone())));
-            known.push(full);
+            let full = Some(names.join("::"));
+            for start in 1..names.len() {
+                let ending = names[start..].join("::");
+                let only = by_ending.entry(ending).or_insert_with(|| full.clone());
+                if *only != full {
+                    *only = None;
+                }
+            }
         }
-        known.sort();
-        by_ending.sort();
-        by_ending.dedup();
-        Self { known, by_ending }
+        let paths = all.iter().map(|declared| declared.names().join("::"));
+        by_ending.extend(paths.map(|full| (full.clone(), Some(full))));
+        Self { by_ending }
     }
 
     pub fn contains(&self, name: &str) -> bool {
-        let found = self.known.binary_search_by(|own| own.as_str().cmp(name));
-        found.is_ok()
+        matches!(self.by_ending.get(name), Some(Some(full)) if full == name)
+    }
+
+    /// Whether a declared path is this, or ends with it.
+    pub fn has_ending(&self, name: &str) -> bool {
+        self.by_ending.contains_key(name)
     }
 
     /// The one declared name that a shortened one ends, such as `tests::adds` for `adds`. Any
     /// other name stays as it is.
     pub fn completed(&self, name: &str) -> String {
-        let start = self.by_ending.partition_point(|(end, _)| **end < *name);
-        let mut ended = self.by_ending[start..]
-            .iter()
-            .take_while(|(end, _)| end == name);
-        match (ended.next(), ended.next()) {
-            (Some((_, full)), None) if !self.contains(name) => full.clone(),
-            _ => name.into(),
-        }
+        let only = self.by_ending.get(name).and_then(Option::as_deref);
+        only.unwrap_or(name).into()
     }
 }

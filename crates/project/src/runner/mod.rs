@@ -2,6 +2,7 @@
 //! values that it returns. Nothing here knows any particular runner.
 
 mod declared;
+mod methods;
 mod names;
 mod naming;
 pub mod own_titles;
@@ -15,6 +16,7 @@ mod wanted;
 
 pub use self::{
     declared::{DeclaredTest, HOLE, PathNames},
+    methods::{TestMethods, before_arguments},
     names::{CaseName, Extent, NameSegment, NameStyle},
     naming::{CaseNaming, PlacedCase},
     paths::SuffixIndex,

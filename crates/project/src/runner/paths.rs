@@ -4,9 +4,10 @@ use std::{ops::Range, sync::Arc};
 
 use claimgate_model::evidence::{RepoPath, is_absolute, text::pattern};
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{
-    placement::{Candidates, Placement, SET_A_ROOT, candidates},
+    placement::{Candidates, Placement, SET_A_ROOT, candidates, narrow},
     view::RunnerView,
 };
 
@@ -36,13 +37,16 @@ impl ReportPaths {
 
     fn resolve_under(repository: &RunnerView<'_>, root: Option<&str>, paths: &[&str]) -> Self {
         let all = Vec::from_iter(paths.iter().map(|path| meanings(repository, path, root)));
-        let prefixes = PrefixCounts::count(&all);
+        // Absolute and relative paths are counted apart.
+        let found = all.iter().filter_map(|meanings| meanings.first());
+        let totals = found.counts_by(|first| is_absolute(&first.prefix));
+        let prefixes = all.iter().flatten().map(|meaning| &meaning.prefix);
+        let explained: HashMap<_, _> = prefixes.counts_with_hasher(Default::default());
         let chosen = paths.iter().zip(&all).map(|(path, meanings)| {
-            let is_best = |meaning: &&PathMeaning| prefixes.explains_all(&meaning.prefix);
-            let mut best = Vec::from_iter(meanings.iter().filter(is_best));
-            if best.is_empty() {
-                best.extend(meanings);
-            }
+            let mut best = Vec::from_iter(meanings);
+            narrow(&mut best, |one| {
+                explained.get(&one.prefix) == totals.get(&is_absolute(&one.prefix))
+            });
             let files = best.into_iter().map(|meaning| meaning.file.clone());
             (path.to_string(), candidates(files))
         });
@@ -67,40 +71,6 @@ struct PathMeaning {
     /// What must be taken off an absolute path, or put before a relative one.
     prefix: String,
     file: RepoPath,
-}
-
-/// How many paths each prefix explains. Absolute and relative paths are counted apart.
-#[derive(Default)]
-struct PrefixCounts<'a> {
-    explained: HashMap<&'a str, usize>,
-    absolute_paths: usize,
-    relative_paths: usize,
-}
-
-impl<'a> PrefixCounts<'a> {
-    fn count(all: &'a [Vec<PathMeaning>]) -> Self {
-        let mut prefixes = Self::default();
-        for meanings in all {
-            match meanings.first() {
-                Some(first) if is_absolute(&first.prefix) => prefixes.absolute_paths += 1,
-                Some(_) => prefixes.relative_paths += 1,
-                None => {}
-            }
-            for meaning in meanings {
-                *prefixes.explained.entry(&meaning.prefix).or_default() += 1;
-            }
-        }
-        prefixes
-    }
-
-    fn explains_all(&self, prefix: &str) -> bool {
-        let paths = if is_absolute(prefix) {
-            self.absolute_paths
-        } else {
-            self.relative_paths
-        };
-        self.explained.get(prefix) == Some(&paths)
-    }
 }
 
 fn meanings(repository: &RunnerView<'_>, reported: &str, root: Option<&str>) -> Vec<PathMeaning> {

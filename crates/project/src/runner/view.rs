@@ -9,6 +9,7 @@ use std::{
 use claimgate_model::evidence::{RepoPath, RunnerSettings, TestRef};
 use claimgate_reports::model::{RecordKind, Report, ReportCase};
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{
     paths::{ReportPaths, has_extension},
@@ -46,14 +47,11 @@ impl<'a> RunnerView<'a> {
         claimed: impl IntoIterator<Item = &'a TestRef>,
         checkout: &str,
     ) -> Self {
-        let mut by_file: HashMap<_, Vec<_>> = HashMap::default();
-        for test in claimed {
-            by_file.entry(&test.source).or_default().push(test);
-        }
+        let by_file = claimed.into_iter().map(|test| (&test.source, test));
         Self {
             tree,
             settings,
-            claimed: by_file,
+            claimed: by_file.into_group_map_with_hasher(Default::default()),
             checkout: format!("{}/", checkout.replace('\\', "/").trim_end_matches('/')),
             missing: OnceLock::new(),
         }
@@ -296,12 +294,9 @@ impl<'a> ReportContext<'a> {
 
 fn groups_by_suite(reading: &ReportContext<'_>) -> HashMap<usize, Vec<usize>> {
     let report = reading.report;
-    let mut groups: HashMap<_, Vec<_>> = HashMap::default();
-    for group in 0..report.group_count() {
-        let first = report.case(group, report.positions(group).start);
-        groups.entry(first.suite).or_default().push(group);
-    }
-    groups
+    let suite_of = |group| report.case(group, report.positions(group).start).suite;
+    let groups = (0..report.group_count()).map(|group| (suite_of(group), group));
+    groups.into_group_map_with_hasher(Default::default())
 }
 
 fn paths_of_report(reading: &ReportContext<'_>) -> Arc<ReportPaths> {

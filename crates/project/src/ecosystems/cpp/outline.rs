@@ -43,6 +43,7 @@ fn definition(node: Node<'_>) -> Option<Definition> {
     let name_bytes = start + written.start()..start + written.end();
     let enabled = name.replace("DISABLED_", "");
     let mut definition = Definition::new(kind, &enabled, node.span(), name_bytes);
+    definition.macro_call = node.text()[..head.last()?.end()].into();
     definition.mark_if(Mark::Dotted, naming == Naming::SuiteAndName);
     let others = head
         .iter()

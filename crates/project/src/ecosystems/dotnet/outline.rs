@@ -1,6 +1,6 @@
 //! Every class is a group. A method is a test by its attributes.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use claimgate_model::evidence::text::pattern;
 
@@ -10,9 +10,11 @@ use crate::outline::{
     syntax::{Node, Syntax},
 };
 
-const OUTLINED: [&str; 5] = [
-    "namespace_declaration",
-    "file_scoped_namespace_declaration",
+/// Namespaces are followed by their tokens, which outlast a syntax error around them.
+const OUTLINED: [&str; 6] = [
+    "namespace",
+    "{",
+    "}",
     "class_declaration",
     "record_declaration",
     "method_declaration",
@@ -21,22 +23,43 @@ const OUTLINED: [&str; 5] = [
 pub fn read(syntax: &Syntax<'_>) -> Outline {
     let conditional = conditional_regions(syntax.text);
     let mut outline = Outline::default();
-    for node in syntax.nodes_of(&OUTLINED) {
-        if node.kind().contains("namespace") {
-            let name = node.field_text("name");
-            outline.package.get_or_insert_with(|| name.to_owned());
+    // The namespace outside each open brace, the one in force, and the one that the next brace opens.
+    let (mut around, mut namespace, mut declared) = (Vec::new(), Arc::<str>::default(), None);
+    for node in syntax.root().descendants_of(&OUTLINED) {
+        if node.is("namespace") {
+            let rest = syntax.text.get(node.bytes().end..).unwrap_or_default();
+            if let Some(found) = pattern!(r"^\s+([^\s{;/]+)\s*(;?)").captures(rest) {
+                let inner = nested(&namespace, &found[1]);
+                match &found[2] {
+                    ";" => namespace = inner,
+                    _ => declared = Some(inner),
+                }
+            }
+        } else if node.is("{") {
+            around.push(Arc::clone(&namespace));
+            namespace = declared.take().unwrap_or(namespace);
+        } else if node.is("}") {
+            namespace = around.pop().unwrap_or(namespace);
         } else if let Some(mut definition) = definition(node) {
             let name = definition.name_bytes.start;
             let region = conditional.get(conditional.partition_point(|region| region.end <= name));
             definition.is_certain &= !region.is_some_and(|region| region.contains(&name));
+            definition.namespace = Arc::clone(&namespace);
             outline.push(definition);
         }
     }
     outline
 }
 
+/// The compiler refuses a longer name, so a file of endless namespaces can be cut short.
+fn nested(outer: &str, name: &str) -> Arc<str> {
+    let full = format!("{outer}.{name}").replace('@', "");
+    let full = full.trim_start_matches('.');
+    full[..full.floor_char_boundary(1024)].into()
+}
+
 /// From each outermost `#if` to its `#endif`.
-pub fn conditional_regions(text: &str) -> Vec<Range<usize>> {
+fn conditional_regions(text: &str) -> Vec<Range<usize>> {
     let (mut open, mut regions) = (Vec::new(), Vec::new());
     for directive in pattern!(r"(?m)^[ \t]*#[ \t]*(if|endif)").find_iter(text) {
         if !directive.as_str().ends_with("endif") {
@@ -101,7 +124,12 @@ fn display_name(attribute: Annotation<'_>) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use crate::tree::testing::{outline, sketch};
+    use claimgate_model::evidence::RepoPath;
+
+    use crate::{
+        ecosystems::outline_of,
+        tree::testing::{outline, sketch},
+    };
 
     #[test]
     fn the_attributes_of_three_frameworks() {
@@ -131,6 +159,42 @@ public class PayTests : IDisposable {
             "PayTests > Base > Shared?",
         ];
         assert_eq!(sketch("A.cs", source), expected);
-        assert_eq!(outline("A.cs", source).package.unwrap(), "Shop.Tests");
+        assert_eq!(
+            outline("A.cs", source).qualified(0, "+"),
+            "Shop.Tests.PayTests"
+        );
+    }
+
+    fn classes(source: &str) -> Vec<String> {
+        let outline = outline_of(&RepoPath::new("A.cs"), source);
+        outline
+            .groups()
+            .map(|(at, _)| outline.qualified(at, "+"))
+            .collect()
+    }
+
+    #[test]
+    fn a_namespace_ends_with_its_brace() {
+        let source = r#"namespace A { /* } */ namespace B.@C { class X { string s = $"}}{1}" + "}"; } }
+            class Y { class In {} } } namespace D { class Z {} } class Outside {}"#;
+        assert_eq!(
+            classes(source),
+            ["A.B.C.X", "A.Y", "A.Y+In", "D.Z", "Outside"]
+        );
+        assert_eq!(
+            classes("namespace A; class X {} class Y {}"),
+            ["A.X", "A.Y"]
+        );
+    }
+
+    #[test]
+    fn a_namespace_outlasts_a_syntax_error() {
+        for source in [
+            "namespace A { class X { void F() { a b c => ; } } }",
+            "namespace A { class X {}",
+            "using ; ) namespace A; class X {}",
+        ] {
+            assert_eq!(classes(source), ["A.X"], "{source}");
+        }
     }
 }

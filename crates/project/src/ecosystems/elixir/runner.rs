@@ -8,8 +8,8 @@ use claimgate_reports::model::{Dialect, ReportCase};
 use itertools::Itertools;
 
 use crate::runner::{
-    CaseName, CaseNaming, DeclaredTest, FilesByName, HOLE, NameStyle, PlacedCase, Placement,
-    Recipe, ReportContext, RunnerView, SET_A_ROOT, TestRunner, Toolchain, WantedTest,
+    CaseName, CaseNaming, FilesByName, HOLE, NameStyle, PlacedCase, Placement, Recipe,
+    ReportContext, RunnerView, SET_A_ROOT, TestRunner, Toolchain, WantedTest,
     own_titles::OwnTitles,
 };
 
@@ -75,37 +75,28 @@ fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseNam
         return CaseName::plain([module, name]).uncertain_if(true);
     };
     let titles = repository.per_file(placed.file, titles);
-    let mut found = titles.fitting(title);
-    found.retain(|fit| ExUnitGroups::of(titles.declared(fit)).module == module);
+    let found = titles.fitting(&format!("{module} {title}"));
     let tests = || found.iter().map(|fit| titles.declared(fit));
-    let describe = tests().find_map(|test| ExUnitGroups::of(test).describe);
-    let own = describe.and_then(|describe| title.strip_prefix(describe));
+    let own = tests().find_map(|test| match &test.path[..] {
+        [_, .., describe, _] => title.strip_prefix(&*describe.pattern),
+        _ => None,
+    });
     let has_instances = tests().all(|test| test.own_pattern().contains(HOLE));
     titles.name(&found, title, has_instances.then_some(own.unwrap_or(title)))
 }
 
-/// What stands around a test. Modules nest, and `describe`s do not.
-struct ExUnitGroups<'a> {
-    module: String,
-    describe: Option<&'a str>,
-}
-
-impl<'a> ExUnitGroups<'a> {
-    fn of(test: &'a DeclaredTest) -> Self {
-        let groups = test.path.split_last().map_or(&[][..], |(_, groups)| groups);
-        let (module, describe) = match groups {
-            [modules @ .., describe] if !modules.is_empty() => (modules, Some(&*describe.pattern)),
-            _ => (groups, None),
-        };
-        let module = module.iter().map(|title| &title.name).join(".");
-        Self { module, describe }
-    }
-}
-
+/// `MODULE DESCRIBE TITLE`. Modules nest and `describe`s do not, so only the last group may be either.
 fn titles(repository: &RunnerView<'_>, file: &RepoPath) -> OwnTitles {
     OwnTitles::new(repository.declared(file), |_, test| {
-        let describe = ExUnitGroups::of(test).describe;
-        vec![describe.into_iter().chain([test.own_pattern()]).join(" ")]
+        let path = Vec::from_iter(test.path.iter().map(|title| &*title.pattern));
+        let name = |modules| {
+            format!(
+                "{} {}",
+                path[..modules].join("."),
+                path[modules..].join(" ")
+            )
+        };
+        (1..path.len()).rev().take(2).map(name).collect()
     })
 }
 
@@ -150,7 +141,7 @@ end"#,
         assert_eq!(read("Shop.PayTest", "test pay/1 takes 2 coins"), expected);
         assert_eq!(
             read("Shop.PayTest.Inner", "test opens"),
-            ["apps/shop/pay_test.exs::opens pass"]
+            ["apps/shop/pay_test.exs::Shop.PayTest > Inner > opens pass"]
         );
         assert_eq!(read("PayTest", "test opens"), ["? test opens pass"]);
     }

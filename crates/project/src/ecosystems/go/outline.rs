@@ -9,24 +9,17 @@ use crate::outline::{
     syntax::{Node, Syntax},
 };
 
-const OUTLINED: [&str; 3] = ["package_clause", "function_declaration", "field_identifier"];
-
 pub fn read(syntax: &Syntax<'_>) -> Outline {
     let mut outline = Outline {
         build_constraint: build_constraint(syntax.root()),
         ..Outline::default()
     };
-    for node in syntax.nodes_of(&OUTLINED) {
-        match node.kind() {
-            "package_clause" => {
-                outline.package = node.parts().next().map(|name| name.text().to_owned());
-            }
-            "function_declaration" => outline.extend(test(node)),
+    for node in syntax.nodes_of(&["function_declaration", "field_identifier"]) {
+        if node.is("function_declaration") {
+            outline.extend(test(node));
+        } else if node.text() == "Run" && outline.around(node.bytes().start).is_some() {
             // `t.Run("name", body)` is a subtest.
-            _ if node.text() == "Run" && outline.around(node.bytes().start).is_some() => {
-                outline.extend(subtest(node));
-            }
-            _ => {}
+            outline.extend(subtest(node));
         }
     }
     outline
@@ -104,6 +97,5 @@ func ExamplePay() {
         assert_eq!(sketch("a_test.go", source), expected);
         let outline = outline("a_test.go", source);
         assert_eq!(outline.build_constraint.unwrap(), "linux && slow");
-        assert_eq!(outline.package.unwrap(), "pay_test");
     }
 }

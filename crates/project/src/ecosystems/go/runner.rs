@@ -6,13 +6,12 @@ use claimgate_model::evidence::{
     text::pattern,
 };
 use claimgate_reports::model::{Dialect, ReportCase};
-use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::project::{GO_MOD, GoManifest, is_test_file};
 use crate::runner::{
-    CaseName, CaseNaming, FilesByName, NameSegment, NameStyle, Ownership, PlacedCase, Placement,
-    Recipe, ReportContext, RunnerView, TestRunner, TestsOfFile, Toolchain, WantedTest, literal,
+    CaseName, CaseNaming, FilesByName, NameSegment, NameStyle, PlacedCase, Placement, Recipe,
+    ReportContext, RunnerView, TestRunner, TestsOfFile, Toolchain, WantedTest, literal,
 };
 
 const REMEDY: &str = "no single `_test.go` file under a go.mod declares it; run `go test` on \
@@ -25,7 +24,6 @@ const STYLE: NameStyle = NameStyle {
 
 pub static GO_TEST: TestRunner = TestRunner {
     extensions: &["go"],
-    owns: |_, _| Some(Ownership::Certain),
     manifests: &[GO_MOD],
     rerun,
     wrote: |reading, _| reading.report.dialect == Dialect::Go,
@@ -71,7 +69,7 @@ fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
 }
 
 fn recognise(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement> {
-    if reading.repository.once(module_folders).is_empty() {
+    if reading.repository.once(manifests_by_module).is_empty() {
         return None;
     }
     let mut packages = [case.class, reading.suite_name(case)].into_iter();
@@ -166,29 +164,24 @@ fn files_by_test(repository: &RunnerView<'_>, package: &str) -> FilesByName {
 
 /// The `_test.go` files of an import path, in the module whose path is its longest start.
 fn test_files<'a>(repository: &RunnerView<'a>, package: &str) -> Vec<&'a RepoPath> {
-    let modules = repository.once(module_folders);
+    let modules = repository.once(manifests_by_module);
     let slashes = package.rmatch_indices('/').map(|(slash, _)| slash);
     let mut ends = [package.len()].into_iter().chain(slashes);
     let Some(end) = ends.find(|&end| modules.contains_key(&package[..end])) else {
         return Vec::new();
     };
-    let roots = modules[&package[..end]].iter();
-    roots
-        .filter_map(|root| RepoPath::joined(root, &package[end..]))
+    modules[&package[..end]]
+        .iter()
+        .filter_map(|manifest| RepoPath::joined(manifest.folder(), &package[end..]))
         .flat_map(|folder| repository.directly_in(folder.as_str()))
         .filter(|file| is_test_file(file))
         .collect()
 }
 
-fn module_folders(repository: &RunnerView<'_>) -> HashMap<String, Vec<String>> {
-    let mut folders: HashMap<_, Vec<_>> = HashMap::default();
-    for manifest in repository.files_named(GO_MOD) {
-        if let Some(module) = &repository.parsed(manifest, GoManifest::read).module {
-            let folder = manifest.folder().to_owned();
-            folders.entry(module.clone()).or_default().push(folder);
-        }
-    }
-    folders
+fn manifests_by_module(repository: &RunnerView<'_>) -> FilesByName {
+    repository.by_name(repository.files_named(GO_MOD), |manifest| {
+        Vec::from_iter(repository.parsed(manifest, GoManifest::read).module.clone())
+    })
 }
 
 #[cfg(test)]

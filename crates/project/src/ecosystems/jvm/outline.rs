@@ -1,5 +1,7 @@
 //! Every class is a group. A method is a test by its annotations, or by JUnit 3's naming.
 
+use std::sync::Arc;
+
 use claimgate_model::evidence::text::pattern;
 
 use crate::outline::{
@@ -31,12 +33,14 @@ const OUTLINED: [&str; 8] = [
 ];
 
 pub fn read(syntax: &Syntax<'_>) -> Outline {
-    let mut outline = Outline::default();
+    let (mut outline, mut package) = (Outline::default(), Arc::<str>::default());
     for node in syntax.nodes_of(&OUTLINED) {
         if node.kind().starts_with("package") {
-            outline.package = node.parts().last().map(|name| name.text().replace('`', ""));
-        } else {
-            outline.extend(definition(node));
+            let name = node.parts().last().map_or("", Node::text);
+            package = name.replace('`', "").into();
+        } else if let Some(mut definition) = definition(node) {
+            definition.namespace = Arc::clone(&package);
+            outline.push(definition);
         }
     }
     outline
@@ -148,7 +152,10 @@ abstract class BaseTest { @Test void shared() {} }"#;
             "BaseTest > shared?",
         ];
         assert_eq!(sketch("A.java", source), expected);
-        assert_eq!(outline("A.java", source).package.unwrap(), "shop.pay");
+        assert_eq!(
+            outline("A.java", source).qualified(0, "$"),
+            "shop.pay.PayTest"
+        );
     }
 
     #[test]
@@ -178,6 +185,6 @@ class PayTest : Base() {
             "PayTest > Twice > twice Skip as again",
         ];
         assert_eq!(sketch("A.kt", source), expected);
-        assert_eq!(outline("A.kt", source).package.unwrap(), "shop.in");
+        assert_eq!(outline("A.kt", source).qualified(0, "$"), "shop.in.PayTest");
     }
 }

@@ -9,8 +9,7 @@ use crate::outline::{
     syntax::{Node, Syntax},
 };
 
-const OUTLINED: [&str; 5] = [
-    "namespace_definition",
+const OUTLINED: [&str; 4] = [
     "class_declaration",
     "trait_declaration",
     "method_declaration",
@@ -21,10 +20,6 @@ pub fn read(syntax: &Syntax<'_>) -> Outline {
     let mut outline = Outline::default();
     for node in syntax.nodes_of(&OUTLINED) {
         match node.kind() {
-            "namespace_definition" => {
-                let name = node.field_text("name");
-                outline.package.get_or_insert_with(|| name.to_owned());
-            }
             "method_declaration" => outline.extend(method(node)),
             "function_call_expression" => outline.extend(pest_call(node)),
             _ => outline.extend(class(node)),
@@ -103,7 +98,7 @@ fn pest_call(call: Node<'_>) -> Option<Definition> {
 
 #[cfg(test)]
 mod tests {
-    use crate::tree::testing::{outline, sketch};
+    use crate::tree::testing::sketch;
 
     #[test]
     fn phpunit_methods() {
@@ -128,7 +123,6 @@ trait Shared { function testShared() {} }"#;
             "Shared > testShared?",
         ];
         assert_eq!(sketch("A.php", source), expected);
-        assert_eq!(outline("A.php", source).package.unwrap(), r"Shop\Tests");
     }
 
     #[test]

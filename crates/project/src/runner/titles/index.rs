@@ -27,11 +27,22 @@ impl TitleIndex {
     pub fn new<'a>(
         files: impl IntoIterator<Item = (&'a RepoPath, Arc<Vec<DeclaredTest>>)>,
     ) -> Self {
-        let namesakes = namesakes(files);
-        let mut uses: HashMap<&str, usize> = HashMap::default();
-        for word in namesakes.iter().flat_map(|all| all.pattern.words()) {
-            *uses.entry(word).or_default() += 1;
+        let mut by_pattern: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
+        for (file, all) in files {
+            for one in all.iter() {
+                let (declared, files) = by_pattern.entry(TitlePattern::of(one)).or_default();
+                declared.push(one.clone());
+                files.push(file.clone());
+            }
         }
+        let gathered = by_pattern.into_iter();
+        let namesakes = Vec::from_iter(gathered.map(|(pattern, (declared, files))| Namesakes {
+            pattern,
+            declared,
+            files: candidates(files),
+        }));
+        let words = namesakes.iter().flat_map(|all| all.pattern.words());
+        let uses: HashMap<_, _> = words.counts_with_hasher(Default::default());
         let mut by_word: HashMap<String, Vec<usize>> = HashMap::default();
         let mut wordless = Vec::new();
         for (position, all) in namesakes.iter().enumerate() {
@@ -51,44 +62,13 @@ impl TitleIndex {
     pub fn fitting(&self, name: &str) -> Vec<&Namesakes> {
         let words = words_of(name).sorted_unstable().dedup();
         let with_a_word = words.filter_map(|word| self.by_word.get(word));
-        let found = self.fitting_among(with_a_word.flatten(), name);
+        let fitting = |&position: &usize| {
+            Some(&self.namesakes[position]).filter(|all| all.pattern.split(name).is_some())
+        };
+        let mut found = Vec::from_iter(with_a_word.flatten().filter_map(fitting));
         if found.is_empty() {
-            self.fitting_among(self.wordless.iter(), name)
-        } else {
-            found
+            found.extend(self.wordless.iter().filter_map(fitting));
         }
+        found
     }
-
-    fn fitting_among<'p>(
-        &self,
-        positions: impl Iterator<Item = &'p usize>,
-        name: &str,
-    ) -> Vec<&Namesakes> {
-        positions
-            .map(|&position| &self.namesakes[position])
-            .filter(|all| all.pattern.split(name).is_some())
-            .collect()
-    }
-}
-
-fn namesakes<'a>(
-    files: impl IntoIterator<Item = (&'a RepoPath, Arc<Vec<DeclaredTest>>)>,
-) -> Vec<Namesakes> {
-    let mut by_pattern: BTreeMap<TitlePattern, (Vec<DeclaredTest>, Vec<RepoPath>)> =
-        BTreeMap::new();
-    for (file, all) in files {
-        for one in all.iter() {
-            let (declared, files) = by_pattern.entry(TitlePattern::of(one)).or_default();
-            declared.push(one.clone());
-            files.push(file.clone());
-        }
-    }
-    let gathered = by_pattern.into_iter();
-    gathered
-        .map(|(pattern, (declared, files))| Namesakes {
-            pattern,
-            declared,
-            files: candidates(files),
-        })
-        .collect()
 }

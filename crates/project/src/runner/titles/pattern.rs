@@ -59,33 +59,25 @@ impl TitlePattern {
         self.text.len() - self.text.matches([HOLE, GLUE]).count()
     }
 
-    /// `name` cut into the path's titles, if it fits.
+    /// `name` cut into the path's titles, if it fits. Each stretch between holes is taken at the first
+    /// place where it fits.
     pub fn split<'n>(&self, name: &'n str) -> Option<Vec<&'n str>> {
-        let mut titles = Vec::new();
-        let mut start = 0;
-        for joint in self.joints_in(name)? {
-            titles.push(&name[start..joint.start]);
-            start = joint.end;
-        }
-        titles.push(&name[start..]);
-        Some(titles)
-    }
-
-    /// Each stretch between holes is taken at the first place where it fits.
-    fn joints_in(&self, name: &str) -> Option<Vec<Range<usize>>> {
         let last = self.text.matches(HOLE).count();
-        let mut joints = Vec::new();
-        let mut at = 0;
+        let (mut titles, mut title_start, mut at) = (Vec::new(), 0, 0);
         for (position, stretch) in self.text.split(HOLE).enumerate() {
             let latest_start = if position == 0 { 0 } else { name.len() };
             let found = (at..=latest_start)
                 .filter(|&start| name.is_char_boundary(start))
                 .filter_map(|start| stretch_at(stretch, name, start))
                 .find(|found| position < last || found.end == name.len())?;
-            joints.extend(found.joints);
+            for joint in found.joints {
+                titles.push(&name[title_start..joint.start]);
+                title_start = joint.end;
+            }
             at = found.end;
         }
-        Some(joints)
+        titles.push(&name[title_start..]);
+        Some(titles)
     }
 }
 

@@ -7,7 +7,7 @@ use claimgate_model::evidence::{
 };
 use claimgate_reports::model::{Dialect, ReportCase};
 
-use super::{CppFramework, UNDER_CMAKE, command, sections::macro_call};
+use super::{CppFramework, UNDER_CMAKE, command};
 use crate::{
     outline::Mark,
     runner::{
@@ -40,9 +40,10 @@ fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
     }
     // Naming a disabled test would run it.
     chosen.retain(|&position| !outline.is_marked(position, Mark::Skip));
-    let text = test.repository.text(test.file);
     let pattern = |position: usize| {
-        let is_a_template = macro_call(&text, &outline.definitions[position]).contains("_TEMPLATE");
+        let is_a_template = outline.definitions[position]
+            .macro_call
+            .contains("_TEMPLATE");
         outline.names(position).join("/") + if is_a_template { "*" } else { "" }
     };
     let patterns = chosen.into_iter().map(pattern).collect();

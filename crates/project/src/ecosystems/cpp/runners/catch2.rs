@@ -5,9 +5,12 @@ use claimgate_reports::model::{Dialect, ReportCase};
 
 use super::{
     CmakeBuild, CppFramework, UNDER_CMAKE, command_for_titles,
-    sections::{self, BY_SECTIONS, SectionTitle, WantedTitle},
+    sections::{BY_SECTIONS, SectionTitle, SectionTree},
 };
-use crate::runner::{FilesByName, Placement, ReportContext, RunnerView, TestRunner, narrow};
+use crate::{
+    outline::Definition,
+    runner::{FilesByName, Placement, ReportContext, RunnerView, TestRunner, narrow},
+};
 
 const REMEDY: &str = "no single source has its title on its fixture; make the title unique, or \
                       add a rule under `runners.rules`";
@@ -25,11 +28,11 @@ pub static CATCH2: TestRunner = TestRunner {
     ..UNDER_CMAKE
 };
 
-fn test_spec(test: &WantedTitle) -> String {
-    let title = pattern!(r#"[\\,\[\]"~]"#).replace_all(&test.title, r"\$0");
+fn test_spec(title: &str, is_a_template: bool) -> String {
+    let title = pattern!(r#"[\\,\[\]"~]"#).replace_all(title, r"\$0");
     // A word that starts with a dash is an option.
     let start = if title.starts_with('-') { "*" } else { "" };
-    let end = if test.is_a_template { " - *" } else { "" };
+    let end = if is_a_template { " - *" } else { "" };
     format!("{start}{title}{end}")
 }
 
@@ -53,22 +56,18 @@ fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option<Placement
 
 /// The class ends with the fixture or with `global`, or under `-#` with the file's name.
 fn has_test(repository: &RunnerView<'_>, file: &RepoPath, case: &ReportCase<'_>) -> bool {
-    let fixtures = repository.per_file(file, fixtures);
-    let mut found = sections::fitting(repository, file, case.name).into_iter();
-    found.any(|fit| [&*fixtures[fit.position], file.stem()].contains(&last_name(case.class)))
+    let tree = SectionTree::of(repository, file);
+    let mut tests = tree.fitting(case.name).into_iter();
+    tests.any(|fit| [fixture(fit.test), file.stem()].contains(&last_name(case.class)))
 }
 
-/// For each definition of the outline.
-fn fixtures(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<String> {
-    let (outline, text) = (repository.outline(file), repository.text(file));
-    let fixture = |test| {
-        let first = pattern!(r#"^[^(]*\(([^"]+)"#).captures(sections::macro_call(&text, test));
-        let name =
-            first.map(|found| last_name(found[1].trim().trim_matches([',', '(', ')'])).to_owned());
-        name.filter(|name| !name.is_empty())
-            .unwrap_or("global".into())
-    };
-    outline.definitions.iter().map(fixture).collect()
+fn fixture(test: &Definition) -> &str {
+    let (_, arguments) = test.macro_call.split_once('(').unwrap_or_default();
+    let before_title = arguments.split('"').next().unwrap_or_default();
+    match last_name(before_title.trim().trim_matches([',', '(', ')'])) {
+        "" => "global",
+        name => name,
+    }
 }
 
 /// Without namespaces and template arguments.
@@ -79,7 +78,7 @@ fn last_name(class: &str) -> &str {
 
 fn files_by_title(repository: &RunnerView<'_>) -> FilesByName {
     repository.by_name(CppFramework::Catch2.files(repository), |file| {
-        sections::titles(repository, file)
+        SectionTree::of(repository, file).titles()
     })
 }
 

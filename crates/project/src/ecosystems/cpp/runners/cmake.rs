@@ -22,27 +22,24 @@ pub struct CmakeProgram {
     pub script: RepoPath,
 }
 
-struct CmakeCall {
-    command: String,
-    words: Vec<String>,
-}
-
 impl CmakeBuild {
     pub fn read(repository: &RunnerView<'_>) -> Self {
         let mut build = Self::default();
         let mut sources: HashMap<String, Vec<&RepoPath>> = HashMap::default();
         let mut programs_of_tests = Vec::new();
         for script in repository.files_named(SCRIPT) {
-            for CmakeCall { command, words } in calls(&repository.text(script)) {
-                let words = Vec::from_iter(words.iter().map(String::as_str));
-                match (command.as_str(), words.as_slice()) {
-                    ("add_executable", [program, files @ ..]) => {
-                        let files = source_files(repository, script, files);
-                        build.add_program(program, script, &files);
-                        let known = sources.entry(program.to_string()).or_default();
-                        known.extend(files);
+            for call in calls(&repository.text(script)) {
+                match &Vec::from_iter(call.iter().map(String::as_str))[..] {
+                    ["add_executable", name, files @ ..] => {
+                        for file in source_files(repository, script, files) {
+                            let (name, script) = (name.to_string(), script.clone());
+                            sources.entry(name.clone()).or_default().push(file);
+                            let programs = build.programs.entry(file.clone()).or_default();
+                            programs.push(CmakeProgram { name, script });
+                        }
                     }
-                    ("add_test", ["NAME", test, "COMMAND", program, ..] | [test, program, ..]) => {
+                    ["add_test", "NAME", test, "COMMAND", program, ..]
+                    | ["add_test", test, program, ..] => {
                         let program = program.trim_start_matches("$<TARGET_FILE:");
                         let program = program.trim_end_matches('>');
                         programs_of_tests.push((test.to_string(), program.to_owned()));
@@ -67,16 +64,6 @@ impl CmakeBuild {
         let mut programs = self.programs.get(file)?.iter();
         Some(programs.any(|own| own.name == program))
     }
-
-    fn add_program(&mut self, name: &str, script: &RepoPath, files: &[&RepoPath]) {
-        for &file in files {
-            let program = CmakeProgram {
-                name: name.into(),
-                script: script.clone(),
-            };
-            self.programs.entry(file.clone()).or_default().push(program);
-        }
-    }
 }
 
 fn source_files<'a>(
@@ -92,25 +79,27 @@ fn source_files<'a>(
         .collect()
 }
 
-/// A script's calls. A `foreach` over plain words is unrolled.
-fn calls(script: &str) -> Vec<CmakeCall> {
+/// A script's calls, each as its command and its arguments. A `foreach` over plain words is unrolled.
+fn calls(script: &str) -> Vec<Vec<String>> {
     let script = pattern!(r"(?m)#.*$").replace_all(script, "");
     let mut calls = Vec::new();
     let mut loop_words: Vec<String> = Vec::new();
     for found in pattern!(r"([A-Za-z_]+)\s*\(([^()]*)\)").captures_iter(&script) {
-        let command = found[1].to_ascii_lowercase();
-        let words = found[2].split_whitespace();
-        let words = Vec::from_iter(words.map(|word| word.trim_matches('"').to_owned()));
-        match (command.as_str(), loop_words.split_first()) {
-            ("foreach", _) => loop_words = words,
+        let mut call = vec![found[1].to_ascii_lowercase()];
+        call.extend(
+            found[2]
+                .split_whitespace()
+                .map(|word| word.trim_matches('"').into()),
+        );
+        match (call[0].as_str(), loop_words.split_first()) {
+            ("foreach", _) => loop_words = call.split_off(1),
             ("endforeach", _) => loop_words.clear(),
-            (_, None) => calls.push(CmakeCall { command, words }),
+            (_, None) => calls.push(call),
             (_, Some((variable, values))) => {
                 let variable = format!("${{{variable}}}");
                 for value in values {
-                    let words = words.iter().map(|word| word.replace(&variable, value));
-                    let (command, words) = (command.clone(), words.collect());
-                    calls.push(CmakeCall { command, words });
+                    let words = call.iter().map(|word| word.replace(&variable, value));
+                    calls.push(words.collect());
                 }
             }
         }

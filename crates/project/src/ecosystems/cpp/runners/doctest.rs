@@ -2,10 +2,7 @@
 
 use claimgate_model::evidence::{command::FilterOption, text::pattern};
 
-use super::{
-    CppFramework, UNDER_CMAKE, command_for_titles,
-    sections::{BY_SECTIONS, WantedTitle},
-};
+use super::{CppFramework, UNDER_CMAKE, command_for_titles, sections::BY_SECTIONS};
 use crate::runner::TestRunner;
 
 pub static DOCTEST: TestRunner = TestRunner {
@@ -20,12 +17,12 @@ pub static DOCTEST: TestRunner = TestRunner {
     ..UNDER_CMAKE
 };
 
-fn wildcards(test: &WantedTitle) -> String {
-    let title = pattern!(r"[\\,]").replace_all(&test.title, r"\$0");
+fn wildcards(title: &str, is_a_template: bool) -> String {
+    let title = pattern!(r"[\\,]").replace_all(title, r"\$0");
     // A scenario's title is indented.
     let is_a_scenario = title.starts_with("Scenario: ");
     let start = if is_a_scenario { "*" } else { "" };
-    let end = if test.is_a_template { "<*>" } else { "" };
+    let end = if is_a_template { "<*>" } else { "" };
     format!("{start}{title}{end}")
 }
 

@@ -27,11 +27,21 @@ fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
     let is_selected = |name: &String| test.case.is_none_or(|case| selects(case, name));
     let mut names = test_names(test.repository, test.file);
     names.retain(is_selected);
-    if let Some(gtests) = as_gtests(&names) {
+    let gtests = names
+        .iter()
+        .map(|name| name.split_once('.').filter(|_| !name.contains(' ')));
+    if let Some(gtests) = Option::<Vec<_>>::from_iter(gtests).filter(|all| !all.is_empty()) {
+        // Each matches a test and its instances.
+        let (mut own, mut in_ctest) = (Vec::new(), Vec::new());
+        for (suite, name) in gtests {
+            own.push(format!(
+                "{suite}.{name}:{suite}/*.{name}:*/{suite}.{name}/*:*/{suite}/*.{name}"
+            ));
+            in_ctest.push(format!(r"(.*/)?{suite}\.{name}([/<].*)?"));
+        }
         let filter = FilterOption::new("--gtest_filter={}", ":");
-        let patterns = gtests.iter().map(GtestName::filter).collect();
-        return command(test, &["--gtest_output=xml:{report}"], filter, patterns)
-            .or_else(|| ctest(test, gtests.iter().map(GtestName::pattern).collect()));
+        return command(test, &["--gtest_output=xml:{report}"], filter, own)
+            .or_else(|| ctest(test, in_ctest));
     }
     let build = test.repository.once(CmakeBuild::read);
     let added = build
@@ -108,33 +118,6 @@ fn declared_name(class: &str, name: &str) -> String {
 
 fn selects(case: &str, test: &str) -> bool {
     test == case || test.split('.').any(|part| part == case) || test == declared_name(case, case)
-}
-
-struct GtestName<'a> {
-    suite: &'a str,
-    test: &'a str,
-}
-
-impl GtestName<'_> {
-    /// Matches it and its instances, for `--gtest_filter`.
-    fn filter(&self) -> String {
-        let Self { suite, test } = self;
-        format!("{suite}.{test}:{suite}/*.{test}:*/{suite}.{test}/*:*/{suite}/*.{test}")
-    }
-
-    /// Likewise, for ctest.
-    fn pattern(&self) -> String {
-        format!(r"(.*/)?{}\.{}([/<].*)?", self.suite, self.test)
-    }
-}
-
-/// `None` unless there are tests and all are gtest's.
-fn as_gtests(tests: &[String]) -> Option<Vec<GtestName<'_>>> {
-    let gtests = tests.iter().map(|name| {
-        let (suite, test) = name.split_once('.').filter(|_| !name.contains(' '))?;
-        Some(GtestName { suite, test })
-    });
-    Option::from_iter(gtests).filter(|_| !tests.is_empty())
 }
 
 #[cfg(test)]

@@ -16,9 +16,12 @@ use claimgate_model::evidence::{
 
 use self::{
     cmake::{CmakeBuild, EXTENSIONS, SCRIPT},
-    sections::{WantedTitle, titles_for},
+    sections::SectionTree,
 };
-use crate::runner::{Ownership, Recipe, RunnerView, TestRunner, WantedTest, literal};
+use crate::{
+    outline::{Definition, Mark},
+    runner::{Ownership, Recipe, RunnerView, TestRunner, WantedTest, literal},
+};
 
 const UNDER_CMAKE: TestRunner = TestRunner {
     extensions: EXTENSIONS,
@@ -109,18 +112,22 @@ fn ctest(test: &WantedTest<'_>, patterns: Vec<String>) -> Option<TestCommand> {
 }
 
 /// For Catch2 and doctest. Where the program is unknown, ctest has each test under its title.
+/// `pattern` takes a title with its exact white space, and whether that is a template's.
 fn command_for_titles(
     test: &WantedTest<'_>,
     report_options: &'static [&'static str],
     filter: FilterOption,
-    pattern: fn(&WantedTitle) -> String,
+    pattern: fn(&str, bool) -> String,
 ) -> Option<TestCommand> {
-    let titles = titles_for(test);
+    let tree = SectionTree::of(test.repository, test.file);
+    let patterns = |pattern: fn(&str, bool) -> String| {
+        let of_test = |test: &Definition| pattern(&test.pattern, test.has(Mark::Parametrised));
+        tree.tests_for(test).into_iter().map(of_test).collect()
+    };
     let in_ctest =
-        |test: &WantedTitle| literal(&test.title) + if test.is_a_template { ".*" } else { "" };
-    let patterns = titles.iter().map(pattern).collect();
-    command(test, report_options, filter, patterns)
-        .or_else(|| ctest(test, titles.iter().map(in_ctest).collect()))
+        |title: &str, is_a_template| literal(title) + if is_a_template { ".*" } else { "" };
+    command(test, report_options, filter, patterns(pattern))
+        .or_else(|| ctest(test, patterns(in_ctest)))
 }
 
 /// An old binary would pass for code that has changed since.

@@ -6,11 +6,10 @@ use claimgate_model::evidence::{
     RepoPath,
     text::{on_one_line, pattern},
 };
-use claimgate_reports::model::ReportCase;
 use foldhash::HashMap;
 
 use crate::{
-    outline::{Definition, Kind, Mark},
+    outline::{Definition, Kind, Mark, Outline},
     runner::{
         CaseName, CaseNaming, DeclaredTest, NameSegment, NameStyle, PlacedCase, RunnerView,
         WantedTest,
@@ -63,29 +62,38 @@ impl<'n> SectionTitle<'n> {
 }
 
 /// A test that a reported name may belong to.
-pub struct SectionFit<'n> {
-    pub position: usize,
-    title: SectionTitle<'n>,
+pub struct SectionFit<'a> {
+    pub test: &'a Definition,
+    position: usize,
+    title: SectionTitle<'a>,
 }
 
 /// A file's tests and sections by their names.
-struct SectionTree {
+pub struct SectionTree {
+    outline: Arc<Outline>,
     all: Arc<Vec<DeclaredTest>>,
     /// Positions, by the test around them. A suite around a test does not count.
     by_name: HashMap<(Option<usize>, String), Vec<usize>>,
 }
 
 impl SectionTree {
+    pub fn of(repository: &RunnerView<'_>, file: &RepoPath) -> Arc<Self> {
+        repository.per_file(file, Self::read)
+    }
+
     fn read(repository: &RunnerView<'_>, file: &RepoPath) -> Self {
         let outline = repository.outline(file);
         let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
         for (position, test) in outline.tests() {
-            let is_a_test = |&outer: &usize| outline.definitions[outer].kind == Kind::Test;
-            let key = (test.parent.filter(is_a_test), on_one_line(&test.name));
+            let key = (test_around(&outline, test), on_one_line(&test.name));
             by_name.entry(key).or_default().push(position);
         }
         let all = repository.declared(file);
-        Self { all, by_name }
+        Self {
+            outline,
+            all,
+            by_name,
+        }
     }
 
     fn named(&self, around: Option<usize>, name: &str) -> &[usize] {
@@ -119,43 +127,74 @@ impl SectionTree {
         parts.extend(rest.split('/').skip(1).map(plain));
         parts
     }
-}
 
-/// The titles of a file's tests, without their sections.
-pub fn titles(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<String> {
-    let tree = repository.per_file(file, SectionTree::read);
-    let tests = tree.by_name.keys().filter(|(around, _)| around.is_none());
-    tests.map(|(_, title)| title.clone()).collect()
-}
+    /// The titles of its tests, without their sections.
+    pub fn titles(&self) -> Vec<String> {
+        let tests = self.by_name.keys().filter(|(around, _)| around.is_none());
+        tests.map(|(_, title)| title.clone()).collect()
+    }
 
-/// The tests of a file that a name may belong to, the likeliest first.
-pub fn fitting<'n>(
-    repository: &RunnerView<'_>,
-    file: &RepoPath,
-    name: &'n str,
-) -> Vec<SectionFit<'n>> {
-    let tree = repository.per_file(file, SectionTree::read);
-    let outline = repository.outline(file);
-    let mut found = Vec::new();
-    for title in SectionTitle::all_in(name) {
-        for &position in tree.named(None, &title.written) {
-            let is_a_template = outline.definitions[position].has(Mark::Parametrised);
-            // Beside a longer title, a shorter one needs the section to be a rival.
-            let is_a_rival =
-                title.sections.is_empty() || tree.section(position, title.sections).is_some();
-            if (is_a_template || !title.has_a_type()) && (found.is_empty() || is_a_rival) {
-                let title = title.clone();
-                found.push(SectionFit { position, title });
+    /// The tests that a name may belong to, the likeliest first.
+    pub fn fitting<'a>(&'a self, name: &'a str) -> Vec<SectionFit<'a>> {
+        let mut found = Vec::new();
+        for title in SectionTitle::all_in(name) {
+            for &position in self.named(None, &title.written) {
+                let test = &self.outline.definitions[position];
+                let may_have_run_so = test.has(Mark::Parametrised) || !title.has_a_type();
+                // Beside a longer title, a shorter one needs the section to be a rival.
+                let is_a_rival =
+                    title.sections.is_empty() || self.section(position, title.sections).is_some();
+                if may_have_run_so && (found.is_empty() || is_a_rival) {
+                    let title = title.clone();
+                    found.push(SectionFit {
+                        test,
+                        position,
+                        title,
+                    });
+                }
             }
         }
+        found
     }
-    found
+
+    /// The tests that hold what a claim names. Naming a hidden test would run it, so a whole file
+    /// goes without those.
+    pub fn tests_for(&self, wanted: &WantedTest<'_>) -> Vec<&Definition> {
+        let (outline, all) = (&self.outline, &self.all);
+        let mut chosen = wanted.selected_tests();
+        if let Some(case) = wanted.case.filter(|_| chosen.is_empty()) {
+            chosen.extend(self.fitting(case).iter().map(|fit| fit.position));
+        }
+        let is_wanted = |at: usize| match chosen.as_slice() {
+            [] => !outline.is_marked(at, Mark::Skip),
+            chosen => chosen.iter().any(|&inner| all[at].encloses(&all[inner])),
+        };
+        let outermost = outline
+            .tests()
+            .filter(|(_, test)| test_around(outline, test).is_none());
+        outermost
+            .filter_map(|(at, test)| is_wanted(at).then_some(test))
+            .collect()
+    }
+
+    /// In milliseconds: its own, or else that of a suite around it. One that is computed is left out.
+    fn time_limit(&self, position: usize) -> Option<f64> {
+        let timeout = pattern!(r"\*\s*(?:doctest::)?timeout\(\s*([0-9.e-]+)f?\s*\)");
+        self.outline.path(position).iter().rev().find_map(|one| {
+            let seconds: f64 = timeout.captures(&one.macro_call)?[1].parse().ok()?;
+            Some(seconds * 1000.0)
+        })
+    }
+}
+
+fn test_around(outline: &Outline, section: &Definition) -> Option<usize> {
+    let is_a_test = |&outer: &usize| outline.definitions[outer].kind == Kind::Test;
+    section.parent.filter(is_a_test)
 }
 
 fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
-    let (file, case) = (placed.file, &placed.case);
-    let tree = repository.per_file(file, SectionTree::read);
-    let found = fitting(repository, file, case.name);
+    let (tree, case) = (SectionTree::of(repository, placed.file), &placed.case);
+    let found = tree.fitting(case.name);
     let Some(first) = found.first() else {
         return CaseName::plain(case.name.split('/').map(str::trim)).uncertain_if(true);
     };
@@ -166,8 +205,10 @@ fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseNam
         // Reports do not give doctest's suites.
         parts.drain(..path.len() - 1);
     }
+    // doctest fails a test that takes longer than its `timeout`, and reports it as a pass.
+    let is_late = |limit| case.millis.is_none_or(|millis| f64::from(millis) >= limit);
     let is_no_pass = |fit: &SectionFit<'_>| {
-        tree.all[fit.position].not_a_pass || is_late(repository, file, fit.position, case)
+        tree.all[fit.position].not_a_pass || tree.time_limit(fit.position).is_some_and(is_late)
     };
     CaseName::of(parts)
         .not_a_pass_if(found.iter().any(is_no_pass))
@@ -176,89 +217,8 @@ fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseNam
 
 /// A `SCENARIO` may be named without the word that it gains.
 fn selector(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
-    let case = on_one_line(case);
+    let (tree, case) = (SectionTree::of(repository, file), on_one_line(case));
     let scenario = format!("Scenario: {case}");
-    let is_declared = |name: &str| !fitting(repository, file, name).is_empty();
-    if !is_declared(&case) && is_declared(&scenario) {
-        scenario
-    } else {
-        case
-    }
-}
-
-/// doctest fails a test that takes longer than its `timeout`, and reports it as a pass.
-fn is_late(
-    repository: &RunnerView<'_>,
-    file: &RepoPath,
-    position: usize,
-    case: &ReportCase<'_>,
-) -> bool {
-    let limits = repository.per_file(file, time_limits);
-    limits
-        .get(&position)
-        .is_some_and(|limit| case.millis.is_none_or(|millis| f64::from(millis) >= *limit))
-}
-
-/// In milliseconds, by position. A limit that is computed is left out.
-fn time_limits(repository: &RunnerView<'_>, file: &RepoPath) -> HashMap<usize, f64> {
-    let (outline, text) = (repository.outline(file), repository.text(file));
-    let mut limits = HashMap::default();
-    for (position, definition) in outline.definitions.iter().enumerate() {
-        let timeout = pattern!(r"\*\s*(?:doctest::)?timeout\(\s*([0-9.e-]+)f?\s*\)");
-        let own = timeout.captures(macro_call(&text, definition));
-        let own = own
-            .and_then(|found| found[1].parse::<f64>().ok())
-            .map(|seconds| seconds * 1000.0);
-        let inherited = || limits.get(&definition.parent?).copied();
-        if let Some(limit) = own.or_else(inherited) {
-            limits.insert(position, limit);
-        }
-    }
-    limits
-}
-
-/// The text of a test's macro, up to its body.
-pub fn macro_call<'t>(text: &'t str, test: &Definition) -> &'t str {
-    let after_name = text
-        .get(test.name_bytes.end..test.span.bytes.end)
-        .unwrap_or_default();
-    let end = test.name_bytes.end + after_name.find('{').unwrap_or(0);
-    text.get(test.span.bytes.start..end).unwrap_or_default()
-}
-
-/// A test to run.
-pub struct WantedTitle {
-    /// With its exact white space.
-    pub title: String,
-    pub is_a_template: bool,
-}
-
-/// The tests that hold what a claim names. Naming a hidden test would run it, so a whole file goes
-/// without those.
-pub fn titles_for(test: &WantedTest<'_>) -> Vec<WantedTitle> {
-    let (repository, file) = (test.repository, test.file);
-    let (outline, all) = (repository.outline(file), repository.declared(file));
-    let mut chosen = test.selected_tests();
-    if let Some(case) = test.case.filter(|_| chosen.is_empty()) {
-        let found = fitting(repository, file, case);
-        chosen.extend(found.iter().map(|fit| fit.position));
-    }
-    let is_outermost = |position: usize| {
-        let around = outline.definitions[position].parent;
-        around.is_none_or(|around| all[around].is_group)
-    };
-    let is_wanted = |position: usize| match chosen.as_slice() {
-        [] => !outline.is_marked(position, Mark::Skip),
-        chosen => chosen
-            .iter()
-            .any(|&inner| all[position].encloses(&all[inner])),
-    };
-    let tests = outline
-        .tests()
-        .filter(|&(position, _)| is_outermost(position) && is_wanted(position));
-    let wanted = tests.map(|(position, test)| WantedTitle {
-        title: all[position].own_pattern().into(),
-        is_a_template: test.has(Mark::Parametrised),
-    });
-    wanted.collect()
+    let is_a_scenario = tree.fitting(&case).is_empty() && !tree.fitting(&scenario).is_empty();
+    if is_a_scenario { scenario } else { case }
 }

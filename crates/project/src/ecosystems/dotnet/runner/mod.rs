@@ -8,18 +8,19 @@ mod projects;
 use claimgate_model::evidence::{
     RepoPath,
     command::{FilterOption, Reporting, TestCommand, path_argument, plain_path},
+    text::pattern,
 };
 use claimgate_reports::model::{Dialect, RecordKind};
 use itertools::Itertools;
 
 use self::{
-    classes::{CSharpClass, CSharpClasses},
+    classes::{class_depth, method_behind},
     place::place,
     projects::{PROJECT, project_of},
 };
 use crate::runner::{
     CaseName, CaseNaming, FileTests, NameSegment, NameStyle, PlacedCase, Recipe, RunnerView,
-    TestRunner, Toolchain, WantedTest,
+    TestMethods, TestRunner, Toolchain, WantedTest,
 };
 
 const STYLE: NameStyle = NameStyle::separated_by(&["::", ".", "+"]);
@@ -62,14 +63,14 @@ fn recipe(repository: &RunnerView<'_>, folder: &str) -> Option<Recipe> {
 
 fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
     let case = &placed.case;
-    let source = CSharpClasses::of(repository, placed.file);
     let mut parts = classes::split(case.class);
-    let class = source.class_named(&parts);
-    parts.drain(..parts.len() - class.map_or(0, |class| class.path.len()));
+    let depth = class_depth(repository, placed.file, &parts);
+    parts.drain(..parts.len().saturating_sub(depth.unwrap_or(0)));
     if case.role == RecordKind::Whole || case.name.is_empty() {
         return CaseName::of(parts).whole_if(true);
     }
-    let method = source.method_behind(case.name);
+    let methods = TestMethods::of(repository, placed.file);
+    let method = method_behind(&methods, case.name);
     parts.push(match method {
         Some(method) => NameSegment::new(method.to_owned(), case.name),
         None => NameSegment::with_parameters(case.name, &['(', '<']),
@@ -79,9 +80,10 @@ fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseNam
 }
 
 fn selector(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
-    let source = CSharpClasses::of(repository, file);
-    let method = source.method_shown_as(case);
-    method.unwrap_or(case.trim_end_matches("()")).into()
+    match TestMethods::of(repository, file).shown_as(case) {
+        [only] => only.clone(),
+        _ => case.trim_end_matches("()").into(),
+    }
 }
 
 fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
@@ -101,30 +103,37 @@ fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
 
 /// Conditions for `--filter`. They test for a part of the name, as rows add their arguments.
 fn filters(test: &WantedTest<'_>) -> Vec<String> {
-    let source = CSharpClasses::of(test.repository, test.file);
-    let tests = FileTests::of(test.repository, test.file, STYLE);
+    let (repository, file) = (test.repository, test.file);
+    let (outline, tests) = (
+        repository.outline(file),
+        FileTests::of(repository, file, STYLE),
+    );
     let selected = test.case.map_or_else(Vec::new, |case| tests.selected(case));
-    let whole = |class: &CSharpClass| format!("FullyQualifiedName~{}", class.full_name());
-    let joint = match source.has_arguments {
+    let whole = |class| format!("FullyQualifiedName~{}", outline.qualified(class, "+"));
+    let joint = match *repository.per_file(file, has_class_arguments) {
         true => "&FullyQualifiedName~.",
         false => ".",
     };
     let mut filters = Vec::new();
-    for class in &source.classes {
-        if selected.contains(&class.position) {
-            filters.push(whole(class));
-            continue;
+    for &position in &selected {
+        let own = &outline.definitions[position];
+        if tests.all[position].is_group {
+            filters.push(whole(position));
+        } else if let Some(class) = own.parent.filter(|class| !selected.contains(class)) {
+            filters.push(format!("{}{joint}{}", whole(class), own.name));
         }
-        let methods = class.methods.iter().filter(|at| selected.contains(at));
-        let names = methods.map(|&at| tests.all[at].own_name());
-        filters.extend(names.map(|name| format!("{}{joint}{name}", whole(class))));
     }
     // The whole file, also for a case that it inherits.
     if filters.is_empty() {
-        let outermost = source.classes.iter().filter(|class| class.path.len() == 1);
-        filters.extend(outermost.map(whole));
+        let outermost = outline.groups().filter(|(_, class)| class.parent.is_none());
+        filters.extend(outermost.map(|(class, _)| whole(class)));
     }
     filters
+}
+
+/// They stand between the name of the class and that of a method.
+fn has_class_arguments(repository: &RunnerView<'_>, file: &RepoPath) -> bool {
+    pattern!(r"TestFixture(Source)?\(").is_match(&repository.text(file))
 }
 
 #[cfg(test)]

@@ -4,10 +4,12 @@ use claimgate_model::evidence::RepoPath;
 use claimgate_reports::model::{RecordKind, ReportCase};
 
 use super::{
-    classes::{CSharpClasses, split},
+    classes::{class_depth, method_behind, split},
     projects::{builders, is_in},
 };
-use crate::runner::{FilesByName, PlacedIn, Placement, ReportContext, RunnerView, narrow};
+use crate::runner::{
+    FilesByName, PlacedIn, Placement, ReportContext, RunnerView, TestMethods, narrow,
+};
 
 const REMEDY: &str = "no single C# file of its project has its class; set the project's folder \
                       under `runners.roots`, or add a rule under `runners.rules`";
@@ -15,12 +17,11 @@ const REMEDY: &str = "no single C# file of its project has its class; set the pr
 pub fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Placement {
     let repository = reading.repository;
     let parts = split(case.class);
-    let classes_in = |file: &RepoPath| CSharpClasses::of(repository, file);
     let namesakes = parts
         .last()
         .map(|own| repository.look_up(files_by_class, &own.base));
     let mut files = namesakes.unwrap_or_default();
-    files.retain(|file| classes_in(file).class_named(&parts).is_some());
+    files.retain(|file| class_depth(repository, file, &parts).is_some());
     if files.is_empty() && case.role == RecordKind::Whole {
         return place_outside_the_classes(reading, case);
     }
@@ -30,8 +31,9 @@ pub fn place(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Placement {
         return Placement::among(files, basis, REMEDY).for_whole_class();
     }
     // A partial class has several files.
-    let declares_it = |file: &RepoPath| classes_in(file).method_behind(case.name).is_some();
-    narrow(&mut files, declares_it);
+    narrow(&mut files, |file| {
+        method_behind(&TestMethods::of(repository, file), case.name).is_some()
+    });
     if is_built {
         Placement::among(files, "its class, and the file that declares it", REMEDY)
     } else {
@@ -79,10 +81,10 @@ fn place_outside_the_classes(reading: &ReportContext<'_>, case: &ReportCase<'_>)
 
 fn files_by_class(repository: &RunnerView<'_>) -> FilesByName {
     repository.by_name(repository.test_files_with(&["cs"]), |file| {
-        let classes = &CSharpClasses::of(repository, file).classes;
-        classes
-            .iter()
-            .filter_map(|class| class.path.last().cloned())
+        let outline = repository.outline(file);
+        outline
+            .groups()
+            .map(|(_, class)| class.name.clone())
             .collect()
     })
 }

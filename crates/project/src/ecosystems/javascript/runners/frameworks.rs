@@ -19,9 +19,9 @@ pub struct JsFramework {
     configurations: &'static [&'static str],
     /// The words of a `test` script that runs it.
     script: &'static [&'static str],
-    /// The options of that script without which a test may not run. One that takes a value ends in
-    /// `=`.
-    pub kept_options: &'static [&'static str],
+    /// The options of that script without which a test may not run, with spaces between them. One
+    /// that takes a value ends in `=`.
+    pub kept_options: &'static str,
 }
 
 impl JsFramework {
@@ -76,7 +76,7 @@ pub const UNKNOWN: JsFramework = JsFramework {
     packages: &[],
     configurations: &[],
     script: &[],
-    kept_options: &[],
+    kept_options: "",
 };
 
 pub const VITEST: JsFramework = JsFramework {
@@ -84,15 +84,7 @@ pub const VITEST: JsFramework = JsFramework {
     packages: &["vitest"],
     configurations: &["vitest.config.", "vitest.workspace."],
     script: &["vitest"],
-    kept_options: &[
-        "--config=",
-        "-c=",
-        "--environment=",
-        "--mode=",
-        "--pool=",
-        "--globals",
-        "--dom",
-    ],
+    kept_options: "--config= -c= --environment= --mode= --pool= --globals --dom",
 };
 
 pub const JEST: JsFramework = JsFramework {
@@ -100,14 +92,7 @@ pub const JEST: JsFramework = JsFramework {
     packages: &["jest"],
     configurations: &["jest.config."],
     script: &["jest"],
-    kept_options: &[
-        "--config=",
-        "-c=",
-        "--env=",
-        "--runInBand",
-        "-i",
-        "--forceExit",
-    ],
+    kept_options: "--config= -c= --env= --runInBand -i --forceExit",
 };
 
 pub const MOCHA: JsFramework = JsFramework {
@@ -115,37 +100,16 @@ pub const MOCHA: JsFramework = JsFramework {
     packages: &["mocha"],
     configurations: &[".mocharc."],
     script: &["mocha"],
-    kept_options: &[
-        "--config=",
-        "--require=",
-        "-r=",
-        "--import=",
-        "--loader=",
-        "--file=",
-        "--ui=",
-        "-u=",
-        "--timeout=",
-        "-t=",
-        "--exit",
-    ],
+    kept_options: "--config= --require= -r= --import= --loader= --file= --ui= -u= --timeout= \
+                   -t= --exit",
 };
 
 pub const NODE: JsFramework = JsFramework {
     imports: &["node:test"],
     script: &["node", "--test"],
-    kept_options: &[
-        "--import=",
-        "--require=",
-        "-r=",
-        "--loader=",
-        "--experimental-loader=",
-        "--conditions=",
-        "--env-file=",
-        "--experimental-strip-types",
-        "--experimental-transform-types",
-        "--experimental-vm-modules",
-        "--experimental-test-module-mocks",
-    ],
+    kept_options: "--import= --require= -r= --loader= --experimental-loader= --conditions= \
+                   --env-file= --experimental-strip-types --experimental-transform-types \
+                   --experimental-vm-modules --experimental-test-module-mocks",
     ..UNKNOWN
 };
 
@@ -160,7 +124,7 @@ pub const JASMINE: JsFramework = JsFramework {
     imports: &["jasmine"],
     packages: &["jasmine", "jasmine-reporters"],
     script: &["jasmine"],
-    kept_options: &["--config=", "--require=", "--helper="],
+    kept_options: "--config= --require= --helper=",
     ..UNKNOWN
 };
 
@@ -169,7 +133,7 @@ pub const AVA: JsFramework = JsFramework {
     packages: &["ava"],
     configurations: &["ava.config."],
     script: &["ava"],
-    kept_options: &["--config=", "--serial", "--timeout="],
+    kept_options: "--config= --serial --timeout=",
 };
 
 pub const NODE_TAP: JsFramework = JsFramework {
@@ -183,7 +147,7 @@ pub const NODE_TAP: JsFramework = JsFramework {
 pub const BUN: JsFramework = JsFramework {
     imports: &["bun:test"],
     script: &["bun", "test"],
-    kept_options: &["--preload=", "--timeout="],
+    kept_options: "--preload= --timeout=",
     ..UNKNOWN
 };
 
@@ -199,7 +163,7 @@ pub const PLAYWRIGHT: JsFramework = JsFramework {
     packages: &["@playwright/test"],
     configurations: &["playwright.config."],
     script: &["playwright"],
-    kept_options: &["--config=", "-c="],
+    kept_options: "--config= -c=",
 };
 
 pub const CYPRESS: JsFramework = JsFramework {

@@ -79,11 +79,8 @@ impl<'a> JsLaunch<'a> {
             let (name, value) = word
                 .split_once('=')
                 .map_or((word, None), |(name, value)| (name, Some(value)));
-            let kept = self
-                .framework
-                .kept_options
-                .iter()
-                .find(|option| name == option.trim_end_matches('='));
+            let mut options = self.framework.kept_options.split_whitespace();
+            let kept = options.find(|option| name == option.trim_end_matches('='));
             command = match (kept, value) {
                 (Some(option), None) if option.ends_with('=') => {
                     let value = words.next().flatten();

@@ -7,8 +7,9 @@ use claimgate_model::evidence::{RepoPath, text::pattern};
 use super::package::JsProject;
 use crate::runner::{Recipe, RunnerView};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum NodeTool {
+    #[default]
     Npm,
     Pnpm,
     Yarn1,
@@ -17,6 +18,7 @@ enum NodeTool {
     Bun,
 }
 
+#[derive(Default)]
 pub struct NodeManager {
     tool: NodeTool,
     version: String,
@@ -31,58 +33,17 @@ impl NodeManager {
 
     fn find(repository: &RunnerView<'_>, folder: &str) -> Self {
         let manifest = RepoPath::joined(folder, "package.json");
-        let packages = manifest
-            .iter()
-            .flat_map(|file| JsProject::around(repository, file));
-        let mut managers = packages.filter_map(|package| {
-            let locked = Self::by_lock_file(repository, &package.folder);
-            let has_a_lock_file = locked.is_some();
-            let named = package
-                .manager()
-                .and_then(|field| Self::named(field, has_a_lock_file));
-            named.or(locked)
+        let around = manifest.map(|file| JsProject::around(repository, &file));
+        let nearest = around.into_iter().flatten().find_map(|package| {
+            let locked = by_lock_file(repository, &package.folder);
+            let (tool, version) = package.manager().and_then(named).or(locked)?;
+            Some(Self {
+                tool,
+                version: version.into(),
+                has_a_lock_file: locked.is_some(),
+            })
         });
-        managers.next().unwrap_or(Self {
-            tool: NodeTool::Npm,
-            version: String::new(),
-            has_a_lock_file: false,
-        })
-    }
-
-    fn named(field: &str, has_a_lock_file: bool) -> Option<Self> {
-        let found = pattern!(r"^([a-z]+)@([0-9][0-9A-Za-z.-]*)").captures(field)?;
-        let tool = match &found[1] {
-            "npm" => NodeTool::Npm,
-            "pnpm" => NodeTool::Pnpm,
-            "yarn" if found[2].starts_with("1.") => NodeTool::Yarn1,
-            "yarn" => NodeTool::Yarn,
-            "bun" => NodeTool::Bun,
-            _ => return None,
-        };
-        Some(Self {
-            tool,
-            version: found[2].into(),
-            has_a_lock_file,
-        })
-    }
-
-    fn by_lock_file(repository: &RunnerView<'_>, folder: &str) -> Option<Self> {
-        let has = |name| repository.has(folder, name);
-        let text = |name| Some(repository.text(repository.file_in(folder, name)?));
-        let (tool, version) = if has("package-lock.json") || has("npm-shrinkwrap.json") {
-            (NodeTool::Npm, "")
-        } else if let Some(lock) = text("pnpm-lock.yaml") {
-            (NodeTool::Pnpm, pnpm_version(&lock))
-        } else if has("bun.lock") || has("bun.lockb") {
-            (NodeTool::Bun, "1")
-        } else {
-            yarn_version(&text("yarn.lock")?)
-        };
-        Some(Self {
-            tool,
-            version: version.into(),
-            has_a_lock_file: true,
-        })
+        nearest.unwrap_or_default()
     }
 
     /// The start of a command that runs a dependency's program.
@@ -156,24 +117,48 @@ pub fn node_recipe(
     Some(recipe.after(manager.setup()))
 }
 
-/// A major version of pnpm that takes this lock file as it is.
-fn pnpm_version(lock: &str) -> &'static str {
-    let format = pattern!(r"(?m)^lockfileVersion: '?([0-9]+)").captures(lock);
-    match format.as_ref().map(|found| &found[1]) {
-        Some("5") => "7",
-        Some("6") => "8",
-        _ => "10",
-    }
+/// The tool and the version in a `packageManager` field.
+fn named(field: &str) -> Option<(NodeTool, &str)> {
+    let found = pattern!(r"^([a-z]+)@([0-9][0-9A-Za-z.-]*)").captures(field)?;
+    let (_, [name, version]) = found.extract();
+    let tool = match name {
+        "npm" => NodeTool::Npm,
+        "pnpm" => NodeTool::Pnpm,
+        "yarn" if version.starts_with("1.") => NodeTool::Yarn1,
+        "yarn" => NodeTool::Yarn,
+        "bun" => NodeTool::Bun,
+        _ => return None,
+    };
+    Some((tool, version))
 }
 
-fn yarn_version(lock: &str) -> (NodeTool, &'static str) {
-    let format = pattern!(r"(?m)^__metadata:\s+version: ([0-9]+)").captures(lock);
-    match format.as_ref().map(|found| &found[1]) {
-        None => (NodeTool::Yarn1, "1"),
-        Some("4") => (NodeTool::Yarn, "2"),
-        Some("5" | "6") => (NodeTool::Yarn, "3"),
-        Some(_) => (NodeTool::Yarn, "4"),
-    }
+/// The tool of a folder's lock file, with a major version that takes the file as it is.
+fn by_lock_file(repository: &RunnerView<'_>, folder: &str) -> Option<(NodeTool, &'static str)> {
+    let has = |name| repository.has(folder, name);
+    let format_of = |name| {
+        let lock = repository.text(repository.file_in(folder, name)?);
+        let format = pattern!(r"(?m)^(?:lockfileVersion: '?|__metadata:\s+version: )([0-9]+)");
+        format.captures(&lock)?[1].parse::<u32>().ok()
+    };
+    Some(if has("package-lock.json") || has("npm-shrinkwrap.json") {
+        (NodeTool::Npm, "")
+    } else if has("pnpm-lock.yaml") {
+        match format_of("pnpm-lock.yaml") {
+            Some(5) => (NodeTool::Pnpm, "7"),
+            Some(6) => (NodeTool::Pnpm, "8"),
+            _ => (NodeTool::Pnpm, "10"),
+        }
+    } else if has("bun.lock") || has("bun.lockb") {
+        (NodeTool::Bun, "1")
+    } else {
+        match format_of("yarn.lock") {
+            None if !has("yarn.lock") => return None,
+            None => (NodeTool::Yarn1, "1"),
+            Some(4) => (NodeTool::Yarn, "2"),
+            Some(5 | 6) => (NodeTool::Yarn, "3"),
+            Some(_) => (NodeTool::Yarn, "4"),
+        }
+    })
 }
 
 #[cfg(test)]

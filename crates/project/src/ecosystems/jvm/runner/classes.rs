@@ -2,13 +2,15 @@
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use claimgate_reports::model::{Dialect, ReportCase};
-use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::module::JvmModule;
 use crate::{
-    outline::{Kind, Mark},
-    runner::{FilesByName, Placement, ReportContext, RunnerView, SET_A_ROOT},
+    outline::Mark,
+    runner::{
+        FilesByName, Placement, ReportContext, RunnerView, SET_A_ROOT, TestMethods,
+        before_arguments,
+    },
 };
 
 pub const EXTENSIONS: &[&str] = &["java", "kt", "groovy", "scala"];
@@ -56,22 +58,20 @@ fn files_of_class(repository: &RunnerView<'_>, nested_class: &str) -> Vec<RepoPa
 /// A file's top-level classes, with their package.
 pub fn classes(repository: &RunnerView<'_>, file: &RepoPath) -> Vec<String> {
     let outline = repository.outline(file);
-    let definitions = outline.definitions.iter();
-    let top_level = definitions.filter(|one| one.kind == Kind::Group && one.parent.is_none());
-    let mut names = Vec::from_iter(top_level.map(|class| class.name.clone()));
-    let mut package = outline.package.clone();
-    if names.is_empty() {
-        // Groovy and Scala have no outline.
-        let text = repository.text(file);
-        let declared = pattern!(r"(?m)^\s*package\s+([^\s;]+)").captures(&text);
-        package = declared.map(|found| found[1].replace('`', ""));
-        let class = pattern!(r"(?m)^(?:[@a-z][^\n{]*\s)?(?:class|object)\s+([^\s<({:;]+)");
-        names.extend(class.captures_iter(&text).map(|found| found[1].to_owned()));
+    let top_level = outline.groups().filter(|(_, class)| class.parent.is_none());
+    let outlined = Vec::from_iter(top_level.map(|(class, _)| outline.qualified(class, "$")));
+    if !outlined.is_empty() {
+        return outlined;
     }
+    // Groovy and Scala have no outline.
+    let text = repository.text(file);
+    let package = pattern!(r"(?m)^\s*package\s+([^\s;]+)").captures(&text);
+    let prefix = package.map_or(String::new(), |found| found[1].replace('`', "") + ".");
+    let class = pattern!(r"(?m)^(?:[@a-z][^\n{]*\s)?(?:class|object)\s+([^\s<({:;]+)");
+    let mut names = Vec::from_iter(class.captures_iter(&text).map(|found| found[1].to_owned()));
     if names.is_empty() {
         names.push(file.stem().into());
     }
-    let prefix = package.map_or(String::new(), |package| package + ".");
     names.iter().map(|name| format!("{prefix}{name}")).collect()
 }
 
@@ -88,65 +88,39 @@ fn by_class(repository: &RunnerView<'_>) -> FilesByName {
     })
 }
 
-/// How Gradle starts the names of the instances of such tests, by default.
-const INSTANCES: [(Mark, &str); 2] = [(Mark::Parametrised, "["), (Mark::Repeated, "repetition ")];
-
-#[derive(Default)]
-pub struct JvmMethods {
-    names: HashSet<String>,
-    by_display_name: HashMap<String, Vec<String>>,
-    /// By how the names of their instances start.
-    by_instance: HashMap<&'static str, Vec<String>>,
+/// The method with which a name starts, before its parameters or its Kotlin target.
+pub fn method_starting<'n>(
+    repository: &RunnerView<'_>,
+    file: &RepoPath,
+    name: &'n str,
+) -> Option<&'n str> {
+    let methods = TestMethods::of(repository, file);
+    before_arguments(name, &['(', '{', '[']).find(|start| methods.named(start).is_some())
 }
 
-impl JvmMethods {
-    pub fn read(repository: &RunnerView<'_>, file: &RepoPath) -> Self {
+/// The one method that a reported name can stand for, when it is not that method's own name.
+pub fn method_behind(
+    repository: &RunnerView<'_>,
+    file: &RepoPath,
+    reported: &str,
+) -> Option<String> {
+    // This is how Gradle starts the names of instances, by default.
+    let mark = match TestMethods::of(repository, file).shown_as(reported) {
+        [only] => return Some(only.clone()),
+        [] if reported.starts_with('[') => Mark::Parametrised,
+        [] if reported.starts_with("repetition ") => Mark::Repeated,
+        _ => return None,
+    };
+    let only = repository.remember(&method_behind, &format!("{mark:?} {file}"), || {
         let outline = repository.outline(file);
-        let mut methods = Self::default();
-        for (_, test) in outline.tests() {
-            methods.names.insert(test.name.clone());
-            if let Some(shown) = &test.display_name {
-                let namesakes = methods.by_display_name.entry(shown.trim().into());
-                namesakes.or_default().push(test.name.clone());
-            }
-            for (_, start) in INSTANCES.into_iter().filter(|(mark, _)| test.has(*mark)) {
-                let alike = methods.by_instance.entry(start).or_default();
-                alike.push(test.name.clone());
-            }
-        }
-        let names = &methods.names;
-        methods
-            .by_display_name
-            .retain(|shown, _| !names.contains(shown));
+        let marked = outline.tests().filter(|(_, test)| test.has(mark));
+        let (_, only) = marked.exactly_one().ok()?;
         // An instance may then be of a method that another file declares.
-        let mut definitions = outline.definitions.iter();
-        if definitions.any(|one| one.has(Mark::Inherits)) {
-            methods.by_instance.clear();
-        }
-        methods
-    }
-
-    /// The method with which a name starts, before its parameters or its Kotlin target. A name in
-    /// backticks may hold brackets of its own.
-    pub fn starting<'n>(&self, name: &'n str) -> Option<&'n str> {
-        let cuts = name.rmatch_indices(['(', '{', '[']).map(|(cut, _)| cut);
-        let mut starts = [name.len()]
-            .into_iter()
-            .chain(cuts)
-            .map(|end| name[..end].trim_end());
-        starts.find(|start| self.names.contains(*start))
-    }
-
-    /// The one method that a reported name can stand for, when it is not that method's own name.
-    pub fn behind(&self, reported: &str) -> Option<&str> {
-        let methods = self.by_display_name.get(reported).or_else(|| {
-            let mut starts = INSTANCES.into_iter().map(|(_, start)| start);
-            self.by_instance
-                .get(starts.find(|start| reported.starts_with(start))?)
-        })?;
-        match methods.as_slice() {
-            [only] => Some(only),
-            _ => None,
-        }
-    }
+        let inherits = outline
+            .definitions
+            .iter()
+            .any(|one| one.has(Mark::Inherits));
+        (!inherits).then(|| only.name.clone())
+    });
+    Option::clone(&only)
 }

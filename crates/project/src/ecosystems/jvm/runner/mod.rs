@@ -6,7 +6,10 @@ mod rerun;
 
 use claimgate_reports::model::ReportCase;
 
-use self::{classes::JvmMethods, module::JvmBuildTool};
+use self::{
+    classes::{method_behind, method_starting},
+    module::JvmBuildTool,
+};
 use crate::runner::{
     CaseName, CaseNaming, NameSegment, NameStyle, PlacedCase, Recipe, RunnerView, TestRunner,
     Toolchain,
@@ -15,7 +18,7 @@ use crate::runner::{
 pub static JUNIT: TestRunner = TestRunner {
     extensions: classes::EXTENSIONS,
     manifests: super::project::BUILD_FILES,
-    rerun: |test| Some(rerun::command(test.repository, test.file, test.case)),
+    rerun: |test| Some(rerun::command(test)),
     recognise: classes::recognise,
     naming: CaseNaming::new(name, NameStyle::CLASSES)
         .with_selector(|_, _, case| case.trim_end_matches("()").into()),
@@ -46,10 +49,10 @@ fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseNam
     if stands_for_the_class(case) {
         return CaseName::of(classes).whole_if(true);
     }
-    let methods = repository.per_file(placed.file, JvmMethods::read);
     let name = case.name.strip_suffix("()").unwrap_or(case.name);
-    let method = match (methods.behind(case.name), methods.starting(name)) {
-        (Some(method), _) => NameSegment::new(method.to_owned(), case.name),
+    let behind = method_behind(repository, placed.file, case.name);
+    let method = match (behind, method_starting(repository, placed.file, name)) {
+        (Some(method), _) => NameSegment::new(method, case.name),
         (None, Some(method)) => NameSegment::new(method, name),
         // Gradle names a parametrised instance `[1] value`, without its method.
         _ if name.starts_with('[') => NameSegment::new("[…]", name),

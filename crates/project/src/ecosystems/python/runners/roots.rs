@@ -6,6 +6,7 @@ use std::{borrow::Cow, sync::Arc};
 use claimgate_model::evidence::RepoPath;
 use claimgate_reports::model::{Dialect, ReportCase};
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::naming::{self, dotted, function_of};
 use crate::runner::{
@@ -74,13 +75,8 @@ fn place_by_module(reading: &ReportContext<'_>, case: &ReportCase<'_>) -> Option
 /// Whether the source defines the case's function or class.
 fn holds(repository: &RunnerView<'_>, file: &RepoPath, case: &ReportCase<'_>) -> bool {
     let class = case.class.rsplit('.').next().unwrap_or_default();
-    let names = repository.per_file(file, own_names);
-    names.contains(function_of(case.name)) || names.contains(class)
-}
-
-fn own_names(repository: &RunnerView<'_>, file: &RepoPath) -> HashSet<String> {
-    let declared = repository.declared(file);
-    declared.iter().map(|one| one.own_name().into()).collect()
+    let names = PathNames::of(repository, file);
+    names.has_ending(function_of(case.name)) || names.has_ending(class)
 }
 
 /// pytest writes one suite for a run, so a merged report may hold several.
@@ -179,10 +175,7 @@ fn modules(
 
 /// The roots with the most votes.
 fn leaders<'a>(votes: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
-    let mut counts: HashMap<&str, usize> = HashMap::default();
-    for root in votes {
-        *counts.entry(root).or_default() += 1;
-    }
+    let mut counts: HashMap<_, _> = votes.into_iter().counts_with_hasher(Default::default());
     let most = counts.values().copied().max();
     counts.retain(|_, count| Some(*count) == most);
     counts.into_keys().collect()

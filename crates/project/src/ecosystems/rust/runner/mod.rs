@@ -21,14 +21,13 @@ use self::{
 use crate::{
     outline::{Definition, Mark, Outline},
     runner::{
-        CaseName, CaseNaming, NameSegment, NameStyle, Ownership, PathNames, PlacedCase, Recipe,
-        RunnerView, TestRunner, Toolchain, WantedTest,
+        CaseName, CaseNaming, NameSegment, NameStyle, PathNames, PlacedCase, Recipe, RunnerView,
+        TestRunner, Toolchain, WantedTest,
     },
 };
 
 pub static CARGO: TestRunner = TestRunner {
     extensions: &["rs"],
-    owns: |_, _| Some(Ownership::Certain),
     is_test: |repository, file| repository.has_tests(file),
     manifests: &[super::project::CARGO_TOML],
     rerun,

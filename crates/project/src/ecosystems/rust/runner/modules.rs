@@ -80,7 +80,7 @@ impl TargetModules {
     /// The files of the innermost module that a test's name starts with.
     pub fn holders(&self, repository: &RunnerView<'_>, test: &str) -> Option<HoldingFiles> {
         let lengths = test.rmatch_indices("::").map(|(at, _)| at + 2);
-        let prefix_length = lengths
+        let mut prefix_length = lengths
             .chain([0])
             .find(|&length| self.files.contains_key(&test[..length]))?;
         let (prefix, local) = test.split_at(prefix_length);
@@ -88,13 +88,16 @@ impl TargetModules {
         let mut files = all.clone();
         files.retain(|file| PathNames::of(repository, file).contains(local));
         if files.is_empty() {
-            if let Some(beside) = in_a_module_from_a_macro(repository, all.first()?, local) {
-                return Some(HoldingFiles {
-                    prefix_length: prefix_length + beside.prefix_length,
-                    ..beside
-                });
+            // A macro may declare a module, whose file is then in the usual place.
+            if let Some((module, inner)) = local.split_once("::")
+                && let Some(file) = usual_file(repository, all.first()?, module)
+                && PathNames::of(repository, file).contains(inner)
+            {
+                files.push(file.clone());
+                prefix_length = test.len() - inner.len();
+            } else {
+                files.clone_from(all);
             }
-            files.clone_from(all);
         }
         Some(HoldingFiles {
             files,
@@ -130,22 +133,14 @@ impl RustModule {
     }
 }
 
-/// A macro may declare a module, whose file is then in the usual place.
-fn in_a_module_from_a_macro(
-    repository: &RunnerView<'_>,
+fn usual_file<'a>(
+    repository: &RunnerView<'a>,
     parent: &RepoPath,
-    local: &str,
-) -> Option<HoldingFiles> {
-    let (module, test) = local.split_once("::")?;
+    module: &str,
+) -> Option<&'a RepoPath> {
     let own_folder = format!("{}/{}", parent.folder(), parent.stem());
-    let file = module_file(repository, &own_folder, module)
-        .or_else(|| module_file(repository, parent.folder(), module))?;
-    PathNames::of(repository, file)
-        .contains(test)
-        .then(|| HoldingFiles {
-            files: vec![file.clone()],
-            prefix_length: local.len() - test.len(),
-        })
+    module_file(repository, &own_folder, module)
+        .or_else(|| module_file(repository, parent.folder(), module))
 }
 
 /// The target that compiles a file.

@@ -62,10 +62,7 @@ pub fn targets_of_suites(reading: &ReportContext<'_>) -> Vec<Vec<usize>> {
         let comes_next = |target: &usize| {
             Some(all[*target].package.folder.as_str()) == open_package && !seen.contains(target)
         };
-        let follows_unit_tests = |&target: &usize| {
-            all[target].kind == TargetKind::Test && all[target].package.has_unit_tests
-        };
-        if has_a_header && candidates.iter().all(follows_unit_tests) {
+        if has_a_header && candidates.iter().all(|&at| all[at].follows_unit_tests) {
             narrow(&mut candidates, comes_next);
         }
         open_package = match candidates[..] {

@@ -24,8 +24,6 @@ pub struct CargoPackage {
     pub folder: String,
     /// The folder of the workspace that it is a member of, or its own.
     pub workspace: String,
-    /// `cargo test` prints a `unittests` header before its other targets.
-    pub has_unit_tests: bool,
 }
 
 pub struct CargoTarget {
@@ -33,6 +31,8 @@ pub struct CargoTarget {
     pub kind: TargetKind,
     pub name: String,
     pub root: RepoPath,
+    /// It is an integration test, before which `cargo test` prints its package's `unittests` header.
+    pub follows_unit_tests: bool,
 }
 
 impl CargoTarget {
@@ -51,67 +51,58 @@ impl CargoTarget {
     }
 }
 
-/// A target before its package is known.
-struct FoundTarget {
-    kind: TargetKind,
-    name: String,
-    root: RepoPath,
-    is_tested: bool,
-}
-
 /// Every target of every package. A manifest that Cargo would refuse has none.
 pub fn targets(repository: &RunnerView<'_>) -> Vec<CargoTarget> {
-    let mut all = Vec::new();
-    for file in repository.files_named(CARGO_TOML) {
-        let manifest =
-            &Option::clone(&repository.parsed(file, CargoManifest::read)).unwrap_or_default();
-        let package = manifest.package.as_ref();
-        let Some(name) = package.and_then(|package| package.name.clone()) else {
-            continue;
-        };
-        let found = targets_of(repository, file.folder(), &name, manifest);
-        let has_unit_tests = |one: &FoundTarget| {
-            matches!(one.kind, TargetKind::Lib | TargetKind::Bin) && one.is_tested
-        };
-        let package = Arc::new(CargoPackage {
-            name,
-            folder: file.folder().into(),
-            workspace: workspace_manifest(repository, file).folder().into(),
-            has_unit_tests: found.iter().any(has_unit_tests),
-        });
-        all.extend(found.into_iter().map(|found| CargoTarget {
-            package: Arc::clone(&package),
-            kind: found.kind,
-            name: found.name,
-            root: found.root,
-        }));
-    }
-    all
+    let manifests = repository.files_named(CARGO_TOML);
+    let packages = manifests.filter_map(|file| targets_of(repository, file));
+    packages.flatten().collect()
 }
 
-fn targets_of(
-    repository: &RunnerView<'_>,
-    folder: &str,
-    package: &str,
-    manifest: &CargoManifest,
-) -> Vec<FoundTarget> {
+fn targets_of(repository: &RunnerView<'_>, file: &RepoPath) -> Option<Vec<CargoTarget>> {
+    let manifest = Option::clone(&repository.parsed(file, CargoManifest::read))?;
+    let package = Arc::new(CargoPackage {
+        name: manifest.package.as_ref()?.name.clone()?,
+        folder: file.folder().into(),
+        workspace: workspace_manifest(repository, file).folder().into(),
+    });
     let mut library = manifest.lib.clone().unwrap_or_default();
-    library.name.get_or_insert(package.into());
+    library.name.get_or_insert(package.name.clone());
     library.path.get_or_insert("src/lib.rs".into());
-    let inside = |home| by_place(repository, folder, home);
-    let mut binaries = vec![CargoTargetKeys::at(package, "src/main.rs")];
+    let inside = |home| by_place(repository, &package.folder, home);
+    let mut binaries = vec![CargoTargetKeys::at(&package.name, "src/main.rs")];
     binaries.extend(inside("src/bin"));
-    let kinds = [
+    let (mut all, mut has_unit_tests) = (Vec::<CargoTarget>::new(), false);
+    for (kind, declared, usual) in [
         (TargetKind::Lib, &vec![library], Vec::new()),
         (TargetKind::Bin, &manifest.bin, binaries),
         (TargetKind::Test, &manifest.test, inside("tests")),
         (TargetKind::Example, &manifest.example, inside("examples")),
         (TargetKind::Bench, &manifest.bench, inside("benches")),
-    ];
-    kinds
-        .into_iter()
-        .flat_map(|(kind, declared, usual)| merged(repository, folder, kind, declared, &usual))
-        .collect()
+    ] {
+        let follows_unit_tests = kind == TargetKind::Test && has_unit_tests;
+        let target = |keys: &CargoTargetKeys| {
+            let namesake = || usual.iter().find(|one| one.name == keys.name);
+            let path = keys.path.as_ref().or_else(|| namesake()?.path.as_ref())?;
+            Some(CargoTarget {
+                package: Arc::clone(&package),
+                kind,
+                name: keys.name.clone()?,
+                root: repository.file_in(&package.folder, path)?.clone(),
+                follows_unit_tests,
+            })
+        };
+        // The declared targets, then the usual ones that none of those stands for.
+        let own = Vec::from_iter(declared.iter().filter_map(target));
+        let is_new = |one: &CargoTarget| {
+            !own.iter()
+                .any(|it| it.name == one.name || it.root == one.root)
+        };
+        let others = Vec::from_iter(usual.iter().filter_map(target).filter(is_new));
+        let is_tested = |keys: &CargoTargetKeys| keys.test != Some(false) && target(keys).is_some();
+        has_unit_tests |= !others.is_empty() || declared.iter().any(is_tested);
+        all.extend(own.into_iter().chain(others));
+    }
+    Some(all)
 }
 
 impl CargoTargetKeys {
@@ -140,32 +131,4 @@ fn by_place(repository: &RunnerView<'_>, package: &str, home: &str) -> Vec<Cargo
         .files_under(home.as_str())
         .filter_map(entry)
         .collect()
-}
-
-/// The declared targets, then the usual ones that none of those stands for.
-fn merged(
-    repository: &RunnerView<'_>,
-    folder: &str,
-    kind: TargetKind,
-    declared: &[CargoTargetKeys],
-    usual: &[CargoTargetKeys],
-) -> Vec<FoundTarget> {
-    let resolve = |entry: &CargoTargetKeys| {
-        let namesake = || usual.iter().find(|one| one.name == entry.name);
-        let path = entry.path.as_ref().or_else(|| namesake()?.path.as_ref())?;
-        Some(FoundTarget {
-            kind,
-            name: entry.name.clone()?,
-            root: repository.file_in(folder, path)?.clone(),
-            is_tested: entry.test != Some(false),
-        })
-    };
-    let mut found = Vec::from_iter(declared.iter().filter_map(resolve));
-    let is_new = |one: &FoundTarget| {
-        let mut declared = found.iter();
-        !declared.any(|other| other.name == one.name || other.root == one.root)
-    };
-    let others = Vec::from_iter(usual.iter().filter_map(resolve).filter(is_new));
-    found.extend(others);
-    found
 }

@@ -2,13 +2,10 @@
 
 use claimgate_model::evidence::command::{FilterOption, ReportPlace, Reporting, TestCommand};
 
-use crate::runner::{
-    Ownership, Recipe, TestRunner, TitleSearch, Toolchain, WantedTest, titles::BY_TITLE,
-};
+use crate::runner::{Recipe, TestRunner, TitleSearch, Toolchain, WantedTest, titles::BY_TITLE};
 
 pub static BATS: TestRunner = TestRunner {
     extensions: &["bats"],
-    owns: |_, _| Some(Ownership::Certain),
     is_test: |_, _| true,
     rerun,
     title_search: TitleSearch::in_tap,

@@ -6,12 +6,11 @@ use claimgate_model::evidence::{
     RepoPath,
     text::{on_one_line, pattern},
 };
-use foldhash::HashMap;
 use itertools::Itertools;
 
 use crate::{
     ecosystems::{gherkin::runners::EXTENSIONS, python::project::PYTEST_SETTINGS},
-    runner::{PathNames, RunnerView},
+    runner::{FilesByName, PathNames, RunnerView},
 };
 
 /// A scenario.
@@ -145,18 +144,14 @@ impl ScenarioBindings {
     }
 }
 
-pub fn modules_by_feature(repository: &RunnerView<'_>) -> HashMap<RepoPath, Vec<RepoPath>> {
-    let mut by_feature: HashMap<_, Vec<RepoPath>> = HashMap::default();
+pub fn modules_by_feature(repository: &RunnerView<'_>) -> FilesByName {
     if repository.files_with(EXTENSIONS).next().is_none() {
-        return by_feature;
+        return FilesByName::default();
     }
-    for module in repository.test_files_with(&["py"]) {
-        for bound in ScenarioBindings::of(repository, module).all() {
-            let modules = by_feature.entry(bound.feature.clone()).or_default();
-            modules.extend((modules.last() != Some(module)).then(|| module.clone()));
-        }
-    }
-    by_feature
+    repository.by_name(repository.test_files_with(&["py"]), |module| {
+        let bindings = ScenarioBindings::of(repository, module);
+        bindings.all().map(|one| one.feature.to_string()).collect()
+    })
 }
 
 /// Where the paths of features start: the configured folder, or else the module's own.

@@ -24,7 +24,9 @@ use crate::{
 pub static PYTEST_BDD: TestRunner = TestRunner {
     extensions: EXTENSIONS,
     owns: |repository, file| {
-        let is_bound = repository.once(modules_by_feature).contains_key(file);
+        let is_bound = repository
+            .once(modules_by_feature)
+            .contains_key(file.as_str());
         is_bound.then_some(Ownership::Certain)
     },
     is_test: |_, _| true,
@@ -57,7 +59,7 @@ fn rerun(test: &WantedTest<'_>) -> Option<TestCommand> {
         pytest::command(repository, module, tests).filter(|_| !functions.is_empty())
     };
     let by_feature = repository.once(modules_by_feature);
-    let modules = by_feature.get(test.file)?;
+    let modules = by_feature.get(test.file.as_str())?;
     let command = modules.iter().find_map(of_module);
     command.or_else(|| pytest::command(repository, modules.first()?, &[]))
 }
