@@ -141,6 +141,11 @@ impl Execution {
         }
     }
 
+    /// Whether the test failed on the tree of this very run, and has not passed since.
+    pub(crate) fn leaves_its_tree_failing(&self) -> bool {
+        self.failed_tree().is_some() && self.failed_tree() == self.code.tree.as_ref()
+    }
+
     /// Whether this row was recorded in the same CI run and attempt as `run`.
     #[doc(hidden)]
     pub fn is_from(&self, run: Option<&RunRef>) -> bool {

@@ -120,10 +120,17 @@ impl Ledger {
         self.runs.values().flat_map(RowHistory::doubts)
     }
 
-    /// The doubts, and the failures that no later run has repaired.
+    /// The doubts and failures that no later run has repaired.
     pub fn unsettled(&self) -> impl Iterator<Item = &Execution> {
         let lines = self.runs.values().flat_map(RowHistory::unsettled);
         lines.map(|line| &**line)
+    }
+
+    /// Whether one of the runs that it keeps is a later pass in the place of `failure`.
+    pub(crate) fn has_passed_since(&self, failure: &Execution) -> bool {
+        let history = self.runs.get(&failure.key());
+        let mut runs = history.into_iter().flat_map(RowHistory::lines);
+        runs.any(|run| run.outcome.proves() && reruns(run, failure) && is_later(run, failure))
     }
 
     /// Whether it keeps this very run, as the one that counts or beside it.

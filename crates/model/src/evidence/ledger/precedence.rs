@@ -13,11 +13,16 @@ use std::{
 };
 
 use itertools::Itertools;
+use jiff::SignedDuration;
 
 use super::line::LedgerLine;
 use crate::evidence::{
     execution::Execution, ids::Fingerprint, outcome::Outcome, snapshot::Snapshot,
 };
+
+/// For how many days of commits a merge keeps a job's last pass beside a later one of another job.
+/// Without an end, each job that was ever renamed would leave a row for every test.
+const DAYS_OF_OTHER_PASSES: i64 = 30;
 
 /// The one meaning of "later".
 pub fn is_later(run: &Execution, other: &Execution) -> bool {
@@ -143,12 +148,12 @@ impl RowHistory {
         Self::of(closer.lines().chain(unsettled).cloned().collect())
     }
 
-    /// The doubts, and the failures that no later run has repaired.
+    /// The doubts and failures that no later run has repaired.
     pub fn unsettled(&self) -> impl Iterator<Item = &LedgerLine> {
         self.lines().filter(|line| {
             let is_its_repair =
                 |run: &LedgerLine| repairs(run, line) && line_order(run, line).is_gt();
-            is_a_doubt(line) || (line.failed_tree().is_some() && !self.lines().any(is_its_repair))
+            (is_a_doubt(line) || line.failed_tree().is_some()) && !self.lines().any(is_its_repair)
         })
     }
 
@@ -225,16 +230,34 @@ fn supersedes(line: &LedgerLine, old: &LedgerLine) -> bool {
         (None, Some(_)) => line.outcome.proves() && is_of_a_later_commit,
         (Some(_), None) => false,
         (None, None) => match old.outcome {
+            // Recording has put this skip in the place of a failure.
+            Outcome::Skip if old.leaves_its_tree_failing() => {
+                let is_as_bad = line.outcome.is_failure()
+                    || (line.outcome == Outcome::Skip && line.leaves_its_tree_failing());
+                is_as_bad && is_in_its_place()
+            }
             Outcome::Skip => true,
             // A pass that followed a failure has to stay for as long as that failure does.
             Outcome::Pass if old.details.failure.is_some() => {
                 line.outcome.proves() && line.details.failure.is_some() && is_in_its_place()
             }
-            Outcome::Pass => line.outcome.proves(),
+            Outcome::Pass if old.details.trial.is_some() => line.outcome.proves(),
+            // It may repair a failure of its job that it has not seen.
+            Outcome::Pass => {
+                line.outcome.proves() && (is_in_its_place() || is_of_much_later_code(line, old))
+            }
             _ => line.outcome.is_failure() && is_in_its_place(),
         },
     };
     is_comparable && is_of_its_kind && tests(line) >= tests(old) && line_order(line, old).is_ge()
+}
+
+fn is_of_much_later_code(line: &LedgerLine, old: &LedgerLine) -> bool {
+    let kept_for = SignedDuration::from_hours(24 * DAYS_OF_OTHER_PASSES);
+    match (line.code.committed_at, old.code.committed_at) {
+        (Some(now), Some(then)) => now.duration_since(then) > kept_for,
+        (now, _) => now.is_some(),
+    }
 }
 
 /// Whether it ran as much in each variant, and failed in each where `old` did.

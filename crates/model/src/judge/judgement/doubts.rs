@@ -112,12 +112,8 @@ impl Judge<'_> {
         if matches!(failure.details.doubt, Some(Doubt::Ambiguous(_)))
             && failure.code.is_exactly(&evidence.tree.snapshot)
         {
-            let own = in_hand.or(evidence.stored.get(&key));
-            return own.is_some_and(|own| {
-                own.outcome.proves()
-                    && reruns(own, failure)
-                    && (in_hand.is_some() || is_later(own, failure))
-            });
+            return in_hand.is_some_and(|own| own.outcome.proves() && reruns(own, failure))
+                || evidence.stored.has_passed_since(failure);
         }
         let latest = evidence.stored.get(&key).or(run.execution.as_ref());
         run.in_hand || latest.is_none_or(|latest| is_later(latest, failure))

@@ -12,6 +12,8 @@ use crate::{
     judge::SuiteScope::{Complete, Unstated},
 };
 
+const DAY: i64 = 24 * 60 * 60;
+
 /// A row of a commit made at `committed`, recorded at `at`, by a run's id and attempt.
 fn row(outcome: Outcome, committed: Option<i64>, at: i64, run: Option<(&str, u32)>) -> Execution {
     let time = |second| Timestamp::from_second(second).unwrap();
@@ -103,6 +105,9 @@ fn varied(mut row: Execution, random: &mut fastrand::Rng) -> Execution {
     if random.bool() {
         row.details.failure = World::new().row("pay.py", tally(Fail)).details.failure;
     }
+    if let Some(failure) = &mut row.details.failure {
+        failure.tree = row.code.tree.clone().filter(|_| random.bool());
+    }
     if random.u8(..6) == 0 {
         let trial = Trial {
             of_break: row.code.tree.clone().unwrap(),
@@ -129,7 +134,7 @@ fn merging_is_commutative_associative_and_idempotent() {
             let run = [None, Some(("9", 1)), Some(("9", 2)), Some(("10", 1))][random.usize(..4)];
             let row = row(
                 [Pass, Fail, Skip][random.usize(..3)],
-                [None, Some(1), Some(2)][random.usize(..3)],
+                [None, Some(1), Some(20 * DAY), Some(40 * DAY)][random.usize(..4)],
                 random.i64(0..3),
                 run,
             );
@@ -321,6 +326,17 @@ fn a_ledger_does_not_grow_with_its_history() {
         2,
         "the last pass and the last failure"
     );
+}
+
+#[test]
+fn a_ledger_forgets_the_passes_of_jobs_that_no_longer_run() {
+    let mut all = Ledger::empty();
+    for week in 0..50 {
+        let mut pass = row(Pass, Some(week * 7 * DAY), 1, None);
+        pass.run = ci("1", 1, &format!("job {week}"));
+        all.merge(&ledger([pass]));
+    }
+    assert_eq!(all.to_text().matches("\"source\"").count(), 5);
 }
 
 #[test]

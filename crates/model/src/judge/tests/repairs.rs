@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::world::*;
 use crate::{
     evidence::{
-        CaseCounts, Omitted,
-        Outcome::{self, Fail, Pass},
+        CaseCounts, Doubt, Ledger, Omitted,
+        Outcome::{self, Fail, Pass, Skip},
         Tally, VariantCounts,
         text::ForeignText,
     },
@@ -49,17 +49,51 @@ fn is_repaired(runs: &[(&str, Tally)]) -> [[bool; 2]; 2] {
 
 #[test]
 fn a_failure_needs_a_later_pass_in_its_own_job() {
-    let rows: [(&[(&str, Outcome)], bool); 6] = [
+    let rows: [(&[(&str, Outcome)], bool); 10] = [
         (&[("old", Fail), ("old", Pass)], true),
         (&[("old", Fail), ("new", Pass)], false),
         (&[("old", Pass), ("old", Fail), ("new", Pass)], false),
         (&[("old", Fail), ("new", Pass), ("old", Pass)], true),
         (&[("old", Fail), ("new", Fail), ("new", Pass)], false),
         (&[("new", Fail), ("old", Fail), ("new", Pass)], false),
+        (&[("old", Fail), ("old", Pass), ("new", Pass)], true),
+        (&[("old", Fail), ("old", Skip), ("new", Pass)], false),
+        (&[("old", Fail), ("old", Skip), ("old", Pass)], true),
+        (&[("old", Fail), ("new", Skip), ("old", Pass)], true),
     ];
     for (runs, expected) in rows {
         let tallies = Vec::from_iter(runs.iter().map(|&(job, outcome)| (job, tally(outcome))));
         assert_eq!(is_repaired(&tallies), [[expected; 2]; 2], "{runs:?}");
+    }
+}
+
+#[test]
+fn a_skip_in_the_place_of_a_failure_outlasts_a_merge() {
+    for (job, outcome, holds) in [("new", Pass, false), ("old", Skip, false), ("old", Pass, true)] {
+        let [mut world, _] = recorded_and_merged(&[("old", tally(Fail)), ("old", tally(Skip))]);
+        world.run = ci("9", 1, job);
+        world.record_apart("pay.py", tally(outcome));
+        world.record("pay.py@gpu", tally(Pass));
+        assert_eq!(world.judge().holds(), holds, "{job}, {outcome:?}");
+    }
+}
+
+#[test]
+fn a_doubt_stays_settled_when_another_job_passes() {
+    for (job, holds) in [("old", true), ("new", false)] {
+        let mut world = World::new();
+        world.run = ci("1", 1, "old");
+        let mut doubt = world.row("pay.py", tally(Pass));
+        (doubt.outcome, doubt.details) = (Outcome::Error, Default::default());
+        doubt.details.doubt = text("test_x").map(Doubt::Ambiguous);
+        world.ledger = Ledger::of_runs([doubt]);
+        for (id, job) in [("2", job), ("3", "new")] {
+            world.run = ci(id, 1, job);
+            world.record_apart("pay.py", tally(Pass));
+        }
+        assert_eq!(world.judge().holds(), holds, "{job}");
+        world.record("pay.py", tally(Pass));
+        assert_eq!(world.judge().holds(), holds, "{job}, recorded");
     }
 }
 
