@@ -58,9 +58,8 @@ impl Amendment {
         let document: AmendmentYaml = yaml::read(text)?;
         let reason = on_one_line(document.reason.value.as_deref().unwrap_or_default());
         if reason.is_empty() {
-            return Err(document
-                .reason
-                .mistake("an amendment needs a `reason`: say why the guarantee changes"));
+            let message = "an amendment needs a `reason`: say why the guarantee changes";
+            return Err(document.reason.mistake(message));
         }
         if document.covers.value.is_empty() {
             return Err(document.covers.mistake("`covers` names no claim"));

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use sha2::{Digest as _, Sha256};
 
-use crate::evidence::{Fingerprint, RepoPath};
+use crate::evidence::{Fingerprint, RepoPath, text::common_ends};
 
 /// The longest `replace` and `with` that a break may have.
 pub(super) const MAX_BREAK_BYTES: usize = 4000;
@@ -43,10 +42,7 @@ impl Break {
     pub fn between(file: RepoPath, sound: &str, edited: &str) -> Option<Self> {
         let [sound, edited] = [sound, edited].map(|text| text.replace("\r\n", "\n"));
         let [old, new] = [&sound, &edited].map(|text| Vec::from_iter(text.split_inclusive('\n')));
-        let same = |(one, other): &(&&str, &&str)| one == other;
-        let mut before = old.iter().zip(&new).take_while(same).count();
-        let ends = old[before..].iter().rev().zip(new[before..].iter().rev());
-        let mut after = ends.take_while(same).count();
+        let (mut before, mut after) = common_ends(&old, &new);
         loop {
             let [was, is] = [&old, &new].map(|lines| &lines[before..lines.len() - after]);
             if sound == edited || was.len().max(is.len()) > MOST_DERIVED_LINES {
@@ -74,14 +70,7 @@ impl Break {
 
     /// Names the break in the ledger.
     pub fn id(&self) -> Fingerprint {
-        let Self {
-            file,
-            replace,
-            with,
-        } = self;
-        Fingerprint::finish(Sha256::new_with_prefix(format!(
-            "{file}\0{replace}\0{with}"
-        )))
+        Fingerprint::of(format!("{}\0{}\0{}", self.file, self.replace, self.with))
     }
 
     /// Where `replace` is in a file, whichever line ends that has.

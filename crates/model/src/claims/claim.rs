@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
-use super::{breaks::Break, floors::Floors, max_age::MaxAge};
+use super::{Break, Floors, max_age::MaxAge};
 use crate::evidence::{
     Environment, PathPattern, RepoPath, RunnerSettings, SourceDocument, TestRef,
 };

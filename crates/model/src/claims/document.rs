@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use itertools::chain;
 use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    keyed::{Keyed, KeyedPlace},
+    ClaimsVersion, Keyed, OtherKeys,
+    keyed::KeyedPlace,
     keys::KeyLevel,
     max_age::MaxAge,
     typed::{At, Values},
-    version::ClaimsVersion,
 };
 
 /// The schema of a place whose only other keys are the user's own.
@@ -22,12 +23,12 @@ fn with_own_keys(schema: &mut Schema) {
 
 /// What a project guarantees, and the test behind each guarantee.
 #[derive(Debug, Deserialize, JsonSchema)]
-#[schemars(rename = "Claims", transform = with_own_keys, bound = "")]
-pub struct ClaimsYaml<Entry = Keyed<ClaimEntry>> {
+#[schemars(rename = "Claims", transform = with_own_keys)]
+pub struct ClaimsYaml<const V1: bool = false> {
     /// Write 2.
     pub(super) version: ClaimsVersion,
     #[schemars(with = "Vec<ClaimEntry>")]
-    pub(super) claims: Vec<Entry>,
+    pub(super) claims: Vec<Keyed<ClaimEntry, V1>>,
     /// Whether a change that weakens a guarantee needs an amendment. On unless this is false.
     pub(super) guard: Option<At<GuardEntry>>,
     /// Whether a test depends on its whole project. On unless this is false.
@@ -52,7 +53,19 @@ pub struct ClaimsYaml<Entry = Keyed<ClaimEntry>> {
     pub(super) runners: Option<RunnersEntry>,
 }
 
-impl<Entry> KeyedPlace for ClaimsYaml<Entry> {
+impl<const V1: bool> Keyed<ClaimsYaml<V1>, V1> {
+    /// Those of the file's top, and of each entry of its lists.
+    pub fn all_other_keys(&self) -> impl Iterator<Item = &OtherKeys> {
+        chain!(
+            [&self.others],
+            self.known.claims.iter().map(|it| &it.others),
+            self.known.statuses.iter().flatten().map(|it| &it.others),
+            self.known.subjects.iter().flatten().map(|it| &it.others),
+        )
+    }
+}
+
+impl<const V1: bool> KeyedPlace for ClaimsYaml<V1> {
     const LEVEL: KeyLevel = KeyLevel::Top;
 }
 

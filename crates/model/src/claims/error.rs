@@ -1,7 +1,5 @@
 //! A mistake in a typed file, shown at its line.
 
-use std::fmt;
-
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::evidence::text::pattern;
@@ -18,35 +16,16 @@ pub(super) struct Mistake {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub struct ClaimsError {
-    file: String,
-    mistake: Mistake,
-    excerpt: Option<String>,
-}
+#[error("{0}")]
+pub struct ClaimsError(String);
 
 impl ClaimsError {
     pub(super) fn new(file: &str, text: &str, mistake: Mistake) -> Self {
         let mistake = false_space(text).unwrap_or(mistake);
-        Self {
-            file: file.into(),
-            excerpt: excerpt(text, &mistake),
-            mistake,
-        }
-    }
-}
-
-impl fmt::Display for ClaimsError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Mistake {
-            line,
-            column,
-            message,
-        } = &self.mistake;
-        write!(f, "{}:{line}:{column}: {message}", self.file)?;
-        match &self.excerpt {
-            Some(excerpt) => write!(f, "\n{excerpt}"),
-            None => Ok(()),
-        }
+        let (line, column) = (mistake.line, mistake.column);
+        let mut told = format!("{file}:{line}:{column}: {}", mistake.message);
+        told.extend(excerpt(text, &mistake).map(|excerpt| format!("\n{excerpt}")));
+        Self(told)
     }
 }
 

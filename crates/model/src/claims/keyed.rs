@@ -5,86 +5,51 @@ use std::{fmt, marker::PhantomData};
 
 use serde::{
     Deserialize, Deserializer,
-    de::{self, IgnoredAny, IntoDeserializer, value::MapAccessDeserializer},
+    de::{self, IgnoredAny, IntoDeserializer, Visitor, value::MapAccessDeserializer},
 };
 use serde_json::Value;
 
-use super::{
-    keys::{KeyLevel, OtherKeys},
-    typed::At,
-};
+use super::{OtherKeys, keys::KeyLevel, typed::At, version_1::keys_of_version_1};
 
 /// A type that reads the keys at one level of the file.
 pub trait KeyedPlace {
     const LEVEL: KeyLevel;
 }
 
+/// With `V1`, `T` sees only the keys of version 1.
 #[derive(Debug)]
-pub struct Keyed<T> {
+pub struct Keyed<T, const V1: bool = false> {
     pub known: T,
     pub others: OtherKeys,
 }
 
-/// The other keys of the file's top, and of each entry of its lists.
-pub fn places<'a, Claim, Status, Subject>(
-    top: &'a OtherKeys,
-    claims: &'a [Keyed<Claim>],
-    statuses: Option<&'a [Keyed<Status>]>,
-    subjects: Option<&'a [Keyed<Subject>]>,
-) -> impl Iterator<Item = &'a OtherKeys> {
-    [top]
-        .into_iter()
-        .chain(claims.iter().map(|it| &it.others))
-        .chain(statuses.into_iter().flatten().map(|it| &it.others))
-        .chain(subjects.into_iter().flatten().map(|it| &it.others))
-}
-
-/// Stands in for `T` where only the other keys are wanted.
-pub struct Unread<T>(PhantomData<T>);
-
-impl<T: KeyedPlace> KeyedPlace for Unread<T> {
-    const LEVEL: KeyLevel = T::LEVEL;
-}
-
-impl<'de, T> Deserialize<'de> for Unread<T> {
+impl<'de, T: KeyedPlace + Deserialize<'de>, const V1: bool> Deserialize<'de> for Keyed<T, V1> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        IgnoredAny::deserialize(deserializer).map(|_| Self(PhantomData))
+        deserializer.deserialize_map(KeyedVisitor::<T, V1>(PhantomData))
     }
 }
 
-impl<'de, T: KeyedPlace + Deserialize<'de>> Deserialize<'de> for Keyed<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::read(deserializer, T::LEVEL.keys())
-    }
-}
+struct KeyedVisitor<T, const V1: bool>(PhantomData<T>);
 
-impl<'de, T: KeyedPlace + Deserialize<'de>> Keyed<T> {
-    /// `T` sees only these keys.
-    pub fn read<D: Deserializer<'de>>(
-        deserializer: D,
-        keys: &'static [&'static str],
-    ) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(KeyedVisitor(keys, PhantomData))
-    }
-}
-
-struct KeyedVisitor<T>(&'static [&'static str], PhantomData<T>);
-
-impl<'de, T: KeyedPlace + Deserialize<'de>> de::Visitor<'de> for KeyedVisitor<T> {
-    type Value = Keyed<T>;
+impl<'de, T: KeyedPlace + Deserialize<'de>, const V1: bool> Visitor<'de> for KeyedVisitor<T, V1> {
+    type Value = Keyed<T, V1>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("keys and values")
     }
 
-    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Keyed<T>, A::Error> {
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
         let mut others = OtherKeys {
             level: T::LEVEL,
             entries: Vec::new(),
         };
         let known = T::deserialize(MapAccessDeserializer::new(KnownKeys {
             map,
-            keys: self.0,
+            keys: if V1 {
+                keys_of_version_1(T::LEVEL)
+            } else {
+                T::LEVEL.keys()
+            },
             others: &mut others,
         }))?;
         Ok(Keyed { known, others })

@@ -1,13 +1,16 @@
 //! A file that cannot be read often has a plainer mistake than the first one met: a typo leaves a
 //! key missing, and so does a line that is no YAML.
 
+use std::marker::PhantomData;
+
+use itertools::chain;
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
-    Mistake,
+    Keyed, Mistake, OtherKeys,
     document::{ClaimEntry, StatusEntry, SubjectEntry},
-    keyed::{Keyed, KeyedPlace, Unread, places},
-    keys::{KeyLevel, OtherKeys},
+    keyed::KeyedPlace,
+    keys::KeyLevel,
     yaml,
 };
 
@@ -23,6 +26,18 @@ impl KeyedPlace for Skeleton {
     const LEVEL: KeyLevel = KeyLevel::Top;
 }
 
+/// Stands in for `T` where only the other keys are wanted.
+#[derive(Deserialize)]
+#[serde(bound = "")]
+struct Unread<T> {
+    #[serde(skip)]
+    place: PhantomData<T>,
+}
+
+impl<T: KeyedPlace> KeyedPlace for Unread<T> {
+    const LEVEL: KeyLevel = T::LEVEL;
+}
+
 type KeyCheck = fn(&OtherKeys) -> Result<(), Mistake>;
 
 /// The mistake to report, when reading `text` stopped at `met`.
@@ -34,7 +49,8 @@ fn check_syntax_and_keys(text: &str, check: KeyCheck) -> Result<(), Mistake> {
     let Ok(Keyed::<Skeleton> { known, others }) = yaml::read(text) else {
         return yaml::read::<IgnoredAny>(text).map(drop);
     };
-    let claims = known.claims.unwrap_or_default();
-    let (statuses, subjects) = (known.statuses.as_deref(), known.subjects.as_deref());
-    places(&others, &claims, statuses, subjects).try_for_each(check)
+    let claims = known.claims.iter().flatten().map(|it| &it.others);
+    let statuses = known.statuses.iter().flatten().map(|it| &it.others);
+    let subjects = known.subjects.iter().flatten().map(|it| &it.others);
+    chain!([&others], claims, statuses, subjects).try_for_each(check)
 }

@@ -6,6 +6,7 @@ mod claim;
 mod document;
 mod error;
 mod floors;
+mod insertion;
 mod keyed;
 mod keys;
 mod likely_cause;
@@ -32,12 +33,7 @@ pub use self::{
     floors::{FloorGroup, Floors},
     new_claim::NewClaim,
 };
-use self::{
-    error::Mistake,
-    keyed::{Keyed, places},
-    keys::OtherKeys,
-    version::ClaimsVersion,
-};
+use self::{error::Mistake, keyed::Keyed, keys::OtherKeys, version::ClaimsVersion};
 
 /// Where the claims are kept unless an option says otherwise.
 pub const DEFAULT_CLAIMS: &str = "docs/CLAIMS.yaml";
@@ -56,21 +52,17 @@ fn read(file: &str, text: &str) -> Result<Claims, Mistake> {
             message: format!("the file is above the limit of {} MiB", MAX_BYTES >> 20),
         });
     }
-    let mut top = match yaml::read::<Keyed<ClaimsYaml>>(text) {
-        Ok(top) if top.known.version == ClaimsVersion::Two => top,
-        Ok(_) => return version_1::convert(file, text),
-        Err(met) => {
-            return match ClaimsVersion::declared_in(text) {
-                Ok(ClaimsVersion::One) => version_1::convert(file, text),
-                Ok(ClaimsVersion::Two) => {
-                    Err(likely_cause::of(met, text, OtherKeys::refuse_unknown))
-                }
-                Err(mistake) => Err(likely_cause::of(mistake, text, |_| Ok(()))),
-            };
+    match yaml::read::<Keyed<ClaimsYaml>>(text) {
+        Ok(top) if top.known.version == ClaimsVersion::Two => {
+            top.all_other_keys()
+                .try_for_each(OtherKeys::refuse_unknown)?;
+            validate::claims(file, top.known)
         }
-    };
-    let entries = std::mem::take(&mut top.known.claims);
-    let (statuses, subjects) = (top.known.statuses.as_deref(), top.known.subjects.as_deref());
-    places(&top.others, &entries, statuses, subjects).try_for_each(OtherKeys::refuse_unknown)?;
-    validate::claims(file, top.known, entries)
+        Ok(_) => version_1::convert(file, text),
+        Err(met) => match ClaimsVersion::declared_in(text) {
+            Ok(ClaimsVersion::One) => version_1::convert(file, text),
+            Ok(ClaimsVersion::Two) => Err(likely_cause::of(met, text, OtherKeys::refuse_unknown)),
+            Err(mistake) => Err(likely_cause::of(mistake, text, |_| Ok(()))),
+        },
+    }
 }

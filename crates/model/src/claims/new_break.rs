@@ -2,7 +2,12 @@
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{Break, typed::At, yaml};
+use super::{
+    Break,
+    insertion::{end_of_block, inserted},
+    typed::At,
+    yaml,
+};
 use crate::evidence::text::to_yaml;
 
 #[derive(Deserialize)]
@@ -39,10 +44,8 @@ impl Break {
             ('[', Some(_)) => (start + 1, in_brackets + ", "),
             (_, None) => {
                 let (end, indent) = end_of_block(body, start, |_| true);
-                (
-                    end,
-                    format!("{:indent$}breaks:\n{}", "", self.to_yaml(indent + 2)),
-                )
+                let items = self.to_yaml(indent + 2);
+                (end, format!("{:indent$}breaks:\n{items}", ""))
             }
             (_, Some(_)) => {
                 let dash = body[..=start].rfind('-')?;
@@ -50,37 +53,8 @@ impl Break {
                 (end, self.to_yaml(indent))
             }
         };
-        let ends_a_line = text.ends_with('\n') && !body[..at].ends_with('\n');
-        let text = if ends_a_line {
-            format!("\n{text}")
-        } else {
-            text
-        };
-        let line_end = if file.contains("\r\n") { "\r\n" } else { "\n" };
-        let (before, after) = file.split_at(at + file.len() - body.len());
-        Some([before, &text.replace('\n', line_end), after].concat())
+        Some(inserted(file, at + file.len() - body.len(), &text))
     }
-}
-
-/// Where the lines of the block at `start` end, and its indent. `goes_on` is asked about each line
-/// of just that indent.
-fn end_of_block(text: &str, start: usize, goes_on: fn(&str) -> bool) -> (usize, usize) {
-    let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-    let (indent, mut position, mut end) = (start - line_start, line_start, line_start);
-    for line in text[line_start..].split_inclusive('\n') {
-        let content = line.trim_start();
-        let own = line.len() - content.len();
-        let is_first = position == line_start;
-        position += line.len();
-        if is_first
-            || (!content.is_empty() && (own > indent || (own == indent && goes_on(content))))
-        {
-            end = position;
-        } else if !content.is_empty() && !content.starts_with('#') {
-            break;
-        }
-    }
-    (end, indent)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! A claim that Claimgate writes, and how it joins a file that a person keeps.
 
+use super::insertion::{end_of_block, inserted};
 use crate::evidence::{
     TestRef,
     text::{pattern, yaml_scalar},
@@ -26,62 +27,33 @@ impl NewClaim {
         ];
         if !self.implementation.is_empty() {
             lines.push("  implementation:".into());
-            lines.extend(
-                self.implementation
-                    .iter()
-                    .map(|path| format!("    - {}", yaml_scalar(path))),
-            );
+            for path in &self.implementation {
+                lines.push(format!("    - {}", yaml_scalar(path)));
+            }
         } else if self.asks_for_implementation {
             lines.push("  # implementation: the files that keep this promise".into());
         }
-        lines
-            .iter()
-            .map(|line| format!("{indent}{line}\n"))
-            .collect()
+        String::from_iter(lines.iter().map(|line| format!("{indent}{line}\n")))
     }
 
     /// The file's text with this claim after its last, and every other byte as it was. `None`
     /// when `claims:` is not a list with a line for each dash.
     pub fn appended_to(&self, file: &str) -> Option<String> {
-        let line_end = if file.contains("\r\n") { "\r\n" } else { "\n" };
-        let mut lines: Vec<String> = file.split_inclusive('\n').map(String::from).collect();
-        let heading = pattern!(r#"^\x{feff}?["']?claims["']?:\s*(\[\s*\])?\s*(#.*)?\s*$"#);
-        let start = lines.iter().position(|line| heading.is_match(line))?;
-        lines[start] = pattern!(r":\s*\[\s*\]")
-            .replace(&lines[start], ":")
-            .into_owned();
-
-        let list = &lines[start + 1..][..list_length(&lines[start + 1..])];
-        let first_dash = list.iter().find(|line| line.trim_start().starts_with('-'));
-        let indent = first_dash
-            .and_then(|line| line.split('-').next())
-            .unwrap_or("  ");
-        let is_spaced = list.iter().any(|line| line.trim().is_empty());
-        let last = start + list.len();
-        let mut entry = self.to_yaml(indent);
-        if is_spaced {
-            entry.insert(0, '\n');
-        }
-        if !lines[last].ends_with('\n') {
-            entry.insert(0, '\n');
-        }
-        lines.insert(last + 1, entry.replace('\n', line_end));
-        Some(lines.concat())
+        let heading = pattern!(
+            r#"(?m)^(\x{feff}?["']?claims["']?:)([\s--\n]*\[[\s--\n]*\])?([\s--\n]*(?:#.*)?)$"#
+        );
+        let start = heading.find(file)?.start();
+        let file = heading.replace(file, "$1$3");
+        let is_an_item = |line: &str| line.starts_with('-') && !line.starts_with("---");
+        let (end, _) = end_of_block(&file, start, is_an_item);
+        let mut list = file[start..end].lines();
+        let is_spaced = list.clone().any(|line| line.trim().is_empty());
+        let first_dash = list.find(|line| line.trim_start().starts_with('-'));
+        let indent = first_dash.and_then(|line| line.split('-').next());
+        let gap = if is_spaced { "\n" } else { "" };
+        let entry = gap.to_owned() + &self.to_yaml(indent.unwrap_or("  "));
+        Some(inserted(&file, end, &entry))
     }
-}
-
-/// How many lines belong to the list. Blank lines and unindented comments after it lead the next key.
-fn list_length(lines: &[String]) -> usize {
-    let is_filler = |line: &&String| line.trim().is_empty() || line.starts_with('#');
-    let is_in_the_list = |line: &&String| line.starts_with([' ', '-']) && !line.starts_with("---");
-    let block: Vec<_> = lines
-        .iter()
-        .take_while(|line| is_filler(line) || is_in_the_list(line))
-        .collect();
-    block
-        .iter()
-        .rposition(|line| !is_filler(line))
-        .map_or(0, |last| last + 1)
 }
 
 #[cfg(test)]

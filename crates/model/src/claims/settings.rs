@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Mistake,
+    FloorGroup, Floors, Mistake,
     claim::Guard,
     document::{CoverageEntry, GuardEntry, RunnersEntry},
-    floors::{FloorGroup, Floors},
     typed::{At, inputs, path},
 };
 use crate::evidence::{
@@ -14,50 +13,35 @@ use crate::evidence::{
 };
 
 pub fn floors(entry: At<CoverageEntry>) -> Result<Floors, Mistake> {
-    let CoverageEntry {
-        lines,
-        functions,
-        branches,
-        groups,
-    } = entry.value;
-    let groups = groups.unwrap_or_default().into_iter().map(|(name, group)| {
+    let (typed, mut floors) = (entry.value, Floors::default());
+    floors.line = entry.line;
+    floors.overall.floors = percentages([typed.lines, typed.functions, typed.branches])?;
+    for (name, group) in typed.groups.unwrap_or_default() {
         let paths = inputs(&group.value.paths)?;
         if paths.is_empty() {
             return Err(group.mistake(format!("the group `{name}` has no paths")));
         }
-        let floors = percentages([
-            group.value.lines,
-            group.value.functions,
-            group.value.branches,
-        ])?;
-        Ok(FloorGroup {
+        let typed = group.value;
+        floors.groups.push(FloorGroup {
             name: Some(name),
             paths,
-            floors,
-        })
-    });
-    Ok(Floors {
-        overall: FloorGroup {
-            floors: percentages([lines, functions, branches])?,
-            ..FloorGroup::default()
-        },
-        groups: groups.collect::<Result<_, _>>()?,
-        line: entry.line,
-    })
+            floors: percentages([typed.lines, typed.functions, typed.branches])?,
+        });
+    }
+    Ok(floors)
 }
 
 fn percentages(typed: [Option<At<f64>>; 3]) -> Result<BTreeMap<Metric, f64>, Mistake> {
-    let given = Metric::ALL
-        .into_iter()
-        .zip(typed)
-        .filter_map(|(metric, floor)| Some((metric, floor?)));
-    let checked = given.map(|(metric, floor)| match floor.value {
-        0.0..=100.0 => Ok((metric, floor.value)),
-        other => Err(floor.mistake(format!(
-            "a floor is a percentage from 0 to 100, not {other}"
-        ))),
-    });
-    checked.collect()
+    let mut floors = BTreeMap::new();
+    for (metric, floor) in Metric::ALL.into_iter().zip(typed) {
+        let Some(floor) = floor else { continue };
+        if !(0.0..=100.0).contains(&floor.value) {
+            let message = format!("a floor is a percentage from 0 to 100, not {}", floor.value);
+            return Err(floor.mistake(message));
+        }
+        floors.insert(metric, floor.value);
+    }
+    Ok(floors)
 }
 
 pub fn runners(entry: RunnersEntry) -> Result<RunnerSettings, Mistake> {
@@ -77,10 +61,8 @@ pub fn runners(entry: RunnersEntry) -> Result<RunnerSettings, Mistake> {
         })
     });
     let roots = entry.roots.into_iter().flatten().map(|root| {
-        let reports = glob(&format!(
-            "**/{}",
-            root.reports.value.trim_start_matches("./")
-        ));
+        let end = root.reports.value.trim_start_matches("./");
+        let reports = glob(&format!("**/{end}"));
         Ok(ReportRoot {
             reports: reports.map_err(|error| root.reports.mistake(error.to_string()))?,
             root: path(&root.root)?,

@@ -2,23 +2,12 @@
 
 use super::{
     Mistake,
-    typed::{At, Values, input, outside},
+    typed::{At, input, outside},
 };
 use crate::evidence::{PathPattern, RepoPath, SourceDocument, text::pattern};
 
-pub fn documents(
-    typed: &Values,
-    fragments_are_links: bool,
-) -> Result<Vec<SourceDocument>, Mistake> {
-    let documents = typed
-        .0
-        .iter()
-        .map(|typed| document(typed, fragments_are_links));
-    documents.filter_map(Result::transpose).collect()
-}
-
 /// A web address is only a link. So is a `#fragment`, unless it can name a section.
-fn document(
+pub fn document(
     typed: &At<String>,
     fragments_are_links: bool,
 ) -> Result<Option<SourceDocument>, Mistake> {

@@ -2,11 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{
-    Mistake,
-    claim::{Claim, Subject},
-    document::SubjectEntry,
-};
+use super::{Claim, Mistake, claim::Subject, document::SubjectEntry};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
@@ -25,9 +21,8 @@ pub fn ordered(entries: &[SubjectEntry], claims: &[Claim]) -> Result<Vec<Subject
             return Err(entry.id.mistake(format!("the id `{id}` is already used")));
         }
         if entry.members.0.is_empty() {
-            return Err(entry
-                .id
-                .mistake(format!("the subject `{id}` has no members")));
+            let message = format!("the subject `{id}` has no members");
+            return Err(entry.id.mistake(message));
         }
     }
     let mut visits = vec![Visit::Waiting; entries.len()];

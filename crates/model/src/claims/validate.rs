@@ -4,17 +4,14 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::{
-    Mistake,
-    breaks::{Break, MAX_BREAK_BYTES},
-    claim::{Claim, Claims, GUARANTEED, Terms},
-    document::{BreakEntry, ClaimEntry, ClaimsYaml},
-    keyed::Keyed,
-    keys::OtherKeys,
+    Break, Claim, Claims, ClaimsYaml, GUARANTEED, Mistake, OtherKeys, Terms,
+    breaks::MAX_BREAK_BYTES,
+    document::{BreakEntry, ClaimEntry},
     max_age::MaxAge,
     settings, sources, subjects,
     typed::{At, Values, inputs, outside, path},
 };
-use crate::evidence::{self, Environment, PathPattern, TestRef, text::on_one_line};
+use crate::evidence::{Environment, PathPattern, TestRef, text::on_one_line};
 
 /// Each test's row holds a fingerprint of all the others.
 const MAX_TESTS: usize = 1000;
@@ -22,24 +19,22 @@ const MAX_BREAKS: usize = 100;
 /// Each of these is a fingerprint in the ledger.
 const MAX_INPUTS_IN_ALL: usize = 500_000;
 
-/// `entries` are the claims of `document`, taken out of it.
-pub fn claims<Entry>(
-    file: &str,
-    document: ClaimsYaml<Entry>,
-    entries: Vec<Keyed<ClaimEntry>>,
-) -> Result<Claims, Mistake> {
+pub fn claims<const V1: bool>(file: &str, document: ClaimsYaml<V1>) -> Result<Claims, Mistake> {
     let retired = document.retired_environments.texts();
+    let built_in = [GUARANTEED, "advisory", "planned", "rejected"].map(String::from);
+    let declared = document.statuses.iter().flatten();
+    let declared = declared.map(|status| status.known.id.trim().to_lowercase());
     let mut shared = FileWide {
         reach: document.reach.unwrap_or(true),
         max_age: document.max_age,
-        statuses: statuses(&document),
+        statuses: built_in.into_iter().chain(declared).collect(),
         inputs: inputs(&document.inputs)?,
         retired: retired.map(Environment::named).collect(),
         lines_by_id: HashMap::default(),
     };
-    ensure_few_shared_inputs(&document.inputs, entries.len())?;
+    ensure_few_shared_inputs(&document.inputs, document.claims.len())?;
     let mut claims = Vec::new();
-    for entry in entries {
+    for entry in document.claims {
         claims.push(shared.claim(entry.known, entry.others)?);
     }
     let subjects = Vec::from_iter(document.subjects.into_iter().flatten().map(|it| it.known));
@@ -58,16 +53,6 @@ pub fn claims<Entry>(
     })
 }
 
-fn statuses<Entry>(document: &ClaimsYaml<Entry>) -> Vec<String> {
-    let built_in = [GUARANTEED, "advisory", "planned", "rejected"].map(String::from);
-    let declared = document
-        .statuses
-        .iter()
-        .flatten()
-        .map(|status| status.known.id.trim().to_lowercase());
-    built_in.into_iter().chain(declared).collect()
-}
-
 /// What the whole file says about each claim.
 struct FileWide {
     reach: bool,
@@ -84,15 +69,20 @@ impl FileWide {
         let status = self.status(&entry.status)?;
         let tests = tests(&entry.test)?;
         let implementation = inputs(&entry.implementation)?;
-        let documents = sources::documents(&entry.source, entry.fragments_are_links)?;
-        let other_inputs = self.other_inputs(&implementation, &tests);
+        let mut documents = Vec::new();
+        for typed in &entry.source.0 {
+            documents.extend(sources::document(typed, entry.fragments_are_links)?);
+        }
+        let test_files = tests.iter().map(|it| PathPattern::new(it.source.clone()));
+        let other_inputs = [&*implementation, &Vec::from_iter(test_files), &self.inputs].concat();
+        let all_inputs = documents.iter().map(|it| &it.input).chain(&other_inputs);
         Ok(Claim {
             id,
             text: on_one_line(&entry.claim),
             status,
             line: entry.id.line,
             watched_in_part: sources::watched_in_part(&documents, &other_inputs),
-            inputs: all_inputs(&documents, other_inputs),
+            inputs: all_inputs.unique_by(|it| it.pattern()).cloned().collect(),
             documents,
             terms: Terms {
                 allow_skips: entry.allow_skips.unwrap_or_default(),
@@ -136,14 +126,6 @@ impl FileWide {
             typed.value,
             self.statuses.join(", ")
         )))
-    }
-
-    /// A claim's inputs besides its documents.
-    fn other_inputs(&self, implementation: &[PathPattern], tests: &[TestRef]) -> Vec<PathPattern> {
-        let tests = tests
-            .iter()
-            .map(|test| PathPattern::new(test.source.clone()));
-        [implementation, &Vec::from_iter(tests), &self.inputs].concat()
     }
 
     fn environments(&self, labels: &Values) -> Result<Vec<Environment>, Mistake> {
@@ -193,26 +175,19 @@ fn test(typed: &At<String>) -> Result<TestRef, Mistake> {
 
 fn breaks(entries: Vec<BreakEntry>) -> Result<Vec<Break>, Mistake> {
     if let Some(excess) = entries.get(MAX_BREAKS) {
-        return Err(excess
-            .file
-            .mistake(format!("a claim has at most {MAX_BREAKS} breaks")));
+        let message = format!("a claim has at most {MAX_BREAKS} breaks");
+        return Err(excess.file.mistake(message));
     }
     let mut breaks = Vec::new();
-    for BreakEntry {
-        file,
-        replace,
-        with,
-    } in entries
-    {
-        if let Some(long) = [&replace, &with]
-            .iter()
-            .find(|it| it.value.len() > MAX_BREAK_BYTES)
-        {
-            return Err(long.mistake(format!(
-                "a break's text has at most {MAX_BREAK_BYTES} bytes"
-            )));
+    for entry in entries {
+        let (replace, with) = (entry.replace, entry.with);
+        for text in [&replace, &with] {
+            if text.value.len() > MAX_BREAK_BYTES {
+                let message = format!("a break's text has at most {MAX_BREAK_BYTES} bytes");
+                return Err(text.mistake(message));
+            }
         }
-        let edit = Break::new(path(&file)?, &replace.value, &with.value);
+        let edit = Break::new(path(&entry.file)?, &replace.value, &with.value);
         if edit.replace.trim().is_empty() {
             return Err(replace.mistake("`replace` is empty; give text that is in the file once"));
         } else if edit.replace == edit.with {
@@ -222,13 +197,4 @@ fn breaks(entries: Vec<BreakEntry>) -> Result<Vec<Break>, Mistake> {
         }
     }
     Ok(breaks)
-}
-
-fn all_inputs(
-    documents: &[evidence::SourceDocument],
-    others: Vec<PathPattern>,
-) -> Vec<PathPattern> {
-    let documents = documents.iter().map(|document| document.input.clone());
-    let all = documents.chain(others);
-    all.unique_by(|input| input.pattern().clone()).collect()
 }

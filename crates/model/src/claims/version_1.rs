@@ -1,47 +1,31 @@
 //! Converts a `version: 1` file as it is read. Nothing after this knows that it was one.
 
-use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::{
-    Claims, Mistake,
-    document::{ClaimEntry, ClaimsYaml},
-    keyed::{Keyed, KeyedPlace, places},
-    keys::{KeyLevel, OtherKeys},
-    likely_cause, validate, yaml,
+    Claims, ClaimsYaml, Keyed, Mistake, OtherKeys, keys::KeyLevel, likely_cause, validate, yaml,
 };
 
 /// Every key that release 1.0 did not know is the user's own, and a `#fragment` is only a link.
 pub fn convert(file: &str, text: &str) -> Result<Claims, Mistake> {
-    let AsOfVersion1::<ClaimsYaml<AsOfVersion1<ClaimEntry>>>(mut top) =
+    let mut top: Keyed<ClaimsYaml<true>, true> =
         yaml::read(text).map_err(|met| likely_cause::of(met, text, refuse_typos))?;
-    let mut entries = Vec::from_iter(top.known.claims.drain(..).map(|entry| entry.0));
-    for entry in &mut entries {
+    for entry in &mut top.known.claims {
         entry.known.fragments_are_links = true;
     }
     let mut warnings = Vec::new();
-    let (statuses, subjects) = (top.known.statuses.as_deref(), top.known.subjects.as_deref());
-    for keys in places(&top.others, &entries, statuses, subjects) {
+    for keys in top.all_other_keys() {
         refuse_typos(keys)?;
         warnings.extend(without_effect(file, keys));
     }
     Ok(Claims {
         warnings,
-        ..validate::claims(file, top.known, entries)?
+        ..validate::claims(file, top.known)?
     })
 }
 
-/// Reads `T` without the keys that came later.
-struct AsOfVersion1<T>(Keyed<T>);
-
-impl<'de, T: KeyedPlace + Deserialize<'de>> Deserialize<'de> for AsOfVersion1<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Keyed::read(deserializer, keys_of_version_1(T::LEVEL)).map(Self)
-    }
-}
-
 /// `KeyLevel::keys` lists these first.
-fn keys_of_version_1(level: KeyLevel) -> &'static [&'static str] {
+pub fn keys_of_version_1(level: KeyLevel) -> &'static [&'static str] {
     let first_later = match level {
         KeyLevel::Top => "guard",
         KeyLevel::Claim => "quote",

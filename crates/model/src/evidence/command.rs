@@ -9,7 +9,7 @@ use std::{
 
 use itertools::Itertools;
 
-use super::test_ref::TestRef;
+use super::TestRef;
 
 /// Stands for the report's path, in a runner's options and in a user's template.
 pub const REPORT: &str = "{report}";

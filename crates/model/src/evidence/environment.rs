@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::test_ref::TestRef;
+use super::TestRef;
 
 /// A label for where tests ran, such as `linux` or `gpu`. Unlabelled reports are in `default`.
 #[derive(

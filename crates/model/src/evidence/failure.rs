@@ -3,10 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    ids::{CommitId, Digest, Fingerprint},
-    text::ForeignText,
-};
+use super::{CommitId, Digest, Fingerprint, text::ForeignText};
 
 /// What identifies a failure, as far as its report says.
 #[derive(

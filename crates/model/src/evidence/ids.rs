@@ -73,6 +73,10 @@ pub fn digest_of(content: &[u8]) -> Digest {
 pub struct Fingerprint(String);
 
 impl Fingerprint {
+    pub fn of(content: impl AsRef<[u8]>) -> Self {
+        Self::finish(Sha256::new_with_prefix(content))
+    }
+
     pub fn finish(hasher: Sha256) -> Self {
         Self(hex::encode(&hasher.finalize()[..16]))
     }

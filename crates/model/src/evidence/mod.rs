@@ -26,6 +26,7 @@ pub mod text;
 mod trial;
 mod witness;
 
+pub(crate) use self::ledger::LedgerSlot;
 pub use self::{
     counts::{CaseCounts, EXPECTED_TO_FAIL, VariantCounts},
     coverage::{Measured, Metric, Ratio},

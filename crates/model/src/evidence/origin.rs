@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ids::CommitId, text::ForeignText};
+use super::{CommitId, text::ForeignText};
 
 /// Who recorded an execution.
 ///

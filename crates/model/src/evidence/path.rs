@@ -13,21 +13,26 @@ use serde::{Deserialize, Serialize};
 pub struct RepoPath(Arc<str>);
 
 impl RepoPath {
+    /// The path as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+#[doc(hidden)]
+impl RepoPath {
     /// A path exactly as git gives it.
-    #[doc(hidden)]
     pub fn new(path: &str) -> Self {
         Self(path.into())
     }
 
     /// A path in git's own bytes.
-    #[doc(hidden)]
     pub fn from_git(path: &[u8]) -> Self {
         Self::from_git_in("", path)
     }
 
     /// A name in git's own bytes, after `prefix`. A byte that is not UTF-8 becomes the replacement
     /// character and two hexadecimal digits, so that no two names become one.
-    #[doc(hidden)]
     pub fn from_git_in(prefix: &str, name: &[u8]) -> Self {
         let mut text = String::with_capacity(prefix.len() + name.len());
         text.push_str(prefix);
@@ -46,7 +51,6 @@ impl RepoPath {
     }
 
     /// The bytes that git and the file system know this path by.
-    #[doc(hidden)]
     pub fn to_git(&self) -> Vec<u8> {
         let (mut bytes, mut rest) = (Vec::new(), self.as_str());
         while let Some((before, byte, after)) = split_at_escape(rest) {
@@ -58,7 +62,6 @@ impl RepoPath {
     }
 
     /// A path as a person types it. `None` when it is absolute or leaves the repository.
-    #[doc(hidden)]
     pub fn typed(text: &str) -> Option<Self> {
         if is_absolute(text) {
             return None;
@@ -77,47 +80,35 @@ impl RepoPath {
     }
 
     /// `relative`, seen from `folder`.
-    #[doc(hidden)]
     pub fn joined(folder: &str, relative: &str) -> Option<Self> {
         Self::typed(&format!("./{folder}/{relative}"))
     }
 
-    /// The path as text.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
     /// The containing folder; empty at the root.
-    #[doc(hidden)]
     pub fn folder(&self) -> &str {
         around_last(b'/', &self.0).map_or("", |(folder, _)| folder)
     }
 
     /// The containing folders, nearest first, ending with the root.
-    #[doc(hidden)]
     pub fn folders(&self) -> impl Iterator<Item = &str> {
         let slashes = self.0.rmatch_indices('/');
         slashes.map(|(at, _)| &self.0[..at]).chain([""])
     }
 
-    #[doc(hidden)]
     pub fn name(&self) -> &str {
         around_last(b'/', &self.0).map_or(&self.0, |(_, name)| name)
     }
 
-    #[doc(hidden)]
     pub fn stem(&self) -> &str {
         let name = self.name();
         around_last(b'.', name).map_or(name, |(stem, _)| stem)
     }
 
-    #[doc(hidden)]
     pub fn extension(&self) -> &str {
         around_last(b'.', self.name()).map_or("", |(_, end)| end)
     }
 
     /// What follows `folder/`, when the path is inside that folder.
-    #[doc(hidden)]
     pub fn within(&self, folder: &str) -> Option<&str> {
         if folder.is_empty() {
             return Some(&self.0);

@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use sha2::{Digest as _, Sha256};
 
-use super::{ids::Fingerprint, path::RepoPath, snapshot::Entry};
+use super::{Entry, Fingerprint, RepoPath};
 
 /// The reach of some tests in one tree, by the test's file.
 pub type Reaches = HashMap<RepoPath, Reach>;
@@ -30,7 +30,7 @@ impl Reach {
 
     /// It depends on the files alone, and not on how they came to be reached.
     pub fn fingerprint(&self) -> Fingerprint {
-        Fingerprint::finish(Sha256::new_with_prefix(self.members.weight.to_be_bytes()))
+        Fingerprint::of(self.members.weight.to_be_bytes())
     }
 
     /// For a path that the tree lacks, whether it may have been reached before it was deleted.

@@ -10,15 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    counts::CaseCounts,
-    environment::{Environment, RowKey},
-    failure::{Replays, Symptom},
-    outcome::Outcome,
-    snapshot::{ChangedPaths, Tree},
-    stamp::Stamp,
-    test_ref::TestRef,
-    text::ForeignText,
-    trial::Trial,
+    CaseCounts, ChangedPaths, Environment, Outcome, Replays, RowKey, Stamp, Symptom, TestRef, Tree,
+    Trial, text::ForeignText,
 };
 
 /// The failure that stands for a failing file or case.

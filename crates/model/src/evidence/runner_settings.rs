@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use super::{path::RepoPath, path_pattern::PathPattern, test_id::TestId};
+use super::{PathPattern, RepoPath, TestId};
 
 /// Reproduce commands for the tests that `tests` matches.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{ids::Fingerprint, path::RepoPath, path_pattern::PathPattern};
+use super::{Fingerprint, PathPattern, RepoPath};
 
 /// A `source` of a claim.
 #[derive(Clone, Debug)]

@@ -5,13 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    environment::Environment,
-    ids::{CommitId, Digest},
-    origin::{Machine, RunRef},
-    path::RepoPath,
-    snapshot::Changes,
-    test_ref::TestRef,
-    tested_code::WorkingTree,
+    Changes, CommitId, Digest, Environment, Machine, RepoPath, RunRef, TestRef, WorkingTree,
 };
 
 /// Follows the report's name.

@@ -1,6 +1,6 @@
 //! A test's identity, which comes from its path alone.
 
-use super::{command::quoted, path::RepoPath};
+use super::{RepoPath, command::quoted};
 
 /// The family of test runners that a file belongs to.
 ///

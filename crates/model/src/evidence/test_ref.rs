@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::path::RepoPath;
+use super::RepoPath;
 
 /// A test file, or a case in it: `FILE` or `FILE::CASE`.
 #[derive(

@@ -5,13 +5,9 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 
 use super::{
-    ids::Fingerprint,
-    path::RepoPath,
-    path_pattern::PathPattern,
-    snapshot::{ChangedPaths, Snapshot},
+    ChangedPaths, Fingerprint, PathPattern, RepoPath, Snapshot,
     text::{LISTED, some_of},
 };
 
@@ -72,7 +68,7 @@ impl TestedCode {
     /// The run is from before these files changed, so it was of no tree that is known.
     pub fn mark_as_older_than(&mut self, changed: &ChangedPaths) {
         let known = self.tree.as_ref().map_or("", Fingerprint::as_str);
-        self.tree = Some(Fingerprint::finish(Sha256::new_with_prefix(known)));
+        self.tree = Some(Fingerprint::of(known));
         self.working_tree = WorkingTree::Unknown;
         self.dirty = Some(DirtyPaths::of(changed.iter()));
     }

@@ -115,6 +115,13 @@ pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Ve
     nearest.map(|(.., name)| name).collect()
 }
 
+/// How many items two lists share at their start, and then at their end.
+pub(crate) fn common_ends<T: PartialEq>(one: &[T], other: &[T]) -> (usize, usize) {
+    let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let ends = one[start..].iter().rev().zip(other[start..].iter().rev());
+    (start, ends.take_while(|(a, b)| a == b).count())
+}
+
 /// The text with each run of white space as one space.
 pub fn on_one_line(text: &str) -> String {
     text.split_whitespace().join(" ")

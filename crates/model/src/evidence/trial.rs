@@ -3,10 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    ids::{BlobId, Fingerprint},
-    text::ForeignText,
-};
+use super::{BlobId, Fingerprint, text::ForeignText};
 
 /// What is known of a break. Where a claim's tests or environments differ, the first of these holds.
 #[derive(

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{test_ref::TestRef, text::ForeignText};
+use super::{TestRef, text::ForeignText};
 
 /// An imported `ordeal.finding-evidence/v1` card. Null is what the card did not say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,10 +1,6 @@
 //! Whether every guarantee passed on exactly one commit's code, and which runs count for that.
 
-use super::{
-    lookup::Lookup,
-    proof::{ClaimProof, ProofState},
-    report::EvidenceReport,
-};
+use super::{ClaimProof, EvidenceReport, Lookup, ProofState};
 use crate::evidence::{Digest, Execution, Ledger, Tree};
 
 /// A commit's judgement on the runs of its own code alone.

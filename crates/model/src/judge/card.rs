@@ -2,9 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 
-use super::proof::{ClaimProof, Finding, ProofState, TestProof};
+use super::{ClaimProof, Finding, ProofState, TestProof};
 use crate::evidence::{
     CommitId, Digest, Environment, Execution, Failure, Fingerprint, Outcome, Replays, Symptom,
     TestRef, Witness, WorkingTree, text::ForeignText,
@@ -97,19 +96,6 @@ pub struct Card {
     pub witnesses: Vec<Witness>,
 }
 
-/// `findings` has an entry for each of `proofs`.
-pub fn cards(
-    proofs: &[ClaimProof],
-    findings: &[Option<Finding>],
-    witnesses: &[Witness],
-) -> Vec<Card> {
-    proofs
-        .iter()
-        .zip(findings)
-        .filter_map(|(proof, finding)| card(proof, finding.as_ref(), witnesses))
-        .collect()
-}
-
 /// A test of a claim, with one of its rows if it has any.
 type CardTopic<'a> = (&'a TestProof, Option<&'a Execution>);
 
@@ -137,7 +123,7 @@ fn is_a_witness_of(witness: &Witness, proof: &ClaimProof) -> bool {
     proof.tests.iter().any(|it| witness.belongs_to(&it.test))
 }
 
-fn card(proof: &ClaimProof, finding: Option<&Finding>, all: &[Witness]) -> Option<Card> {
+pub fn card(proof: &ClaimProof, finding: Option<&Finding>, all: &[Witness]) -> Option<Card> {
     let witnesses = Vec::from_iter(all.iter().filter(|it| is_a_witness_of(it, proof)).cloned());
     let failed = that_failed(proof);
     if finding.is_none() && failed.is_none() && witnesses.is_empty() {
@@ -151,7 +137,7 @@ fn card(proof: &ClaimProof, finding: Option<&Finding>, all: &[Witness]) -> Optio
     let (test, row) = (about.map(|(test, _)| test), about.and_then(|(_, row)| row));
     let failure = row.and_then(|row| row.details.failure.as_deref());
     let name = test.map(|test| test.test.to_string()).unwrap_or_default();
-    let id = Fingerprint::finish(Sha256::new_with_prefix(format!("{}\0{name}", proof.id)));
+    let id = Fingerprint::of(format!("{}\0{name}", proof.id));
     Some(Card {
         schema: CardSchema::V1,
         id: format!("card_{}", &id.as_str()[..12]),

@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use crate::evidence::{RepoPath, text::counted};
+use crate::evidence::{
+    RepoPath,
+    text::{common_ends, counted},
+};
 
 const MOST_LINES: usize = 200;
 /// A longer line is shown from shortly before the place where it changes.
@@ -59,13 +62,10 @@ impl CodeEdit {
                     continue;
                 }
                 for (sign, lines, others) in [('-', removed, added), ('+', added, removed)] {
-                    let shown = |(at, line): (usize, &&str)| {
-                        format!(
-                            "{sign}{}",
-                            changed_part(line, others.get(at).unwrap_or(&""))
-                        )
-                    };
-                    diff.extend(lines.iter().enumerate().map(shown));
+                    for (at, line) in lines.iter().enumerate() {
+                        let part = changed_part(line, others.get(at).unwrap_or(&""));
+                        diff.push(format!("{sign}{part}"));
+                    }
                 }
             }
         }
@@ -99,9 +99,7 @@ fn is_a_change(line: &str) -> bool {
 }
 
 fn aligned(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
-    let end = ends.take_while(|(a, b)| a == b).count();
+    let (start, end) = common_ends(old, new);
     let (old_len, new_len) = (old.len() - start - end, new.len() - start - end);
     if old_len.max(new_len) <= MOST_ALIGNED_LINES {
         return similar::capture_diff_slices(Algorithm::Patience, old, new);
@@ -116,11 +114,8 @@ fn aligned(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
 
 fn context(line: &str) -> String {
     let end = line.floor_char_boundary(SHORT_LINE);
-    format!(
-        " {}{}",
-        &line[..end],
-        if end < line.len() { "…" } else { "" }
-    )
+    let cut = if end < line.len() { "…" } else { "" };
+    format!(" {}{cut}", &line[..end])
 }
 
 /// A long line without the start and the end that it shares with the `other` that it replaces.
@@ -128,17 +123,7 @@ fn changed_part(line: &str, other: &str) -> String {
     if line.len() <= SHORT_LINE {
         return line.into();
     }
-    let same_start = line
-        .bytes()
-        .zip(other.bytes())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let ends = line
-        .bytes()
-        .skip(same_start)
-        .rev()
-        .zip(other.bytes().skip(same_start).rev());
-    let same_end = ends.take_while(|(a, b)| a == b).count();
+    let (same_start, same_end) = common_ends(line.as_bytes(), other.as_bytes());
     let start = line.floor_char_boundary(same_start.saturating_sub(CONTEXT_BYTES));
     let end = line.floor_char_boundary(line.len() - same_end + CONTEXT_BYTES);
     let room = line.floor_char_boundary(start + LONGEST_LINE);

@@ -3,19 +3,15 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use itertools::izip;
 
 use super::{
-    claim_change::ClaimChange,
-    movement::{Comparison, EditedRow, EditedSection, Movement, Movements},
-    proof::{ClaimProof, ProofState, RunProof, TestProof},
-    report::proofs_by_id,
+    ClaimChange, ClaimProof, Comparison, EditedSection, Movement, Movements, ProofState, TestProof,
+    movement::EditedRow, proofs_by_id,
 };
 use crate::{
     claims::Relaxation,
-    evidence::{
-        CommitId, Execution, Ledger, Snapshot,
-        text::{ForeignText, listed},
-    },
+    evidence::{CommitId, Execution, Ledger, Machine, Snapshot, text::listed},
 };
 
 /// A judgement with the ledger file that its tree holds.
@@ -129,17 +125,24 @@ fn kept_tests<'a>(
 }
 
 fn relaxed(change: ClaimChange<'_>, old: &ClaimProof, new: &ClaimProof) -> Option<String> {
-    let since_failing = runs_since_failing(old, new);
-    let is_unrepaired = |run: &&RunProof| {
-        run.execution
-            .as_ref()
-            .is_some_and(|row| row.open_failure().is_some())
-    };
+    let (mut is_ignored, mut is_unrepaired) = (false, false);
+    for (before, after) in kept_tests(old, new).filter(|(_, after)| !after.runs.is_empty()) {
+        let runs = before.runs.iter();
+        for was in runs.filter(|was| was.verdict.state == ProofState::Failing) {
+            let is = after
+                .runs
+                .iter()
+                .find(|it| it.environment == was.environment);
+            let row = is.and_then(|is| is.execution.as_deref());
+            is_ignored |= is.is_none();
+            is_unrepaired |= row.and_then(Execution::open_failure).is_some();
+        }
+    }
     let mut ways = Vec::new();
-    if since_failing.iter().any(Option::is_none) {
+    if is_ignored {
         ways.push("no longer counts an environment in which it fails");
     }
-    if new.state().supports() && since_failing.iter().flatten().any(is_unrepaired) {
+    if new.state().supports() && is_unrepaired {
         ways.push("holds although what failed was skipped or left out");
     }
     // Naming environments is news here only when it hides a failure, which is told above.
@@ -152,42 +155,19 @@ fn relaxed(change: ClaimChange<'_>, old: &ClaimProof, new: &ClaimProof) -> Optio
     (!ways.is_empty()).then(|| ways.join(", "))
 }
 
-/// What each environment that failed at the base says now; `None` where it no longer counts.
-fn runs_since_failing<'a>(old: &'a ClaimProof, new: &'a ClaimProof) -> Vec<Option<&'a RunProof>> {
-    let mut runs = Vec::new();
-    for (before, after) in kept_tests(old, new).filter(|(_, after)| !after.runs.is_empty()) {
-        for was in &before.runs {
-            if was.verdict.state == ProofState::Failing {
-                runs.push(
-                    after
-                        .runs
-                        .iter()
-                        .find(|is| is.environment == was.environment),
-                );
-            }
-        }
-    }
-    runs
-}
-
 fn standing(was: &Execution, is: &Execution) -> Option<String> {
+    let [was, is] = [was, is].map(|row| {
+        let Machine { host, toolchain } = &row.machine;
+        let [host, toolchain] = [host, toolchain].map(|it| it.as_ref().map(ToString::to_string));
+        [Some(row.environment.to_string()), host, toolchain]
+    });
+    let parts = izip!(["environment", "host", "toolchain"], was, is);
     // What is unknown on one side has not moved.
-    let moved = |name: &str, was: &Option<ForeignText>, is: &Option<ForeignText>| {
-        was.as_ref()
-            .zip(is.as_ref())
-            .filter(|(was, is)| was != is)
-            .map(|(was, is)| format!("{name} {was} to {is}"))
-    };
-    let changes = [
-        (was.environment != is.environment)
-            .then(|| format!("environment {} to {}", was.environment, is.environment)),
-        moved("host", &was.machine.host, &is.machine.host),
-        moved("toolchain", &was.machine.toolchain, &is.machine.toolchain),
-    ];
-    changes
-        .into_iter()
-        .flatten()
-        .reduce(|one, other| format!("{one}; {other}"))
+    let moved = parts.filter_map(|(name, was, is)| {
+        let (was, is) = was.zip(is)?;
+        (was != is).then(|| format!("{name} {was} to {is}"))
+    });
+    moved.reduce(|one, other| format!("{one}; {other}"))
 }
 
 fn edited_to_pass(before: &TestProof, after: &TestProof) -> Option<String> {

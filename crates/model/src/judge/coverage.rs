@@ -3,10 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    policy::{Policy, Problem},
-    proof::{Finding, FindingKind},
-};
+use super::{Finding, FindingKind, Policy};
 use crate::{
     claims::{Claims, Floors},
     evidence::{
@@ -29,12 +26,8 @@ impl CoverageFigure {
     pub fn describe(&self) -> String {
         let group = self.group.as_ref().map(|name| format!("{name}: "));
         let measured = self.measured.map_or("not measured".into(), |ratio| {
-            format!(
-                "{}% ({} of {})",
-                ratio.percent(),
-                ratio.covered,
-                ratio.total
-            )
+            let Ratio { covered, total } = ratio;
+            format!("{}% ({covered} of {total})", ratio.percent())
         });
         let floor = self.floor.map(|floor| format!(", floor {floor}%"));
         let [group, floor] = [group, floor].map(Option::unwrap_or_default);
@@ -83,8 +76,11 @@ impl CoverageSummary {
                 }
             };
             let reason = format!("a coverage floor is missed: {}", figure.describe());
-            let problem = Problem::new(FindingKind::Coverage, reason).with_remedy(remedy);
-            Some(problem.into_finding(None, claims.coverage.line, policy.blanket_excuse()))
+            Some(Finding {
+                line: claims.coverage.line,
+                excused: policy.blanket_excuse(),
+                ..Finding::new(FindingKind::Coverage, reason).with_remedy(remedy)
+            })
         });
         missed.collect()
     }
@@ -132,14 +128,12 @@ impl Measured {
                 self.sum(files, Metric::Lines)
                     .is_some_and(|lines| lines.covered == 0)
             });
-            let idle: Vec<&RepoPath> = idle.map(PathPattern::pattern).collect();
-            (!idle.is_empty()).then(|| {
-                format!(
-                    "{}: no line of {} was executed, so its test cannot be testing it",
-                    claim.id,
-                    listed(&idle)
-                )
-            })
+            let idle = Vec::from_iter(idle.map(PathPattern::pattern));
+            let id = &claim.id;
+            let idle = (!idle.is_empty()).then(|| listed(&idle))?;
+            Some(format!(
+                "{id}: no line of {idle} was executed, so its test cannot be testing it"
+            ))
         });
         warnings.collect()
     }

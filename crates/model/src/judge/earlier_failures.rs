@@ -5,10 +5,7 @@ use std::{collections::BTreeSet, fmt};
 
 use itertools::Itertools;
 
-use super::{
-    movement::{Comparison, Movement},
-    report::EvidenceReport,
-};
+use super::{Comparison, EvidenceReport, Movement};
 use crate::evidence::{Execution, digest_of, text::pattern};
 
 /// Enough for a change that a person reviews, and little of a comment's room.
@@ -31,12 +28,8 @@ impl EarlierFailures {
     /// Reads what `to_string` wrote, and passes over anything else.
     pub fn parse(text: &str) -> Self {
         let entries = pattern!("([0-9a-f]{10}):([0-9a-f]{10})").captures_iter(text);
-        Self(
-            entries
-                .take(MOST)
-                .map(|found| (found[1].into(), found[2].into()))
-                .collect(),
-        )
+        let entries = entries.map(|found| (found[1].into(), found[2].into()));
+        Self(entries.take(MOST).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -45,17 +38,12 @@ impl EarlierFailures {
 
     /// Adds the failures of the run in hand.
     pub fn add(&mut self, report: &EvidenceReport) {
-        let runs = report
-            .claims
-            .iter()
-            .flat_map(|claim| &claim.tests)
-            .flat_map(|test| &test.runs);
-        let rows = runs
-            .filter(|run| run.in_hand)
-            .filter_map(|run| run.execution.as_deref());
+        let tests = report.claims.iter().flat_map(|claim| &claim.tests);
+        let in_hand = tests.flat_map(|test| &test.runs).filter(|run| run.in_hand);
+        let rows = in_hand.filter_map(|run| run.execution.as_deref());
         let failures = rows.filter(|row| row.outcome.is_failure()).map(entry);
-        self.0
-            .extend(failures.take(MOST.saturating_sub(self.0.len())));
+        let room = MOST.saturating_sub(self.0.len());
+        self.0.extend(failures.take(room));
     }
 
     /// Whether the test failed earlier, and never with the content that it passes with.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::proof::{ClaimProof, TestProof};
+use super::{ClaimProof, TestProof};
 use crate::evidence::{
     CaseCounts, Execution, Outcome, RowKey, Tally, TestRef, command::quoted, text::ForeignText,
 };

@@ -1,6 +1,5 @@
 //! Pure rules: what a run records, the state of each claim, its findings, and what moved.
 
-mod age;
 mod attestation;
 mod card;
 mod claim_change;
@@ -24,6 +23,7 @@ mod run_record;
 mod tests;
 mod weakening;
 
+use self::proof::Verdict;
 pub use self::{
     attestation::{Attestation, ran_this_code, runs_that_count},
     card::Card,

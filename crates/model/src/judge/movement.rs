@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::code_edit::CodeEdit;
+use super::CodeEdit;
 use crate::evidence::CommitId;
 
 /// One claim's movement.

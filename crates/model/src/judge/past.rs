@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{claim_change::ClaimChange, proof::TestProof};
+use super::{ClaimChange, TestProof};
 use crate::{
     claims::Claim,
     evidence::{

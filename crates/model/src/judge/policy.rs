@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::proof::{Excuse, Finding, FindingCause, FindingKind};
+use super::{Excuse, Finding, proof::FindingCause};
 use crate::{
     claims::Claim,
-    evidence::{Environment, PathPattern, RepoPath, TestRef, text::ForeignText},
+    evidence::{PathPattern, RepoPath},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumIter, strum::IntoStaticStr)]
@@ -15,73 +15,6 @@ pub enum FailOn {
     Any,
     New,
     Never,
-}
-
-/// One thing that is wrong with a claim, before the policy has weighed it.
-#[derive(Clone, Debug)]
-pub struct Problem {
-    pub cause: FindingCause,
-    pub reason: String,
-    pub remedy: Option<String>,
-    pub reproduce: Option<String>,
-    pub quote: Option<ForeignText>,
-    /// The run in hand caused it.
-    pub from_run: bool,
-    /// Nothing is wrong but that the test has not run on this code yet.
-    pub merely_waits: bool,
-}
-
-impl Problem {
-    pub fn new(kind: FindingKind, reason: impl Into<String>) -> Self {
-        let cause = FindingCause {
-            kind,
-            test: None,
-            environment: Environment::default(),
-            input: None,
-            is_a_guess: false,
-        };
-        Self {
-            cause,
-            reason: reason.into(),
-            remedy: None,
-            reproduce: None,
-            quote: None,
-            from_run: false,
-            merely_waits: false,
-        }
-    }
-
-    pub fn with_remedy(mut self, remedy: &str) -> Self {
-        self.remedy = Some(remedy.into());
-        self
-    }
-
-    pub fn about(mut self, test: &TestRef, environment: &Environment) -> Self {
-        self.cause.test = Some(test.clone());
-        self.cause.environment = environment.clone();
-        self
-    }
-
-    pub fn into_finding(
-        self,
-        claim: Option<String>,
-        line: u64,
-        excused: Option<Excuse>,
-    ) -> Finding {
-        Finding {
-            claim,
-            cause: self.cause,
-            reason: self.reason,
-            reproduce: self.reproduce,
-            remedy: self.remedy,
-            quote: self.quote,
-            also: Vec::new(),
-            weakening: None,
-            excused,
-            waited_at_base: false,
-            line,
-        }
-    }
 }
 
 /// What this job gates, and how strictly.
@@ -143,12 +76,12 @@ impl Policy {
         (self.fail_on == FailOn::Never).then_some(Excuse::NotEnforced)
     }
 
-    fn base_has(&self, claim: &Claim, problem: &Problem) -> bool {
+    fn base_has(&self, claim: &Claim, problem: &Finding) -> bool {
         self.old
             .contains(&(claim.id.clone(), problem.cause.clone()))
     }
 
-    fn excuse(&self, claim: &Claim, problem: &Problem) -> Option<Excuse> {
+    fn excuse(&self, claim: &Claim, problem: &Finding) -> Option<Excuse> {
         let may_wait = self.judging_a_change || problem.merely_waits;
         if self.defers(claim) && may_wait && !problem.from_run {
             Some(Excuse::Deferred)
@@ -160,18 +93,19 @@ impl Policy {
     }
 
     /// A claim has one finding, led by its worst problem that has no excuse.
-    pub fn finding(&self, claim: &Claim, mut problems: Vec<Problem>) -> Option<Finding> {
-        problems.sort_by_cached_key(|problem| {
-            (self.excuse(claim, problem).is_some(), problem.cause.kind)
-        });
+    pub fn finding(&self, claim: &Claim, mut problems: Vec<Finding>) -> Option<Finding> {
+        for problem in &mut problems {
+            problem.excused = self.excuse(claim, problem);
+        }
+        problems.sort_by_key(|problem| (problem.excused.is_some(), problem.cause.kind));
         let mut problems = problems.into_iter();
         let worst = problems.next()?;
-        let excused = self.excuse(claim, &worst);
-        let also = problems.map(|problem| problem.cause).collect();
         Some(Finding {
-            also,
-            waited_at_base: excused == Some(Excuse::Deferred) && self.base_has(claim, &worst),
-            ..worst.into_finding(Some(claim.id.clone()), claim.line, excused)
+            claim: Some(claim.id.clone()),
+            line: claim.line,
+            also: problems.map(|problem| problem.cause).collect(),
+            waited_at_base: worst.excused == Some(Excuse::Deferred) && self.base_has(claim, &worst),
+            ..worst
         })
     }
 }

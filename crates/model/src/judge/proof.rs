@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::weakening::Weakening;
+use super::Weakening;
 use crate::{
     claims::{GUARANTEED, Terms},
     evidence::{BreakResult, Environment, Execution, RepoPath, TestRef, text::ForeignText},
@@ -170,11 +170,7 @@ impl BreakProof {
         self.result == BreakResult::Caught
     }
 
-    /// `` `if order in paid:` becomes `if False:` ``, on one line.
-    pub fn edit_in_words(&self) -> String {
-        self.edit_in_markup(|code| format!("`{code}`"))
-    }
-
+    /// `` `if order in paid:` becomes `if False:` ``, on one line. `code` marks each text up.
     pub fn edit_in_markup(&self, code: impl Fn(&str) -> String) -> String {
         let replace = code(ForeignText::new(&self.replace).as_str());
         match ForeignText::nonempty(&self.with) {
@@ -385,9 +381,50 @@ pub struct Finding {
     /// Its line in the claims file.
     #[doc(hidden)]
     pub line: u64,
+    /// The run in hand caused it.
+    #[serde(skip)]
+    pub(super) from_run: bool,
+    /// Nothing is wrong but that the test has not run on this code yet.
+    #[serde(skip)]
+    pub(super) merely_waits: bool,
 }
 
 impl Finding {
+    /// A problem: one thing that is wrong, before the policy has weighed it.
+    pub(super) fn new(kind: FindingKind, reason: impl Into<String>) -> Self {
+        Self {
+            claim: None,
+            cause: FindingCause {
+                kind,
+                test: None,
+                environment: Environment::default(),
+                input: None,
+                is_a_guess: false,
+            },
+            reason: reason.into(),
+            reproduce: None,
+            remedy: None,
+            quote: None,
+            also: Vec::new(),
+            weakening: None,
+            excused: None,
+            waited_at_base: false,
+            line: 1,
+            from_run: false,
+            merely_waits: false,
+        }
+    }
+
+    pub(super) fn with_remedy(mut self, remedy: &str) -> Self {
+        self.remedy = Some(remedy.into());
+        self
+    }
+
+    pub(super) fn about_input(mut self, input: RepoPath) -> Self {
+        self.cause.input = Some(input);
+        self
+    }
+
     /// The finding's kind, as in JSON.
     pub fn kind(&self) -> &'static str {
         self.cause.kind.as_str()

@@ -9,14 +9,8 @@ use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 use super::{
-    card::Card,
-    coverage::CoverageSummary,
-    guard::GuardOutcome,
-    judgement::Judgement,
-    movement::{Comparison, Movements},
-    proof::{ClaimProof, Finding, ProofState},
-    recording::Recording,
-    weakening::Amended,
+    Amended, Card, ClaimProof, Comparison, Finding, GuardOutcome, Judgement, Movements, ProofState,
+    Recording, coverage::CoverageSummary,
 };
 use crate::{
     claims::Claims,

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{coverage::CoverageSummary, recording::Recording, report::Exercise};
+use super::{Recording, coverage::CoverageSummary, report::Exercise};
 use crate::{
     claims::Claims,
     evidence::{
@@ -85,33 +85,24 @@ impl RunRecord {
         tree: &Tree,
         coverage: Option<CoverageSummary>,
     ) -> Self {
-        let Recording {
-            provenance, run, ..
-        } = recording;
+        let (provenance, run) = (&recording.provenance, &recording.run);
         let environments = run.environments();
-        let tests: Vec<ClaimedTest> = claims
-            .by_test()
-            .into_iter()
-            .map(|(test, naming)| {
-                let outcomes = environments.iter().filter_map(|&environment| {
-                    let tally = run.tallies.get(&RowKey::new(test, environment))?;
-                    Some((environment.to_string(), tally.outcome))
-                });
-                let claims = naming.iter().map(|claim| claim.id.clone()).collect();
-                ClaimedTest {
-                    test: test.clone(),
-                    claims,
-                    outcomes: outcomes.collect(),
-                }
-            })
-            .collect();
-        let those = |chosen: &dyn Fn(&ClaimedTest) -> bool| {
-            tests
-                .iter()
-                .filter(|test| chosen(test))
-                .map(|test| test.test.clone())
-                .collect()
-        };
+        let (mut tests, mut absent, mut dropped) = (Vec::new(), Vec::new(), Vec::new());
+        for (test, naming) in claims.by_test() {
+            let outcomes = BTreeMap::from_iter(environments.iter().filter_map(|&environment| {
+                let tally = run.tallies.get(&RowKey::new(test, environment))?;
+                Some((environment.to_string(), tally.outcome))
+            }));
+            let mut rows = stored.of_test(test);
+            let is_dropped = rows.any(|row| recording.drops(row, &environments));
+            dropped.extend(is_dropped.then(|| test.clone()));
+            absent.extend(outcomes.is_empty().then(|| test.clone()));
+            tests.push(ClaimedTest {
+                test: test.clone(),
+                claims: naming.iter().map(|claim| claim.id.clone()).collect(),
+                outcomes,
+            });
+        }
         let mut by_outcome = OutcomeCounts::new();
         for (outcome, count) in run.by_runner.values().flatten() {
             *by_outcome.entry(outcome.clone()).or_default() += count;
@@ -141,12 +132,8 @@ impl RunRecord {
                 by_runner: run.by_runner.clone(),
             },
             exercise: Exercise::of(claims, run),
-            absent: those(&|claimed| claimed.outcomes.is_empty()),
-            dropped: those(&|claimed| {
-                stored
-                    .of_test(&claimed.test)
-                    .any(|row| recording.drops(row, &environments))
-            }),
+            absent,
+            dropped,
             partial: Vec::from_iter(recording.partial.keys().map(|key| key.test.clone()).dedup()),
             unknown: run.unplaced.clone(),
             tests,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{code_edit::CodeEdit, movement::MovementKind};
+use super::{CodeEdit, MovementKind};
 use crate::evidence::RepoPath;
 
 /// What an amendment calls the weakenings that belong to no claim.

@@ -10,17 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use self::row::Row;
 use super::{
-    counts::{CaseCounts, VariantCounts, is_an_expected_failure},
-    environment::{Environment, RowKey},
-    failure::{Doubt, Failure},
-    ids::{CommitId, Digest, Fingerprint, digest_of},
-    origin::{Machine, Origin, RunRef},
-    outcome::Outcome,
-    path::RepoPath,
-    test_ref::TestRef,
-    tested_code::TestedCode,
-    text::ForeignText,
-    trial::Trial,
+    CaseCounts, CommitId, Digest, Doubt, Environment, Failure, Fingerprint, Machine, Origin,
+    Outcome, RepoPath, RowKey, RunRef, TestRef, TestedCode, Trial, VariantCounts,
+    counts::is_an_expected_failure, digest_of, text::ForeignText,
 };
 
 /// The latest run of one test file, or of one case that a claim names, in one environment.
@@ -92,8 +84,10 @@ impl Execution {
     pub fn digest_matches(&self, content: &[u8]) -> bool {
         self.digest == digest_of(content)
     }
+}
 
-    #[doc(hidden)]
+#[doc(hidden)]
+impl Execution {
     pub fn key(&self) -> RowKey {
         let test = TestRef {
             source: self.source.clone(),
@@ -105,34 +99,27 @@ impl Execution {
         }
     }
 
-    #[doc(hidden)]
     pub fn skipped(&self) -> usize {
         self.details.cases.as_ref().map_or(0, |cases| cases.skipped)
     }
 
-    #[doc(hidden)]
     pub fn is_expected_to_fail(&self) -> bool {
         is_an_expected_failure(self.details.skip_reason.as_ref())
     }
 
-    #[doc(hidden)]
     pub fn variants(&self) -> &BTreeMap<ForeignText, VariantCounts> {
         static NONE: BTreeMap<ForeignText, VariantCounts> = BTreeMap::new();
-        self.details
-            .cases
-            .as_ref()
-            .map_or(&NONE, |cases| &cases.variants)
+        let cases = self.details.cases.as_ref();
+        cases.map_or(&NONE, |cases| &cases.variants)
     }
 
     /// The last failure, until the test has passed again.
-    #[doc(hidden)]
     pub fn open_failure(&self) -> Option<&Failure> {
         let last = self.details.failure.as_deref();
         last.filter(|failure| failure.repaired_with.is_none())
     }
 
     /// The tree on which the test failed, until it has passed again.
-    #[doc(hidden)]
     pub fn failed_tree(&self) -> Option<&Fingerprint> {
         if self.outcome.is_failure() {
             self.code.tree.as_ref()
@@ -141,22 +128,21 @@ impl Execution {
         }
     }
 
-    /// Whether the test failed on the tree of this very run, and has not passed since.
+    /// Whether the test failed on that tree, and has not passed since.
+    pub(crate) fn failed_on(&self, tree: Option<&Fingerprint>) -> bool {
+        tree.is_some() && self.failed_tree() == tree
+    }
+
     pub(crate) fn leaves_its_tree_failing(&self) -> bool {
-        self.failed_tree().is_some() && self.failed_tree() == self.code.tree.as_ref()
+        self.failed_on(self.code.tree.as_ref())
     }
 
     /// Whether this row was recorded in the same CI run and attempt as `run`.
-    #[doc(hidden)]
     pub fn is_from(&self, run: Option<&RunRef>) -> bool {
-        self.run
-            .as_ref()
-            .zip(run)
-            .is_some_and(|(ours, theirs)| ours.order() == theirs.order())
+        run.is_some() && self.run.as_ref().map(RunRef::order) == run.map(RunRef::order)
     }
 
     /// The workflow and job that recorded this row.
-    #[doc(hidden)]
     pub fn recorder(&self) -> Option<(&str, &str)> {
         let run = self.run.as_ref()?;
         let job = self.gate_job.as_deref().or(run.job.as_deref())?;
@@ -164,7 +150,6 @@ impl Execution {
     }
 
     /// Whether storing `other` in this row's place would change only when and where it ran.
-    #[doc(hidden)]
     pub fn says_the_same(&self, other: &Self) -> bool {
         self.recorder() == other.recorder() && self.substance() == other.substance()
     }

@@ -8,16 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Details, Execution};
 use crate::evidence::{
-    counts::CaseCounts,
-    environment::Environment,
-    failure::{Doubt, Failure},
-    ids::{CommitId, Digest, Fingerprint},
-    origin::{Machine, Origin, RunRef},
-    outcome::Outcome,
-    path::RepoPath,
-    tested_code::{DirtyPaths, TestedCode, WorkingTree},
-    text::ForeignText,
-    trial::Trial,
+    CaseCounts, CommitId, Digest, DirtyPaths, Doubt, Environment, Failure, Fingerprint, Machine,
+    Origin, Outcome, RepoPath, RunRef, TestedCode, Trial, WorkingTree, text::ForeignText,
 };
 
 /// One run of one test file, or of one case that a claim names, in one environment.

@@ -10,7 +10,7 @@ use serde::{
 use serde_json::value::RawValue;
 
 use super::line::LedgerLine;
-use crate::evidence::json_size::ensure_few_values;
+use crate::evidence::ensure_few_values;
 
 pub const VERSION: u64 = 1;
 /// About 150,000 rows.
@@ -45,12 +45,20 @@ impl<'a> LedgerJson<'a> {
     }
 
     pub fn lines(&self, mut wanted: impl FnMut(&str) -> bool) -> Result<Vec<LedgerLine>, String> {
+        /// A long list of wrong rows is refused at its first batch.
+        const BATCH: usize = 4096;
         let mut lines = Vec::new();
         for (name, rows) in &self.lists {
-            let numbered = (1..)
-                .zip(rows.iter().copied())
-                .filter(|(_, row)| wanted(row.get()));
-            lines.extend(read_lines(name, &Vec::from_iter(numbered))?);
+            let read = |&(number, row): &(usize, &&RawValue)| {
+                read_line(row)
+                    .map_err(|why| format!("execution {number} cannot be read in `{name}`: {why}"))
+            };
+            let numbered = Vec::from_iter((1..).zip(rows).filter(|(_, row)| wanted(row.get())));
+            for batch in numbered.chunks(BATCH) {
+                for line in batch.par_iter().map(read).collect::<Vec<_>>() {
+                    lines.push(line?);
+                }
+            }
         }
         Ok(lines)
     }
@@ -96,23 +104,6 @@ fn why_unreadable(text: &str, error: &serde_json::Error) -> String {
     } else {
         format!("it is not a ledger: {error}")
     }
-}
-
-/// Each row comes with its number in the list.
-fn read_lines(name: &str, rows: &[(usize, &RawValue)]) -> Result<Vec<LedgerLine>, String> {
-    /// A long list of wrong rows is refused at its first batch.
-    const BATCH: usize = 4096;
-    let read = |(number, row): &(usize, &RawValue)| {
-        read_line(row)
-            .map_err(|error| format!("execution {number} cannot be read in `{name}`: {error}"))
-    };
-    let mut lines = Vec::new();
-    for batch in rows.chunks(BATCH) {
-        for line in batch.par_iter().map(read).collect::<Vec<_>>() {
-            lines.push(line?);
-        }
-    }
-    Ok(lines)
 }
 
 fn read_line(row: &RawValue) -> serde_json::Result<LedgerLine> {

@@ -2,7 +2,7 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use crate::evidence::execution::Execution;
+use crate::evidence::Execution;
 
 #[derive(Clone, Debug)]
 pub struct LedgerLine {

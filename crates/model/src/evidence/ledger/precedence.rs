@@ -16,9 +16,7 @@ use itertools::Itertools;
 use jiff::SignedDuration;
 
 use super::line::LedgerLine;
-use crate::evidence::{
-    execution::Execution, ids::Fingerprint, outcome::Outcome, snapshot::Snapshot,
-};
+use crate::evidence::{Execution, Fingerprint, Outcome, Snapshot};
 
 /// For how many days of commits a merge keeps a job's last pass beside a later one of another job.
 /// Without an end, each job that was ever renamed would leave a row for every test.
@@ -158,19 +156,11 @@ impl RowHistory {
     }
 
     fn unsettled_on(&self, tree: Option<&Fingerprint>) -> impl Iterator<Item = &LedgerLine> {
-        let unsettled = self.unsettled();
-        unsettled.filter(move |line| tree.is_some() && line.failed_tree() == tree)
+        self.unsettled().filter(move |line| line.failed_on(tree))
     }
 
     pub fn counted(&self) -> Option<&Arc<Execution>> {
         self.counted.as_ref().map(|line| &line.execution)
-    }
-
-    pub fn doubts(&self) -> impl Iterator<Item = &Execution> {
-        self.others
-            .iter()
-            .filter(|line| is_a_doubt(line))
-            .map(|line| &**line)
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &LedgerLine> {
@@ -188,20 +178,14 @@ fn position_of_counted(oldest_first: &[LedgerLine]) -> Option<usize> {
                 true => earlier,
                 false => run,
             })?;
-    let is_open = |(at, failure): &(usize, &LedgerLine)| {
-        failure
-            .failed_tree()
-            .is_some_and(|tree| last.code.tree.as_ref() == Some(tree))
-            && !oldest_first[at + 1..]
-                .iter()
-                .any(|run| repairs(run, failure))
-    };
-    Some(
-        match last.failed_tree().is_some() || last.outcome.is_failure() {
-            true => position,
-            false => runs.rfind(is_open).map_or(position, |(at, _)| at),
-        },
-    )
+    if last.failed_tree().is_some() || last.outcome.is_failure() {
+        return Some(position);
+    }
+    let open = runs.rfind(|(at, failure)| {
+        let mut later = oldest_first[at + 1..].iter();
+        failure.failed_on(last.code.tree.as_ref()) && !later.any(|run| repairs(run, failure))
+    });
+    Some(open.map_or(position, |(at, _)| at))
 }
 
 fn is_a_doubt(line: &LedgerLine) -> bool {

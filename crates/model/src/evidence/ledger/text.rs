@@ -8,7 +8,7 @@ use super::{
     line::LedgerLine,
     precedence::RowHistory,
 };
-use crate::evidence::execution::Execution;
+use crate::evidence::Execution;
 
 /// The latest execution of every test file, and of every case that a claim names.
 #[derive(schemars::JsonSchema)]
@@ -56,29 +56,26 @@ impl Ledger {
     }
 
     pub fn to_text(&self) -> String {
-        let mut text = format!("{{\"version\": {VERSION}, ");
+        let mut text = format!("{{\"version\": {VERSION}");
         for (key, value) in &self.unknown {
-            text += &format!("{}: {value}, ", serde_json::Value::from(key.as_str()));
+            text += &format!(", {}: {value}", serde_json::Value::from(key.as_str()));
         }
-        let counted = self.runs.values().flat_map(|runs| &runs.counted);
-        write_lines(&mut text, EXECUTIONS, counted);
-        let mut others = self.runs.values().flat_map(|runs| &runs.others).peekable();
-        if others.peek().is_some() {
-            text += ", ";
-            write_lines(&mut text, OTHER_RUNS, others);
-        }
-        if !self.trials.is_empty() {
-            text += ", ";
-            let trials = self.trials.values().flat_map(RowHistory::lines);
-            write_lines(&mut text, TRIALS, trials);
-        }
+        let counted = self.run_histories().flat_map(|runs| &runs.counted);
+        let others = self.run_histories().flat_map(|runs| &runs.others);
+        let trials = self.trial_histories().flat_map(RowHistory::lines);
+        write_list(&mut text, EXECUTIONS, counted.collect());
+        write_list(&mut text, OTHER_RUNS, others.collect());
+        write_list(&mut text, TRIALS, trials.collect());
         text + "}\n"
     }
 }
 
-fn write_lines<'a>(text: &mut String, name: &str, lines: impl Iterator<Item = &'a LedgerLine>) {
-    *text += &format!("\"{name}\": [");
-    for (index, line) in lines.enumerate() {
+fn write_list(text: &mut String, name: &str, lines: Vec<&LedgerLine>) {
+    if lines.is_empty() && name != EXECUTIONS {
+        return;
+    }
+    *text += &format!(", \"{name}\": [");
+    for (index, line) in lines.iter().enumerate() {
         *text += if index == 0 { "\n" } else { ",\n" };
         *text += &line.text();
     }

@@ -94,14 +94,8 @@ fn open_first_braces(pattern: &str) -> Option<Vec<String>> {
             '}' if depth > 0 => depth -= 1,
             '}' => {
                 let (before, after) = (&pattern[..open], &pattern[start..]);
-                let whole = |choice: &str| format!("{before}{choice}{after}");
-                return Some(
-                    choices
-                        .into_iter()
-                        .take(MAX_ALTERNATIVES + 1)
-                        .map(whole)
-                        .collect(),
-                );
+                let first = choices.iter().take(MAX_ALTERNATIVES + 1);
+                return Some(first.map(|it| format!("{before}{it}{after}")).collect());
             }
             _ => {}
         }

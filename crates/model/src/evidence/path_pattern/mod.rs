@@ -13,7 +13,7 @@ pub use self::{
     passage::Steps,
     search::Search,
 };
-use super::path::RepoPath;
+use super::RepoPath;
 
 /// A set of the repository's files, named by a pattern.
 #[derive(Clone, Debug)]

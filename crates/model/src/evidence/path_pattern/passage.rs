@@ -2,46 +2,22 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::{PathPattern, glob_text::alternatives};
-use crate::evidence::path::RepoPath;
+use crate::evidence::RepoPath;
 
 /// A pattern, as one list of names for each of its alternatives.
-pub struct Steps(Vec<Vec<Step>>);
-
-enum Step {
-    /// `**`.
-    AnyFolders,
-    Name(PathPattern),
-}
-
-impl Step {
-    fn new(text: &str) -> Self {
-        match text {
-            "**" => Self::AnyFolders,
-            _ => Self::Name(PathPattern::new(RepoPath::new(text))),
-        }
-    }
-
-    fn text(&self) -> &str {
-        match self {
-            Self::AnyFolders => "**",
-            Self::Name(name) => name.pattern().as_str(),
-        }
-    }
-}
+pub struct Steps(Vec<Vec<PathPattern>>);
 
 impl Steps {
     pub fn of(input: &PathPattern) -> Self {
         let steps = |text: &String| {
             let names = text.split('/').filter(|name| !name.is_empty());
-            names.map(Step::new).collect()
+            names.map(RepoPath::new).map(PathPattern::new).collect()
         };
-        Self(
-            alternatives(input.pattern().as_str())
-                .iter()
-                .map(steps)
-                .collect(),
-        )
+        let alternatives = alternatives(input.pattern().as_str());
+        Self(alternatives.iter().map(steps).collect())
     }
 
     /// The patterns for what may match inside `folder`, starting from it.
@@ -49,13 +25,12 @@ impl Steps {
         let names: Vec<_> = folder.as_str().split('/').map(RepoPath::new).collect();
         let mut rests = Vec::new();
         for steps in &self.0 {
-            let start = BTreeSet::from([0]);
-            let reached = names
-                .iter()
-                .fold(start, |reached, name| enter(steps, &reached, name));
+            let mut reached = BTreeSet::from([0]);
+            for name in &names {
+                reached = enter(steps, &reached, name);
+            }
             for next in reached.into_iter().filter(|next| *next < steps.len()) {
-                let rest: Vec<_> = steps[next..].iter().map(Step::text).collect();
-                rests.push(rest.join("/"));
+                rests.push(steps[next..].iter().map(PathPattern::pattern).join("/"));
             }
         }
         rests
@@ -63,18 +38,16 @@ impl Steps {
 }
 
 /// Which steps can come next after the folder `name`, given those that could before it.
-fn enter(steps: &[Step], before: &BTreeSet<usize>, name: &RepoPath) -> BTreeSet<usize> {
+fn enter(steps: &[PathPattern], before: &BTreeSet<usize>, name: &RepoPath) -> BTreeSet<usize> {
     let mut after = BTreeSet::new();
     for &first in before {
         for (position, step) in steps.iter().enumerate().skip(first) {
-            match step {
-                // It takes this folder, or none and leaves it to the next step.
-                Step::AnyFolders => after.insert(position),
-                Step::Name(pattern) => {
-                    after.extend(pattern.matches(name).then_some(position + 1));
-                    break;
-                }
-            };
+            if step.pattern().as_str() != "**" {
+                after.extend(step.matches(name).then_some(position + 1));
+                break;
+            }
+            // It takes this folder, or none and leaves it to the next step.
+            after.insert(position);
         }
     }
     after

@@ -14,7 +14,7 @@ use super::{
     PathPattern,
     glob_text::{alternatives, literal_parts, literal_start},
 };
-use crate::evidence::path::RepoPath;
+use crate::evidence::RepoPath;
 
 /// Up to this many paths, trying a glob on each is quicker than asking the index.
 const FEW: usize = 64;

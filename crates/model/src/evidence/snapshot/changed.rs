@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::Snapshot;
 use crate::{
     evidence::{
-        path::RepoPath,
-        path_pattern::{PathPattern, Search, search},
+        PathPattern, RepoPath,
+        path_pattern::{Search, search},
     },
     locked,
 };

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::{
-    ids::{BlobId, Digest},
-    path::RepoPath,
-};
+use crate::evidence::{BlobId, Digest, RepoPath};
 
 /// What git stores for one path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

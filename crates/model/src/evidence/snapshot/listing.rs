@@ -11,9 +11,8 @@ use sha2::{Digest as _, Sha256};
 use super::entry::{Entry, File};
 use crate::{
     evidence::{
-        ids::Fingerprint,
-        path::RepoPath,
-        path_pattern::{GLOB_CHARACTERS, PathPattern, Search, Steps, literal_start, search},
+        Fingerprint, GLOB_CHARACTERS, PathPattern, RepoPath,
+        path_pattern::{Search, Steps, literal_start, search},
     },
     locked,
 };
@@ -56,13 +55,11 @@ impl FileListing {
                 .is_some_and(|target| !is_a_plain_file(target)),
             mode => mode == Entry::SUBMODULE,
         };
-        let folder_links = files
-            .iter()
-            .zip(0..)
-            .filter(|(file, _)| is_a_folder_link(file));
+        let numbered = files.iter().zip(0..);
+        let folder_links = numbered.filter(|(file, _)| is_a_folder_link(file));
         Self {
             folder_links: folder_links
-                .map(|((path, _), position)| (path.clone(), position))
+                .map(|(file, at)| (file.0.clone(), at))
                 .collect(),
             files,
             links,
@@ -152,11 +149,7 @@ impl FileListing {
         let mut near: BTreeSet<usize> = self.folder_links_above(input.pattern()).collect();
         if input.is_glob() && search::named_literally(&self.files, input).is_empty() {
             let below = search::starting_with(&self.folder_links, literal_start(input.literal()));
-            near.extend(
-                self.folder_links[below]
-                    .iter()
-                    .map(|(_, position)| position),
-            );
+            near.extend(self.folder_links[below].iter().map(|(_, at)| at));
         }
         near
     }

@@ -26,11 +26,7 @@ use self::{
     entry::File,
     listing::{FileListing, Links, fingerprint},
 };
-use super::{
-    ids::Fingerprint,
-    path::{RepoPath, is_absolute},
-    path_pattern::{PathPattern, search},
-};
+use super::{Fingerprint, PathPattern, RepoPath, is_absolute, path_pattern::search};
 
 /// With more edits than this, listing the edited files is cheaper than looking at each edit.
 const FEW_EDITS: usize = 100;

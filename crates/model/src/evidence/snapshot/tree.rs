@@ -4,10 +4,7 @@ use super::{
     Snapshot,
     entry::{Change, Changes, Entry},
 };
-use crate::evidence::{
-    ids::{BlobId, CommitId, digest_of},
-    path::RepoPath,
-};
+use crate::evidence::{BlobId, CommitId, RepoPath, digest_of};
 
 /// A commit with whatever was changed on top of it.
 #[derive(Debug)]

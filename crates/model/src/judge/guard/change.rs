@@ -7,10 +7,7 @@ use foldhash::HashMap;
 use crate::{
     claims::{Claim, Claims},
     evidence::{Ledger, RepoPath, Snapshot, TestRef},
-    judge::{
-        claim_change::ClaimChange, code_edit::CodeEdit, proof::ClaimProof, recording::Recording,
-        weakening::WeakeningKind,
-    },
+    judge::{ClaimChange, ClaimProof, CodeEdit, Recording, WeakeningKind},
 };
 
 /// Edits that were found in the sources.

@@ -4,7 +4,7 @@ use super::change::{CaseFate, FoundWeakening, GuardedChange};
 use crate::{
     claims::Claim,
     evidence::TestRef,
-    judge::{claim_change::test_list, weakening::WeakeningKind},
+    judge::{WeakeningKind, claim_change::test_list},
 };
 
 const MOST_SENTENCES: usize = 4;
@@ -14,11 +14,8 @@ pub fn test_changed(
     old: &Claim,
     new: &Claim,
 ) -> Option<FoundWeakening> {
-    let edited = change
-        .sources
-        .tests
-        .get(&old.id)
-        .filter(|edited| !edited.cases.is_empty())?;
+    let edited = change.sources.tests.get(&old.id);
+    let edited = edited.filter(|edited| !edited.cases.is_empty())?;
     let (mut sentences, mut told) = (Vec::new(), None);
     let mut found = FoundWeakening::new(WeakeningKind::TestChanged, String::new(), String::new());
     for (test, fate) in &edited.cases {
@@ -35,13 +32,11 @@ pub fn test_changed(
         }
     }
     if old.tests != new.tests {
-        found
-            .became
-            .extend(new.tests.iter().map(|test| format!("\0{test}")));
+        let tests = new.tests.iter().map(|test| format!("\0{test}"));
+        found.became.extend(tests);
     }
-    let more = sentences
-        .split_off(sentences.len().min(MOST_SENTENCES))
-        .len();
+    let more = sentences.len().saturating_sub(MOST_SENTENCES);
+    sentences.truncate(MOST_SENTENCES);
     sentences.extend((more > 0).then(|| format!("and so for {more} more")));
     found.reason = sentences.join("; ");
     Some(found.showing(&edited.edits))
@@ -60,10 +55,8 @@ fn sentence(test: &TestRef, fate: &CaseFate, new: &Claim) -> String {
             format!("{test} is gone, and {now} in its place has other guarded code")
         }
         CaseFate::NoLongerNamed => {
-            format!(
-                "{test} still exists, and the claim names {} in its place",
-                test_list(&new.tests)
-            )
+            let others = test_list(&new.tests);
+            format!("{test} still exists, and the claim names {others} in its place")
         }
         CaseFate::MovedTo(now) => format!("{test} is gone, and {now} has its body"),
         CaseFate::Gone => format!("{test} is gone"),

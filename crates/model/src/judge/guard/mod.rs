@@ -11,7 +11,6 @@ mod signing;
 use std::{cell::LazyCell, collections::BTreeMap};
 
 use rayon::prelude::*;
-use sha2::{Digest as _, Sha256};
 
 use self::{change::FoundWeakening, signing::Signers};
 pub use self::{
@@ -20,11 +19,8 @@ pub use self::{
     signing::{Account, Backers, RepositoryAccess},
 };
 use super::{
-    claim_change::ClaimChange,
-    policy::{Policy, Problem},
-    proof::{Finding, FindingKind},
-    report::EvidenceReport,
-    weakening::{Amended, SETTINGS, Weakening, WeakeningKind},
+    Amended, ClaimChange, EvidenceReport, Finding, FindingKind, Policy, SETTINGS, Weakening,
+    WeakeningKind,
 };
 use crate::{
     claims::Amendment,
@@ -73,17 +69,15 @@ pub fn guard(
         signers: Signers::of_owner(guarantee.old.owner.as_deref()),
         edited_rows: runs::own_rows(change, guarantee),
     };
-    let mut all: Vec<WeakenedSubject<'_>> =
-        change.guarantees.par_iter().map(of_guarantee).collect();
-    all.push(WeakenedSubject {
-        guarantee: None,
-        found: settings::weakenings(change),
-        signers: match change.head.claims.guard {
-            Some(_) => Signers::Writers,
-            None => Signers::OnlyAdmins,
-        },
-        edited_rows: None,
-    });
+    let mut all: Vec<_> = change.guarantees.par_iter().map(of_guarantee).collect();
+    let signers = match change.head.claims.guard {
+        Some(_) => Signers::Writers,
+        None => Signers::OnlyAdmins,
+    };
+    all.push(WeakenedSubject::settings(
+        settings::weakenings(change),
+        signers,
+    ));
     settle(all, settlement, policy)
 }
 
@@ -94,12 +88,12 @@ pub fn guard_invalid_base(
     settlement: Settlement<'_>,
     policy: &Policy,
 ) -> GuardOutcome {
-    let weakened = WeakenedSubject {
-        guarantee: None,
-        found: vec![settings::invalid_base(cause, new_claims)],
-        signers: Signers::Writers,
-        edited_rows: None,
-    };
+    let reason =
+        format!("the base's claims file is invalid, so nothing could be compared: {cause}");
+    let became = new_claims.map(String::from).unwrap_or_default();
+    let found = FoundWeakening::new(WeakeningKind::Settings, reason, became)
+        .with_remedy("check that no guarantee is lost");
+    let weakened = WeakenedSubject::settings(vec![found], Signers::Writers);
     settle(vec![weakened], settlement, policy)
 }
 
@@ -129,10 +123,7 @@ fn settle(
 ) -> GuardOutcome {
     // A claim may be called `settings`, and then shares that entry of an amendment.
     let mut by_name: BTreeMap<&str, Vec<WeakenedSubject<'_>>> = BTreeMap::new();
-    for weakened in all
-        .into_iter()
-        .filter(|weakened| !weakened.found.is_empty())
-    {
+    for weakened in all.into_iter().filter(|it| !it.found.is_empty()) {
         let name = weakened.guarantee.map_or(SETTINGS, ClaimChange::id);
         by_name.entry(name).or_default().push(weakened);
     }
@@ -148,12 +139,29 @@ fn settle(
             given == Some(&digest) || given == Some(&wider)
         });
         for weakened in together {
-            match amendment {
-                Some(amendment) => {
-                    outcome.add_amended(weakened, &digest, amendment, backers.as_ref(), policy);
-                }
-                None => outcome.add_findings(weakened, &digest, policy),
+            let Some(amendment) = amendment else {
+                let findings = weakened.found.iter();
+                let findings = findings.map(|found| weakened.unamended(found, &digest, policy));
+                outcome.findings.extend(findings);
+                continue;
+            };
+            let signers = &weakened.signers;
+            let signed_by = backers.as_ref().and_then(|it| signers.signature(it));
+            if let (Some(backers), None) = (&*backers, &signed_by) {
+                let problem = Finding::new(FindingKind::Unsigned, signers.awaited(backers))
+                    .with_remedy("get that approval, and then re-run this job");
+                outcome.findings.push(weakened.finding(problem, policy));
             }
+            outcome
+                .amended
+                .extend(weakened.found.iter().map(|found| Amended {
+                    claim: weakened.claim(),
+                    weakening: weakened.weakening(found, &digest),
+                    detail: found.reason.clone(),
+                    reason: amendment.reason.clone(),
+                    amendment: amendment.file.clone(),
+                    signed_by: signed_by.clone(),
+                }));
         }
     }
     outcome
@@ -166,22 +174,45 @@ fn covers(name: &str, together: &[WeakenedSubject<'_>], self_certified_by: Optio
     parts.extend(self_certified_by.map(|rows| (WeakeningKind::SelfCertified, rows)));
     parts.sort_unstable();
     parts.dedup();
-    let mut hasher = Sha256::new_with_prefix(name);
-    for (kind, became) in parts {
-        hasher.update(format!("\0{}\0{became}", kind.as_str()));
-    }
-    Fingerprint::finish(hasher).as_str()[..COVERS_DIGITS].into()
+    let mut text = name.to_owned();
+    text.extend(
+        parts
+            .iter()
+            .map(|(kind, became)| format!("\0{}\0{became}", kind.as_str())),
+    );
+    Fingerprint::of(text).as_str()[..COVERS_DIGITS].into()
 }
 
 impl WeakenedSubject<'_> {
+    fn settings(found: Vec<FoundWeakening>, signers: Signers) -> Self {
+        Self {
+            guarantee: None,
+            found,
+            signers,
+            edited_rows: None,
+        }
+    }
+
     fn claim(&self) -> Option<String> {
         self.guarantee.map(|guarantee| guarantee.id().into())
     }
 
-    fn finding(&self, problem: Problem, policy: &Policy) -> Finding {
+    fn finding(&self, problem: Finding, policy: &Policy) -> Finding {
         let new = self.guarantee.and_then(|guarantee| guarantee.new);
-        let line = new.map_or(1, |new| new.line);
-        problem.into_finding(self.claim(), line, policy.blanket_excuse())
+        Finding {
+            claim: self.claim(),
+            line: new.map_or(1, |new| new.line),
+            excused: policy.blanket_excuse(),
+            ..problem
+        }
+    }
+
+    fn unamended(&self, found: &FoundWeakening, covers: &str, policy: &Policy) -> Finding {
+        let undo = found.remedy.as_deref().unwrap_or("undo it");
+        let remedy = format!("{undo}; or, if it is meant, add an amendment that says why");
+        let mut problem = Finding::new(FindingKind::Weakened, &found.reason).with_remedy(&remedy);
+        problem.weakening = Some(self.weakening(found, covers));
+        self.finding(problem, policy)
     }
 
     fn weakening(&self, found: &FoundWeakening, covers: &str) -> Weakening {
@@ -200,45 +231,6 @@ impl WeakenedSubject<'_> {
             more_edits: found.edits.len() - edits.len(),
             edits,
         }
-    }
-}
-
-impl GuardOutcome {
-    fn add_findings(&mut self, weakened: WeakenedSubject<'_>, covers: &str, policy: &Policy) {
-        for found in &weakened.found {
-            let undo = found.remedy.as_deref().unwrap_or("undo it");
-            let remedy = format!("{undo}; or, if it is meant, add an amendment that says why");
-            let problem = Problem::new(FindingKind::Weakened, &found.reason).with_remedy(&remedy);
-            self.findings.push(Finding {
-                weakening: Some(weakened.weakening(found, covers)),
-                ..weakened.finding(problem, policy)
-            });
-        }
-    }
-
-    fn add_amended(
-        &mut self,
-        weakened: WeakenedSubject<'_>,
-        covers: &str,
-        amendment: &Amendment,
-        backers: Option<&Backers>,
-        policy: &Policy,
-    ) {
-        let signed_by = backers.and_then(|backers| weakened.signers.signature(backers));
-        if let (Some(backers), None) = (backers, &signed_by) {
-            let problem = Problem::new(FindingKind::Unsigned, weakened.signers.awaited(backers))
-                .with_remedy("get that approval, and then re-run this job");
-            self.findings.push(weakened.finding(problem, policy));
-        }
-        self.amended
-            .extend(weakened.found.iter().map(|found| Amended {
-                claim: weakened.claim(),
-                weakening: weakened.weakening(found, covers),
-                detail: found.reason.clone(),
-                reason: amendment.reason.clone(),
-                amendment: amendment.file.clone(),
-                signed_by: signed_by.clone(),
-            }));
     }
 }
 

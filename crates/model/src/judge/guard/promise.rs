@@ -6,16 +6,13 @@ use super::change::{FoundWeakening, GuardedChange};
 use crate::{
     claims::{Break, BreakMismatch, Claim, Relaxation},
     evidence::text::{ForeignText, listed},
-    judge::{claim_change::ClaimChange, policy::Policy, weakening::WeakeningKind},
+    judge::{ClaimChange, Policy, WeakeningKind},
 };
 
 pub fn withdrawn(guarantee: ClaimChange<'_>) -> Option<FoundWeakening> {
     let what = format!("the guarantee is {}", guarantee.withdrawal()?);
-    Some(FoundWeakening::new(
-        WeakeningKind::Withdrawn,
-        what.clone(),
-        what,
-    ))
+    let became = what.clone();
+    Some(FoundWeakening::new(WeakeningKind::Withdrawn, what, became))
 }
 
 pub fn reworded(guarantee: ClaimChange<'_>, new: &Claim) -> Option<FoundWeakening> {
@@ -82,11 +79,8 @@ fn lost_breaks(change: &GuardedChange<'_>, guarantee: ClaimChange<'_>, new: &Cla
     };
     let lost = guarantee.dropped_breaks().filter(|old| !has_followed(old));
     let told = |old: &Break| {
-        format!(
-            "drops or changes its break of `{}` in {}",
-            ForeignText::new(&old.replace),
-            old.file
-        )
+        let text = ForeignText::new(&old.replace);
+        format!("drops or changes its break of `{text}` in {}", old.file)
     };
     lost.map(told).collect()
 }

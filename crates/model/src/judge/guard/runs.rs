@@ -7,18 +7,15 @@ use crate::{
     claims::Claim,
     evidence::{CaseCounts, RowKey, TestRef, text::counted},
     judge::{
-        claim_change::ClaimChange,
-        policy::Policy,
-        proof::{ClaimProof, ProofState, RunProof, TestProof},
-        recording::SuiteScope,
-        weakening::WeakeningKind,
+        ClaimChange, ClaimProof, Policy, ProofState, RunProof, SuiteScope, TestProof, WeakeningKind,
     },
 };
 
 pub fn fewer_cases(change: &GuardedChange<'_>, old: &Claim, new: &Claim) -> Option<FoundWeakening> {
-    let recording = change
-        .recording
-        .filter(|recording| recording.provenance.selection != SuiteScope::Partial)?;
+    let recording = change.recording?;
+    if recording.provenance.selection == SuiteScope::Partial {
+        return None;
+    }
     let mut losses = Vec::new();
     for before in &change.base.proofs.get(old.id.as_str())?.tests {
         let Some(test) = successor(before, old, new) else {
@@ -26,19 +23,13 @@ pub fn fewer_cases(change: &GuardedChange<'_>, old: &Claim, new: &Claim) -> Opti
         };
         for run in &before.runs {
             let key = RowKey::new(test, &run.environment);
-            let tally =
-                recording.run.tallies.get(&key).filter(|tally| {
-                    tally.outcome.proves() && !tally.filtered && !tally.skips_unlisted
-                });
-            if let Some((then, now)) =
-                counts_of_this_test(run).zip(tally.map(|tally| &tally.counts))
-                && has_lost_instances(then, now)
+            if let Some(then) = counts_of_this_test(run)
+                && let Some(now) = recording.run.tallies.get(&key)
+                && (now.outcome.proves() && !now.filtered && !now.skips_unlisted)
+                && has_lost_instances(then, &now.counts)
             {
-                losses.push(format!(
-                    "{key} went from {} to {}",
-                    counted(cases(then), "case"),
-                    cases(now)
-                ));
+                let (then, now) = (counted(cases(then), "case"), cases(&now.counts));
+                losses.push(format!("{key} went from {then} to {now}"));
             }
         }
     }
@@ -107,12 +98,10 @@ pub fn own_rows(change: &GuardedChange<'_>, guarantee: ClaimChange<'_>) -> Optio
     let (new, ledger) = (guarantee.new?, change.head.ledger_file);
     let mut rows = Vec::new();
     for test in &new.tests {
-        rows.extend(ledger.of_test(test).map(|row| &**row));
-        rows.extend(
-            new.breaks
-                .iter()
-                .flat_map(|it| ledger.trials_of(&it.id(), test)),
-        );
+        rows.extend(ledger.of_test(test));
+        for edit in &new.breaks {
+            rows.extend(ledger.by_environment(Some(edit.id()), test));
+        }
     }
     serde_json::to_string(&rows).ok()
 }

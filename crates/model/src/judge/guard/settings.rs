@@ -5,11 +5,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use super::change::{FoundWeakening, GuardedChange};
 use crate::{
     claims::{Amendment, Claims, FloorGroup},
-    evidence::{BlobId, PathPattern, RepoPath, Snapshot, text::listed},
-    judge::{
-        code_edit::{CodeEdit, numbered_lines},
-        weakening::WeakeningKind,
-    },
+    evidence::{PathPattern, RepoPath, Snapshot, text::listed},
+    judge::{CodeEdit, WeakeningKind, numbered_lines},
 };
 
 /// One tells of every setting that asks for less, and one of every new test detection.
@@ -38,33 +35,20 @@ pub fn weakenings(change: &GuardedChange<'_>) -> Vec<FoundWeakening> {
         }
     }
     found.reason = reasons.join("; ");
-    let detected = (!sources.test_detections.edits.is_empty()).then(|| {
+    let mut all = Vec::from_iter((!reasons.is_empty()).then_some(found));
+    if !sources.test_detections.edits.is_empty() {
         let reason =
             "production code that a guarantee reaches starts to ask whether a test is running";
-        FoundWeakening::new(WeakeningKind::TestDetected, reason.into(), String::new())
-            .showing(&sources.test_detections)
-    });
-    (!reasons.is_empty())
-        .then_some(found)
-        .into_iter()
-        .chain(detected)
-        .collect()
+        let found = FoundWeakening::new(WeakeningKind::TestDetected, reason.into(), String::new());
+        all.push(found.showing(&sources.test_detections));
+    }
+    all
 }
 
 /// Whether a file is under the base's `guard.also`, or is one of its amendments.
 pub fn is_guarded_whole(file: &RepoPath, claims: &Claims, snapshot: &Snapshot) -> bool {
-    (Amendment::is_at(file) && snapshot.get(file.as_str()).is_some())
-        || guarded_whole(claims)
-            .iter()
-            .any(|input| input.matches(file))
-}
-
-pub fn invalid_base(cause: &str, new_claims: Option<BlobId>) -> FoundWeakening {
-    let reason =
-        format!("the base's claims file is invalid, so nothing could be compared: {cause}");
-    let became = new_claims.map(String::from).unwrap_or_default();
-    FoundWeakening::new(WeakeningKind::Settings, reason, became)
-        .with_remedy("check that no guarantee is lost")
+    let is_an_amendment = Amendment::is_at(file) && snapshot.get(file.as_str()).is_some();
+    is_an_amendment || guarded_whole(claims).iter().any(|it| it.matches(file))
 }
 
 fn switches(old: &Claims, new: &Claims) -> Vec<String> {
@@ -73,10 +57,8 @@ fn switches(old: &Claims, new: &Claims) -> Vec<String> {
     if new.guard.is_none() {
         reasons.push("the guard is switched off".into());
     } else if !unguarded.is_empty() {
-        reasons.push(format!(
-            "`guard.also` no longer lists {}",
-            listed(&unguarded)
-        ));
+        let unguarded = listed(&unguarded);
+        reasons.push(format!("`guard.also` no longer lists {unguarded}"));
     }
     if old.reach && !new.reach {
         reasons.push("reach is switched off".into());
@@ -100,17 +82,11 @@ fn floors(old: &Claims, new: &Claims) -> Vec<String> {
             other.name.is_some() == group.name.is_some()
                 && patterns(&other.paths) == patterns(&group.paths)
         };
-        let name = group
-            .name
-            .as_ref()
-            .map(|name| format!(" of {name}"))
-            .unwrap_or_default();
+        let name = group.name.as_ref();
+        let name = name.map_or_else(String::new, |name| format!(" of {name}"));
         for (metric, was) in &group.floors {
-            let floors = new
-                .coverage
-                .all()
-                .filter(is_the_same)
-                .filter_map(|other| other.floors.get(metric));
+            let same = new.coverage.all().filter(is_the_same);
+            let floors = same.filter_map(|other| other.floors.get(metric));
             let floor = format!("the floor for {}{name}", metric.word());
             match floors.copied().reduce(f64::max) {
                 Some(is) if is >= *was => {}

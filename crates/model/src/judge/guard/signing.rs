@@ -62,12 +62,8 @@ impl Signers {
         let is_the_authors_own = backers.sender.iter().all(|sender| self.include(sender));
         let author = backers.author.iter().filter(|_| is_the_authors_own);
         let mut accounts = backers.approvers.iter().chain(author);
-        Some(
-            accounts
-                .find(|account| self.include(account))?
-                .login
-                .clone(),
-        )
+        let signer = accounts.find(|account| self.include(account))?;
+        Some(signer.login.clone())
     }
 
     /// Whose approval is awaited.

@@ -7,15 +7,13 @@ use crate::{
         Execution, Passage, PathPattern, RepoPath, SourceDocument,
         text::{listed, nearest},
     },
-    judge::{policy::Problem, proof::FindingKind},
+    judge::{Finding, FindingKind},
 };
 
 impl Judge<'_> {
     fn passage(&self, file: &RepoPath, document: &SourceDocument) -> Passage {
-        let section = document.section.as_deref();
-        self.evidence
-            .lookup
-            .passage(self.evidence.tree, file, section)
+        let (evidence, section) = (self.evidence, document.section.as_deref());
+        evidence.lookup.passage(evidence.tree, file, section)
     }
 
     /// Whether only sections of this input count, and each is as it was in the row's run. `None`
@@ -44,7 +42,7 @@ impl Judge<'_> {
     }
 
     /// The sections that are not there, and a quote that no document holds.
-    pub(super) fn missing_passages(&self, claim: &Claim) -> Vec<Problem> {
+    pub(super) fn missing_passages(&self, claim: &Claim) -> Vec<Finding> {
         let snapshot = &self.evidence.tree.snapshot;
         let mut problems = Vec::new();
         let (mut is_quoted, mut unread) = (false, None);
@@ -53,11 +51,8 @@ impl Judge<'_> {
         for document in claim.documents.iter().filter(is_read) {
             for (file, _) in snapshot.matching(&document.input) {
                 match self.passage(file, document) {
-                    Passage::Found(wording) => {
-                        is_quoted |= claim
-                            .quote
-                            .as_ref()
-                            .is_some_and(|quote| wording.holds(quote));
+                    Passage::Found(text) => {
+                        is_quoted |= claim.quote.iter().any(|it| text.holds(it))
                     }
                     Passage::NoSuchSection(others) => problems.push(no_section(document, &others)),
                     Passage::NotAtHand => unread = Some(file),
@@ -74,7 +69,7 @@ impl Judge<'_> {
     }
 }
 
-fn no_section(document: &SourceDocument, others: &[String]) -> Problem {
+fn no_section(document: &SourceDocument, others: &[String]) -> Finding {
     let section = document.section.as_deref().unwrap_or_default();
     let reason = format!("{} has no section `#{section}`", document.file());
     let mut remedy = "restore the heading, or correct `source` in the claims file".to_owned();
@@ -82,12 +77,11 @@ fn no_section(document: &SourceDocument, others: &[String]) -> Problem {
     if !near.is_empty() {
         remedy += &format!("; the nearest are: {}", listed(&near));
     }
-    let mut problem = Problem::new(FindingKind::MissingInput, reason).with_remedy(&remedy);
-    problem.cause.input = Some(document.name());
-    problem
+    let problem = Finding::new(FindingKind::MissingInput, reason).with_remedy(&remedy);
+    problem.about_input(document.name())
 }
 
-fn no_quote(claim: &Claim) -> Problem {
+fn no_quote(claim: &Claim) -> Finding {
     let names = Vec::from_iter(claim.documents.iter().map(SourceDocument::name));
     let reason = match &names[..] {
         [] => "the claim has a `quote`, and no file as its `source`".into(),
@@ -96,14 +90,14 @@ fn no_quote(claim: &Claim) -> Problem {
             listed(names)
         ),
     };
-    Problem::new(FindingKind::MissingInput, reason)
+    Finding::new(FindingKind::MissingInput, reason)
         .with_remedy("restore the sentence, or correct `quote` or `source` in the claims file")
 }
 
-fn quote_not_at_hand(file: &RepoPath) -> Problem {
+fn quote_not_at_hand(file: &RepoPath) -> Finding {
     let reason = format!("the text of {file} is not in this clone, so its `quote` cannot be found");
     let mut problem =
-        Problem::new(FindingKind::MissingInput, reason).with_remedy("check that file out");
+        Finding::new(FindingKind::MissingInput, reason).with_remedy("check that file out");
     problem.cause.is_a_guess = true;
     problem
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::Judge;
 use crate::{
     claims::Claim,
-    evidence::{Execution, PathPattern, RepoPath},
+    evidence::{Execution, LedgerSlot, PathPattern, RepoPath},
 };
 
 /// An input with more changed files than this is named in their place.
 pub(super) const MOST_CHANGED_FILES: usize = 100;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Difference {
     /// Files, or the folders and globs that hold them.
     pub named: Vec<RepoPath>,
@@ -27,17 +27,20 @@ impl Judge<'_> {
         &self,
         claim: &Claim,
         row: &Execution,
-        digest_matches: Option<bool>,
+        same_digest: Option<bool>,
     ) -> Option<Difference> {
-        let mut difference = Difference::default();
-        difference
-            .named
-            .extend((digest_matches == Some(false)).then(|| row.source.clone()));
+        let mut difference = match self.reach.get(&LedgerSlot::of(row)) {
+            Some(of_reach) if claim.terms.reach => of_reach.clone()?,
+            _ => Difference::default(),
+        };
+        if same_digest == Some(false) {
+            difference.named.push(row.source.clone());
+        }
         if row.code.is_exactly(&self.evidence.tree.snapshot) {
             return Some(difference);
         }
         for input in &claim.inputs {
-            let changed = self.changed_in(row, input, digest_matches)?;
+            let changed = self.changed_in(row, input, same_digest)?;
             if changed.is_empty() {
                 continue;
             }
@@ -46,13 +49,6 @@ impl Judge<'_> {
             if unchanged_in_part != Some(true) {
                 difference.named.extend_from_slice(&changed);
             }
-        }
-        if let Some(reach) = self.reach.get(claim, row)
-            && reach.differs?
-        {
-            difference.named.extend_from_slice(&reach.named);
-            difference.in_reach = reach.named.is_empty();
-            difference.is_a_guess |= reach.is_a_guess;
         }
         difference.named.sort();
         difference.named.dedup();
@@ -64,18 +60,16 @@ impl Judge<'_> {
         &self,
         row: &Execution,
         input: &PathPattern,
-        digest_matches: Option<bool>,
+        same_digest: Option<bool>,
     ) -> Option<Arc<[RepoPath]>> {
         let is_told_by_its_digest =
-            *input.pattern() == row.source && digest_matches.is_some() && row.code.tree.is_some();
+            *input.pattern() == row.source && same_digest.is_some() && row.code.tree.is_some();
         match row.code.inputs.get(input.pattern()) {
             Some(then) if *then == self.evidence.tree.snapshot.fingerprint_of(input) => {
                 Some(Arc::default())
             }
             Some(_) => {
-                let files = self
-                    .changed_under(row, input)
-                    .filter(|files| !files.is_empty());
+                let files = self.changed_under(row, input).filter(|it| !it.is_empty());
                 Some(files.unwrap_or_else(|| [input.pattern().clone()].into()))
             }
             None if is_told_by_its_digest => Some(Arc::default()),

@@ -8,24 +8,20 @@ mod inputs;
 mod problems;
 mod reach;
 mod row;
+mod run;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use foldhash::HashMap;
 use itertools::{Itertools, chain};
 use jiff::Timestamp;
 use rayon::prelude::*;
 
 use self::reach::ReachChanges;
 use super::{
-    card::{self, Card},
+    Card, ClaimProof, Finding, FindingKind, Lookup, Policy, ProofState, Recording, RunRecord,
+    SubjectProof, TestProof, Verdict,
+    card::{self},
     coverage::CoverageSummary,
-    lookup::Lookup,
-    policy::{Policy, Problem},
-    proof::{ClaimProof, Finding, FindingKind, ProofState, TestProof, Verdict},
-    recording::Recording,
-    report::SubjectProof,
-    run_record::RunRecord,
 };
 use crate::{
     claims::{Claim, Claims},
@@ -83,15 +79,14 @@ pub fn judge(evidence: &Evidence<'_>, policy: &Policy) -> Judgement {
         policy,
         reported: reported.unwrap_or_default(),
         doubts: doubts(evidence),
-        reach: ReachChanges::of(evidence, policy.lists_every_change),
+        reach: reach::changes(evidence, policy.lists_every_change),
     };
-    let (proofs, findings): (Vec<_>, Vec<_>) = claims
-        .claims
-        .par_iter()
-        .map(|claim| judge.claim(claim))
-        .unzip();
+    let judged = claims.claims.par_iter().map(|claim| judge.claim(claim));
+    let (proofs, findings): (Vec<_>, Vec<_>) = judged.unzip();
 
-    let cards = card::cards(&proofs, &findings, evidence.witnesses);
+    let card =
+        |(proof, finding): (_, &Option<_>)| card::card(proof, finding.as_ref(), evidence.witnesses);
+    let cards = proofs.iter().zip(&findings).filter_map(card).collect();
     let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
     let mut warnings = Vec::new();
     let coverage = match evidence.coverage {
@@ -133,21 +128,13 @@ impl Judge<'_> {
     fn claim(&self, claim: &Claim) -> (ClaimProof, Option<Finding>) {
         let mut problems = self.missing_inputs(claim);
         problems.extend(self.missing_passages(claim));
-        let mut tests: Vec<TestProof> = claim
-            .tests
-            .iter()
-            .map(|test| self.test(claim, test, &mut problems))
-            .collect();
+        let judged = |test| self.test(claim, test, &mut problems);
+        let mut tests = Vec::from_iter(claim.tests.iter().map(judged));
         tests.sort_by_key(|test| std::cmp::Reverse(test.verdict.state.severity()));
         if tests.is_empty() {
-            let problem = Problem::new(
-                FindingKind::NoTest,
-                "the claim guarantees a behaviour but names no test",
-            );
-            problems.push(
-                problem
-                    .with_remedy("name its `test`, or set its status to `advisory` or `planned`"),
-            );
+            let reason = "the claim guarantees a behaviour but names no test";
+            let remedy = "name its `test`, or set its status to `advisory` or `planned`";
+            problems.push(Finding::new(FindingKind::NoTest, reason).with_remedy(remedy));
         }
         let breaks = self.breaks(claim, &mut problems);
         let gated = self.policy.gates(claim);
@@ -182,7 +169,7 @@ impl Judge<'_> {
         (proof, finding.flatten())
     }
 
-    fn missing_inputs(&self, claim: &Claim) -> Vec<Problem> {
+    fn missing_inputs(&self, claim: &Claim) -> Vec<Finding> {
         let missing: Vec<&RepoPath> = claim
             .inputs
             .iter()
@@ -192,14 +179,11 @@ impl Judge<'_> {
             .filter(|pattern| !claim.tests.iter().any(|test| test.source == **pattern))
             .collect();
         let problems = missing.iter().map(|&pattern| {
-            let reason = format!(
-                "no file matches {}, so a change there would go unseen",
-                listed(&missing)
-            );
-            let mut problem = Problem::new(FindingKind::MissingInput, reason)
-                .with_remedy("correct the path in the claims file; ignored files do not count");
-            problem.cause.input = Some(pattern.clone());
-            problem
+            let all = listed(&missing);
+            let reason = format!("no file matches {all}, so a change there would go unseen");
+            Finding::new(FindingKind::MissingInput, reason)
+                .with_remedy("correct the path in the claims file; ignored files do not count")
+                .about_input(pattern.clone())
         });
         problems.collect()
     }
@@ -209,32 +193,17 @@ fn doubts<'a>(evidence: &Evidence<'a>) -> HashMap<TestRef, Vec<&'a Execution>> {
     let is_a_clean_failure =
         |row: &&Execution| row.outcome.is_failure() && row.code.working_tree == WorkingTree::Clean;
     let recorded = evidence.run_records.iter().flat_map(|it| &it.executions);
-    let supplementary = evidence
-        .supplementary
-        .iter()
-        .chain(recorded)
-        .filter(is_a_clean_failure);
-    let mut by_test: HashMap<_, Vec<_>> = HashMap::default();
-    for row in evidence.stored.doubts().chain(supplementary) {
-        by_test.entry(row.key().test).or_default().push(row);
-    }
-    by_test
+    let supplementary = chain(evidence.supplementary, recorded).filter(is_a_clean_failure);
+    let all = evidence.stored.doubts().chain(supplementary);
+    all.into_group_map_by(|row| row.key().test)
 }
 
 fn subjects(claims: &Claims, proofs: &[ClaimProof]) -> Vec<SubjectProof> {
-    let mut states: HashMap<&str, ProofState> = proofs
-        .iter()
-        .map(|proof| (proof.id.as_str(), proof.state()))
-        .collect();
+    let mut states = HashMap::<&str, _>::from_iter(proofs.iter().map(|it| (&*it.id, it.state())));
     let judged = claims.subjects.iter().map(|subject| {
-        let members = subject
-            .members
-            .iter()
-            .filter_map(|member| states.get(member.as_str()));
-        let state = members
-            .copied()
-            .max_by_key(|state| state.severity())
-            .unwrap_or(ProofState::NoTest);
+        let members = subject.members.iter().filter_map(|id| states.get(&**id));
+        let worst = members.copied().max_by_key(|state| state.severity());
+        let state = worst.unwrap_or(ProofState::NoTest);
         states.insert(&subject.id, state);
         SubjectProof {
             id: subject.id.clone(),
@@ -251,15 +220,11 @@ fn settling_commands(
     lookup: &dyn Lookup,
 ) -> Vec<TestCommand> {
     // The run of one case would pass for the first run of its file, and prove claims on all of it.
-    let unsupported = proofs
-        .iter()
-        .flat_map(|proof| &proof.tests)
-        .filter(|test| !test.verdict.state.supports());
+    let tests = proofs.iter().flat_map(|proof| &proof.tests);
+    let unsupported = tests.filter(|test| !test.verdict.state.supports());
     let waiting: BTreeSet<&TestRef> = unsupported.map(|test| &test.test).collect();
-    let causes = findings
-        .iter()
-        .flat_map(Finding::causes)
-        .filter(|cause| cause.kind != FindingKind::Unrunnable);
+    let causes = findings.iter().flat_map(Finding::causes);
+    let causes = causes.filter(|cause| cause.kind != FindingKind::Unrunnable);
     let tests = causes.filter_map(|cause| cause.test.as_ref());
     let waiting_file = |test: &TestRef| waiting.get(&TestRef::file(&test.source)).copied();
     let tests = BTreeSet::from_iter(tests.flat_map(|test| chain(waiting_file(test), [test])));

@@ -8,107 +8,64 @@ use std::{
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Evidence, inputs::MOST_CHANGED_FILES};
-use crate::{
-    claims::Claim,
-    evidence::{Execution, Fingerprint, Reach, RepoPath, RowKey},
+use super::{
+    Evidence,
+    inputs::{Difference, MOST_CHANGED_FILES},
 };
+use crate::evidence::{Execution, LedgerSlot, RepoPath};
 
-/// How a test's reach differs from what it was in one run.
-#[derive(Clone, Debug, Default)]
-pub struct ReachChange {
-    /// `None` when no comparison is possible.
-    pub differs: Option<bool>,
-    /// The files that differ or, of many, their folders. Empty when they cannot be told.
-    pub named: Vec<RepoPath>,
-    /// A file's text was not at hand, so a difference may be none.
-    pub is_a_guess: bool,
-}
+/// For each pass of another tree that a claim with reach rests on, how its reach differs. `None`
+/// when no comparison is possible.
+pub(super) type ReachChanges = BTreeMap<LedgerSlot, Option<Difference>>;
 
-/// The comparison for each pass of another tree that a claim with reach rests on. They are made
-/// together, so that they share one graph.
-pub struct ReachChanges(BTreeMap<(RowKey, Option<Fingerprint>), ReachChange>);
-
-/// A test's pass and each of its trials may be of different trees.
-fn identity(row: &Execution) -> (RowKey, Option<Fingerprint>) {
-    (
-        row.key(),
-        row.details.trial.as_ref().map(|it| it.of_break.clone()),
-    )
-}
-
-impl ReachChanges {
-    pub fn of(evidence: &Evidence<'_>, lists_every_change: bool) -> Self {
-        let rows = passes_of_other_trees(evidence);
-        if rows.is_empty() {
-            return Self(BTreeMap::new());
-        }
-        let tests = Vec::from_iter(rows.iter().map(|row| &row.source));
-        let reaches = evidence.lookup.reaches(evidence.tree, &tests);
-        let by_fingerprint = |row: &Execution, reach: &Reach| {
-            row.code
-                .reach
-                .as_ref()
-                .map(|then| *then != reach.fingerprint())
-        };
-        // The row's commit is not what a dirty run ran.
-        let asks_its_commit = |row: &Execution, reach: &Reach| {
-            by_fingerprint(row, reach) != Some(false) && row.code.dirty.is_none()
-        };
-        // Each commit's changed paths are looked up once, for all of its rows.
-        let mut by_commit = HashMap::default();
-        for row in &rows {
-            if let Some(reach) = reaches.get(&row.source)
-                && asks_its_commit(row, reach)
-            {
-                by_commit.insert(&row.commit, reach);
-            }
-        }
-        let since: HashMap<_, _> = by_commit
-            .into_par_iter()
-            .filter_map(|(commit, reach)| {
-                let changed = evidence.lookup.changed_since(commit)?;
-                let members = changed
-                    .iter()
-                    .filter_map(|path| Some((path.clone(), reach.member(path)?)));
-                Some((commit, Vec::from_iter(members)))
-            })
-            .collect();
-        let change = |row: &Execution| {
-            let reach = reaches.get(&row.source)?;
-            let changed = since
-                .get(&row.commit)
-                .filter(|_| asks_its_commit(row, reach));
-            let reached = changed
-                .into_iter()
-                .flatten()
-                .filter(|(_, member)| reach.has(*member));
-            let files = Vec::from_iter(reached.map(|(path, _)| path));
-            let is_a_guess = reach.unread.is_some();
-            let by_commit = changed.map(|_| is_a_guess || !files.is_empty());
-            Some(ReachChange {
-                differs: by_fingerprint(row, reach).or(by_commit),
-                named: match files.len() > MOST_CHANGED_FILES && !lists_every_change {
-                    true => summarised(&files),
-                    false => files.into_iter().cloned().collect(),
-                },
-                is_a_guess,
-            })
-        };
-        Self(
-            rows.par_iter()
-                .map(|row| (identity(row), change(row).unwrap_or_default()))
-                .collect(),
-        )
+/// The comparisons are made together, so that they share one graph.
+pub(super) fn changes(evidence: &Evidence<'_>, lists_every_change: bool) -> ReachChanges {
+    let rows = passes_of_other_trees(evidence);
+    if rows.is_empty() {
+        return ReachChanges::new();
     }
-
-    /// `None` when reach has no say in what this row gives this claim.
-    pub fn get(&self, claim: &Claim, row: &Execution) -> Option<&ReachChange> {
-        self.0.get(&identity(row)).filter(|_| claim.terms.reach)
-    }
+    let tests = Vec::from_iter(rows.values().map(|row| &row.source));
+    let reaches = evidence.lookup.reaches(evidence.tree, &tests);
+    let is_unchanged = |row: &Execution| {
+        Some(*row.code.reach.as_ref()? == reaches.get(&row.source)?.fingerprint())
+    };
+    // The row's commit is not what a dirty run ran.
+    let asks_its_commit =
+        |row: &Execution| is_unchanged(row) != Some(true) && row.code.dirty.is_none();
+    // Each commit's changed paths are looked up once, for all of its rows.
+    let asking = rows.values().filter(|row| asks_its_commit(row));
+    let by_commit =
+        HashMap::from_iter(asking.filter_map(|row| Some((&row.commit, reaches.get(&row.source)?))));
+    let since = by_commit.into_par_iter().filter_map(|(commit, reach)| {
+        let changed = evidence.lookup.changed_since(commit)?;
+        let member = |path: &RepoPath| Some((path.clone(), reach.member(path)?));
+        Some((commit, Vec::from_iter(changed.iter().filter_map(member))))
+    });
+    let since: HashMap<_, _> = since.collect();
+    let change = |row: &Execution| {
+        let reach = reaches.get(&row.source)?;
+        let changed = since.get(&row.commit).filter(|_| asks_its_commit(row));
+        let all = changed.into_iter().flatten();
+        let files = Vec::from_iter(all.filter_map(|(path, at)| reach.has(*at).then_some(path)));
+        let is_a_guess = reach.unread.is_some();
+        let by_commit = changed.map(|_| !is_a_guess && files.is_empty());
+        if is_unchanged(row).or(by_commit)? {
+            return Some(Difference::default());
+        }
+        Some(Difference {
+            in_reach: files.is_empty(),
+            named: match files.len() > MOST_CHANGED_FILES && !lists_every_change {
+                true => summarised(&files),
+                false => files.into_iter().cloned().collect(),
+            },
+            is_a_guess,
+        })
+    };
+    let rows = rows.into_par_iter();
+    rows.map(|(slot, row)| (slot, change(row))).collect()
 }
 
-fn passes_of_other_trees<'a>(evidence: &Evidence<'a>) -> Vec<&'a Execution> {
+fn passes_of_other_trees<'a>(evidence: &Evidence<'a>) -> BTreeMap<LedgerSlot, &'a Execution> {
     let claims = evidence.claims.claims.iter();
     let with_reach = claims.filter(|claim| claim.terms.reach);
     let tests = BTreeSet::from_iter(with_reach.flat_map(|claim| &claim.tests));
@@ -117,15 +74,12 @@ fn passes_of_other_trees<'a>(evidence: &Evidence<'a>) -> Vec<&'a Execution> {
     let mut latest = BTreeMap::new();
     for ledger in [evidence.stored].into_iter().chain(in_hand) {
         let runs = tests.iter().flat_map(|test| ledger.of_test(test));
-        let trials = ledger
-            .trials()
-            .filter(|row| tests.contains(&row.key().test));
+        let trials = ledger.trials().filter(|it| tests.contains(&it.key().test));
         let rows = runs.map(Arc::as_ref).chain(trials);
-        latest.extend(rows.map(|row| (identity(row), row)));
+        latest.extend(rows.map(|row| (LedgerSlot::of(row), row)));
     }
-    let mut rows = Vec::from_iter(latest.into_values());
-    rows.retain(|row| row.outcome.proves() && !row.code.is_exactly(&evidence.tree.snapshot));
-    rows
+    latest.retain(|_, row| row.outcome.proves() && !row.code.is_exactly(&evidence.tree.snapshot));
+    latest
 }
 
 /// Folders in place of many sorted files: the deepest that are few enough to read.

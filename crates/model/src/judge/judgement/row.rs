@@ -1,5 +1,7 @@
 //! The state that one execution gives one claim.
 
+use jiff::SignedDuration;
+
 use super::Judge;
 use crate::{
     claims::Claim,
@@ -7,21 +9,15 @@ use crate::{
         CaseCounts, DirtyPaths, Execution, Outcome, WorkingTree,
         text::{ForeignText, listed},
     },
-    judge::{
-        age,
-        attestation::ran_this_code,
-        proof::{ProofState, Verdict},
-    },
+    judge::{ProofState, Verdict, ran_this_code},
 };
+
+/// How far two machines' clocks may differ. A pass dated further ahead would outlive its `max_age`.
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(24);
 
 impl Judge<'_> {
     /// The first match wins, in the order of the table in `docs/concepts.md`.
-    pub(super) fn row(
-        &self,
-        claim: &Claim,
-        row: &Execution,
-        digest_matches: Option<bool>,
-    ) -> Verdict {
+    pub(super) fn row(&self, claim: &Claim, row: &Execution, same_digest: Option<bool>) -> Verdict {
         match (row.outcome, &row.details.cases) {
             (Outcome::Skip, _) => Verdict {
                 skip_reason: row.details.skip_reason.clone(),
@@ -46,8 +42,18 @@ impl Judge<'_> {
                 ProofState::NotRun,
                 "what failed on this tree has not passed since",
             ),
-            (Outcome::Pass, _) => self.pass(claim, row, digest_matches),
+            (Outcome::Pass, _) => self.pass(claim, row, same_digest),
         }
+    }
+
+    /// Whether the test's file is as it was in the row's run, when its content is at hand.
+    pub(super) fn has_same_digest(&self, row: &Execution) -> Option<bool> {
+        Some(
+            self.evidence
+                .lookup
+                .digest(self.evidence.tree, &row.source)?
+                == row.digest,
+        )
     }
 
     /// A failure of this very tree is repaired only by a pass of what failed.
@@ -56,9 +62,9 @@ impl Judge<'_> {
             .is_some_and(|tree| tree == self.evidence.tree.snapshot.fingerprint())
     }
 
-    fn pass(&self, claim: &Claim, row: &Execution, digest_matches: Option<bool>) -> Verdict {
+    fn pass(&self, claim: &Claim, row: &Execution, same_digest: Option<bool>) -> Verdict {
         let commit = row.commit.short();
-        let Some(difference) = self.difference(claim, row, digest_matches) else {
+        let Some(difference) = self.difference(claim, row, same_digest) else {
             let obstacle = if row.code.dirty.is_some() {
                 "on a dirty tree"
             } else {
@@ -86,7 +92,7 @@ impl Judge<'_> {
                 ..Verdict::because(ProofState::Stale, detail)
             };
         }
-        if let Some(why) = age::expiry(claim, row, self.evidence.now) {
+        if let Some(why) = self.expiry(claim, row) {
             return Verdict {
                 is_expired: true,
                 ..Verdict::because(ProofState::Stale, why)
@@ -95,6 +101,22 @@ impl Judge<'_> {
         match self.short_of_proof(row) {
             Some(why) => Verdict::because(ProofState::InputsUnchanged, why),
             None => Verdict::new(ProofState::Proven),
+        }
+    }
+
+    /// Why a pass is too old to count for the claim, if it is.
+    pub(super) fn expiry(&self, claim: &Claim, pass: &Execution) -> Option<String> {
+        let max_age = claim.terms.max_age?;
+        let age = self.evidence.now.duration_since(pass.at);
+        let date = pass.at.strftime("%Y-%m-%d %H:%M UTC");
+        if age > max_age.duration() {
+            Some(format!(
+                "it passed on {date}, and its `max_age` is {max_age}"
+            ))
+        } else if age < -CLOCK_SKEW {
+            Some(format!("its pass is dated {date}, which is in the future"))
+        } else {
+            None
         }
     }
 

@@ -12,7 +12,7 @@ pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) 
         let inputs_changed = last.survived_a_change || previous.code.differs_in_inputs(&row.code);
         failure.survived_a_change = last.repaired_with.is_none() && is_same_test && inputs_changed;
         // A new failure does not answer for the cases that failed on this tree and did not run again.
-        if previous.failed_tree().is_some() && previous.failed_tree() == row.code.tree.as_ref() {
+        if previous.failed_on(row.code.tree.as_ref()) {
             let omitted = tally.failures_omitted.iter().map(|(case, _)| case);
             let skipped = last
                 .cases()

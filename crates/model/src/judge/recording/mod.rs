@@ -3,7 +3,6 @@
 mod last_failure;
 mod old_reports;
 mod partial;
-mod reached;
 mod rows;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +11,7 @@ use jiff::Timestamp;
 
 pub use self::old_reports::OldPass;
 use self::rows::RowMaker;
-use super::lookup::Lookup;
+use super::Lookup;
 use crate::{
     claims::Claims,
     evidence::{
@@ -72,7 +71,7 @@ impl Recording {
         let mut maker = RowMaker::new(&run, &provenance, claims, lookup);
         let (mut rows, mut partial) = (Ledger::empty(), BTreeMap::new());
         let mut tallies = Vec::from_iter(&run.tallies);
-        let old = old_reports::passes(&run, claims, lookup);
+        let old = old_reports::passes(&run, &mut maker);
         tallies.retain(|(key, tally)| {
             !claims.retired.contains(&key.environment)
                 && !old.contains_key(key)
@@ -151,7 +150,7 @@ fn is_withheld(key: &RowKey, tally: &Tally, maker: &RowMaker<'_>, run: &Run) -> 
     let suspected_in = run.suspects.get(&key.test);
     let is_suspected = suspected_in.is_some_and(|places| places.contains_key(&key.environment));
     // A case that no claim names has no inputs to record, so only its bad news is stored.
-    let is_unclaimed = key.test.case.is_some() && !maker.is_claimed(&key.test);
+    let is_unclaimed = key.test.case.is_some() && maker.claims_on(&key.test).is_empty();
     tally.outcome.proves() && (is_suspected || is_unclaimed)
 }
 

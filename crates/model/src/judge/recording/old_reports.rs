@@ -1,14 +1,11 @@
 //! A report is a run of the code that was there when it was written.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::rows::RowMaker;
 use crate::{
-    claims::{Claim, Claims},
+    claims::Claim,
     evidence::{Ledger, Reaches, RepoPath, ReportOrigin, RowKey, Run, Tally, text::listed},
-    judge::lookup::Lookup,
 };
 
 /// A pass whose test depends on files that changed after its report was written.
@@ -43,11 +40,8 @@ impl OldPass {
     }
 
     pub fn describe(&self) -> String {
-        format!(
-            "{} was written before {} changed",
-            self.report,
-            listed(&self.changed)
-        )
+        let changed = listed(&self.changed);
+        format!("{} was written before {changed} changed", self.report)
     }
 }
 
@@ -56,32 +50,17 @@ fn old_reports<'a>(run: &'a Run, tally: &'a Tally) -> impl Iterator<Item = &'a R
     reports.filter(|report| !report.changed_after.is_empty())
 }
 
-pub fn passes(run: &Run, claims: &Claims, lookup: &dyn Lookup) -> BTreeMap<RowKey, OldPass> {
-    if run.reports.iter().all(|it| it.changed_after.is_empty()) {
-        return BTreeMap::new();
-    }
-    let by_test = claims.by_test();
-    let claims_on = |key: &RowKey| by_test.get(&key.test).map_or(&[][..], Vec::as_slice);
-    let has_reach = |key: &&RowKey| claims_on(key).iter().any(|claim| claim.terms.reach);
-    let with_reach = Vec::from_iter(
-        run.tallies
-            .keys()
-            .filter(has_reach)
-            .map(|key| &key.test.source),
-    );
-    // One trace of a tree serves all of the run's tests.
-    let mut by_tree = BTreeMap::new();
+pub fn passes(run: &Run, maker: &mut RowMaker<'_>) -> BTreeMap<RowKey, OldPass> {
     let passes = run.tallies.iter().filter(|(_, it)| it.outcome.proves());
     let old = passes.filter_map(|(key, tally)| {
         let old = old_reports(run, tally).find_map(|report| {
-            let trace = || match with_reach.is_empty() {
-                true => Reaches::default(),
-                false => lookup.reaches(&report.tree, &with_reach),
-            };
-            let reaches = by_tree
-                .entry(Arc::as_ptr(&report.tree))
-                .or_insert_with(trace);
-            OldPass::of(report, &key.test.source, claims_on(key), reaches)
+            let reaches = maker.reaches(&key.test, &report.tree);
+            OldPass::of(
+                report,
+                &key.test.source,
+                maker.claims_on(&key.test),
+                &reaches,
+            )
         });
         Some((key.clone(), old?))
     });
@@ -91,7 +70,7 @@ pub fn passes(run: &Run, claims: &Claims, lookup: &dyn Lookup) -> BTreeMap<RowKe
 /// An old report ran on some other tree, so it repairs no failure of this one.
 pub fn would_bury_a_failure(run: &Run, key: &RowKey, tally: &Tally, stored: &Ledger) -> bool {
     old_reports(run, tally).any(|report| {
-        let failed_on = stored.get(key).and_then(|row| row.failed_tree());
-        failed_on == Some(report.tree.snapshot.fingerprint())
+        let tree = Some(report.tree.snapshot.fingerprint());
+        stored.get(key).is_some_and(|row| row.failed_on(tree))
     })
 }

@@ -69,7 +69,11 @@ fn a_failure_needs_a_later_pass_in_its_own_job() {
 
 #[test]
 fn a_skip_in_the_place_of_a_failure_outlasts_a_merge() {
-    for (job, outcome, holds) in [("new", Pass, false), ("old", Skip, false), ("old", Pass, true)] {
+    for (job, outcome, holds) in [
+        ("new", Pass, false),
+        ("old", Skip, false),
+        ("old", Pass, true),
+    ] {
         let [mut world, _] = recorded_and_merged(&[("old", tally(Fail)), ("old", tally(Skip))]);
         world.run = ci("9", 1, job);
         world.record_apart("pay.py", tally(outcome));
