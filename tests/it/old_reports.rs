@@ -96,3 +96,25 @@ fn in_ci_what_a_later_step_writes_ages_nothing() {
     Ran::from(check.env("CI", "true").output().unwrap()).exits(0);
     repo.check(&[&report]).exits(1);
 }
+
+#[test]
+fn a_report_from_before_an_imported_module_was_deleted_proves_nothing() {
+    let repo = Repo::new(&[
+        (
+            CLAIMS,
+            "version: 2\nclaims:\n  - {id: a, claim: A, status: guaranteed, test: app/test_a.py}\n",
+        ),
+        ("app/pyproject.toml", ""),
+        ("app/test_a.py", "import rates\ndef test_a(): pass\n"),
+        ("lib/pyproject.toml", ""),
+        ("lib/rates.py", ""),
+    ]);
+    let report = repo.outside("junit.xml", junit(&[case("app/test_a.py", "test_a", "")]));
+    for file in repo.git(&["ls-files"]).lines() {
+        date(repo.path.join(file), 2 * HOUR);
+    }
+    date(&report, HOUR);
+    repo.check(&[&report]).exits(0);
+    std::fs::remove_file(repo.path.join("lib/rates.py")).unwrap();
+    assert_eq!(repo.check(&[&report]).exits(1).states(), ["stale"]);
+}

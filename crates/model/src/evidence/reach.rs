@@ -58,9 +58,9 @@ impl Reach {
     }
 }
 
-/// Whether a path is the schema that `init` writes or in a `.claimgate` folder, and so in no reach.
+/// Whether a path is in a `.claimgate` folder, and so in no reach.
 pub fn is_claimgate_file(path: &RepoPath) -> bool {
-    path.name() == "claims.schema.json" || path.folder().split('/').any(|name| name == ".claimgate")
+    path.folder().split('/').any(|name| name == ".claimgate")
 }
 
 /// What the sets of one tree pick from: its files, and after them its projects' folders. A folder

@@ -27,6 +27,7 @@ pub static CONVENTIONS: super::Conventions = super::Conventions {
     sources: &["robot", "resource"],
     test_paths: Some(|| pattern!(r"\.robot$")),
     test_definitions: Some(|| pattern!(r"(?mi)^\*+ ?test cases")),
+    has_bare_words: true,
     ..super::Conventions::NONE
 };
 

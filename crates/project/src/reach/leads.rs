@@ -54,9 +54,13 @@ impl<'a> LeadFinder<'a> {
         }
     }
 
-    /// Whether a file is the claims file or in `.claimgate/`. No reach holds or follows those.
+    /// Whether a file is the claims file, the schema beside it, or in `.claimgate/`. No reach holds or follows those.
     pub fn is_never_reached(&self, file: &RepoPath) -> bool {
-        Some(file) == self.claims_file || is_claimgate_file(file)
+        let is_or_describes = |claims: &RepoPath| {
+            file == claims
+                || file.name() == "claims.schema.json" && file.folder() == claims.folder()
+        };
+        self.claims_file.is_some_and(is_or_describes) || is_claimgate_file(file)
     }
 
     pub fn of(&self, file: usize) -> &FileLeads {

@@ -167,7 +167,7 @@ impl<R: RecordReader> RecordWalk<R> {
         };
         element.each_attribute(|name, value| {
             let start = record.tag.len();
-            record.tag.extend([name, &value]);
+            record.tag.extend([name, value]);
             let bounds = [start, start + name.len(), record.tag.len()];
             record.attributes.push(bounds.map(|at| at as u32));
         })?;

@@ -36,7 +36,8 @@ impl<'a> HelperResults<'a> {
     pub fn find_importers(&mut self, index: &Index<'_>, run: &[ReportShare<'a>]) {
         // Finding a file's runner may read the file.
         let files = mem::take(&mut self.all).into_par_iter();
-        let helpers = files.filter(|(file, _)| !signs::has_a_test_suffix(file) && index.naming(file).is_by_title);
+        let helpers = files
+            .filter(|(file, _)| !signs::has_a_test_suffix(file) && index.naming(file).is_by_title);
         self.all = helpers.collect();
         if self.all.is_empty() {
             return;

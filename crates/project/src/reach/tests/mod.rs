@@ -64,6 +64,7 @@ fn a_test_reaches_its_project_and_the_files_around_it() {
         ("api/shop/setup.py", ""),
         ("api/shop/templates/a.html", ""),
         ("api/README.md", ""),
+        ("api/claims.schema.json", ""),
         ("api/tests/test_settings.py", "DEBUG = True"),
         ("api/tests/fixtures/app/package.json", "{"),
         ("api/tests/sample/setup.py", ""),
