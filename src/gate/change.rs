@@ -20,6 +20,11 @@ use super::{
     revision::IndexedRevision,
 };
 
+/// A base cannot be compared with, and is known to guard nothing.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub(super) struct UnguardedBase(anyhow::Error);
+
 impl Pipeline<'_> {
     pub(super) fn judge_change(
         &self,
@@ -142,17 +147,18 @@ impl Pipeline<'_> {
         if let Some(error) = malformed_ledger {
             // The guard cannot go without its base, and the change may be the one that mends the ledger.
             if revision.claims.guard.is_none() {
-                return Err(error);
+                return Err(UnguardedBase(error).into());
             }
             let note = format!("{error:#}; so the base has no results");
             self.context.note(note);
         }
 
-        // An earlier attempt may have put the change's rows on the ledger branch, and those must
-        // not make its own failures look old.
+        // An earlier attempt or a later push may have put the change's failures on the ledger
+        // branch, and those must not make them look old.
         let is_from_the_change = |row: &Execution| {
             let runs = row.run.as_ref().zip(self.context.ci_run.as_ref());
             (row.commit == head.tree.commit && row.commit != commit)
+                || (!policy.judging_a_change && row.code.committed_at > head.tree.committed_at)
                 || runs.is_some_and(|(theirs, ours)| theirs.id == ours.id)
         };
         let mut branch = branch.clone();

@@ -14,6 +14,7 @@ use claimgate_project::{documents::Sections, guard::ChangedProject, tree::Unread
 
 use super::{
     Base, Pipeline, Request, Revision,
+    change::UnguardedBase,
     revision::{IndexedRevision, NoClaimsFile, committed_files},
 };
 
@@ -93,7 +94,8 @@ pub fn settlement<'a>(request: &'a Request, amendments: &'a [Amendment]) -> Sett
 }
 
 impl Pipeline<'_> {
-    /// With the guard on at the head, only a base that has no claims file may go uncompared.
+    /// With the guard on at the head, only a base that has no claims file may go uncompared. A pull
+    /// request may have switched the guard off, so its base is needed either way.
     pub(super) fn guard_without_baseline(
         &self,
         request: &Request,
@@ -101,8 +103,10 @@ impl Pipeline<'_> {
         head: &IndexedRevision<'_>,
         cause: anyhow::Error,
     ) -> Result<GuardOutcome> {
+        let was_read = cause.is::<ClaimsError>() || cause.is::<UnguardedBase>();
+        let may_be_switched_off = !was_read && !matches!(base, Base::Revision(_));
         if !request.policy.judging_a_change
-            || head.claims.guard.is_none()
+            || (head.claims.guard.is_none() && !may_be_switched_off)
             || cause.is::<NoClaimsFile>()
         {
             return Ok(GuardOutcome::default());

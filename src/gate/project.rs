@@ -163,12 +163,9 @@ impl Project {
     /// The rows of the ledger on disk that the checked-out commit does not have.
     pub(super) fn uncommitted_rows(&self) -> Result<Vec<Execution>> {
         let committed = self.committed_ledger()?;
-        let is_new = |row: &&Execution| {
-            let known = committed.get(&row.key());
-            known.is_none_or(|known| **known != **row)
-        };
         let on_disk = self.read_ledger()?;
-        Ok(on_disk.executions().filter(is_new).cloned().collect())
+        let rows = on_disk.executions().chain(on_disk.doubts());
+        Ok(rows.filter(|row| !committed.holds(row)).cloned().collect())
     }
 
     /// The ledger of `record --local`, which is never committed.

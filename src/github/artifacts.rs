@@ -53,9 +53,13 @@ pub fn report(
         Some(address) => client.download(address.to_str()?)?,
         None => reply.body,
     };
+    // In the artifact that gates share, a lone file may be another gate's.
+    let is_its_own = name.is_empty() || artifact.name != ARTIFACT;
     // A single file can be uploaded without being zipped.
     if bytes.starts_with(b"PK") {
-        bytes = unzip(&bytes, file_name)?;
+        bytes = unzip(&bytes, file_name, is_its_own)?;
+    } else {
+        ensure!(is_its_own, "the artifact holds no {file_name}");
     }
     ensure_few_values(&bytes, MAX_VALUES)
         .map_err(|cause| anyhow!("the artifact's report: {cause}"))?;
@@ -91,8 +95,8 @@ fn ensure_within_limit(bytes: u64) -> Result<()> {
     Ok(())
 }
 
-/// The file of that name, or the only one.
-fn unzip(zip: &[u8], file_name: &str) -> Result<Vec<u8>> {
+/// The file of that name, or with `takes_a_lone_file` the only one.
+fn unzip(zip: &[u8], file_name: &str, takes_a_lone_file: bool) -> Result<Vec<u8>> {
     // Opening an archive lists all its files, each of which starts with these bytes.
     let files = memchr::memmem::find_iter(zip, b"PK\x01\x02").count();
     ensure!(
@@ -102,7 +106,7 @@ fn unzip(zip: &[u8], file_name: &str) -> Result<Vec<u8>> {
     let mut archive = zip::ZipArchive::new(Cursor::new(zip))?;
     let position = archive
         .index_for_name(file_name)
-        .or((archive.len() == 1).then_some(0))
+        .or((takes_a_lone_file && archive.len() == 1).then_some(0))
         .with_context(|| format!("the artifact holds no {file_name}"))?;
     let mut bytes = Vec::new();
     archive

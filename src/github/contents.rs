@@ -23,6 +23,10 @@ impl Remote for Client {
         let unreadable =
             || format!("{path} on the branch {branch} cannot be read, and it may hold a failure");
         let bytes = file(self, branch, path).with_context(unreadable)?;
+        if bytes.is_none() {
+            // GitHub also answers 404 to a token that may not see the repository.
+            self.get("").with_context(unreadable)?;
+        }
         let ledger = bytes.map(|bytes| Ledger::from_bytes(&bytes).map_err(anyhow::Error::msg));
         ledger.transpose().with_context(unreadable)
     }

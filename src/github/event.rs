@@ -1,7 +1,7 @@
 //! The job's environment and its event, read into only what the gate needs.
 
 use anyhow::{Context, Result};
-use claimgate_git::Commit;
+use claimgate_git::{Checkout, Commit, Log};
 use claimgate_model::evidence::{CommitId, RunRef};
 use serde::Deserialize;
 
@@ -94,6 +94,7 @@ pub struct NamedRepository {
 pub struct WorkflowRun {
     pub id: u64,
     pub run_attempt: Option<u32>,
+    pub conclusion: Option<String>,
     pub event: String,
     pub head_sha: CommitId,
     pub head_branch: Option<String>,
@@ -149,6 +150,19 @@ impl Event {
 
     pub fn is_a_change(&self) -> bool {
         self.payload.pull_request.is_some() || self.payload.merge_group.is_some()
+    }
+
+    /// Whether `head` holds the event's change, if it has one. A job may commit on top of it.
+    pub fn is_checked_out(&self, checkout: &Checkout, head: &Commit) -> bool {
+        let (of_the_event, pull) = (variable("GITHUB_SHA"), self.payload.pull_request.as_ref());
+        let is_the_change = |commit: &CommitId| {
+            of_the_event.as_deref() == Some(commit.as_str())
+                || pull.is_some_and(|pull| pull.head.sha == *commit)
+        };
+        // A shallow clone lacks the parents that a commit names.
+        let mut history = Log::new(checkout, std::slice::from_ref(head));
+        !self.is_a_change()
+            || history.any(|it| is_the_change(&it.id) || it.parents.iter().any(is_the_change))
     }
 
     /// What the event's change is compared with. `None` for events that are no change.

@@ -1,11 +1,15 @@
 //! Stores a run's rows in the remote ledger: read, merge, and swap in without force.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use claimgate_git::Checkout;
 use claimgate_model::evidence::{BlobId, CommitId, Environment, Execution, Ledger, RepoPath};
 use http::Method;
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{
@@ -95,6 +99,8 @@ pub struct WriteBack<'a> {
     pub path: &'a RepoPath,
     pub rows: &'a Ledger,
     pub retired: &'a [Environment],
+    /// Of the commit that ran. What it retires may be back in use in a later one.
+    pub committed_at: Option<Timestamp>,
     pub cause: CommitCause,
     /// Some claim has a `max_age`.
     pub passes_expire: bool,
@@ -143,22 +149,35 @@ impl WriteBack<'_> {
     }
 
     /// The remote ledger with the rows in it; `None` when it says all that they do.
-    fn merged(&self, remote: Option<&[u8]>) -> Result<Option<String>, WriteError> {
-        let remote = remote
+    fn merged(&self, stored: Option<&[u8]>) -> Result<Option<String>, WriteError> {
+        let remote = stored
             .map_or(Ok(Ledger::empty()), Ledger::from_bytes)
             .map_err(WriteError::Unreadable)?;
+        let is_in_use = |row: &Execution| {
+            !self.retired.contains(&row.environment) || row.code.committed_at > self.committed_at
+        };
         let mut merged = remote.clone();
         merged.merge(self.rows);
-        merged.drop_environments(self.retired);
+        merged.retain(is_in_use);
         let has_news = merged.executions().any(|row| {
             let stored = remote.get(&row.key());
             stored.is_none_or(|stored| self.cause.is_news(stored, row, self.passes_expire))
         });
-        // One workflow's pass can repair its own failure while another's still counts.
-        let has_other_news = self.cause != CommitCause::WriteBackItself
-            && !(merged.unsettled().eq(remote.unsettled()) && merged.trials().eq(remote.trials()));
+        let has_other_news = if self.cause == CommitCause::WriteBackItself {
+            // A test gets its first doubt only once, so that starts no loop.
+            let doubted = BTreeSet::from_iter(remote.unsettled().map(Execution::key));
+            merged.unsettled().any(|row| !doubted.contains(&row.key()))
+        } else {
+            // `attest` and `history` find a run only if some version of the ledger has held it.
+            let has_overtaken_runs = merged.keep_overtaken(self.rows);
+            // One workflow's pass can repair its own failure while another's still counts.
+            has_overtaken_runs
+                || !merged.unsettled().eq(remote.unsettled())
+                || !merged.trials().eq(remote.trials())
+        };
         let has_shrunk = merged.row_count() < remote.row_count();
-        Ok((has_news || has_other_news || has_shrunk).then(|| merged.to_text()))
+        let text = (has_news || has_other_news || has_shrunk).then(|| merged.to_text());
+        Ok(text.filter(|text| Some(text.as_bytes()) != stored))
     }
 
     /// Gives `refusal` back if another job may have written first. A rule and a lost race share their

@@ -7,6 +7,8 @@ use itertools::Itertools;
 
 /// In bytes.
 const LONGEST_PROSE: usize = 700;
+/// GitHub's parser sees no code span between more backticks.
+const LONGEST_SPAN_FENCE: usize = 80;
 
 /// At most `limit` bytes, with a mark where it was cut.
 pub fn clipped(text: &str, limit: usize) -> String {
@@ -17,10 +19,14 @@ pub fn clipped(text: &str, limit: usize) -> String {
     format!("{}…", &text[..end])
 }
 
-/// One line for a terminal or a CI log. An Actions runner obeys `##[` anywhere in a line, and
-/// `::` at its start.
+/// One line for a terminal or a CI log.
 pub fn line(text: &str) -> String {
-    let text = without_controls(&text.replace(char::is_whitespace, " ")).replace("##[", "## [");
+    without_commands(&without_controls(&text.replace(char::is_whitespace, " ")))
+}
+
+/// An Actions runner obeys `##[` anywhere in a line, and `::` at its start.
+pub fn without_commands(line: &str) -> String {
+    let text = line.replace("##[", "## [");
     if text.trim_start().starts_with("::") {
         text.replacen("::", ": :", 1)
     } else {
@@ -122,6 +128,9 @@ fn opens_an_emoji(before: &str, after: &str) -> bool {
 pub fn code(text: &str) -> String {
     let text = without_controls(text);
     let longest_run = most_backticks_in_a_row(&text);
+    if longest_run >= LONGEST_SPAN_FENCE {
+        return format!("<code>{}</code>", markdown(&text));
+    }
     let fence = "`".repeat(longest_run + 1);
     let padding = if longest_run > 0 { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")

@@ -364,3 +364,60 @@ fn a_deferred_claim_fails_a_push_only_when_it_does_more_than_wait() {
     nightly(&red()).exits(1);
     Job::push(&hub, &repo).act(&quick, &[]).exits(1);
 }
+
+#[test]
+fn a_checkout_of_the_base_is_no_verdict_on_a_change() {
+    let (repo, hub) = recorded();
+    let job = Job::pull_request(&hub, &repo, &[]);
+    job.checkout.commit(&[("README.md", "one\n")]);
+    job.checkout.commit(&[("README.md", "two\n")]);
+    job.act(&green(), &[]).exits(0);
+    let mut of_the_base = Job::push(&hub, &repo);
+    for name in [
+        "GITHUB_EVENT_NAME",
+        "GITHUB_EVENT_PATH",
+        "GITHUB_SHA",
+        "GITHUB_REF",
+    ] {
+        of_the_base
+            .variables
+            .insert(name, job.variables[name].clone());
+    }
+    of_the_base
+        .act(&green(), &[])
+        .refuses("does not hold the change");
+}
+
+#[test]
+fn the_guard_cannot_be_switched_off_while_the_base_is_out_of_reach() {
+    let (repo, hub) = recorded();
+    let job = Job::pull_request(&hub, &repo, &[(CLAIMS, &shop_claims("guard: false", ""))]);
+    hub.fail_once("GET", "git/trees", Fault::Refuse(403, "Forbidden", ""));
+    job.act(&green(), &[]).exits(2);
+}
+
+#[test]
+fn a_fork_gets_no_green_comment_from_another_gate_attempt_or_pull_request() {
+    let (repo, hub) = recorded();
+    let job = Job::pull_request(&hub, &repo, &[]);
+    job.act(&green(), &[("comment", "never")]).exits(0);
+    let head = hub.state().pull["head"]["sha"].as_str().unwrap().to_owned();
+    let report = job.checkout.read(&job.outputs()["report"]);
+    let follow_up = |report: &str, name, attempt: u32, conclusion: &str| {
+        let job = Job::after_fork(&hub, &repo, report, &head);
+        job.edit_event(|event| {
+            event["workflow_run"]["run_attempt"] = attempt.into();
+            event["workflow_run"]["conclusion"] = conclusion.into();
+        });
+        job.act("", &[("comment", "always"), ("name", name)])
+            .exits(0)
+    };
+    follow_up(&report, "slow", 1, "failure").says("holds no");
+    follow_up(&report, "", 2, "failure").says("earlier one");
+    let mut of_another: Value = serde_json::from_str(&report).unwrap();
+    of_another["pull_request"] = 8.into();
+    follow_up(&of_another.to_string(), "", 1, "success");
+    assert!(hub.comments().is_empty());
+    follow_up(&report, "", 2, "success");
+    assert!(hub.comments()[0].contains('✅'));
+}

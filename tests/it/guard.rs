@@ -673,3 +673,15 @@ fn version_2_refuses_keys_that_are_not_plainly_the_users() {
     .check(&[])
     .exits(1);
 }
+
+#[test]
+fn a_printed_comment_holds_no_workflow_command() {
+    let repo = Repo::shop();
+    let base = repo.head();
+    let test = repo
+        .read(PAY)
+        .replace("test_once():", "test_once(a='##[error]x'):");
+    repo.commit(&[(PAY, &test)]);
+    let ran = repo.run(&["check", "--base", &base, "--format", "markdown"]);
+    ran.exits(1).says("## [error]x");
+}

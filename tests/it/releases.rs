@@ -445,3 +445,74 @@ fn the_badge_is_narrow_and_says_whether_the_gate_holds() {
         assert!(width.parse::<u32>().unwrap() < 250);
     }
 }
+
+#[test]
+fn a_run_that_a_later_commits_has_overtaken_still_counts_for_its_own() {
+    for (report, code) in [(green(), 0), (red(), 1)] {
+        let repo = Repo::shop();
+        let (hub, release) = (Hub::new(&repo.path), repo.head());
+        let slow = Job::push(&hub, &repo);
+        Job::push(&hub, &repo)
+            .act(&junit(&[ship("")]), &[])
+            .exits(1);
+        commit_what_was_written_back(&hub, &repo);
+        change(&repo, 2);
+        Job::push(&hub, &repo).act(&green(), &[]).exits(0);
+        slow.act(&report, &[]).exits(code);
+        assert_eq!(hub.outcomes("claimgate/ledger"), ["pass", "pass"]);
+        commit_what_was_written_back(&hub, &repo);
+        let clone = clone_of(&repo, &[]);
+        attest(&clone, &[&release]).exits(code);
+        assert_eq!(history(&clone, "pay").column("runs", "outcome").len(), 2);
+    }
+}
+
+#[test]
+fn no_tree_is_attested_that_check_fails_on_the_same_reports() {
+    let repo = Repo::shop();
+    store(&repo, "linux", &green());
+    change(&repo, 2);
+    let linux = repo.outside("linux.xml", junit(&[pay("skipped"), ship("")]));
+    let mac = repo.outside("mac.xml", green());
+    let (linux, mac) = (format!("linux={linux}"), format!("mac={mac}"));
+    repo.check(&[&linux, &mac]).exits(1);
+    attest(&repo, &["HEAD", &linux, &mac]).exits(1);
+    attest(&repo, &["HEAD", &mac]).exits(0);
+}
+
+#[test]
+fn a_failure_beside_a_stray_file_counts_for_every_commit_of_its_code() {
+    let unplaced = r#"<testcase classname="nowhere" name="boom"><failure/></testcase>"#;
+    for report in [red(), junit(&[unplaced.into()])] {
+        let repo = Repo::shop();
+        let release = repo.head();
+        store(&repo, "default", &green());
+        redate(&repo, LEDGER, 2020);
+        repo.commit(&[]);
+        attest(&repo, &["HEAD"]).exits(0);
+        repo.write("core", "");
+        repo.record(&report);
+        std::fs::remove_file(repo.path.join("core")).unwrap();
+        for _ in ["uncommitted", "committed"] {
+            repo.check(&[]).exits(1);
+            attest(&repo, &["HEAD"]).exits(1);
+            attest(&repo, &[&release]).exits(1);
+            repo.commit(&[]);
+        }
+    }
+}
+
+#[test]
+fn an_amendment_is_listed_as_it_was_merged() {
+    let (repo, file) = (Repo::shop(), ".claimgate/amendments/a.yaml");
+    let amendment = |reason| format!("reason: '{reason}'\ncovers: {{pay: 3f9a1c0b22d4}}\n");
+    repo.git(&["checkout", "-qb", "topic"]);
+    for reason in ["", "wip", "Retries"] {
+        repo.commit(&[(file, &amendment(reason))]);
+    }
+    repo.git(&["checkout", "-q", "main"]);
+    repo.git(&["merge", "-q", "--no-ff", "-m", "merge", "topic"]);
+    repo.commit(&[(file, &amendment("Edited"))]);
+    let reasons = history(&repo, "pay").column("amendments", "reason");
+    assert_eq!(reasons, ["Edited", "Retries"]);
+}

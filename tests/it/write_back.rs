@@ -213,3 +213,85 @@ fn a_case_on_the_ledger_branch_still_gets_its_failure_while_no_claim_names_it() 
     }
     assert_eq!(hub.outcomes(BRANCH), ["fail", "fail", "pass"]);
 }
+
+/// A failure that belongs to no file, beside a pass of the other test.
+fn crash() -> String {
+    let unplaced = r#"<testcase classname="nowhere" name="boom"><failure/></testcase>"#;
+    junit(&[ship(""), unplaced.into()])
+}
+
+#[test]
+fn an_old_commit_does_not_retire_an_environment_that_is_back_in_use() {
+    let repo = Repo::shop();
+    repo.commit(&[(CLAIMS, &shop_claims("retired_environments: [gpu]", ""))]);
+    let hub = Hub::new(&repo.path);
+    let old = Job::push(&hub, &repo);
+    repo.commit(&[(CLAIMS, &shop_claims("", ""))]);
+    Job::push(&hub, &repo)
+        .act(&red(), &[("environment", "gpu")])
+        .exits(1);
+    old.act(&green(), &[]).exits(0);
+    Job::push(&hub, &repo).act(&green(), &[]).exits(1);
+}
+
+#[test]
+fn a_failure_of_no_file_is_stored_on_a_ledger_commit_until_a_pass_settles_it() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    let nightly = || Job::new(&hub, &repo, "schedule", "refs/heads/main", json!({}));
+    repo.git(&["commit", "--allow-empty", "-qm", "Record test evidence"]);
+    nightly().act(&green(), &[]).exits(0);
+    for _ in 0..2 {
+        Job::push(&hub, &repo).act(&crash(), &[]).exits(1);
+    }
+    assert_eq!(hub.state().commits, 2);
+    nightly().act("", &[]).exits(1);
+    nightly().act(&green(), &[]).exits(0);
+    nightly().act("", &[]).exits(0);
+}
+
+#[test]
+fn a_failure_is_stored_though_it_cannot_be_shown() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    let mut job = Job::push(&hub, &repo);
+    let folder = job.checkout.path.to_str().unwrap().into();
+    job.variables.insert("GITHUB_STEP_SUMMARY", folder);
+    job.act(&red(), &[]).exits(2);
+    assert_eq!(hub.outcomes(BRANCH), ["fail", "pass"]);
+}
+
+#[test]
+fn a_repository_that_the_token_cannot_see_may_have_a_ledger_branch() {
+    let repo = Repo::recorded_shop();
+    let hub = Hub::new(&repo.path);
+    hub.state().faults = Some(Box::new(|_| Some(Fault::Refuse(404, "Not Found", ""))));
+    Job::push(&hub, &repo)
+        .act("", &[])
+        .refuses("may hold a failure");
+}
+
+#[test]
+fn only_this_repositorys_branch_is_written_back() {
+    let (repo, other) = (Repo::shop(), Repo::shop());
+    let (hub, event) = (Hub::new(&repo.path), repo.head());
+    for (checked_out, commits) in [(&other, 0), (&repo, 1)] {
+        checked_out.commit(&[("README.md", &format!("{commits}"))]);
+        let mut job = Job::push(&hub, checked_out);
+        job.variables.insert("GITHUB_SHA", event.clone());
+        job.act(&green(), &[]).exits(0);
+        assert_eq!(hub.state().commits, commits);
+    }
+}
+
+#[test]
+fn a_later_push_does_not_make_a_failure_old() {
+    let repo = Repo::recorded_shop();
+    let hub = Hub::new(&repo.path);
+    let before = json!({"before": repo.head()});
+    repo.commit(&[("shop/pay.py", "PAY = 0\n")]);
+    let slow = Job::new(&hub, &repo, "push", "refs/heads/main", before);
+    repo.commit(&[("README.md", "later\n")]);
+    Job::push(&hub, &repo).act(&red(), &[]).exits(1);
+    slow.act(&red(), &[("fail-on", "new")]).exits(1);
+}

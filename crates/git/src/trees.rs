@@ -43,8 +43,9 @@ impl Checkout {
         FolderPair::roots(old, new).walk(&self.repository(), visit)
     }
 
-    /// The files that the folder at `path` has, and that an `earlier` version of it lacks.
-    pub fn files_added(
+    /// The files that the folder at `path` has, and that an `earlier` version of it lacks or has
+    /// otherwise.
+    pub fn files_written(
         &self,
         path: &RepoPath,
         folder: BlobId,
@@ -56,11 +57,11 @@ impl Checkout {
             old: earlier.map(oid).transpose()?,
             new: Some(oid(folder)?),
         };
-        let mut added = Vec::new();
-        pair.walk(&self.repository(), &mut |path, old, new| {
-            added.extend(new.filter(|_| old.is_none()).map(|it| (path, it.blob)));
+        let mut written = Vec::new();
+        pair.walk(&self.repository(), &mut |path, _, new| {
+            written.extend(new.map(|it| (path, it.blob)));
         })?;
-        Ok(added)
+        Ok(written)
     }
 
     /// Whether two commits hold the same files, `path` aside. It reads only the folders above `path`.

@@ -44,7 +44,12 @@ fn try_to_comment(event: &Event) -> Result<()> {
             publish::retract_comment(&client, pull, error);
         }
     })?;
-    for pull in &pulls {
+    // One branch can have pull requests to several bases, each with a run of its own.
+    let judged = report.pull_request;
+    for pull in pulls
+        .iter()
+        .filter(|it| judged.is_none_or(|own| own == it.number))
+    {
         keep_only_true_owners(&client, pull, &mut report)?;
         publish::comment(&client, pull, &report, FOOTNOTE)?;
     }
@@ -54,6 +59,7 @@ fn try_to_comment(event: &Event) -> Result<()> {
 fn uploaded_report(client: &Client, run: &WorkflowRun) -> Result<EvidenceReport> {
     let (gate, file) = (inputs::gate_name(), inputs::file_name("report"));
     let mut report = artifacts::report(client, run, &gate, &file)?;
+    let holds = report.holds();
     let is_of_the_run = |judged: &&mut RunRef| judged.head_sha.as_ref() == Some(&run.head_sha);
     let judged_by = report.run.as_mut().filter(is_of_the_run);
     let judged_by = judged_by.context("the artifact's report is of another commit")?;
@@ -62,7 +68,13 @@ fn uploaded_report(client: &Client, run: &WorkflowRun) -> Result<EvidenceReport>
         "the artifact's report names no commit"
     );
     judged_by.id = run.id.to_string();
-    judged_by.attempt = run.run_attempt.unwrap_or(judged_by.attempt);
+    // The gate may have stopped in this attempt, and then uploaded nothing.
+    let is_old = Some(judged_by.attempt) < run.run_attempt;
+    ensure!(
+        !(holds && is_old) || run.conclusion.as_deref() == Some("success"),
+        "the latest attempt failed, and the artifact's report is of an earlier one"
+    );
+    judged_by.attempt = judged_by.attempt.min(run.run_attempt.unwrap_or(u32::MAX));
     Ok(report)
 }
 

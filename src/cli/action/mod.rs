@@ -9,7 +9,7 @@ mod write_back;
 
 use std::{path::PathBuf, sync::Arc};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::{output, with_context};
 use crate::{
@@ -53,6 +53,12 @@ fn gate(client: &Arc<Client>, event: &Event) -> Result<bool> {
     let mut project = Project::open(&inputs::location(&workspace))?;
     project.remote = client.clone();
     let head = project.checkout.head()?;
+    ensure!(
+        event.is_checked_out(&project.checkout, &head),
+        "the checkout is at {}, which does not hold the change, so nothing can be judged; check \
+         out the commit of the event, as `actions/checkout` does without `ref`",
+        head.id.short()
+    );
     request.stores_rows = true;
     request.policy.judging_a_change = event.is_a_change();
     request.base = event.base(&head);
@@ -71,11 +77,14 @@ fn gate(client: &Arc<Client>, event: &Event) -> Result<bool> {
             .check(&request)
             .map_err(|error| host_paths::explain(error, &request))?;
         checked.report.run.clone_from(&context.ci_run);
+        checked.report.pull_request = event.payload.pull_request.as_ref().map(|it| it.number);
         pipeline.store(&checked)?;
         Ok(checked)
     })?;
-    step::write_outputs(&workspace, &checked)?;
-    publish::report(client, event, &checked.report)?;
-    write_back::run(client, write_mode, event, &project, &checked)?;
+    let shown = step::write_outputs(&workspace, &checked)
+        .and_then(|()| publish::report(client, event, &checked.report));
+    // A failure is stored even when it could not be shown.
+    let stored = write_back::run(client, write_mode, event, &project, &checked);
+    shown.and(stored)?;
     Ok(checked.report.holds())
 }

@@ -1,7 +1,8 @@
 //! Decides whether this run's rows are stored on GitHub, and on which branch.
 
 use anyhow::{Context, Result};
-use claimgate_git::{Checkout, Commit};
+use claimgate_git::Commit;
+use claimgate_model::evidence::CommitId;
 
 use super::{inputs::WriteMode, step};
 use crate::{
@@ -25,7 +26,7 @@ pub fn run(
         return Ok(());
     };
     let head = project.checkout.head()?;
-    if !is_on_the_branch(&project.checkout, &head, &default_branch) {
+    if !is_on_the_branch(project, &head, &default_branch) {
         return step::warn(&format!(
             "the ledger was not written back, because the checkout is not of {default_branch}"
         ));
@@ -48,6 +49,7 @@ pub fn run(
         path,
         rows: &recording.rows,
         retired: &checked.head.claims.retired,
+        committed_at: head.committed_at,
         cause: CommitCause::of(&head.subject, event.name == "push" && is_a_first_attempt),
         passes_expire: claims.any(|claim| claim.terms.max_age.is_some()),
     };
@@ -65,11 +67,15 @@ pub fn run(
     }
 }
 
-/// The checkout may be of a later commit of the branch than the event's, but not of other code.
-fn is_on_the_branch(checkout: &Checkout, head: &Commit, branch: &str) -> bool {
-    if event::variable("GITHUB_SHA").is_none_or(|sha| sha == head.id.as_str()) {
+/// The checkout may be of a later commit of the branch than the event's, but not of other code, nor
+/// of another repository's branch of that name.
+fn is_on_the_branch(project: &Project, head: &Commit, branch: &str) -> bool {
+    let of_the_event = event::variable("GITHUB_SHA").map(CommitId::new);
+    let Some(of_the_event) = of_the_event.filter(|commit| *commit != head.id) else {
         return true;
-    }
-    let tip = checkout.remote_branch(branch);
-    checkout.default_branch().as_deref() == Some(branch) && tip.is_some_and(|tip| tip.id == head.id)
+    };
+    let (checkout, remote) = (&project.checkout, &project.remote);
+    checkout.default_branch().as_deref() == Some(branch)
+        && (checkout.remote_branch(branch)).is_some_and(|tip| tip.id == head.id)
+        && remote.merge_base(&of_the_event, &head.id).is_ok()
 }

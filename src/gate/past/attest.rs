@@ -36,19 +36,26 @@ impl Pipeline<'_> {
             commit.id.short()
         );
         // A ledger branch whose very tip is missing would otherwise seem to be empty.
-        self.ledger_branch()?;
+        let branch = self.ledger_branch()?;
 
         let mut gaps = Gaps::default();
-        let rows = self.rows_since_this_code(&commit, &revision.tree, &mut gaps)?;
-        let stored = runs_that_count(rows, &revision.tree, commit.committed_at, &indexed);
-        let recording = self.recording_of(&indexed, request, &stored)?;
-        if stored.executions().next().is_none() && recording.is_none() {
+        let mut rows = self.rows_since_this_code(&commit, &revision.tree, &mut gaps)?;
+        rows.extend(self.uncommitted_failures(&indexed)?);
+        let mut stored = runs_that_count(rows, &revision.tree, commit.committed_at, &indexed);
+        // Passes of other code prove nothing. But they show, as in `check`, that a run in hand
+        // leaves tests out or has begun to skip one.
+        let (mut passes, snapshot) = (revision.stored(&branch), &revision.tree.snapshot);
+        passes.retain(|row| row.outcome.proves() && row.details.trial.is_none());
+        let recording =
+            self.recording_of(&indexed, request, &stored.with_branch(&passes, snapshot))?;
+        if let Some(recording) = &recording {
+            passes.retain(|row| recording.run.tallies.contains_key(&row.key()));
+            stored = stored.with_branch(&passes, snapshot);
+        } else if stored.executions().next().is_none() {
             self.context.note(NO_RUNS.into());
         }
-        let uncommitted = self.uncommitted_runs_of(&indexed)?;
         let evidence = Evidence {
             recording: recording.as_ref(),
-            supplementary: &uncommitted,
             ..indexed.evidence(&stored)
         };
         let policy = Policy {
@@ -161,14 +168,16 @@ impl Pipeline<'_> {
     }
 
     /// Nobody has reviewed these, so their failures count and their passes do not.
-    fn uncommitted_runs_of(&self, attested: &IndexedRevision<'_>) -> Result<Vec<Execution>> {
+    fn uncommitted_failures(&self, attested: &IndexedRevision<'_>) -> Result<Vec<Execution>> {
         let mut rows = self.project.uncommitted_rows()?;
-        rows.retain(|row| ran_this_code(row, &attested.tree, attested));
-        if rows.iter().any(|row| row.outcome.proves()) {
+        let would_prove =
+            |row: &Execution| row.outcome.proves() && ran_this_code(row, &attested.tree, attested);
+        if rows.iter().any(would_prove) {
             let ledger = self.project.ledger.name();
             let note = format!("{ledger} has passes of this code that count once it is committed");
             self.context.note(note);
         }
+        rows.retain(|row| row.outcome.is_failure() && row.details.trial.is_none());
         Ok(rows)
     }
 

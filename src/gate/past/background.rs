@@ -2,7 +2,7 @@
 //! recent runs.
 
 use anyhow::{Result, anyhow};
-use claimgate_git::{Checkout, Commit, Log};
+use claimgate_git::{Checkout, Commit};
 use claimgate_model::{
     claims::{AMENDMENTS_FOLDER, Amendment},
     evidence::{BlobId, RepoPath, TestRef},
@@ -56,42 +56,42 @@ impl Pipeline<'_> {
     }
 }
 
-/// The amendments in a commit's history, the newest first. Each is read as it was added, so a later
-/// edit or deletion hides nothing.
+/// The amendments in a commit's history, the newest first. Each is read as it was merged, and again
+/// after each edit, so that a later edit or deletion hides nothing.
 pub fn amendments_up_to(project: &Project, tip: &Commit, gaps: &mut Gaps) -> Vec<PastAmendment> {
     let checkout = &project.checkout;
-    let mut amendments = Vec::new();
-    let mut log = Log::new(checkout, std::slice::from_ref(tip));
-    for commit in log.by_ref() {
-        let added = gaps.passing_over(added_by(checkout, &commit));
-        for (file, blob) in added.unwrap_or_default() {
+    let (mut amendments, mut next) = (Vec::new(), Some(tip.clone()));
+    while let Some(commit) = next {
+        let parent = commit.parents.first();
+        next = parent.and_then(|parent| checkout.commit(parent.as_str()));
+        if parent.is_some() && next.is_none() {
+            gaps.cut_at(std::slice::from_ref(&commit));
+        }
+        let written = gaps.passing_over(written_by(checkout, &commit, next.as_ref()));
+        for (file, blob) in written.unwrap_or_default() {
             amendments.extend(gaps.passing_over(read_amendment(project, &commit, file, blob)));
         }
     }
-    gaps.cut_at(&log.cut_at);
     amendments
 }
 
-/// The files of the folder that none of the commit's parents has.
-fn added_by(checkout: &Checkout, commit: &Commit) -> Result<Vec<(RepoPath, BlobId)>> {
+fn written_by(
+    checkout: &Checkout,
+    commit: &Commit,
+    parent: Option<&Commit>,
+) -> Result<Vec<(RepoPath, BlobId)>> {
     let path = RepoPath::new(AMENDMENTS_FOLDER);
-    let Some(folder) = checkout.blob_at(commit, &path)? else {
+    let earlier = parent.map(|parent| checkout.blob_at(parent, &path));
+    let earlier = earlier.transpose()?.flatten();
+    let Some(folder) = checkout
+        .blob_at(commit, &path)?
+        .filter(|it| Some(*it) != earlier)
+    else {
         return Ok(Vec::new());
     };
-    let mut earlier: Vec<BlobId> = Vec::new();
-    for parent in checkout.parents(commit).unwrap_or_default() {
-        earlier.extend(checkout.blob_at(&parent, &path)?);
-    }
-    if earlier.contains(&folder) {
-        return Ok(Vec::new());
-    }
-    let mut added = checkout.files_added(&path, folder, earlier.pop())?;
-    for other in earlier {
-        let also_new = HashSet::from_iter(checkout.files_added(&path, folder, Some(other))?);
-        added.retain(|file| also_new.contains(file));
-    }
-    added.retain(|(file, _)| Amendment::is_at(file));
-    Ok(added)
+    let mut written = checkout.files_written(&path, folder, earlier)?;
+    written.retain(|(file, _)| Amendment::is_at(file));
+    Ok(written)
 }
 
 fn read_amendment(

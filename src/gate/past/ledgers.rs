@@ -154,13 +154,13 @@ impl<'a> LedgerHistory<'a> {
     }
 }
 
-/// A quick test on a row's JSON: it names the tree or its commit, or it names no tree at all.
+/// A quick test on a row's JSON: it names the tree, it is of a dirty one, or it names no tree at all.
 pub fn may_be_a_run_of(tree: &Tree) -> impl Fn(&str) -> bool {
     let fingerprint = Finder::new(tree.snapshot.fingerprint().as_str());
-    let commit = Finder::new(tree.commit.as_str());
+    let dirty = Finder::new(r#""dirty""#);
     let any_tree = Finder::new(r#""tree""#);
     move |row| {
         let has = |finder: &Finder<'_>| finder.find(row.as_bytes()).is_some();
-        has(&fingerprint) || has(&commit) || !has(&any_tree)
+        has(&fingerprint) || has(&dirty) || !has(&any_tree)
     }
 }

@@ -213,9 +213,10 @@ impl Client {
         if self.silences.load(Relaxed) >= SILENCES {
             return Err(ApiError::Silent);
         }
-        let route = match route.starts_with('/') {
-            true => route.into(),
-            false => format!("/repos/{}/{route}", self.repository),
+        let route = match route {
+            "" => format!("/repos/{}", self.repository),
+            _ if route.starts_with('/') => route.into(),
+            _ => format!("/repos/{}/{route}", self.repository),
         };
         let (method, text) = match call {
             ApiCall::Write(method, body) => (method, body.to_string()),

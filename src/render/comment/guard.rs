@@ -239,7 +239,7 @@ fn heading(shown: &ShownWeakening<'_>, links: &RepositoryLinks) -> String {
 fn owners(owner: &str) -> String {
     let handle = pattern!("^@[A-Za-z0-9][A-Za-z0-9_-]{0,38}(/[A-Za-z0-9][A-Za-z0-9_.-]{0,99})?$");
     let words: Vec<&str> = owner
-        .split([' ', ','])
+        .split([' ', ',', '\n', '\t'])
         .filter(|word| !word.is_empty())
         .collect();
     if words.len() <= MOST_OWNERS && words.iter().all(|word| handle.is_match(word)) {

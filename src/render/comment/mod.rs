@@ -45,7 +45,7 @@ pub fn render(report: &EvidenceReport, context: &CommentContext<'_>) -> String {
     format!("{header}{body}{footer}")
 }
 
-/// The comment as a pull request would get it, without links.
+/// The comment as a pull request would get it, without links, and safe to print in a CI log.
 pub fn preview(report: &EvidenceReport) -> String {
     let context = CommentContext {
         name: "",
@@ -53,7 +53,9 @@ pub fn preview(report: &EvidenceReport) -> String {
         new_file: None,
         limit: LIMIT,
     };
-    render(report, &context)
+    let comment = render(report, &context);
+    let lines = comment.split_inclusive('\n');
+    lines.map(super::escape::without_commands).collect()
 }
 
 fn header(report: &EvidenceReport, name: &str) -> String {

@@ -204,5 +204,7 @@ fn markdown_neither_links_nor_mentions() {
 #[test]
 fn a_code_span_outlasts_the_backticks_in_it() {
     assert_eq!(escape::code("a"), "`a`");
+    let long = escape::code(&format!("{}![x](y)", "`".repeat(80)));
+    assert_eq!(long, format!(r"<code>{}!\[x\](y)</code>", r"\`".repeat(80)));
     assert_eq!(escape::code("`a` ``"), "``` `a` `` ```");
 }

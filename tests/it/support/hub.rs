@@ -385,6 +385,7 @@ impl State {
             return Some(refusal(422, "Validation Failed"));
         }
         Some(match (request.method.as_str(), segments) {
+            ("GET", [.., "repos", "acme", "shop"]) => reply(json!({})),
             ("GET", ["pulls", "7"]) => reply(self.pull.clone()),
             ("GET", ["pulls"]) => reply(json!([self.pull])),
             ("GET", ["issues", "7", "comments"]) => page(&self.comments, request),

@@ -48,13 +48,19 @@ pub fn runs_that_count(
         |row: &mut Execution| row.details.trial.is_some() && row.code.committed_at <= committed_at;
     let earlier_trials = Vec::from_iter(others.extract_if(.., is_an_earlier_trial));
     // Such a run proves nothing, but it may be bad news, and it explains why proof is missing.
-    others.retain(|row| ran_with_stray_changes(row, tree));
+    others.retain(|row| ran_with_stray_changes(row, tree, lookup));
     others.extend(earlier_trials);
     Ledger::of_runs(exact).with_branch(&Ledger::of_runs(others), &tree.snapshot)
 }
 
-fn ran_with_stray_changes(row: &Execution, tree: &Tree) -> bool {
+/// Its commit has this code, as one has that only stores the ledger.
+fn ran_with_stray_changes(row: &Execution, tree: &Tree, lookup: &dyn Lookup) -> bool {
+    let has_this_code = || {
+        lookup
+            .changed_since(&row.commit)
+            .is_some_and(|it| it.is_empty())
+    };
     // A doubt has no inputs.
-    row.commit == tree.commit
-        && (row.details.doubt.is_some() || row.code.has_the_inputs_of(&tree.snapshot))
+    (row.details.doubt.is_some() || row.code.has_the_inputs_of(&tree.snapshot))
+        && (row.commit == tree.commit || row.code.dirty.is_some() && has_this_code())
 }

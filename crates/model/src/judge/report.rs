@@ -147,6 +147,10 @@ pub struct EvidenceReport {
     /// The CI run that judged.
     #[doc(hidden)]
     pub run: Option<RunRef>,
+    /// The number of the pull request that the Action judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub pull_request: Option<u64>,
     #[doc(hidden)]
     pub gate: Gate,
     #[doc(hidden)]
@@ -234,6 +238,7 @@ impl EvidenceReport {
             dirty: tree.dirty_paths(),
             claims_file: claims.file.clone(),
             run: recording.and_then(|recording| recording.provenance.run.clone()),
+            pull_request: None,
             gate: Gate {
                 gated: judgement.claims.iter().filter(|proof| proof.gated).count(),
                 blocking,

@@ -70,6 +70,23 @@ impl Ledger {
         self.combine(run, RowHistory::replaced_by);
     }
 
+    /// Keeps each of these runs beside that of a later commit, until the ledger is next merged or
+    /// read. Says whether there was one.
+    pub fn keep_overtaken(&mut self, runs: &Self) -> bool {
+        let mut has_found = false;
+        for line in runs.run_histories().flat_map(RowHistory::lines) {
+            let later = self.get(&line.key());
+            if later.is_some_and(|later| later.code.committed_at > line.code.committed_at) {
+                has_found = true;
+                if !self.holds(line) {
+                    let history = Arc::make_mut(&mut self.histories).entry(LedgerSlot::of(line));
+                    history.or_default().others.insert(0, line.clone());
+                }
+            }
+        }
+        has_found
+    }
+
     fn combine(&mut self, other: &Self, rule: impl Fn(&RowHistory, &RowHistory) -> RowHistory) {
         for (slot, theirs) in other.histories.iter() {
             let ours = self.histories.get(slot);

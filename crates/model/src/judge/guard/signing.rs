@@ -39,9 +39,11 @@ pub enum Signers {
 impl Signers {
     /// A team or a plain name cannot be checked with a workflow's token.
     pub fn of_owner(owner: Option<&str>) -> Self {
-        let words = owner.unwrap_or_default().split([' ', ',', ';', '(', ')']);
-        let logins = words.filter(|word| pattern!("^@[A-Za-z0-9][A-Za-z0-9_-]*$").is_match(word));
-        match Vec::from_iter(logins.map(String::from)) {
+        let handles = pattern!(r"(?-u)(\w?)(@[A-Za-z0-9][\w-]*)(/\w)?");
+        let handles = handles.captures_iter(owner.unwrap_or_default());
+        // `ann@example.com` is an address, and `@acme/billing` a team.
+        let logins = handles.filter(|handle| handle[1].is_empty() && handle.get(3).is_none());
+        match Vec::from_iter(logins.map(|login| login[2].to_owned())) {
             logins if logins.is_empty() => Self::Writers,
             logins => Self::Owners(logins),
         }
@@ -118,6 +120,21 @@ mod tests {
                 signs,
                 "{login}: {awaited}"
             );
+        }
+    }
+
+    #[test]
+    fn a_login_is_found_however_it_is_set_off() {
+        for owner in [
+            "@ann\n@bob\n",
+            "Ann <@ann>",
+            "@ann.",
+            "@ann/@bob",
+            "[@ann]",
+            "@bob\t@ann",
+        ] {
+            let signs = |login| Signers::of_owner(Some(owner)).include(&account(login, Write));
+            assert!(signs("ann") && !signs("eve"), "{owner}");
         }
     }
 
