@@ -127,6 +127,76 @@ fn every_guarded_file_is_in_the_reach() {
 }
 
 #[test]
+fn a_test_in_a_folder_that_the_helper_file_loads_is_support() {
+    let spec = |code| format!("{code}\ndescribe 'pay' do\n  it 'pays' do\n    pay\n  end\nend\n");
+    assert_guarded_and_reached(&[
+        ("spec/pay_spec.rb", &spec("")),
+        ("Gemfile", ""),
+        ("spec/support/till_spec.rb", &spec("Pay.limit = 111")),
+    ]);
+    let module = |code| format!("{code}\ndefmodule A do\n  test \"a\" do\n    pay()\n  end\nend\n");
+    assert_guarded_and_reached(&[
+        ("test/pay_test.exs", &module("")),
+        ("mix.exs", ""),
+        ("test/test_helper.exs", ""),
+        ("test/support/till_test.exs", &module("set_limit(111)")),
+    ]);
+}
+
+/// The first file is the test. Changing `111` in the last is no weakening, though the test's file
+/// changes too.
+#[track_caller]
+fn assert_neither_guarded_nor_reached(files: &[(&str, &str)]) {
+    let ((test, source), (file, text)) = (files[0], files[files.len() - 1]);
+    let repo = with_claims(&[test], files);
+    let explained = repo.run(&["explain", "c0", "--format", "json"]).json();
+    assert!(
+        !explained["reach"]
+            .as_array()
+            .unwrap()
+            .contains(&json!(file))
+    );
+    let base = repo.head();
+    repo.commit(&[
+        (test, &format!("{source}\n")),
+        (file, &text.replace("111", "222")),
+    ]);
+    let kinds = repo.check(&["--base", &base]).column("findings", "kind");
+    assert!(!kinds.contains(&"weakened".into()), "{file} is guarded");
+}
+
+#[test]
+fn another_projects_conftest_counts_only_where_one_run_loads_both() {
+    let hook = "def pytest_collection_modifyitems(items): del items[111:]\n";
+    let apart = [
+        ("till/test_pay.py", "def test_once(): pass\n"),
+        ("till/requirements.txt", ""),
+        ("post/requirements.txt", ""),
+        ("pyproject.toml", "[tool.ruff]\n"),
+        ("post/conftest.py", hook),
+    ];
+    assert_neither_guarded_nor_reached(&apart);
+    let together = [&apart[..], &[("pytest.ini", "[pytest]\n")]].concat();
+    let repo = with_claims(&[apart[0].0], &together);
+    assert_eq!(weakened_by(&repo, "post/conftest.py", "111", "0"), ["c0"]);
+}
+
+#[test]
+fn another_packages_test_data_counts_only_by_the_path_to_it() {
+    let test =
+        |path| format!("package pay\nfunc TestOnce(t *testing.T) {{ os.ReadFile({path:?}) }}\n");
+    let others = [
+        ("go.mod", "module shop\n"),
+        ("pay/testdata/fee.json", "5"),
+        ("post/post.go", "package post\n"),
+        ("post/testdata/fee.json", "111"),
+    ];
+    let (own, far) = (test("testdata/fee.json"), test("../post/testdata/fee.json"));
+    assert_neither_guarded_nor_reached(&[&[("pay/pay_test.go", &*own)], &others[..]].concat());
+    assert_guarded_and_reached(&[&[("pay/pay_test.go", &*far)], &others[..]].concat());
+}
+
+#[test]
 fn a_helper_counts_alike_however_it_is_imported() {
     for specifier in [
         "../kit/tests/totals",
@@ -216,6 +286,130 @@ fn add_check_and_the_guard_select_the_same_cases() {
             "{test}"
         );
     }
+}
+
+/// Each number in the first file belongs to one test, and comes with the report of a run in which
+/// only that test fails. The guard must stop an edit of it for just the claims that then fail.
+#[track_caller]
+fn assert_selected_alike(files: &[(&str, &str)], names: &[&str], runs: &[(u32, String)]) {
+    let file = files[0].0;
+    let tests = Vec::from_iter(names.iter().map(|name| format!("{file}::{name}")));
+    let repo = with_claims(&Vec::from_iter(tests.iter().map(String::as_str)), files);
+    for (number, report) in runs {
+        let states = repo.check_report(report).states();
+        assert!(
+            states.iter().all(|it| it == "failing" || it == "proven"),
+            "{states:?}"
+        );
+        let failing = states.iter().zip(0..).filter(|(it, _)| *it == "failing");
+        let failing = Vec::from_iter(failing.map(|(_, claim)| format!("c{claim}")));
+        let mut weakened = weakened_by(&repo, file, &number.to_string(), "0");
+        weakened.sort();
+        assert_eq!(weakened, failing, "{number}");
+    }
+    let repo = Repo::new(&[&[(CLAIMS, "version: 2\nclaims: []\n")], files].concat());
+    for (test, number) in tests.iter().zip(0..) {
+        repo.run(&["add", test, &format!("It holds {number} times")])
+            .exits(0);
+    }
+}
+
+/// For each result, numbered from 101, the JUnit report in which only it fails.
+fn runs_of(results: &[(&str, &str)]) -> Vec<(u32, String)> {
+    let report = |failing| {
+        let cases = results.iter().map(|result @ (class, name)| {
+            let verdict = if result == failing { "<failure/>" } else { "" };
+            format!(r#"<testcase classname="{class}" name="{name}">{verdict}</testcase>"#)
+        });
+        format!("<testsuite>{}</testsuite>", String::from_iter(cases))
+    };
+    (101..).zip(results.iter().map(report)).collect()
+}
+
+#[test]
+fn a_name_under_a_computed_group_selects_alike() {
+    let source = "describe.each(['eur'])('in %s', () => {\n  it('pays', () => f(101))\n  \
+        it('ships', () => f(102))\n  it.each([2])('holds %i', () => f(103))\n})\n\
+        it('opens', () => f(104))\n";
+    let results = [
+        "in eur > pays",
+        "in eur > ships",
+        "in eur > holds 2",
+        "opens",
+    ];
+    assert_selected_alike(
+        &[
+            ("a.test.js", source),
+            ("package.json", r#"{"devDependencies": {"vitest": "3"}}"#),
+        ],
+        &["in eur > pays", "in eur > holds 2", "in eur", "pays"],
+        &runs_of(&results.map(|name| ("a.test.js", name))),
+    );
+}
+
+#[test]
+fn a_gtest_instance_selects_alike() {
+    let source = "TEST_P(Rows, Pays) { f(101); }\nTEST_P(Rows, Ships) { f(102); }\n\
+        TYPED_TEST(Tills, Opens) { f(103); }\nTEST(Shop, Shuts) { f(104); }\n";
+    assert_selected_alike(
+        &[("a_test.cc", source)],
+        &["Small/Rows.Pays/0", "Small/Rows", "Tills/0.Opens"],
+        &runs_of(&[
+            ("Small/Rows", "Pays/0"),
+            ("Small/Rows", "Ships/0"),
+            ("Tills/0", "Opens"),
+            ("Shop", "Shuts"),
+        ]),
+    );
+}
+
+#[test]
+fn a_go_subtest_selects_alike() {
+    let run = |name, body: &str| format!("t.Run({name}, func(t *testing.T) {{\n{body}\n}})\n");
+    let inner = run("\"out\"", "f(103)") + &run("\"back\"", "f(104)");
+    let body = run("\"by air\"", "f(101)") + &run("\"by rail\"", "f(102)") + &run("way", &inner);
+    let source = format!("package a\nfunc TestShip(t *testing.T) {{\n{body}}}\n");
+    let results = ["by_air", "by_rail", "sea/out", "sea/back"];
+    let report = |failing: &str| {
+        let failing = format!("TestShip/{failing}");
+        let inner = results.into_iter().chain(["sea"]);
+        let names = inner.map(|name| format!("TestShip/{name}"));
+        let tests = names.chain(["TestShip".into()]).map(|name| {
+            let action = if failing.starts_with(&name) {
+                "fail"
+            } else {
+                "pass"
+            };
+            json!({"Action": action, "Package": "a", "Test": name})
+        });
+        let events = tests.chain([json!({"Action": "fail", "Package": "a"})]);
+        String::from_iter(events.map(|event| format!("{event}\n")))
+    };
+    assert_selected_alike(
+        &[("a_test.go", &source), ("go.mod", "module a\n")],
+        &[
+            "TestShip/by_air",
+            "TestShip/by rail",
+            "TestShip/sea/out",
+            "TestShip/sea",
+        ],
+        &Vec::from_iter((101..).zip(results.map(report))),
+    );
+}
+
+#[test]
+fn a_title_that_any_name_fits_hides_no_other_test_from_the_guard() {
+    let source = "describe.each(rows)('in %s', () => { it('pays', () => f(101)) })\n\
+        describe('by', () => { describe(way, () => { it('ships', () => f(102)) }) })\n\
+        it.each(rows)('%s', () => f(103))\n";
+    let tests = [
+        "a.test.js::in eur > pays",
+        "a.test.js::in eur",
+        "a.test.js::sea",
+    ];
+    let repo = with_claims(&tests, &[("a.test.js", source)]);
+    assert_eq!(weakened_by(&repo, "a.test.js", "101", "0"), ["c0", "c1"]);
+    assert!(weakened_by(&repo, "a.test.js", "102", "0").contains(&"c2".into()));
 }
 
 #[test]

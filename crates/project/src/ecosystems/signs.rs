@@ -2,6 +2,8 @@
 
 use claimgate_model::evidence::{RepoPath, text::pattern};
 
+use crate::guard::ends_with_segments;
+
 /// Tests, their helpers and their data, as far as a path tells.
 pub fn is_test_side_by_path(file: &RepoPath) -> bool {
     let folder = pattern!(
@@ -21,6 +23,23 @@ pub fn is_test_side_by_path(file: &RepoPath) -> bool {
     let path = file.as_str();
     (folder.is_match(path) || name.is_match(file.name()) || is_test_data(path))
         && !pattern!("(^|/)(src/main|node_modules|vendor)/").is_match(path)
+}
+
+/// By custom, Ruby's and Elixir's helper files load all sources in these, whatever their names.
+pub const SUPPORT_FOLDERS: [&str; 4] = [
+    "spec/support",
+    "spec/factories",
+    "test/support",
+    "test/factories",
+];
+
+pub fn is_loaded_by_custom(file: &RepoPath) -> bool {
+    let is_one = |above| {
+        SUPPORT_FOLDERS
+            .iter()
+            .any(|it| ends_with_segments(above, it))
+    };
+    matches!(file.extension(), "rb" | "ex" | "exs") && file.folders().any(is_one)
 }
 
 /// As in `pay.test.js`. Any other file of a test folder may be a helper.

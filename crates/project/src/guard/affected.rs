@@ -53,8 +53,10 @@ pub fn affected_tests<'a, 'r>(
             return Ok(is_near);
         }
         let [was, is] = [base.implicit_loads(test)?, head.implicit_loads(test)?];
-        let loads_changed =
-            was.loaded != is.loaded || is.loaded.iter().any(|link| is_changed(&link.file));
+        let acts_on_the_run = |file: &&RepoPath| is.global_effects.binary_search(file).is_ok();
+        let loads_changed = was.loaded != is.loaded
+            || is.loaded.iter().any(|link| is_changed(&link.file))
+            || support.iter().any(acts_on_the_run);
         if loads_changed || owners.is_empty() {
             return Ok(loads_changed);
         }

@@ -11,7 +11,8 @@ use super::{
     digest::CodeHash,
     file_items::{FILE, FileItems, GuardedItem, ItemRef, ScopeKind},
     files::TreeSide,
-    graph::{CodeGraph, WalkPurpose},
+    graph::WalkPurpose,
+    instances::tests_running_as,
 };
 use crate::{
     outline::HOLE,
@@ -110,24 +111,31 @@ impl<'a> CaseFinder<'a> {
                 ..NamedCases::default()
             });
         }
-        let selected = self.index.selected_tests(test).into_iter();
+        let as_written = self.index.selected_tests(test);
+        let mut is_a_guess = as_written.is_empty();
+        let selected = tests_running_as(self.index, test, as_written)?.into_iter();
         let selected =
             Vec::from_iter(selected.filter_map(|at| file.by_definition.get(&at).copied()));
         let is_spelled = |case: &usize| {
             let own = file.written[*case].name.last().zip(test.case.as_ref());
             own.is_some_and(|(own, selector)| selector.contains(own.trim_matches(HOLE)))
         };
-        let is_one_case = selected.iter().any(is_spelled);
+        let is_one_case = !is_a_guess && selected.iter().any(is_spelled);
         let mut cases = file.with_subtests(selected);
         if !is_one_case {
-            let unlisted = file.unlisted(self.side)?.iter();
-            let selected = unlisted.filter(|case| self.index.selects_undeclared(test, &case.name));
-            cases.extend(selected.cloned());
+            let is_named =
+                |case: &&Arc<GuardedCase>| self.index.selects_undeclared(test, &case.name);
+            let unlisted = file.unlisted(self.side)?;
+            let named = Vec::from_iter(unlisted.iter().filter(is_named).cloned());
+            is_a_guess &= named.is_empty();
+            // A helper may make a test whose name only fits a written one.
+            let may_be_any = is_a_guess && !cases.is_empty();
+            cases.extend_from_slice(if may_be_any { unlisted } else { &named });
         }
-        let is_a_guess = cases.is_empty();
-        if is_a_guess {
-            cases =
-                file.possible_generators(test.case.as_deref().unwrap_or_default(), self.side)?;
+        if cases.is_empty() {
+            is_a_guess = true;
+            let name = test.case.as_deref().unwrap_or_default();
+            cases = file.possible_generators(name, self.side)?;
         }
         Ok(NamedCases {
             cases,
@@ -276,12 +284,9 @@ impl FileCases {
         let is_a_class = |header: &ItemRef| header.declared.kind == ItemKind::Class;
         let mut classes = Vec::from_iter(self.suites());
         classes.retain(|suite| suite.own.as_ref().is_some_and(is_a_class));
-        let mut graph = CodeGraph::new(side, WalkPurpose::Bases);
-        for (number, class) in classes.iter().enumerate() {
-            graph.start_in(number, &items.file, class.scope)?;
-        }
+        let scopes = classes.iter().map(|class| class.scope);
         let mut inherited = Vec::new();
-        for used in graph.walk(classes.len())? {
+        for used in side.used_in_scopes(WalkPurpose::Bases, &items.file, scopes)? {
             let (base_file, Some(base)) = (&used.item.0, used.item.opens) else {
                 continue;
             };

@@ -8,7 +8,7 @@ use super::{
     differences::{EditWriter, ItemPair, ShownEdit, paired, unmatched},
     files::TreeSide,
     flow::{CaseSet, union_of},
-    graph::{CodeGraph, UsedItem, WalkPurpose},
+    graph::{UsedItem, WalkPurpose},
     pairing::CasePair,
 };
 use crate::tree::Unreadable;
@@ -68,11 +68,9 @@ impl BatchComparison<'_> {
     }
 
     fn walk(&self, side: usize, purpose: WalkPurpose<'_>) -> Result<Vec<UsedItem>, Unreadable> {
-        let mut graph = CodeGraph::new(self.sides[side], purpose);
-        for (number, pair) in self.pairs.iter().enumerate() {
-            graph.start(number, pair.cases[side], pair.with_factories)?;
-        }
-        graph.walk(self.pairs.len())
+        let pairs = self.pairs.iter();
+        let cases = pairs.map(|pair| (pair.cases[side], pair.with_factories));
+        self.sides[side].used_by_cases(purpose, cases)
     }
 
     /// A new snapshot only asks for more.

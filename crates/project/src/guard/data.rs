@@ -16,7 +16,7 @@ use super::{
     language::SnapshotFile,
 };
 use crate::{
-    ecosystems::language_of,
+    ecosystems::{CodeLoading, language_of},
     outline::HOLE,
     tree::{SourceTree, Unreadable, is_named_as_a_test, is_test_data, is_test_side_by_path},
 };
@@ -26,6 +26,9 @@ pub struct DataFile {
     pub path: RepoPath,
     /// The nearest folder above it that has tests.
     pub owner: String,
+    /// Only code in this folder opens it without spelling out the way there. `go test` and
+    /// `cargo test` run in a package's folder, so to them `testdata` is never another package's.
+    home: String,
 }
 
 impl DataFile {
@@ -35,9 +38,18 @@ impl DataFile {
                 tree.files_under(folder).any(is_named_as_a_test)
             })
         };
-        is_test_side_by_path(path).then(|| Self {
-            path: path.clone(),
-            owner: path.folders().find(has_tests).unwrap_or_default().into(),
+        is_test_side_by_path(path).then(|| {
+            let owner = path.folders().find(has_tests).unwrap_or_default();
+            let project = &tree.projects().all[tree.projects().holding(path)];
+            let mut loadings = project.ecosystems.iter().map(|it| it.conventions().loading);
+            let is_a_package = loadings.all(|loading| loading == CodeLoading::Compiled);
+            let package = Some(project.folder.as_str())
+                .filter(|folder| is_a_package && folder.len() > owner.len());
+            Self {
+                path: path.clone(),
+                owner: owner.into(),
+                home: package.unwrap_or(owner).into(),
+            }
         })
     }
 
@@ -159,7 +171,7 @@ impl<'a> CaseStrings<'a> {
     }
 
     /// The strings that end as `path` does, each with the cases for which it can mean that path.
-    fn strings_for(&self, path: &str, owner: &str) -> Vec<(&PathString<'a>, CaseSet)> {
+    fn strings_for(&self, path: &str, home: &str) -> Vec<(&PathString<'a>, CaseSet)> {
         let namesakes = self.by_last_segment.get(last_segment(path));
         let mut found = Vec::new();
         for string in namesakes.into_iter().flatten() {
@@ -170,8 +182,8 @@ impl<'a> CaseStrings<'a> {
                 RepoPath::joined(folder, string.path).is_some_and(|joined| joined.as_str() == path)
             });
             let mut cases = string.cases.clone();
-            if !is_spelled_out && string.item.file().within(owner).is_none() {
-                cases &= self.cases_where(|test| test.within(owner).is_some());
+            if !is_spelled_out && string.item.file().within(home).is_none() {
+                cases &= self.cases_where(|test| test.within(home).is_some());
             }
             found.push((string, cases));
         }
@@ -190,7 +202,7 @@ impl<'a> CaseStrings<'a> {
         let above = folder.rsplit_once('/').map_or("", |(above, _)| above);
         let is_at_the_top = folder == file.owner
             || (is_test_data(&format!("{folder}/")) && !is_test_data(&format!("{above}/")));
-        for (string, mut found) in self.strings_for(path, &file.owner) {
+        for (string, mut found) in self.strings_for(path, &file.home) {
             if !string.written.is_a_path {
                 let opens_files = pattern!("(?i-u)^(open|read|load)|path|dir|file|resource");
                 found &= self.cases_naming(opens_files);
@@ -236,7 +248,7 @@ impl<'a> CaseStrings<'a> {
         };
         let opens_it = |&case: &usize| {
             let test = self.cases[case].path();
-            test.within(&file.owner).is_some() && !is_told_apart(test)
+            test.within(&file.home).is_some() && !is_told_apart(test)
         };
         cases.ones().filter(opens_it).collect()
     }
@@ -248,7 +260,7 @@ impl<'a> CaseStrings<'a> {
         let folders = file.path.folders();
         for folder in folders.take_while(|folder| is_data && *folder != file.owner) {
             let rest = file.path.within(folder).unwrap_or_default();
-            let strings = self.strings_for(folder, &file.owner).into_iter();
+            let strings = self.strings_for(folder, &file.home).into_iter();
             let openers = strings.map(|(string, found)| (string.written, found));
             let openers = Vec::from_iter(openers.filter(|(written, _)| written.is_a_path));
             for (written, mut found) in openers {

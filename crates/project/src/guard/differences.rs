@@ -17,7 +17,7 @@ use super::{
     flow::CaseSet,
     graph::UsedItem,
 };
-use crate::tree::{Unreadable, memo::Memo};
+use crate::tree::Unreadable;
 
 /// An item of the base and what stands for it in the head, for some cases. Either may be missing.
 pub struct ItemPair {
@@ -140,16 +140,12 @@ pub fn paired(
         (!item.declared.name().is_empty() && item.follows.is_none()).then(|| name(item))
     });
     let alone = |old, new, cases| ItemPair { old, new, cases };
-    pairs.extend(
-        added
-            .into_iter()
-            .map(|new| alone(None, Some(new.item), new.cases)),
-    );
-    pairs.extend(
-        removed
-            .into_iter()
-            .map(|old| alone(Some(old.item), None, old.cases)),
-    );
+    for new in added {
+        pairs.push(alone(None, Some(new.item), new.cases));
+    }
+    for old in removed {
+        pairs.push(alone(Some(old.item), None, old.cases));
+    }
     pairs.retain(|pair| !pair.cases.is_clear());
     pairs
 }
@@ -214,6 +210,25 @@ struct ItemIndex {
     by_name: HashMap<(ItemKind, String), ItemRef>,
 }
 
+impl ItemIndex {
+    fn of(side: TreeSide<'_>, file: &RepoPath) -> Result<Arc<Self>, Unreadable> {
+        let items = side.items(file)?;
+        Ok(side.tree.remember(&Self::of, file.as_str(), || {
+            let (mut index, mut ambiguous) = (Self::default(), HashSet::default());
+            for item in (0..items.items.len()).map(|at| ItemRef(Arc::clone(&items), at)) {
+                index.identities.insert(item.identity);
+                let name = name_in_its_file(&item);
+                let is_an_import = item.declared.import.is_some();
+                if index.by_name.insert(name.clone(), item).is_some() && !is_an_import {
+                    ambiguous.insert(name);
+                }
+            }
+            index.by_name.retain(|name, _| !ambiguous.contains(name));
+            index
+        }))
+    }
+}
+
 /// An edit's file, first line and diff.
 type EditedLines = (RepoPath, u64, Vec<String>);
 
@@ -221,7 +236,6 @@ type EditedLines = (RepoPath, u64, Vec<String>);
 #[derive(Default)]
 pub struct EditWriter {
     known: Mutex<HashMap<EditedLines, Arc<CodeEdit>>>,
-    indexes: Memo<(bool, RepoPath), Result<Arc<ItemIndex>, Unreadable>>,
 }
 
 /// An import is the same statement for as long as it has the same module.
@@ -301,8 +315,8 @@ impl EditWriter {
         {
             return Ok(Some(shown));
         }
-        let own = &self.index(ours, is_new, item.file())?.identities;
-        let other = self.index(theirs, !is_new, item.file())?;
+        let own = &ItemIndex::of(ours, item.file())?.identities;
+        let other = ItemIndex::of(theirs, item.file())?;
         let is_named = !item.declared.inclusion.always_counts() && item.declared.receiver.is_none();
         if other.identities.contains(&item.identity) && (is_named || *own == other.identities) {
             let state = if is_new { "now used" } else { "no longer used" };
@@ -318,28 +332,5 @@ impl EditWriter {
             shown.edit = edited.edit;
         }
         Ok(Some(shown))
-    }
-
-    fn index(
-        &self,
-        side: TreeSide<'_>,
-        is_head: bool,
-        file: &RepoPath,
-    ) -> Result<Arc<ItemIndex>, Unreadable> {
-        self.indexes.get(&(is_head, file.clone()), || {
-            let items = side.items(file)?;
-            let all = (0..items.items.len()).map(|index| ItemRef(Arc::clone(&items), index));
-            let (mut index, mut ambiguous) = (ItemIndex::default(), HashSet::default());
-            for item in all {
-                index.identities.insert(item.identity);
-                let (name, is_an_import) =
-                    (name_in_its_file(&item), item.declared.import.is_some());
-                if index.by_name.insert(name.clone(), item).is_some() && !is_an_import {
-                    ambiguous.insert(name);
-                }
-            }
-            index.by_name.retain(|name, _| !ambiguous.contains(name));
-            Ok(Arc::new(index))
-        })
     }
 }

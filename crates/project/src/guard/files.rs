@@ -8,7 +8,7 @@ use super::{
     declaration::ItemKind,
     digest::CodeDigest,
     file_items::{FILE, FileItems, ItemRef},
-    graph::{CodeGraph, WalkPurpose},
+    graph::WalkPurpose,
     language::{FileSplitting, GuardRules, ImplicitLoads},
     split::{ParsedFile, split},
     split_lines::split_lines,
@@ -104,6 +104,7 @@ impl SourceTree<'_> {
         };
         let outline = self.outline_from(file, language, &syntax)?;
         let parsed = ParsedFile {
+            tree: self,
             file,
             syntax: &syntax,
             outline: &outline,
@@ -133,9 +134,8 @@ impl SourceTree<'_> {
 
     /// What counts of a file by being loaded, such as the settings in a configuration that is code.
     pub(crate) fn loaded_items(&self, file: &RepoPath) -> Result<Vec<ItemRef>, Unreadable> {
-        let mut graph = CodeGraph::new(TreeSide::alone(self), WalkPurpose::AllCode);
-        graph.start_in(0, file, FILE)?;
-        let compared = graph.walk(1)?.into_iter().filter(|used| used.is_compared);
+        let used = TreeSide::alone(self).used_in_scopes(WalkPurpose::AllCode, file, [FILE])?;
+        let compared = used.into_iter().filter(|used| used.is_compared);
         Ok(compared.map(|used| used.item).collect())
     }
 }

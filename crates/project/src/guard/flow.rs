@@ -19,19 +19,19 @@ pub struct WalkEdge {
     pub with: Option<usize>,
 }
 
-/// Which of `count` cases come to each step. Each root is a step and a case that starts there.
+/// Which cases come to each step. `starts` has the first steps of each case.
 /// A step waits for those that lead to it, cycles aside.
-pub fn spread(edges: &[Vec<WalkEdge>], roots: &[(usize, usize)], count: usize) -> Vec<CaseSet> {
-    let order = reverse_postorder(edges);
+pub fn spread(edges: &[Vec<WalkEdge>], starts: &[Vec<usize>]) -> Vec<CaseSet> {
+    let (order, count) = (reverse_postorder(edges), starts.len());
     let mut ranks = vec![0; order.len()];
     for (rank, &id) in order.iter().enumerate() {
         ranks[id] = rank;
     }
     let mut sets = vec![CaseSet::with_capacity(count); order.len()];
     let mut waiting = BTreeSet::new();
-    for &(id, case) in roots {
-        sets[id].insert(case);
-        waiting.insert(ranks[id]);
+    for (case, steps) in starts.iter().enumerate() {
+        steps.iter().for_each(|&id| sets[id].insert(case));
+        waiting.extend(steps.iter().map(|&id| ranks[id]));
     }
     let mut arriving = CaseSet::with_capacity(count);
     while let Some(id) = waiting.pop_first().map(|rank| order[rank]) {

@@ -60,7 +60,36 @@ pub enum WalkPurpose<'a> {
     Bases,
 }
 
-pub struct CodeGraph<'a> {
+impl TreeSide<'_> {
+    /// What these cases use, in the order of files and lines. With each stands whether the tests
+    /// that a factory defines for it count.
+    pub fn used_by_cases<'c>(
+        self,
+        purpose: WalkPurpose<'_>,
+        cases: impl IntoIterator<Item = (&'c GuardedCase, bool)>,
+    ) -> Result<Vec<UsedItem>, Unreadable> {
+        let mut graph = CodeGraph::new(self, purpose);
+        let cases = cases.into_iter();
+        let starts = cases.map(|(case, with_factories)| graph.first_steps(case, with_factories));
+        let starts = starts.collect::<Result<_, _>>()?;
+        graph.walk(starts)
+    }
+
+    /// Likewise, as if a case did nothing but load each of these scopes of a file.
+    pub fn used_in_scopes(
+        self,
+        purpose: WalkPurpose<'_>,
+        file: &RepoPath,
+        scopes: impl IntoIterator<Item = usize>,
+    ) -> Result<Vec<UsedItem>, Unreadable> {
+        let mut graph = CodeGraph::new(self, purpose);
+        let file = graph.position(file)?;
+        let first_steps = |scope| vec![WalkStep::Enter(file, scope)];
+        graph.walk(scopes.into_iter().map(first_steps).collect())
+    }
+}
+
+struct CodeGraph<'a> {
     side: TreeSide<'a>,
     purpose: WalkPurpose<'a>,
     files: Vec<Arc<FileItems>>,
@@ -74,14 +103,12 @@ pub struct CodeGraph<'a> {
     edges: Vec<Vec<WalkEdge>>,
     /// What an `Ask` leads to, for the cases that also come to the step that offers it.
     offers: HashMap<(NameUsage, CodeName), Vec<(usize, WalkStep)>>,
-    /// A step and a case that starts there.
-    roots: Vec<(usize, usize)>,
     /// The step whose edges are being found. All before it have theirs.
     current: usize,
 }
 
 impl<'a> CodeGraph<'a> {
-    pub fn new(side: TreeSide<'a>, purpose: WalkPurpose<'a>) -> Self {
+    fn new(side: TreeSide<'a>, purpose: WalkPurpose<'a>) -> Self {
         Self {
             side,
             purpose,
@@ -94,29 +121,15 @@ impl<'a> CodeGraph<'a> {
             ids: HashMap::default(),
             edges: Vec::new(),
             offers: HashMap::default(),
-            roots: Vec::new(),
             current: 0,
         }
     }
 
-    pub fn start_in(
+    fn first_steps(
         &mut self,
-        number: usize,
-        file: &RepoPath,
-        scope: usize,
-    ) -> Result<(), Unreadable> {
-        let step = WalkStep::Enter(self.position(file)?, scope);
-        let id = self.id(step);
-        self.roots.push((id, number));
-        Ok(())
-    }
-
-    pub fn start(
-        &mut self,
-        number: usize,
         case: &GuardedCase,
         with_factories: bool,
-    ) -> Result<(), Unreadable> {
+    ) -> Result<Vec<WalkStep>, Unreadable> {
         let (path, file) = (case.path(), self.position(case.path())?);
         let neighbourhood = (path.folder().into(), path.extension().into());
         let sample = *self.samples.entry(neighbourhood).or_insert(file);
@@ -135,24 +148,19 @@ impl<'a> CodeGraph<'a> {
                 steps.extend(rivals.map(|rival| WalkStep::Take(file, rival)));
             }
         }
-        for step in steps {
-            let id = self.id(step);
-            self.roots.push((id, number));
-        }
-        Ok(())
+        Ok(steps)
     }
 
-    /// What the cases use, in the order of files and lines. There are `count` of them.
-    pub fn walk(mut self, count: usize) -> Result<Vec<UsedItem>, Unreadable> {
+    /// `starts` has the first steps of each case.
+    fn walk(mut self, starts: Vec<Vec<WalkStep>>) -> Result<Vec<UsedItem>, Unreadable> {
+        let ids = |steps: Vec<_>| steps.into_iter().map(|step| self.id(step)).collect();
+        let starts = Vec::from_iter(starts.into_iter().map(ids));
         while let Some(step) = self.steps.get(self.current).cloned() {
             self.find_edges(step)?;
             self.current += 1;
         }
         let mut used = Vec::new();
-        for (id, cases) in spread(&self.edges, &self.roots, count)
-            .into_iter()
-            .enumerate()
-        {
+        for (id, cases) in spread(&self.edges, &starts).into_iter().enumerate() {
             if let WalkStep::Take(file, index) = self.steps[id]
                 && !cases.is_clear()
             {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     ecosystems::node_kinds::declaration_of,
-    outline::syntax::Node,
+    outline::{Outline, syntax::Node},
     tree::{SourceTree, Unreadable},
 };
 
@@ -61,6 +61,11 @@ pub trait GuardRules: Sync {
         false
     }
 
+    /// A title or a claim's name, spelled so that the two are alike however the runner writes it.
+    fn plain_name<'a>(&self, name: &'a str, _: &Outline) -> Cow<'a, str> {
+        name.into()
+    }
+
     /// The file that holds the snapshots of all cases of a test file.
     fn snapshots(&self, _test: &RepoPath, _: &SourceTree<'_>) -> Option<SnapshotFile> {
         None
@@ -85,10 +90,11 @@ pub enum FileSplitting<'a> {
 
 /// What a runner loads for a test file, though the file does not import it. It is the same for all
 /// files of one language in one folder.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct ImplicitLoads {
     pub loaded: Vec<SupportLink>,
     /// pytest runs `pytest_configure` from a sibling folder's conftest.py too. Only such hooks count.
+    /// Sorted.
     pub global_effects: Vec<RepoPath>,
     /// The settings that can turn a failure into a pass.
     pub settings: Vec<ItemRef>,
@@ -126,6 +132,7 @@ pub enum Enclosure {
 
 #[derive(Clone, Copy)]
 pub struct StatementPlace<'a> {
+    pub tree: &'a SourceTree<'a>,
     pub file: &'a RepoPath,
     pub within: Enclosure,
 }
@@ -191,7 +198,7 @@ pub trait StatementRules {
     }
 
     /// Declarations that may be written anywhere in the file, such as a mock that is hoisted.
-    fn scattered(&self, _file: Node<'_>) -> Vec<Declaration> {
+    fn scattered(&self, _root: Node<'_>, _: &RepoPath) -> Vec<Declaration> {
         Vec::new()
     }
 

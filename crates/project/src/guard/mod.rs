@@ -19,6 +19,7 @@ mod file_items;
 mod files;
 mod flow;
 mod graph;
+mod instances;
 mod language;
 mod overlap;
 mod pairing;

@@ -9,7 +9,7 @@ use super::{
     data::{CaseStrings, DataFile, snapshots_of},
     file_items::{ItemRef, is_within},
     files::TreeSide,
-    graph::{CodeGraph, WalkPurpose},
+    graph::WalkPurpose,
 };
 use crate::{placement::Index, tree::Unreadable};
 
@@ -32,15 +32,11 @@ pub fn is_guarded_code<'a>(
     };
     for test in tests {
         let cases = finder.named_by(test)?.cases;
-        let mut graph = CodeGraph::new(side, WalkPurpose::AllCode);
-        for (number, case) in cases.iter().enumerate() {
-            graph.start(number, case, true)?;
-        }
-        let used = graph.walk(cases.len())?;
+        let cases = Vec::from_iter(cases.iter().map(|case| &**case));
+        let used = side.used_by_cases(WalkPurpose::AllCode, cases.iter().map(|&it| (it, true)))?;
         let is_opened = |data: DataFile| {
-            let cases = cases.iter().map(|case| &**case).collect();
             let items = used.iter().map(|used| (&used.item, &used.cases)).collect();
-            let mut strings = CaseStrings::new(side.tree, cases, items);
+            let mut strings = CaseStrings::new(side.tree, cases.clone(), items);
             !strings.open_in_any_way(&data).is_clear()
         };
         let loads = side.implicit_loads(&test.source)?;

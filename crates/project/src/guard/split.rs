@@ -19,11 +19,13 @@ use crate::{
         Definition, HOLE, Kind, Outline,
         syntax::{Node, Syntax},
     },
+    tree::SourceTree,
 };
 
 /// A file that has been read.
 #[derive(Clone, Copy)]
 pub struct ParsedFile<'a> {
+    pub tree: &'a SourceTree<'a>,
     pub file: &'a RepoPath,
     pub syntax: &'a Syntax<'a>,
     pub outline: &'a Outline,
@@ -110,6 +112,7 @@ impl<'a> TreeSplitter<'a> {
 
     fn split_body(&mut self, body: &ScopeBody<'a>) {
         let place = StatementPlace {
+            tree: self.parsed.tree,
             file: self.parsed.file,
             within: body.within,
         };
@@ -157,7 +160,7 @@ impl<'a> TreeSplitter<'a> {
         };
         let mut scopes = Vec::from_iter(0..self.file.scopes.len());
         scopes.sort_by_key(|&scope| bytes_of(&self.file, scope).start);
-        for part in self.language.scattered(root) {
+        for part in self.language.scattered(root, self.parsed.file) {
             let (file, at) = (&self.file, part.bytes.start);
             let started = scopes.partition_point(|&scope| bytes_of(file, scope).start <= at);
             let holds_it = |&scope: &usize| bytes_of(file, scope).contains(&at);

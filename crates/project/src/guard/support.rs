@@ -52,6 +52,12 @@ impl SourceTree<'_> {
         Ok(seen)
     }
 
+    /// Without those of the projects inside it.
+    pub(crate) fn files_of_project(&self, project: usize) -> impl Iterator<Item = &RepoPath> {
+        let files = self.projects().all[project].files.iter();
+        files.map(|&file| self.path(file))
+    }
+
     /// The files on the test's side, in a folder and below it, that have one of these extensions.
     pub(crate) fn support_under(&self, folder: &str, extensions: &[&str]) -> Vec<&RepoPath> {
         let is_support =
@@ -150,8 +156,7 @@ fn sources_by_stem(tree: &SourceTree<'_>) -> NamesakeFiles {
 
 /// What a glance at a project's test support shows it to declare, at any depth.
 fn declared_names(tree: &SourceTree<'_>, project: usize) -> NamesakeFiles {
-    let files = tree.projects().all[project].files.iter();
-    let sources = files.map(|&file| tree.path(file)).filter(|file| {
+    let sources = tree.files_of_project(project).filter(|file| {
         language_of(file).is_some_and(|language| language.guard.shares_names())
             && signs::hints_at_tests(file)
             && !signs::is_test_data(file.as_str())

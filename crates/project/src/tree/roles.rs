@@ -53,6 +53,7 @@ impl SourceTree<'_> {
     /// Whether its role is [`FileRole::Test`]. Only a file with a test's name is read.
     pub(crate) fn holds_only_tests(&self, file: &RepoPath) -> bool {
         is_named_as_a_test(file)
+            && !signs::is_loaded_by_custom(file)
             && match self.signs(file) {
                 Ok(signs) => signs.holds_only_tests,
                 // Most likely it is one, and whoever asks learns that a text was missing.

@@ -11,8 +11,8 @@ use crate::{
     },
     guard::{
         Declaration, FileSplitting, GuardRules, ImplicitLoads, Inclusion, NameVisibility,
-        NodeSpelling, ParsedFile, RunnerConfig, StatementPlace, StatementRules, TableUse,
-        flattened, statements_of,
+        NodeSpelling, ParsedFile, RunnerConfig, StatementPlace, StatementRules, SupportLink,
+        TableUse, flattened, statements_of,
     },
     outline::{annotation::has_modifier, syntax::Node},
     tree::{SourceTree, Unreadable, is_test_side_by_path},
@@ -26,35 +26,25 @@ const DECORATION: [&str; 4] = [
 ];
 
 impl GuardRules for CSharp {
-    fn splitting<'a>(&self, _: ParsedFile<'a>, tree: &'a SourceTree<'a>) -> FileSplitting<'a> {
-        FileSplitting::Statements(Box::new(CSharpStatements { tree }))
+    fn splitting<'a>(&self, _: ParsedFile<'a>, _: &'a SourceTree<'a>) -> FileSplitting<'a> {
+        FileSplitting::Statements(Box::new(Self))
     }
 
-    /// The files of the project that act on a test without their names being in it.
     fn implicit_loads(
         &self,
         test: &RepoPath,
         tree: &SourceTree<'_>,
     ) -> Result<ImplicitLoads, Unreadable> {
-        let mut loads = ImplicitLoads::default();
-        let acts_unnamed = pattern!(
-            r"\(\s*this |partial |global using|\[assembly:|SetUpFixture|Assembly(Initialize|Cleanup)|ModuleInitializer|CollectionDefinition"
-        );
-        let project = Some(tree.project_of(test)).filter(|folder| !folder.is_empty());
-        for source in tree.support_under(project.unwrap_or(test.folder()), &["cs"]) {
-            let text = tree.text_if_any(source)?;
-            if text.is_some_and(|text| acts_unnamed.is_match(&text)) {
-                loads.load([source]);
-            }
-        }
         let shared = || loaded_for_the_project(test, tree);
         let shared = tree.remember(&loaded_for_the_project, tree.project_of(test), shared);
-        loads.loaded.extend((*shared).clone()?.loaded);
         let guarded = pattern!(
             r"<(TestCaseFilter|Where|[[:word:]]*Timeout|TreatTestAdapterErrorsAsWarnings|Map[[:word:]]+ToFailed)>[^<]*"
         );
-        loads.settings = RunnerConfig::matches_for(test, tree, guarded)?;
-        Ok(loads)
+        Ok(ImplicitLoads {
+            loaded: (*shared).clone()?,
+            settings: RunnerConfig::matches_for(test, tree, guarded)?,
+            global_effects: Vec::new(),
+        })
     }
 
     fn files_named(&self, name: &str, file: &RepoPath, tree: &SourceTree<'_>) -> Vec<RepoPath> {
@@ -72,23 +62,27 @@ impl GuardRules for CSharp {
     }
 }
 
-/// The extension methods of the projects that a test is built with, and the classes that its
-/// project file imports for all.
+/// What acts on a test without its name being in it: some files of its project, the extension
+/// methods of those that it is built with, and the classes that its project file imports for all.
 fn loaded_for_the_project(
     test: &RepoPath,
     tree: &SourceTree<'_>,
-) -> Result<ImplicitLoads, Unreadable> {
+) -> Result<Vec<SupportLink>, Unreadable> {
     let mut loads = ImplicitLoads::default();
+    let acts_unnamed = pattern!(
+        r"partial |global using|\[assembly:|SetUpFixture|Assembly(Initialize|Cleanup)|ModuleInitializer|CollectionDefinition"
+    );
     for &project in tree.projects_built_with(test).iter() {
-        let files = tree.projects().all[project]
-            .files
-            .iter()
-            .map(|&file| tree.path(file));
-        let sources = files.filter(|file| file.extension() == "cs" && is_test_side_by_path(file));
-        loads.load(sources.filter(|file| {
-            tree.parsed(file, has_extension_methods)
-                .is_ok_and(|has| *has)
-        }));
+        let is_own = project == tree.projects().holding(test);
+        let files = tree.files_of_project(project);
+        for file in files.filter(|file| file.extension() == "cs" && is_test_side_by_path(file)) {
+            let extends = tree.parsed(file, has_extension_methods);
+            if extends.is_ok_and(|has| *has)
+                || is_own && acts_unnamed.is_match(&tree.text_if_any(file)?.unwrap_or_default())
+            {
+                loads.load([file]);
+            }
+        }
     }
     let at_the_top = tree.directly_in(tree.project_of(test));
     for manifest in at_the_top.filter(|file| file.extension() == "csproj") {
@@ -99,18 +93,14 @@ fn loaded_for_the_project(
             loads.load_whole(&CSharp.files_named(&class[1], test, tree));
         }
     }
-    Ok(loads)
+    Ok(loads.loaded)
 }
 
 fn has_extension_methods(_: &RepoPath, text: &str) -> bool {
     pattern!(r"\(\s*this ").is_match(text)
 }
 
-struct CSharpStatements<'a> {
-    tree: &'a SourceTree<'a>,
-}
-
-impl StatementRules for CSharpStatements<'_> {
+impl StatementRules for CSharp {
     fn members<'a>(&self, outer: Node<'a>) -> Vec<Node<'a>> {
         let body = outer.field("body").or(outer.is_root().then_some(outer));
         flattened(statements_of(body), |statement| {
@@ -132,7 +122,7 @@ impl StatementRules for CSharpStatements<'_> {
             .map(Node::text);
         vec![match statement.kind() {
             _ if statement.is_comment() || statement.is_any(&DECORATION) => return Vec::new(),
-            "using_directive" => return self.using(statement).into_iter().collect(),
+            "using_directive" => return Vec::from_iter(using(statement, place)),
             "global_attribute" => Declaration::hook(statement.bytes(), Inclusion::Global),
             "method_declaration" => method_part(statement, place),
             "field_declaration" => field_part(statement, names),
@@ -172,19 +162,17 @@ impl StatementRules for CSharpStatements<'_> {
     }
 }
 
-impl CSharpStatements<'_> {
-    fn using(&self, statement: Node<'_>) -> Option<Declaration> {
-        let path = statement.parts().last()?.text();
-        let part = match statement.child("=").and(statement.field("name")) {
-            Some(alias) => named_import(statement, path, Some(alias.text())),
-            None => wildcard_import(statement, path, &classes_in_package(path, "cs", self.tree))?,
-        };
-        Some(match (statement.child("global"), part.inclusion) {
-            (None, _) => part,
-            (Some(_), Inclusion::Prelude) => part.counting_as(Inclusion::Hook),
-            (Some(_), _) => part.visible(NameVisibility::Package),
-        })
-    }
+fn using(statement: Node<'_>, place: StatementPlace<'_>) -> Option<Declaration> {
+    let path = statement.parts().last()?.text();
+    let part = match statement.child("=").and(statement.field("name")) {
+        Some(alias) => named_import(statement, path, Some(alias.text())),
+        None => wildcard_import(statement, path, &classes_in_package(path, "cs", place.tree))?,
+    };
+    Some(match (statement.child("global"), part.inclusion) {
+        (None, _) => part,
+        (Some(_), Inclusion::Prelude) => part.counting_as(Inclusion::Hook),
+        (Some(_), _) => part.visible(NameVisibility::Package),
+    })
 }
 
 fn class(class: Node<'_>, place: StatementPlace<'_>) -> Declaration {

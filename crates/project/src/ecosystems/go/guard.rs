@@ -1,23 +1,25 @@
 //! When each declaration of a Go test file is guarded. A package's test files share their names.
 
+use std::borrow::Cow;
+
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use regex::Regex;
 
 use super::Go;
 use crate::{
-    ecosystems::node_kinds::inclusion_of_value,
+    ecosystems::{namespaces::namespace_of, node_kinds::inclusion_of_value},
     guard::{
         Declaration, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, Inclusion, ItemKind,
         ModuleImport, NameVisibility, NodeSpelling, ParsedFile, StatementPlace, StatementRules,
         TableUse, statements_of,
     },
-    outline::{literal::string_value, syntax::Node},
+    outline::{Outline, literal::string_value, syntax::Node},
     tree::{SourceTree, Unreadable},
 };
 
 impl GuardRules for Go {
-    fn splitting<'a>(&self, _: ParsedFile<'a>, tree: &'a SourceTree<'a>) -> FileSplitting<'a> {
-        FileSplitting::Statements(Box::new(GoStatements { tree }))
+    fn splitting<'a>(&self, _: ParsedFile<'a>, _: &'a SourceTree<'a>) -> FileSplitting<'a> {
+        FileSplitting::Statements(Box::new(Self))
     }
 
     fn implicit_loads(
@@ -30,6 +32,12 @@ impl GuardRules for Go {
         Ok(loads)
     }
 
+    fn plain_name<'a>(&self, name: &'a str, _: &Outline) -> Cow<'a, str> {
+        // Go numbers the subtests that share a name.
+        let name = pattern!("#[0-9]{2,}(/|$)").replace_all(name, "$1");
+        name.replace(' ', "_").replace("::", "/").into()
+    }
+
     fn test_detection(&self) -> Option<&'static Regex> {
         Some(pattern!(
             r#"testing\.Testing\(\)|Lookup\("test\.|Args\[0\],\s*"\.test""#
@@ -37,11 +45,7 @@ impl GuardRules for Go {
     }
 }
 
-struct GoStatements<'a> {
-    tree: &'a SourceTree<'a>,
-}
-
-impl StatementRules for GoStatements<'_> {
+impl StatementRules for Go {
     fn members<'a>(&self, file: Node<'a>) -> Vec<Node<'a>> {
         statements_of(Some(file))
     }
@@ -59,7 +63,7 @@ impl StatementRules for GoStatements<'_> {
             }
             "comment" | "package_clause" => Vec::new(),
             "import_declaration" => {
-                let imports = specs.filter_map(|spec| import(spec, place.file, self.tree));
+                let imports = specs.filter_map(|spec| import(spec, place.file, place.tree));
                 return imports.collect();
             }
             "function_declaration" if matches!(name, "init" | "TestMain") => {
@@ -165,7 +169,7 @@ fn import(spec: Node<'_>, file: &RepoPath, tree: &SourceTree<'_>) -> Option<Decl
     let support = tree.imported_support(file, &module).unwrap_or_default();
     let stated = support
         .first()
-        .and_then(|it| tree.parsed(it, package_name).ok());
+        .and_then(|it| tree.parsed(it, namespace_of).ok());
     let usual = stated.as_deref().and_then(Option::clone).unwrap_or(usual);
     let part =
         |name, taken| Declaration::import(spec.bytes(), name, ModuleImport::new(&module, taken));
@@ -174,10 +178,6 @@ fn import(spec: Node<'_>, file: &RepoPath, tree: &SourceTree<'_>) -> Option<Decl
         "." => part(None, ImportedNames::Wildcard),
         name => part(Some(name), ImportedNames::Members),
     })
-}
-
-fn package_name(_: &RepoPath, text: &str) -> Option<String> {
-    Some(pattern!(r"(?m)^package ([A-Za-z0-9_]+)").captures(text)?[1].to_owned())
 }
 
 /// The comment that ends an example, from `Output:` on, is what `go test` compares.

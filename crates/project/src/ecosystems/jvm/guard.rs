@@ -23,8 +23,8 @@ use crate::{
 pub struct JvmRules;
 
 impl GuardRules for JvmRules {
-    fn splitting<'a>(&self, _: ParsedFile<'a>, tree: &'a SourceTree<'a>) -> FileSplitting<'a> {
-        FileSplitting::Statements(Box::new(JvmStatements { tree }))
+    fn splitting<'a>(&self, _: ParsedFile<'a>, _: &'a SourceTree<'a>) -> FileSplitting<'a> {
+        FileSplitting::Statements(Box::new(Self))
     }
 
     /// The class that an import spells out, though a nearer one may have its name. Kotlin can also
@@ -43,13 +43,11 @@ impl GuardRules for JvmRules {
         };
         let mut files = tree.support_with_stem(class, &["java", "kt"]);
         if file.extension() == "kt" {
-            files.extend(
-                tree.support_under(tree.project_of(file), &["kt"])
-                    .into_iter()
-                    .cloned(),
-            );
+            let sources = tree.support_under(tree.project_of(file), &["kt"]);
+            files.extend(sources.into_iter().cloned());
         }
-        files.retain(|found| ends_with_segments(found.folder(), &package.replace('.', "/")));
+        let folder = package.replace('.', "/");
+        files.retain(|found| ends_with_segments(found.folder(), &folder));
         Ok(ImportedNames::Nothing.of_each(&files))
     }
 
@@ -105,11 +103,7 @@ impl GuardRules for JvmRules {
     }
 }
 
-struct JvmStatements<'a> {
-    tree: &'a SourceTree<'a>,
-}
-
-impl StatementRules for JvmStatements<'_> {
+impl StatementRules for JvmRules {
     fn members<'a>(&self, outer: Node<'a>) -> Vec<Node<'a>> {
         let body = outer.parts().find(|part| part.kind().ends_with("_body"));
         statements_of(if outer.is_root() { Some(outer) } else { body })
@@ -126,7 +120,7 @@ impl StatementRules for JvmStatements<'_> {
             _ if statement.is_comment() || statement.kind().starts_with("package") => {
                 return Vec::new();
             }
-            "import_declaration" | "import" => return self.import(statement).into_iter().collect(),
+            "import_declaration" | "import" => return Vec::from_iter(import(statement, place)),
             "file_annotation" => {
                 Declaration::new(statement.bytes(), Inclusion::Prelude, ItemKind::Directive)
             }
@@ -187,21 +181,19 @@ impl StatementRules for JvmStatements<'_> {
     }
 }
 
-impl JvmStatements<'_> {
-    fn import(&self, statement: Node<'_>) -> Option<Declaration> {
-        let mut parts = statement.parts();
-        let path = parts.next()?.text();
-        if statement.child("asterisk").is_some() || statement.child("*").is_some() {
-            let classes = classes_in_package(path, "java", self.tree);
-            return wildcard_import(statement, path, &classes);
-        }
-        let part = named_import(statement, path, parts.next().map(Node::text));
-        // Kotlin's extensions are used after a dot.
-        Some(
-            match statement.is("import") && part.name().starts_with(char::is_lowercase) {
-                true => part.visible(NameVisibility::Member),
-                false => part,
-            },
-        )
+fn import(statement: Node<'_>, place: StatementPlace<'_>) -> Option<Declaration> {
+    let mut parts = statement.parts();
+    let path = parts.next()?.text();
+    if statement.child("asterisk").is_some() || statement.child("*").is_some() {
+        let classes = classes_in_package(path, "java", place.tree);
+        return wildcard_import(statement, path, &classes);
     }
+    let part = named_import(statement, path, parts.next().map(Node::text));
+    // Kotlin's extensions are used after a dot.
+    Some(
+        match statement.is("import") && part.name().starts_with(char::is_lowercase) {
+            true => part.visible(NameVisibility::Member),
+            false => part,
+        },
+    )
 }

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::{Ruby, outline::text_of};
 use crate::{
-    ecosystems::node_kinds::inclusion_of_value,
+    ecosystems::{node_kinds::inclusion_of_value, signs::SUPPORT_FOLDERS},
     guard::{
         Declaration, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, Inclusion, ItemKind,
         ModuleImport, NameVisibility, NodeSpelling, ParsedFile, RunnerConfig, StatementPlace,
@@ -66,14 +66,8 @@ impl GuardRules for Ruby {
                 loads.loaded.extend(self.links(&import, test, tree)?);
             }
         }
-        // By custom, a helper file loads all of these.
         let project = tree.folder_with(test, &ROOT_FILES);
-        for folder in [
-            "spec/support",
-            "spec/factories",
-            "test/support",
-            "test/factories",
-        ] {
+        for folder in SUPPORT_FOLDERS {
             if let Some(folder) = RepoPath::joined(project, folder) {
                 loads.load(tree.support_under(folder.as_str(), &["rb"]));
             }

@@ -17,7 +17,7 @@ use claimgate_model::{
 };
 
 use super::{ChangedProject, is_guarded_code};
-use crate::{placement::Index, tree::testing::Files};
+use crate::{placement::Index, reach::ReachGraph, tree::testing::Files};
 
 /// In this file, replace this text with that. With no text to replace, add to the file's end.
 type Edit<'a> = (&'a str, &'a str, &'a str);
@@ -126,6 +126,13 @@ impl EditableProject {
         .unwrap()
     }
 
+    fn reaches(&self, path: &str) -> bool {
+        let test = RepoPath::new(&self.files[0].0);
+        let reaches = ReachGraph::trace(&self.tree().tree(), &[&test], None).reaches();
+        reaches[&test].holds(&RepoPath::new(path))
+    }
+
+    /// Each edit must be stopped, and be of a file that the test reaches.
     #[track_caller]
     fn counts(&self, edits: &[Edit<'_>]) {
         let missed = Vec::from_iter(
@@ -134,6 +141,9 @@ impl EditableProject {
                 .filter(|edit| self.is_same_as(&self.with(**edit))),
         );
         assert!(missed.is_empty(), "missed: {missed:#?}");
+        for &edit in edits {
+            assert!(self.with(edit).reaches(edit.0), "not reached: {edit:?}");
+        }
     }
 
     #[track_caller]

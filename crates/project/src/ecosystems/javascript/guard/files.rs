@@ -3,7 +3,6 @@
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use regex::Regex;
 
-use super::JavaScriptStatements;
 use crate::{
     ecosystems::javascript::{JAVASCRIPT, JavaScript},
     guard::{
@@ -83,8 +82,8 @@ fn is_source(file: &RepoPath) -> bool {
 }
 
 impl GuardRules for JavaScript {
-    fn splitting<'a>(&self, parsed: ParsedFile<'a>, _: &'a SourceTree<'a>) -> FileSplitting<'a> {
-        FileSplitting::Statements(Box::new(JavaScriptStatements { file: parsed.file }))
+    fn splitting<'a>(&self, _: ParsedFile<'a>, _: &'a SourceTree<'a>) -> FileSplitting<'a> {
+        FileSplitting::Statements(Box::new(Self))
     }
 
     fn links(

@@ -12,7 +12,10 @@ use self::{
     declarations::{declarations_of, effect_at_load, setting},
     files::{import_of, import_of_path, is_configuration},
 };
-use super::calls::{Call, FUNCTIONS, STRINGS};
+use super::{
+    JavaScript,
+    calls::{Call, FUNCTIONS, STRINGS},
+};
 use crate::{
     ecosystems::node_kinds::{callee, names_in},
     guard::{
@@ -28,11 +31,7 @@ const CASTS: [&str; 3] = [
     "non_null_expression",
 ];
 
-pub struct JavaScriptStatements<'a> {
-    pub file: &'a RepoPath,
-}
-
-impl StatementRules for JavaScriptStatements<'_> {
+impl StatementRules for JavaScript {
     fn members<'a>(&self, outer: Node<'a>) -> Vec<Node<'a>> {
         if outer.is("program") {
             return statements_of(Some(outer));
@@ -126,10 +125,10 @@ impl StatementRules for JavaScriptStatements<'_> {
         )
     }
 
-    fn scattered(&self, file: Node<'_>) -> Vec<Declaration> {
-        let nodes = file.descendants();
-        match is_configuration(self.file) {
-            true => nodes.filter_map(|node| setting(node, self.file)).collect(),
+    fn scattered(&self, root: Node<'_>, file: &RepoPath) -> Vec<Declaration> {
+        let nodes = root.descendants();
+        match is_configuration(file) {
+            true => nodes.filter_map(|node| setting(node, file)).collect(),
             false => nodes.filter_map(effect_at_load).collect(),
         }
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use regex::Regex;
 
-use super::PythonStatements;
 use crate::{
     ecosystems::python::Python,
     guard::{
@@ -18,7 +17,7 @@ use crate::{
 
 impl GuardRules for Python {
     fn splitting<'a>(&self, _: ParsedFile<'a>, _: &'a SourceTree<'a>) -> FileSplitting<'a> {
-        FileSplitting::Statements(Box::new(PythonStatements))
+        FileSplitting::Statements(Box::new(Self))
     }
 
     /// The module, the packages around it, and the submodule that a name may be.
@@ -70,14 +69,8 @@ impl GuardRules for Python {
         let is_support = |found: &&RepoPath| tree.role(found).is_test_side();
         loads.load(above.iter().copied().filter(is_support));
         let configs = RunnerConfig::all_for(test, tree)?;
-        let project = configs.first().map_or("", |config| config.file.folder());
-        let conftests = tree.remember(&Self::implicit_loads, project, || {
-            let is_read =
-                |other: &&RepoPath| other.name() == "conftest.py" && !is_test_data(other.as_str());
-            Vec::from_iter(tree.files_under(project).filter(is_read).cloned())
-        });
-        let others = conftests.iter().filter(|other| !above.contains(other));
-        loads.global_effects = others.cloned().collect();
+        loads.global_effects = conftests_of_the_run(test, &configs, tree);
+        loads.global_effects.retain(|other| !above.contains(&other));
         for config in &configs {
             let settings = config.picked(|entry| guarded_values(entry, &config.file));
             let texts = settings.iter().map(ItemRef::text);
@@ -90,11 +83,7 @@ impl GuardRules for Python {
             loads.settings.extend(settings);
         }
         // pytest reads only the first of its files, so an empty one switches the others off.
-        let is_pytests = |config: &&Arc<RunnerConfig>| {
-            config.file.name().contains("pytest")
-                || pattern!(r"(?m)^\[(tool[.:])?pytest").is_match(&config.text)
-        };
-        if let Some(first) = configs.iter().find(is_pytests)
+        if let Some(first) = configs.iter().find(|config| is_for_pytest(config))
             && loads.settings.iter().any(|setting| {
                 *setting.file() != first.file && setting.file().folder() == first.file.folder()
             })
@@ -128,6 +117,31 @@ impl GuardRules for Python {
             node.is_any(&["module", "block"]) || node.kind().ends_with("_definition");
         !is_between_statements && !node.outwards().any(is_prose)
     }
+}
+
+fn is_for_pytest(config: &RunnerConfig) -> bool {
+    config.file.name().contains("pytest")
+        || pattern!(r"(?m)^\[(tool[.:])?pytest").is_match(&config.text)
+}
+
+/// pytest loads each `conftest.py` below the folder that it starts in. A project beside the test's
+/// own has a run to itself, unless pytest's settings stand above both.
+fn conftests_of_the_run(
+    test: &RepoPath,
+    configs: &[Arc<RunnerConfig>],
+    tree: &SourceTree<'_>,
+) -> Vec<RepoPath> {
+    let top = configs.first().map_or("", |config| config.file.folder());
+    let all = tree.remember(&conftests_of_the_run, top, || {
+        let is_read = |it: &&RepoPath| it.name() == "conftest.py" && !is_test_data(it.as_str());
+        Vec::from_iter(tree.files_under(top).filter(is_read).cloned())
+    });
+    let is_one_run = configs.iter().any(|config| is_for_pytest(config));
+    let (own, used) = (tree.project_of(test), tree.projects_built_with(test));
+    let is_loaded = |other: &&RepoPath| {
+        is_one_run || other.within(own).is_some() || used.contains(&tree.projects().holding(other))
+    };
+    all.iter().filter(is_loaded).cloned().collect()
 }
 
 /// What of a setting can turn a failure into a pass.

@@ -6,7 +6,7 @@ use claimgate_model::evidence::{RepoPath, text::pattern};
 use itertools::{Itertools, chain};
 
 use self::files::{imports_of, plugin_import};
-use super::outline::is_a_fixture;
+use super::{Python, outline::is_a_fixture};
 use crate::{
     ecosystems::node_kinds::{
         alteration, called, callee, inclusion_of_value, is_function, names_in,
@@ -20,9 +20,7 @@ use crate::{
 
 const IMPORTS: [&str; 2] = ["import_statement", "import_from_statement"];
 
-pub struct PythonStatements;
-
-impl StatementRules for PythonStatements {
+impl StatementRules for Python {
     fn members<'a>(&self, outer: Node<'a>) -> Vec<Node<'a>> {
         statements_of(outer.field("body").or(Some(outer)))
     }
@@ -94,7 +92,7 @@ impl StatementRules for PythonStatements {
     }
 
     /// Decorators, signatures and the bodies of classes run at load, also those of another case.
-    fn scattered(&self, file: Node<'_>) -> Vec<Declaration> {
+    fn scattered(&self, root: Node<'_>, _: &RepoPath) -> Vec<Declaration> {
         let effect = |node: Node<'_>| {
             let patching =
                 pattern!(r"\.(start|__enter__)\(|(setattr|exec|globals|vars)\(|__dict__|:=");
@@ -105,7 +103,7 @@ impl StatementRules for PythonStatements {
             part.filter(|_| !node.ancestors().any(is_the_body_of_a_function))
                 .or_else(|| doc_test(node))
         };
-        file.descendants().filter_map(effect).collect()
+        root.descendants().filter_map(effect).collect()
     }
 
     fn patches(&self, word: &str) -> bool {

@@ -126,20 +126,20 @@ fn is_for_helpers(module: &str) -> bool {
 fn helpers_by_name(user: &RepoPath, tree: &SourceTree<'_>) -> HashMap<String, Vec<RepoPath>> {
     let mut found: HashMap<String, Vec<RepoPath>> = HashMap::default();
     for &project in tree.projects_built_with(user).iter() {
-        let project = &tree.projects().all[project];
-        let manifest = tree.file_in(project.folder.as_str(), CARGO_TOML);
+        let folder = tree.projects().all[project].folder.as_str();
+        let is_own = folder == tree.project_of(user);
+        let manifest = tree.file_in(folder, CARGO_TOML);
         let manifest = manifest.and_then(|manifest| CargoManifest::of(tree, manifest));
         let package = manifest
             .as_ref()
             .and_then(|it| it.package.as_ref()?.name.as_deref());
-        for file in project.files.iter().map(|&file| tree.path(file)) {
-            let path = file.within(project.folder.as_str()).unwrap_or_default();
+        for file in tree.files_of_project(project) {
+            let path = file.within(folder).unwrap_or_default();
             if !path.starts_with("src/") || file.extension() != "rs" {
                 continue;
             }
-            // What a dependency has under `#[cfg(test)]` is not built for its users.
-            let is_own = project.folder.as_str() == tree.project_of(user);
             let mut names = Vec::new();
+            // What a dependency has under `#[cfg(test)]` is not built for its users.
             if tree.role(file).is_test_side() && (is_own || !Rust.is_declared_for_tests(tree, file))
             {
                 names.extend(match (path, file.stem()) {

@@ -2,7 +2,7 @@
 
 mod files;
 
-use claimgate_model::evidence::text::pattern;
+use claimgate_model::evidence::{RepoPath, text::pattern};
 use foldhash::HashSet;
 use itertools::Itertools;
 
@@ -168,7 +168,7 @@ impl StatementRules for RustStatements<'_> {
         }
     }
 
-    fn scattered(&self, _: Node<'_>) -> Vec<Declaration> {
+    fn scattered(&self, _: Node<'_>, _: &RepoPath) -> Vec<Declaration> {
         let part = |comments: &Vec<Node<'_>>| {
             let (first, last) = (comments.first()?, comments.last()?);
             let is_an_item = |node: &Node<'_>| !node.is_comment() && !node.is("attribute_item");
