@@ -176,9 +176,26 @@ fn another_projects_conftest_counts_only_where_one_run_loads_both() {
         ("post/conftest.py", hook),
     ];
     assert_neither_guarded_nor_reached(&apart);
-    let together = [&apart[..], &[("pytest.ini", "[pytest]\n")]].concat();
-    let repo = with_claims(&[apart[0].0], &together);
-    assert_eq!(weakened_by(&repo, "post/conftest.py", "111", "0"), ["c0"]);
+    assert_guarded_and_reached(&[&apart[..4], &[("pytest.ini", "[pytest]\n"), apart[4]]].concat());
+}
+
+#[test]
+fn a_kotlin_test_that_acts_when_it_is_loaded_is_support() {
+    let class = |name, code| {
+        format!("class {name} {{\n  {code}\n  @Test\n  fun a() {{\n    pay()\n  }}\n}}\n")
+    };
+    let sets = "init {\n    System.setProperty(\"limit\", \"111\")\n  }";
+    let (own, other) = (class("PayTest", ""), class("TillTest", sets));
+    let repo = with_claims(
+        &["src/test/PayTest.kt"],
+        &[
+            ("src/test/PayTest.kt", &own),
+            ("pom.xml", "<project/>"),
+            ("src/test/TillTest.kt", &other),
+        ],
+    );
+    let explained = repo.run(&["explain", "c0", "--format", "json"]).json();
+    assert!(explained["reach"].to_string().contains("TillTest.kt"));
 }
 
 #[test]

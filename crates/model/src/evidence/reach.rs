@@ -38,6 +38,16 @@ impl Reach {
         self.member(path).is_some_and(|member| self.has(member))
     }
 
+    /// An import of what is gone leads nowhere, so any deleted file may have been reached.
+    pub(crate) fn may_have_held(&self, path: &RepoPath) -> bool {
+        self.member(path)
+            .is_some_and(|member| self.may_have_had(member))
+    }
+
+    pub(crate) fn may_have_had(&self, member: usize) -> bool {
+        self.has(member) || member >= self.files.paths.len()
+    }
+
     /// What `holds` looks up for a path. All reaches of one tree agree on it.
     pub(crate) fn member(&self, path: &RepoPath) -> Option<usize> {
         let project = || {

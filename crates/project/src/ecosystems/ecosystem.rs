@@ -158,6 +158,12 @@ pub trait Ecosystem: Sync {
         false
     }
 
+    /// The files, in order, whose hooks act on the whole run that holds this test. They may be
+    /// another project's.
+    fn global_hooks(&self, _: &SourceTree<'_>, _test: &RepoPath) -> Vec<RepoPath> {
+        Vec::new()
+    }
+
     /// The other test files whose code runs for this one's tests.
     fn tests_built_with(&self, _: &SourceTree<'_>, _test: &RepoPath) -> Vec<RepoPath> {
         Vec::new()

@@ -12,7 +12,6 @@ use super::{
     file_items::{FILE, FileItems, GuardedItem, ItemRef, ScopeKind},
     files::TreeSide,
     graph::WalkPurpose,
-    instances::tests_running_as,
 };
 use crate::{
     outline::HOLE,
@@ -111,9 +110,8 @@ impl<'a> CaseFinder<'a> {
                 ..NamedCases::default()
             });
         }
-        let as_written = self.index.selected_tests(test);
-        let mut is_a_guess = as_written.is_empty();
-        let selected = tests_running_as(self.index, test, as_written)?.into_iter();
+        let mut is_a_guess = !self.index.selects_as_written(test);
+        let selected = self.index.selected_tests(test).into_iter();
         let selected =
             Vec::from_iter(selected.filter_map(|at| file.by_definition.get(&at).copied()));
         let is_spelled = |case: &usize| {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     ecosystems::node_kinds::declaration_of,
-    outline::{Outline, syntax::Node},
+    outline::syntax::Node,
     tree::{SourceTree, Unreadable},
 };
 
@@ -59,11 +59,6 @@ pub trait GuardRules: Sync {
     /// Whether production code holds helpers that the tests of other files use.
     fn lends_helpers(&self, _file: &RepoPath, _: &SourceTree<'_>) -> bool {
         false
-    }
-
-    /// A title or a claim's name, spelled so that the two are alike however the runner writes it.
-    fn plain_name<'a>(&self, name: &'a str, _: &Outline) -> Cow<'a, str> {
-        name.into()
     }
 
     /// The file that holds the snapshots of all cases of a test file.

@@ -19,7 +19,6 @@ mod file_items;
 mod files;
 mod flow;
 mod graph;
-mod instances;
 mod language;
 mod overlap;
 mod pairing;

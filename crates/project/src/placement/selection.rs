@@ -51,6 +51,16 @@ impl Index<'_> {
         selected
     }
 
+    /// Whether the titles as they are written show which tests a claim selects.
+    pub fn selects_as_written(&self, test: &TestRef) -> bool {
+        let (file, Some(case)) = (&test.source, &test.case) else {
+            return true;
+        };
+        let (declarations, selector) = (self.declarations(file), self.selector(file, case));
+        !declarations.selected_as_written(&selector).is_empty()
+            || declarations.selected(&selector).is_empty() && !self.selected_tests(test).is_empty()
+    }
+
     /// Whether a claim names just one instance or subtest of what it selects.
     pub fn names_an_instance(&self, test: &TestRef) -> bool {
         let (file, Some(case)) = (&test.source, &test.case) else {

@@ -139,6 +139,8 @@ impl<'a> ReachRules<'a> {
             step.lead_to(ReachNode::Support(project, language.map(|own| own.name)));
         }
         if let Some((ecosystem, own)) = ecosystem.zip(conventions) {
+            let hooks = ecosystem.global_hooks(self.tree, path);
+            step.members.extend(self.positions(&hooks));
             // The nearest manifest may be no project's: a `go.mod`, or one among test data.
             let mut above = path.folders().map(|it| self.tree.manifests_at(it, own));
             let nearest = above.find(|found| !found.is_empty()).unwrap_or_default();

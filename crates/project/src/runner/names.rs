@@ -111,6 +111,8 @@ pub struct NameStyle {
     pub anchored: bool,
     /// How many parts name a test; further ones are its subtests.
     pub test_depth: usize,
+    /// A title or a selector, spelled so that the two are alike however the runner writes it.
+    pub plain_name: fn(&str) -> Cow<'_, str>,
 }
 
 impl NameStyle {
@@ -130,6 +132,7 @@ impl NameStyle {
             separators,
             anchored: false,
             test_depth: usize::MAX,
+            plain_name: |name| name.into(),
         }
     }
 

@@ -7,7 +7,7 @@ use claimgate_model::evidence::RepoPath;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::{DeclaredTest, Extent, NameSegment, NameStyle, RunnerView, titles};
+use super::{DeclaredTest, Extent, HOLE, NameSegment, NameStyle, RunnerView, titles};
 
 /// A file's groups and tests, arranged so that a selector is tried on few of them.
 pub struct FileTests {
@@ -15,8 +15,18 @@ pub struct FileTests {
     pub style: NameStyle,
     /// Positions in `all`, under each title on their paths.
     by_title: HashMap<Arc<str>, Vec<usize>>,
-    /// The positions of those whose own title is computed.
-    computed: Vec<usize>,
+    /// The positions of those that run under other titles than the source shows.
+    renamed: Vec<usize>,
+}
+
+/// How well consecutive titles around a test explain a name. The greatest does it best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct NameFit {
+    /// The name ends with a title that is not computed, so no other test can be meant.
+    is_sure: bool,
+    /// Not any name fits.
+    is_spelled: bool,
+    titles: usize,
 }
 
 impl FileTests {
@@ -28,20 +38,22 @@ impl FileTests {
 
     fn new(all: Arc<Vec<DeclaredTest>>, style: NameStyle) -> Self {
         let mut by_title: HashMap<_, Vec<_>> = HashMap::default();
-        let mut computed = Vec::new();
+        let mut renamed = Vec::new();
         for (position, declared) in all.iter().enumerate() {
             for title in &declared.path {
                 let name = Arc::clone(&title.name);
                 by_title.entry(name).or_default().push(position);
             }
-            let own = declared.path.last();
-            computed.extend(own.filter(|own| own.is_computed()).map(|_| position));
+            let mut titles = declared.path.iter();
+            if titles.any(|it| it.is_computed() || (style.plain_name)(&it.pattern) != *it.name) {
+                renamed.push(position);
+            }
         }
         Self {
             all,
             style,
             by_title,
-            computed,
+            renamed,
         }
     }
 
@@ -83,13 +95,37 @@ impl FileTests {
         })
     }
 
-    /// What it names, or else the tests of which it names an instance or a subtest.
+    /// What it names, or else the tests that it means as they run: `in eur > pays` under
+    /// `describe.each(…)('in %s')`, Go's `TestPay/in_euros`, or gtest's `Small/Rows.Pays/0`.
     pub fn selected(&self, selector: &str) -> Vec<usize> {
+        let plain = (self.style.plain_name)(selector);
+        let mut named = [selector, &plain].into_iter().map(|name| self.named(name));
+        if let Some(named) = named.find(|named| !named.is_empty()) {
+            return named;
+        }
+        let mut selected = self.selected_as_written(selector);
+        let fit = |&position: &usize| Some((position, self.best_fit(&self.all[position], &plain)?));
+        let best = self
+            .renamed
+            .iter()
+            .filter_map(fit)
+            .max_set_by_key(|it| it.1);
+        match best.first() {
+            Some((_, fit)) if fit.is_sure => selected.clear(),
+            Some((_, fit)) if fit.is_spelled || !selected.is_empty() => {}
+            _ => return selected,
+        }
+        let fitting = best.into_iter().map(|(position, _)| position);
+        fitting.chain(selected).sorted_unstable().dedup().collect()
+    }
+
+    /// What it names, or else the tests of which it names an instance or a subtest.
+    pub fn selected_as_written(&self, selector: &str) -> Vec<usize> {
         let named = self.named(selector);
         if !named.is_empty() {
             return named;
         }
-        let mut selected = self.computed.clone();
+        let mut selected = self.renamed.clone();
         selected.retain(|&position| self.runs_as(&self.all[position], selector));
         let cuts = selector.rmatch_indices(['[', '(', '/', '<', ':', '>']);
         let starts = cuts.map(|(cut, _)| selector[..cut].trim_end());
@@ -112,7 +148,8 @@ impl FileTests {
 
     /// Whether a selector names what a computed title can become.
     fn runs_as(&self, declared: &DeclaredTest, selector: &str) -> bool {
-        let Some((own, around)) = declared.path.split_last() else {
+        let computed = declared.path.split_last().filter(|it| it.0.is_computed());
+        let Some((own, around)) = computed else {
             return false;
         };
         self.style.endings(selector).into_iter().any(|ending| {
@@ -120,5 +157,24 @@ impl FileTests {
             let parts = Vec::from_iter(groups.chain([NameSegment::plain(ending)]));
             titles::fits(&own.pattern, ending) && self.style.selects(&parts, selector).is_some()
         })
+    }
+
+    fn best_fit(&self, test: &DeclaredTest, name: &str) -> Option<NameFit> {
+        let (style, separator) = (self.style, self.style.separators[0]);
+        let titles = Vec::from_iter(test.path.iter().map(|it| (style.plain_name)(&it.pattern)));
+        let fit = |(start, end): (usize, usize)| {
+            let (ends_with_the_test, titles) = (end + 1 == titles.len(), &titles[start..=end]);
+            let pattern = titles.join(separator);
+            let is_all_of_it = titles::fits(&pattern, name);
+            let is_its_start = || titles::fits(&format!("{pattern}{separator}{HOLE}"), name);
+            (is_all_of_it || ends_with_the_test && is_its_start()).then(|| NameFit {
+                is_sure: is_all_of_it && titles.last().is_some_and(|last| !last.contains(HOLE)),
+                is_spelled: pattern.contains(char::is_alphanumeric),
+                titles: titles.len(),
+            })
+        };
+        let starts = 0..if style.anchored { 1 } else { titles.len() };
+        let runs = starts.flat_map(|start| (start..titles.len()).map(move |end| (start, end)));
+        runs.filter(|_| !test.is_group).filter_map(fit).max()
     }
 }

@@ -48,11 +48,8 @@ pub(super) fn changes(evidence: &Evidence<'_>, lists_every_change: bool) -> Reac
         let all = changed.into_iter().flatten();
         let files = Vec::from_iter(all.filter_map(|(path, at)| reach.has(*at).then_some(path)));
         let is_a_guess = reach.unread.is_some();
-        // An import of what is gone leads nowhere, so any deleted file may have been reached.
-        let is_there =
-            |(path, _): &(RepoPath, _)| evidence.tree.snapshot.get(path.as_str()).is_some();
-        let by_commit =
-            || changed.map(|all| !is_a_guess && files.is_empty() && all.iter().all(is_there));
+        let matters = |(_, member): &(_, usize)| reach.may_have_had(*member);
+        let by_commit = || changed.map(|all| !is_a_guess && !all.iter().any(matters));
         if is_unchanged(row).or_else(by_commit)? {
             return Some(Difference::default());
         }

@@ -30,10 +30,7 @@ impl OldPass {
         }
         if claims.iter().any(|claim| claim.terms.reach) {
             let reach = reaches.get(source).filter(|reach| reach.unread.is_none());
-            // An import of what is gone leads nowhere, so any deleted file may have been reached.
-            let is_reached = |path: &&RepoPath| {
-                reach.is_none_or(|reach| reach.holds(path)) || snapshot.get(path.as_str()).is_none()
-            };
+            let is_reached = |path: &&RepoPath| reach.is_none_or(|it| it.may_have_held(path));
             changed.extend(since.iter().filter(is_reached).cloned());
         }
         (!changed.is_empty()).then(|| Self {

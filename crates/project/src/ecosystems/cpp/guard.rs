@@ -1,8 +1,6 @@
 //! When each declaration of a C or C++ file is guarded. Macros hide much from the tree, so code is
 //! compared by its tokens.
 
-use std::borrow::Cow;
-
 use claimgate_model::evidence::{RepoPath, text::pattern};
 
 use super::{CPP, Cpp, macros::tokens};
@@ -13,7 +11,7 @@ use crate::{
         ModuleImport, NameVisibility, ParsedFile, StatementPlace, StatementRules, SupportLink,
         ends_with_segments, flattened, nearest_to, statements_of,
     },
-    outline::{Mark, Outline, syntax::Node},
+    outline::syntax::Node,
     tree::{SourceTree, Unreadable, is_named_as_a_test},
 };
 
@@ -42,20 +40,6 @@ impl GuardRules for Cpp {
         namesakes
             .retain(|found| found != file && (is_in_its_folder(found) || may_implement(found)));
         Ok(import.names.of_each(&nearest_to(file, namesakes)))
-    }
-
-    /// gtest runs `Rows.Pays` as `Small/Rows.Pays/0`, or with a type as `Rows/0.Pays`.
-    fn plain_name<'a>(&self, name: &'a str, outline: &Outline) -> Cow<'a, str> {
-        let instance =
-            pattern!(r"(?-u)^(?:\w+/)?([A-Za-z_]\w*)(?:/\w+)?(?:(\.\w+)(?u:[/< ].*)?)?$");
-        match outline
-            .definitions
-            .first()
-            .is_some_and(|it| it.has(Mark::Dotted))
-        {
-            true => instance.replace(name, "$1$2"),
-            false => name.into(),
-        }
     }
 
     /// A `main` of the tests' own decides how they run.

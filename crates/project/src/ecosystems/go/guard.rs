@@ -1,7 +1,5 @@
 //! When each declaration of a Go test file is guarded. A package's test files share their names.
 
-use std::borrow::Cow;
-
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use regex::Regex;
 
@@ -13,7 +11,7 @@ use crate::{
         ModuleImport, NameVisibility, NodeSpelling, ParsedFile, StatementPlace, StatementRules,
         TableUse, statements_of,
     },
-    outline::{Outline, literal::string_value, syntax::Node},
+    outline::{literal::string_value, syntax::Node},
     tree::{SourceTree, Unreadable},
 };
 
@@ -30,12 +28,6 @@ impl GuardRules for Go {
         let mut loads = ImplicitLoads::default();
         loads.load(tree.support_beside(test));
         Ok(loads)
-    }
-
-    fn plain_name<'a>(&self, name: &'a str, _: &Outline) -> Cow<'a, str> {
-        // Go numbers the subtests that share a name.
-        let name = pattern!("#[0-9]{2,}(/|$)").replace_all(name, "$1");
-        name.replace(' ', "_").replace("::", "/").into()
     }
 
     fn test_detection(&self) -> Option<&'static Regex> {

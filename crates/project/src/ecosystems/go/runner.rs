@@ -20,6 +20,11 @@ const STYLE: NameStyle = NameStyle {
     separators: &["/", "::"],
     anchored: true,
     test_depth: 1,
+    // Go numbers the subtests that share a name.
+    plain_name: |name| {
+        let name = pattern!("#[0-9]{2,}(/|$)").replace_all(name, "$1");
+        name.replace(' ', "_").into()
+    },
 };
 
 pub static GO_TEST: TestRunner = TestRunner {

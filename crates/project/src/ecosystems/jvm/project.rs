@@ -52,13 +52,15 @@ impl Ecosystem for JvmModules {
         }
     }
 
-    /// Any other declaration at the top can be used without the file's name, and Spring finds
-    /// a nested configuration by itself.
+    /// Any other declaration at the top can be used without the file's name, Spring finds
+    /// a nested configuration by itself, and Kotlin's `init` runs when its class is loaded.
     fn shares_code(&self, file: &RepoPath, text: &str) -> bool {
         let declarations = pattern!(
             r"(?m-u)^(?:(?:public|internal|open|abstract|final|data|sealed|enum|annotation|inline|suspend|const) )*(?:class|interface|object|enum|record|fun|val|var|typealias) +(\w*)"
         );
-        let hooks = pattern!(r"@(?:Component|Configuration|Service|(?:Before|After)Suite)(?-u:\b)");
+        let hooks = pattern!(
+            r"@(?:Component|Configuration|Service|(?:Before|After)Suite)(?-u:\b)|(?-u:\b)init \{"
+        );
         let mut declared = declarations.captures_iter(text);
         declared.any(|found| &found[1] != file.stem()) || hooks.is_match(text)
     }

@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::{Python, modules};
 use crate::{
     ecosystems::{CodeLoading, Conventions, Ecosystem},
-    tree::{SourceTree, Unreadable, name_key},
+    tree::{SourceTree, Unreadable, is_test_data, name_key},
 };
 
 pub const PYPROJECT: &str = "pyproject.toml";
@@ -108,10 +108,42 @@ impl Ecosystem for Python {
         Some(RepoPath::new(manifest.folder()))
     }
 
+    /// pytest loads each `conftest.py` below the folder that it starts in. A project beside the
+    /// test's own has a run to itself, unless pytest's settings stand above both.
+    fn global_hooks(&self, tree: &SourceTree<'_>, test: &RepoPath) -> Vec<RepoPath> {
+        let settings = tree.runner_settings(test);
+        let top = settings.first().map_or("", |file| file.folder());
+        let all = tree.remember(&conftests_with_hooks, top, || {
+            conftests_with_hooks(tree, top)
+        });
+        let is_pytests = |file: &&RepoPath| tree.parsed(file, is_for_pytest).map_or(true, |it| *it);
+        let is_one_run = !all.is_empty() && settings.iter().any(is_pytests);
+        let is_loaded = |other: &&RepoPath| {
+            is_one_run
+                || other.within(tree.project_of(test)).is_some()
+                || (tree.projects_built_with(test)).contains(&tree.projects().holding(other))
+        };
+        all.iter().filter(is_loaded).cloned().collect()
+    }
+
     fn settings_in_manifest(&self, _: &RepoPath, text: &str) -> String {
         let sections = pattern!(r"(?m)^\[tool[.:]pytest.*(?:\n+[^\[\n].*)*").find_iter(text);
         sections.map(|section| section.as_str()).join("\n")
     }
+}
+
+pub fn is_for_pytest(settings: &RepoPath, text: &str) -> bool {
+    settings.name().contains("pytest") || pattern!(r"(?m)^\[(tool[.:])?pytest").is_match(text)
+}
+
+fn conftests_with_hooks(tree: &SourceTree<'_>, folder: &str) -> Vec<RepoPath> {
+    let has_hooks = |_: &RepoPath, text: &str| text.contains("pytest_");
+    let conftests = tree.files_under(folder).filter(|file| {
+        file.name() == "conftest.py"
+            && !is_test_data(file.as_str())
+            && tree.parsed(file, has_hooks).map_or(true, |it| *it)
+    });
+    conftests.cloned().collect()
 }
 
 /// `None` when it does not parse.

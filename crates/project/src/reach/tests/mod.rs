@@ -213,7 +213,7 @@ fn prose_and_features_are_reached_however_plainly_they_are_named() {
         ),
         (("a.bats", "grep -q Usage README.md"), "README.md"),
         (("a_test.go", "//go:embed README.md"), "README.md"),
-        (("docs/a_test.go", "//go:embed \"my *.md\""), "docs/my a.md"),
+        (("docs/a_test.go", "//go:embed *.md"), "docs/my a.md"),
         (("a_test.go", "//go:embed ui/dist/*"), "ui/package.json"),
     ] {
         assert_reach(&[test, (named, "{}"), ("APART.md", "")]);

@@ -14,7 +14,15 @@ use crate::runner::{
     ReportContext, RunnerView, TestRunner, WantedTest, literal,
 };
 
-const STYLE: NameStyle = NameStyle::separated_by(&[".", "::"]);
+const STYLE: NameStyle = NameStyle {
+    // `Rows.Pays` runs as `Small/Rows.Pays/0`, or with a type as `Rows/0.Pays`.
+    plain_name: |name| {
+        let instance =
+            pattern!(r"(?-u)^(?:\w+/)?([A-Za-z_]\w*)(?:/\w+)?(?:(\.\w+)(?u:[/< ].*)?)?$");
+        instance.replace(name, "$1$2")
+    },
+    ..NameStyle::separated_by(&[".", "::"])
+};
 
 pub static GTEST: TestRunner = TestRunner {
     rerun,

@@ -1,18 +1,19 @@
 //! The test support that a Python test loads: its imports, `conftest.py` files and plugins.
 
-use std::sync::Arc;
-
 use claimgate_model::evidence::{RepoPath, text::pattern};
 use regex::Regex;
 
 use crate::{
-    ecosystems::python::Python,
+    ecosystems::{
+        Ecosystem,
+        python::{Python, project::is_for_pytest},
+    },
     guard::{
         ConfigEntry, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, ItemRef,
         ModuleImport, ParsedFile, RunnerConfig, SnapshotFile, SupportLink,
     },
     outline::syntax::Node,
-    tree::{SourceTree, Unreadable, is_named_as_a_test, is_test_data},
+    tree::{SourceTree, Unreadable, is_named_as_a_test},
 };
 
 impl GuardRules for Python {
@@ -69,7 +70,7 @@ impl GuardRules for Python {
         let is_support = |found: &&RepoPath| tree.role(found).is_test_side();
         loads.load(above.iter().copied().filter(is_support));
         let configs = RunnerConfig::all_for(test, tree)?;
-        loads.global_effects = conftests_of_the_run(test, &configs, tree);
+        loads.global_effects = Python.global_hooks(tree, test);
         loads.global_effects.retain(|other| !above.contains(&other));
         for config in &configs {
             let settings = config.picked(|entry| guarded_values(entry, &config.file));
@@ -83,7 +84,7 @@ impl GuardRules for Python {
             loads.settings.extend(settings);
         }
         // pytest reads only the first of its files, so an empty one switches the others off.
-        if let Some(first) = configs.iter().find(|config| is_for_pytest(config))
+        if let Some(first) = configs.iter().find(|it| is_for_pytest(&it.file, &it.text))
             && loads.settings.iter().any(|setting| {
                 *setting.file() != first.file && setting.file().folder() == first.file.folder()
             })
@@ -117,31 +118,6 @@ impl GuardRules for Python {
             node.is_any(&["module", "block"]) || node.kind().ends_with("_definition");
         !is_between_statements && !node.outwards().any(is_prose)
     }
-}
-
-fn is_for_pytest(config: &RunnerConfig) -> bool {
-    config.file.name().contains("pytest")
-        || pattern!(r"(?m)^\[(tool[.:])?pytest").is_match(&config.text)
-}
-
-/// pytest loads each `conftest.py` below the folder that it starts in. A project beside the test's
-/// own has a run to itself, unless pytest's settings stand above both.
-fn conftests_of_the_run(
-    test: &RepoPath,
-    configs: &[Arc<RunnerConfig>],
-    tree: &SourceTree<'_>,
-) -> Vec<RepoPath> {
-    let top = configs.first().map_or("", |config| config.file.folder());
-    let all = tree.remember(&conftests_of_the_run, top, || {
-        let is_read = |it: &&RepoPath| it.name() == "conftest.py" && !is_test_data(it.as_str());
-        Vec::from_iter(tree.files_under(top).filter(is_read).cloned())
-    });
-    let is_one_run = configs.iter().any(|config| is_for_pytest(config));
-    let (own, used) = (tree.project_of(test), tree.projects_built_with(test));
-    let is_loaded = |other: &&RepoPath| {
-        is_one_run || other.within(own).is_some() || used.contains(&tree.projects().holding(other))
-    };
-    all.iter().filter(is_loaded).cloned().collect()
 }
 
 /// What of a setting can turn a failure into a pass.
