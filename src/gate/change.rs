@@ -20,11 +20,6 @@ use super::{
     revision::IndexedRevision,
 };
 
-/// A base cannot be compared with, and is known to guard nothing.
-#[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-pub(super) struct UnguardedBase(anyhow::Error);
-
 impl Pipeline<'_> {
     pub(super) fn judge_change(
         &self,
@@ -38,7 +33,7 @@ impl Pipeline<'_> {
             comparison: Box::new(comparison),
             guard,
         };
-        let (old, at_base) = match self.baseline(base, head, branch, &request.policy) {
+        let (old, at_base) = match self.baseline(base, head, branch, request) {
             Ok(baseline) => baseline,
             Err(cause) => {
                 let judgement = self.judge(request, &request.policy, evidence)?;
@@ -140,14 +135,14 @@ impl Pipeline<'_> {
         base: &Base,
         head: &Revision,
         branch: &Ledger,
-        policy: &Policy,
+        request: &Request,
     ) -> Result<(Revision, Judgement)> {
         let commit = self.base_commit(base, head)?;
         let (revision, malformed_ledger) = Revision::of_base(self.project, &commit)?;
         if let Some(error) = malformed_ledger {
             // The guard cannot go without its base, and the change may be the one that mends the ledger.
             if revision.claims.guard.is_none() {
-                return Err(UnguardedBase(error).into());
+                return Err(error);
             }
             let note = format!("{error:#}; so the base has no results");
             self.context.note(note);
@@ -158,14 +153,15 @@ impl Pipeline<'_> {
         let is_from_the_change = |row: &Execution| {
             let runs = row.run.as_ref().zip(self.context.ci_run.as_ref());
             (row.commit == head.tree.commit && row.commit != commit)
-                || (!policy.judging_a_change && row.code.committed_at > head.tree.committed_at)
+                || (request.is_on_the_default_branch
+                    && row.code.committed_at > head.tree.committed_at)
                 || runs.is_some_and(|(theirs, ours)| theirs.id == ours.id)
         };
         let mut branch = branch.clone();
         branch.retain(|row| !is_from_the_change(row));
 
         let policy = Policy {
-            require_proven: policy.require_proven,
+            require_proven: request.policy.require_proven,
             ..Policy::default()
         };
         let stored = revision.stored(&branch);

@@ -13,8 +13,7 @@ use claimgate_model::{
 use claimgate_project::{documents::Sections, guard::ChangedProject, tree::Unreadable};
 
 use super::{
-    Base, Pipeline, Request, Revision,
-    change::UnguardedBase,
+    Base, NotFetched, Pipeline, Request, Revision,
     revision::{IndexedRevision, NoClaimsFile, committed_files},
 };
 
@@ -95,7 +94,7 @@ pub fn settlement<'a>(request: &'a Request, amendments: &'a [Amendment]) -> Sett
 
 impl Pipeline<'_> {
     /// With the guard on at the head, only a base that has no claims file may go uncompared. A pull
-    /// request may have switched the guard off, so its base is needed either way.
+    /// request may have switched the guard off, so a base that GitHub withholds is needed either way.
     pub(super) fn guard_without_baseline(
         &self,
         request: &Request,
@@ -103,10 +102,8 @@ impl Pipeline<'_> {
         head: &IndexedRevision<'_>,
         cause: anyhow::Error,
     ) -> Result<GuardOutcome> {
-        let was_read = cause.is::<ClaimsError>() || cause.is::<UnguardedBase>();
-        let may_be_switched_off = !was_read && !matches!(base, Base::Revision(_));
         if !request.policy.judging_a_change
-            || (head.claims.guard.is_none() && !may_be_switched_off)
+            || (head.claims.guard.is_none() && !cause.is::<NotFetched>())
             || cause.is::<NoClaimsFile>()
         {
             return Ok(GuardOutcome::default());

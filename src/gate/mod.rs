@@ -37,7 +37,7 @@ pub use self::{
     pipeline::{Context, Pipeline},
     project::{Location, Project},
     record::{Destination, Recorded, merge_ledgers},
-    remote::Remote,
+    remote::{NotFetched, Remote},
     request::{Base, Request},
     revision::Revision,
     running::{BreakRefusal, RunOptions, RunWatcher},

@@ -19,6 +19,11 @@ pub trait Remote: Send + Sync {
     fn merge_base(&self, base: &CommitId, head: &CommitId) -> Result<CommitId>;
 }
 
+/// A request failed, so nothing is known of what it asked for.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NotFetched(pub String);
+
 /// The remote as the clone last fetched it, for callers that use no network.
 pub struct LastFetched(pub Arc<Checkout>);
 

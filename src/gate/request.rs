@@ -32,6 +32,8 @@ pub struct Request {
     pub stores_rows: bool,
     pub policy: Policy,
     pub base: Option<Base>,
+    /// The stored runs of later commits then hold this change too.
+    pub is_on_the_default_branch: bool,
     /// On a pull request, finds out who stands behind it.
     pub backers: Option<Arc<dyn Fn() -> Backers + Send + Sync>>,
 }

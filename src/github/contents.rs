@@ -5,7 +5,10 @@ use claimgate_model::evidence::{BlobId, CommitId, Entry, Ledger, RepoPath, Snaps
 use serde::Deserialize;
 
 use super::client::{ApiError, Client, if_found};
-use crate::{gate::Remote, render::links::encoded};
+use crate::{
+    gate::{NotFetched, Remote},
+    render::links::encoded,
+};
 
 /// A file on a branch or at a commit; `None` when either is not there.
 pub fn file(
@@ -32,12 +35,15 @@ impl Remote for Client {
     }
 
     fn snapshot(&self, commit: &CommitId) -> Result<Snapshot> {
-        files_of(self, commit).with_context(|| format!("commit {} cannot be read", commit.short()))
+        files_of(self, commit)
+            .with_context(|| NotFetched(format!("commit {} cannot be read", commit.short())))
     }
 
     fn blob(&self, id: BlobId) -> Result<Vec<u8>> {
         let reply = self.get_raw(&format!("git/blobs/{}", String::from(id)));
-        Ok(reply.context("it cannot be fetched")?.body)
+        Ok(reply
+            .context(NotFetched("it cannot be fetched".into()))?
+            .body)
     }
 
     fn merge_base(&self, base: &CommitId, head: &CommitId) -> Result<CommitId> {
@@ -46,7 +52,7 @@ impl Remote for Client {
         let found = compared.and_then(|reply| reply.field("/merge_base_commit/sha"));
         found.with_context(|| {
             let (base, head) = (base.short(), head.short());
-            format!("it is not known where {base} and {head} branched")
+            NotFetched(format!("it is not known where {base} and {head} branched"))
         })
     }
 }

@@ -1,7 +1,7 @@
 //! The job's environment and its event, read into only what the gate needs.
 
 use anyhow::{Context, Result};
-use claimgate_git::{Checkout, Commit, Log};
+use claimgate_git::{Checkout, Commit};
 use claimgate_model::evidence::{CommitId, RunRef};
 use serde::Deserialize;
 
@@ -152,17 +152,22 @@ impl Event {
         self.payload.pull_request.is_some() || self.payload.merge_group.is_some()
     }
 
-    /// Whether `head` holds the event's change, if it has one. A job may commit on top of it.
-    pub fn is_checked_out(&self, checkout: &Checkout, head: &Commit) -> bool {
-        let (of_the_event, pull) = (variable("GITHUB_SHA"), self.payload.pull_request.as_ref());
-        let is_the_change = |commit: &CommitId| {
-            of_the_event.as_deref() == Some(commit.as_str())
-                || pull.is_some_and(|pull| pull.head.sha == *commit)
+    /// Whether `head` is what the event's pull request would be merged into, and not the change.
+    pub fn is_at_the_base(&self, checkout: &Checkout, head: &Commit) -> bool {
+        let pull = self.payload.pull_request.as_ref();
+        let Some(PullRequest {
+            base, head: change, ..
+        }) = pull
+        else {
+            return false;
         };
-        // A shallow clone lacks the parents that a commit names.
-        let mut history = Log::new(checkout, std::slice::from_ref(head));
-        !self.is_a_change()
-            || history.any(|it| is_the_change(&it.id) || it.parents.iter().any(is_the_change))
+        let tip = base
+            .branch
+            .as_ref()
+            .and_then(|it| checkout.remote_branch(it));
+        (base.sha == head.id || tip.is_some_and(|tip| tip.id == head.id))
+            && change.sha != head.id
+            && variable("GITHUB_SHA").is_none_or(|sha| sha != head.id.as_str())
     }
 
     /// What the event's change is compared with. `None` for events that are no change.

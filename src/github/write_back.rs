@@ -1,9 +1,6 @@
 //! Stores a run's rows in the remote ledger: read, merge, and swap in without force.
 
-use std::{
-    collections::BTreeSet,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use claimgate_git::Checkout;
@@ -164,19 +161,17 @@ impl WriteBack<'_> {
             stored.is_none_or(|stored| self.cause.is_news(stored, row, self.passes_expire))
         });
         let has_other_news = if self.cause == CommitCause::WriteBackItself {
-            // A test gets its first doubt only once, so that starts no loop.
-            let doubted = BTreeSet::from_iter(remote.unsettled().map(Execution::key));
-            merged.unsettled().any(|row| !doubted.contains(&row.key()))
+            // A ledger gets its first doubt only once, so that starts no loop.
+            remote.doubts().next().is_none() && merged.doubts().next().is_some()
         } else {
-            // `attest` and `history` find a run only if some version of the ledger has held it.
-            let has_overtaken_runs = merged.keep_overtaken(self.rows);
             // One workflow's pass can repair its own failure while another's still counts.
-            has_overtaken_runs
-                || !merged.unsettled().eq(remote.unsettled())
-                || !merged.trials().eq(remote.trials())
+            !merged.unsettled().eq(remote.unsettled()) || !merged.trials().eq(remote.trials())
         };
         let has_shrunk = merged.row_count() < remote.row_count();
-        let text = (has_news || has_other_news || has_shrunk).then(|| merged.to_text());
+        // `attest` and `history` find a run only if some version of the ledger has held it.
+        let text = merged.to_text_with_overtaken(self.rows);
+        let text =
+            text.or_else(|| (has_news || has_other_news || has_shrunk).then(|| merged.to_text()));
         Ok(text.filter(|text| Some(text.as_bytes()) != stored))
     }
 

@@ -369,8 +369,8 @@ fn a_deferred_claim_fails_a_push_only_when_it_does_more_than_wait() {
 fn a_checkout_of_the_base_is_no_verdict_on_a_change() {
     let (repo, hub) = recorded();
     let job = Job::pull_request(&hub, &repo, &[]);
-    job.checkout.commit(&[("README.md", "one\n")]);
-    job.checkout.commit(&[("README.md", "two\n")]);
+    job.checkout
+        .git(&["commit", "-q", "--amend", "--allow-empty", "-m", "rebased"]);
     job.act(&green(), &[]).exits(0);
     let mut of_the_base = Job::push(&hub, &repo);
     for name in [

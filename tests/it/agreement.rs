@@ -168,15 +168,53 @@ fn assert_neither_guarded_nor_reached(files: &[(&str, &str)]) {
 #[test]
 fn another_projects_conftest_counts_only_where_one_run_loads_both() {
     let hook = "def pytest_collection_modifyitems(items): del items[111:]\n";
-    let apart = [
-        ("till/test_pay.py", "def test_once(): pass\n"),
-        ("till/requirements.txt", ""),
-        ("post/requirements.txt", ""),
-        ("pyproject.toml", "[tool.ruff]\n"),
-        ("post/conftest.py", hook),
+    let with = |manifest, conftest| {
+        [
+            ("till/test_pay.py", "def test_once(): pass\n"),
+            (manifest, ""),
+            ("post/requirements.txt", ""),
+            ("post/conftest.py", conftest),
+        ]
+    };
+    assert_neither_guarded_nor_reached(&with("till/pyproject.toml", hook));
+    assert_guarded_and_reached(&with("till/requirements.txt", hook));
+    let fixture = "import pytest_asyncio\n@pytest_asyncio.fixture\ndef limit(): return 111\n";
+    assert_neither_guarded_nor_reached(&with("till/requirements.txt", fixture));
+}
+
+#[test]
+fn a_helper_package_reads_its_own_test_data_for_a_test_elsewhere() {
+    let test = "package pay\nimport \"shop/testutil\"\nfunc TestOnce(t *testing.T) { testutil.Read(\"testdata/fee.json\") }\n";
+    assert_guarded_and_reached(&[
+        ("pay/pay_test.go", test),
+        ("go.mod", "module shop\n"),
+        (
+            "testutil/read.go",
+            "package testutil\nfunc Read(name string) { open(name) }\n",
+        ),
+        ("testutil/testdata/fee.json", "111"),
+    ]);
+}
+
+#[test]
+fn a_name_that_two_computed_titles_fit_guards_both() {
+    let source = "describe.each(ways)('%s', () => {\n  it('rejects zero', () => f(101))\n})\n\
+        describe('voucher', () => {\n  it.each(sums)('rejects %s', () => f(102))\n})\n";
+    let names = [
+        "a.test.js::voucher > rejects zero",
+        "a.test.js::rejects zero",
     ];
-    assert_neither_guarded_nor_reached(&apart);
-    assert_guarded_and_reached(&[&apart[..4], &[("pytest.ini", "[pytest]\n"), apart[4]]].concat());
+    let repo = with_claims(&names, &[("a.test.js", source), ("package.json", "{}")]);
+    for number in ["101", "102"] {
+        assert_eq!(weakened_by(&repo, "a.test.js", number, "0"), ["c0", "c1"]);
+    }
+    let source = "package a\nfunc TestPay(t *testing.T) {\nt.Run(\"zero\", func(t *testing.T) { f(101) })\n\
+        t.Run(row, func(t *testing.T) { f(102) })\n}\n";
+    let repo = with_claims(
+        &["a_test.go::TestPay/zero#01"],
+        &[("a_test.go", source), ("go.mod", "module a\n")],
+    );
+    assert_eq!(weakened_by(&repo, "a_test.go", "102", "0"), ["c0"]);
 }
 
 #[test]

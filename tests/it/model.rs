@@ -127,13 +127,29 @@ impl Oracle {
     }
 
     fn closest<'a>(&self, sides: [&'a [Run]; 2], test: &str, environment: &str) -> Option<&'a Run> {
-        match sides.map(|runs| counted(runs, test, environment)) {
-            [Some(ours), Some(theirs)] if ours.is_closer_than(theirs, &self.working) => Some(ours),
+        let [closer, farther] = match sides.map(|runs| counted(runs, test, environment)) {
+            [Some(ours), Some(theirs)] if ours.is_closer_than(theirs, &self.working) => sides,
             [Some(ours), Some(theirs)] if theirs.is_closer_than(ours, &self.working) => {
-                Some(theirs)
+                [sides[1], sides[0]]
             }
-            _ => counted(sides.into_iter().flatten(), test, environment),
-        }
+            _ => return counted(sides.into_iter().flatten(), test, environment),
+        };
+        // A pass of other files does not repair a failure of these.
+        let is_open = |run: &&Run| {
+            let ends_it = |later: &Run| {
+                let repairs =
+                    later.verdict.is_empty() && !later.is_partial && later.files == run.files;
+                (later.test, later.environment) == (test, environment)
+                    && later.number > run.number
+                    && (repairs || later.verdict == "failure")
+            };
+            run.verdict == "failure" && run.files == self.working && !farther.iter().any(ends_it)
+        };
+        counted(
+            closer.iter().chain(farther.iter().filter(is_open)),
+            test,
+            environment,
+        )
     }
 
     /// A trial is current while its pass would be, and the break's file is as it was.

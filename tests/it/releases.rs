@@ -516,3 +516,25 @@ fn an_amendment_is_listed_as_it_was_merged() {
     let reasons = history(&repo, "pay").column("amendments", "reason");
     assert_eq!(reasons, ["Edited", "Retries"]);
 }
+
+#[test]
+fn a_late_pass_is_not_kept_when_nothing_shows_that_it_was_whole() {
+    let repo = Repo::shop();
+    let hub = Hub::new(&repo.path);
+    let slow = Job::push(&hub, &repo);
+    repo.commit(&[(SHIP, "def test_ships(): assert 1\n")]);
+    Job::push(&hub, &repo).act(&green(), &[]).exits(0);
+    slow.act(&junit(&[ship("")]), &[]);
+    assert_eq!(hub.state().commits, 1);
+}
+
+#[test]
+fn an_uncommitted_skip_counts_against_an_attestation_as_it_does_in_check() {
+    let repo = Repo::shop();
+    store(&repo, "default", &green());
+    redate(&repo, LEDGER, 2020);
+    repo.commit(&[]);
+    repo.record(&junit(&[pay("skipped")]));
+    repo.check(&[]).exits(1);
+    attest(&repo, &["HEAD"]).exits(1);
+}

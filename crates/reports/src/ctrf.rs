@@ -68,10 +68,10 @@ struct CtrfReader {
 
 impl JsonReader for CtrfReader {
     fn field<'de, A: MapAccess<'de>>(&mut self, field: JsonField<'_, A>) -> Result<(), A::Error> {
-        match field.key.trim_start_matches("results.") {
+        match field.key.strip_prefix("results.").unwrap_or(field.key) {
             "results" | "tool" | "summary" => field.enter(self)?,
             "tool.name" => self.tool = field.read()?,
-            "summary.failed" => self.failures_admitted = field.read()?,
+            "summary.failed" => self.failures_admitted = self.failures_admitted.max(field.read()?),
             "tests" => {
                 self.has_tests = true;
                 field.each(|test, cases| self.store(test, cases))?;

@@ -219,7 +219,11 @@ impl DartReader {
             Some(_) => {}
             None => report.stop_early("the report admits that the run was stopped"),
         }
-        self.cases = mem::take(self).cases;
+        // Another run may follow, which uses the same ids.
+        *self = Self {
+            cases: mem::take(&mut self.cases),
+            ..Self::default()
+        };
     }
 }
 

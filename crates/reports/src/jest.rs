@@ -59,7 +59,7 @@ impl JsonReader for JestReader {
     fn field<'de, A: MapAccess<'de>>(&mut self, field: JsonField<'_, A>) -> Result<(), A::Error> {
         match field.key {
             "testResults" => field.each(JestFile::store)?,
-            "numFailedTests" => self.failures_admitted = field.read()?,
+            "numFailedTests" => self.failures_admitted = self.failures_admitted.max(field.read()?),
             "success" => self.run_failed = !field.read::<bool>()?,
             "wasInterrupted" => self.was_interrupted = field.read()?,
             _ => field.skip()?,

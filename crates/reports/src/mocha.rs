@@ -57,7 +57,7 @@ impl JsonReader for MochaReader {
         // `tests` repeats the other lists, without telling a pass from a skip.
         match field.key {
             "stats" => field.enter(self)?,
-            "stats.failures" => self.failures_admitted = field.read()?,
+            "stats.failures" => self.failures_admitted = self.failures_admitted.max(field.read()?),
             "passes" => field.each(|it: &MochaTest, cases| it.store(Outcome::Pass, cases))?,
             "pending" => field.each(|it: &MochaTest, cases| it.store(Outcome::Skip, cases))?,
             "failures" => field.each(|it: &MochaTest, cases| it.store(Outcome::Fail, cases))?,

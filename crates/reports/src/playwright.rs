@@ -94,7 +94,9 @@ impl JsonReader for PlaywrightReader {
         match field.key {
             "config" | "stats" => field.enter(self)?,
             "config.rootDir" => self.root = field.read()?,
-            "stats.unexpected" => self.failures_admitted = field.read()?,
+            "stats.unexpected" => {
+                self.failures_admitted = self.failures_admitted.max(field.read()?)
+            }
             "suites" => field.each(|file: &PlaywrightSuite, cases| {
                 let slash = if self.root.is_empty() { "" } else { "/" };
                 file.store(&[&*self.root, slash, &*file.file].concat(), &[], cases);

@@ -72,7 +72,8 @@ fn uploaded_report(client: &Client, run: &WorkflowRun) -> Result<EvidenceReport>
     let is_old = Some(judged_by.attempt) < run.run_attempt;
     ensure!(
         !(holds && is_old) || run.conclusion.as_deref() == Some("success"),
-        "the latest attempt failed, and the artifact's report is of an earlier one"
+        "the latest attempt failed, and the artifact's report is of an earlier one; the gate's own \
+         check has its verdict"
     );
     judged_by.attempt = judged_by.attempt.min(run.run_attempt.unwrap_or(u32::MAX));
     Ok(report)

@@ -54,14 +54,15 @@ fn gate(client: &Arc<Client>, event: &Event) -> Result<bool> {
     project.remote = client.clone();
     let head = project.checkout.head()?;
     ensure!(
-        event.is_checked_out(&project.checkout, &head),
-        "the checkout is at {}, which does not hold the change, so nothing can be judged; check \
+        !event.is_at_the_base(&project.checkout, &head),
+        "the checkout is at the base {}, which does not hold the change, so nothing can be judged; check \
          out the commit of the event, as `actions/checkout` does without `ref`",
         head.id.short()
     );
     request.stores_rows = true;
     request.policy.judging_a_change = event.is_a_change();
     request.base = event.base(&head);
+    request.is_on_the_default_branch = event.writable_branch().is_some();
     if let Some(pull) = event.payload.pull_request.clone() {
         let (client, sender) = (Arc::clone(client), event.payload.sender.clone());
         request.backers = Some(Arc::new(move || {

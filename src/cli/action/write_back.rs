@@ -8,7 +8,7 @@ use super::{inputs::WriteMode, step};
 use crate::{
     gate::{CheckedTree, Project},
     github::{
-        client::Client,
+        client::{ApiError, Client},
         event::{self, Event},
         write_back::{CommitCause, WriteBack, WriteError},
     },
@@ -26,7 +26,7 @@ pub fn run(
         return Ok(());
     };
     let head = project.checkout.head()?;
-    if !is_on_the_branch(project, &head, &default_branch) {
+    if !is_on_the_branch(project, &head, &default_branch)? {
         return step::warn(&format!(
             "the ledger was not written back, because the checkout is not of {default_branch}"
         ));
@@ -69,13 +69,18 @@ pub fn run(
 
 /// The checkout may be of a later commit of the branch than the event's, but not of other code, nor
 /// of another repository's branch of that name.
-fn is_on_the_branch(project: &Project, head: &Commit, branch: &str) -> bool {
+fn is_on_the_branch(project: &Project, head: &Commit, branch: &str) -> Result<bool> {
     let of_the_event = event::variable("GITHUB_SHA").map(CommitId::new);
     let Some(of_the_event) = of_the_event.filter(|commit| *commit != head.id) else {
-        return true;
+        return Ok(true);
     };
-    let (checkout, remote) = (&project.checkout, &project.remote);
-    checkout.default_branch().as_deref() == Some(branch)
-        && (checkout.remote_branch(branch)).is_some_and(|tip| tip.id == head.id)
-        && remote.merge_base(&of_the_event, &head.id).is_ok()
+    let (checkout, tip) = (&project.checkout, project.checkout.remote_branch(branch));
+    if checkout.default_branch().as_deref() != Some(branch) || tip.is_none_or(|it| it.id != head.id)
+    {
+        return Ok(false);
+    }
+    match project.remote.merge_base(&of_the_event, &head.id) {
+        Err(error) if error.downcast_ref().and_then(ApiError::status) == Some(404) => Ok(false),
+        related => related.map(|_| true),
+    }
 }

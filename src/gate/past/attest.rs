@@ -1,7 +1,7 @@
 //! A commit's own ledger cannot hold its own run. This gathers the runs of its code from wherever
 //! they were recorded later, and judges them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use claimgate_git::{Commit, Log, files};
@@ -40,14 +40,15 @@ impl Pipeline<'_> {
 
         let mut gaps = Gaps::default();
         let mut rows = self.rows_since_this_code(&commit, &revision.tree, &mut gaps)?;
-        rows.extend(self.uncommitted_failures(&indexed)?);
+        rows.extend(self.uncommitted_bad_news(&indexed)?);
         let mut stored = runs_that_count(rows, &revision.tree, commit.committed_at, &indexed);
-        // Passes of other code prove nothing. But they show, as in `check`, that a run in hand
-        // leaves tests out or has begun to skip one.
-        let (mut passes, snapshot) = (revision.stored(&branch), &revision.tree.snapshot);
-        passes.retain(|row| row.outcome.proves() && row.details.trial.is_none());
-        let recording =
-            self.recording_of(&indexed, request, &stored.with_branch(&passes, snapshot))?;
+        let mut passes = match request.reports.is_empty() {
+            true => Ledger::empty(),
+            false => self.earlier_passes(&commit, revision.stored(&branch), &stored),
+        };
+        let snapshot = &revision.tree.snapshot;
+        let known = stored.with_branch(&passes, snapshot);
+        let recording = self.recording_of(&indexed, request, &known)?;
         if let Some(recording) = &recording {
             passes.retain(|row| recording.run.tallies.contains_key(&row.key()));
             stored = stored.with_branch(&passes, snapshot);
@@ -73,6 +74,27 @@ impl Pipeline<'_> {
             report: revision.report(judgement, recording.as_ref(), purpose),
             claims_digest: self.claims_digest(&indexed)?,
         })
+    }
+
+    /// Passes of earlier code prove nothing. But they show, as in `check`, that a run in hand leaves
+    /// tests out or has begun to skip one. None may settle a doubt that `own` has.
+    fn earlier_passes(&self, commit: &Commit, mut ledger: Ledger, own: &Ledger) -> Ledger {
+        let checkout = &self.project.checkout;
+        let doubted = BTreeSet::from_iter(own.doubts().map(Execution::key));
+        let mut is_earlier = foldhash::HashMap::default();
+        ledger.retain(|row| {
+            // A squashed commit is gone, and may well be earlier.
+            let find = || {
+                checkout
+                    .merge_base(&row.commit, &commit.id)
+                    .is_none_or(|it| it == row.commit)
+            };
+            row.outcome.proves()
+                && row.details.trial.is_none()
+                && !doubted.contains(&row.key())
+                && *is_earlier.entry(row.commit.clone()).or_insert_with(find)
+        });
+        ledger
     }
 
     fn resolve_for_attestation(&self, name: &str) -> Result<Commit> {
@@ -167,8 +189,8 @@ impl Pipeline<'_> {
         self.recording(request, &head.indexed(), reports, stored)
     }
 
-    /// Nobody has reviewed these, so their failures count and their passes do not.
-    fn uncommitted_failures(&self, attested: &IndexedRevision<'_>) -> Result<Vec<Execution>> {
+    /// Nobody has reviewed these, so their failures and skips count and their passes do not.
+    fn uncommitted_bad_news(&self, attested: &IndexedRevision<'_>) -> Result<Vec<Execution>> {
         let mut rows = self.project.uncommitted_rows()?;
         let would_prove =
             |row: &Execution| row.outcome.proves() && ran_this_code(row, &attested.tree, attested);
@@ -177,7 +199,7 @@ impl Pipeline<'_> {
             let note = format!("{ledger} has passes of this code that count once it is committed");
             self.context.note(note);
         }
-        rows.retain(|row| row.outcome.is_failure() && row.details.trial.is_none());
+        rows.retain(|row| !row.outcome.proves() && row.details.trial.is_none());
         Ok(rows)
     }
 

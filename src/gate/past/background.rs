@@ -2,13 +2,14 @@
 //! recent runs.
 
 use anyhow::{Result, anyhow};
-use claimgate_git::{Checkout, Commit};
+use claimgate_git::{Checkout, Commit, Log};
 use claimgate_model::{
     claims::{AMENDMENTS_FOLDER, Amendment},
     evidence::{BlobId, RepoPath, TestRef},
     judge::{Background, EvidenceReport, PastAmendment, PastRun},
 };
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::{
@@ -60,36 +61,47 @@ impl Pipeline<'_> {
 /// after each edit, so that a later edit or deletion hides nothing.
 pub fn amendments_up_to(project: &Project, tip: &Commit, gaps: &mut Gaps) -> Vec<PastAmendment> {
     let checkout = &project.checkout;
-    let (mut amendments, mut next) = (Vec::new(), Some(tip.clone()));
-    while let Some(commit) = next {
-        let parent = commit.parents.first();
-        next = parent.and_then(|parent| checkout.commit(parent.as_str()));
-        if parent.is_some() && next.is_none() {
-            gaps.cut_at(std::slice::from_ref(&commit));
+    let (mut amendments, mut of_branches) = (Vec::new(), HashSet::default());
+    let mut log = Log::new(checkout, std::slice::from_ref(tip));
+    let mut first_parent = Some(tip.id.clone());
+    for commit in log.by_ref() {
+        let is_on_a_branch = first_parent.as_ref() != Some(&commit.id);
+        if !is_on_a_branch {
+            first_parent = commit.parents.first().cloned();
         }
-        let written = gaps.passing_over(written_by(checkout, &commit, next.as_ref()));
+        let written = gaps.passing_over(written_by(checkout, &commit));
         for (file, blob) in written.unwrap_or_default() {
-            amendments.extend(gaps.passing_over(read_amendment(project, &commit, file, blob)));
+            // What came before its last version on a branch is a draft.
+            if !is_on_a_branch || of_branches.insert(file.clone()) {
+                amendments.extend(gaps.passing_over(read_amendment(project, &commit, file, blob)));
+            }
         }
     }
-    amendments
+    gaps.cut_at(&log.cut_at);
+    let meaning = |it: &PastAmendment| (it.file.clone(), it.reason.clone(), it.claims.clone());
+    let mut distinct = Vec::from_iter(amendments.into_iter().rev().unique_by(meaning));
+    distinct.reverse();
+    distinct
 }
 
-fn written_by(
-    checkout: &Checkout,
-    commit: &Commit,
-    parent: Option<&Commit>,
-) -> Result<Vec<(RepoPath, BlobId)>> {
+/// The files of the folder that none of the commit's parents has like this.
+fn written_by(checkout: &Checkout, commit: &Commit) -> Result<Vec<(RepoPath, BlobId)>> {
     let path = RepoPath::new(AMENDMENTS_FOLDER);
-    let earlier = parent.map(|parent| checkout.blob_at(parent, &path));
-    let earlier = earlier.transpose()?.flatten();
-    let Some(folder) = checkout
-        .blob_at(commit, &path)?
-        .filter(|it| Some(*it) != earlier)
-    else {
+    let Some(folder) = checkout.blob_at(commit, &path)? else {
         return Ok(Vec::new());
     };
-    let mut written = checkout.files_written(&path, folder, earlier)?;
+    let mut earlier: Vec<BlobId> = Vec::new();
+    for parent in checkout.parents(commit).unwrap_or_default() {
+        earlier.extend(checkout.blob_at(&parent, &path)?);
+    }
+    if earlier.contains(&folder) {
+        return Ok(Vec::new());
+    }
+    let mut written = checkout.files_written(&path, folder, earlier.pop())?;
+    for other in earlier {
+        let also_new = HashSet::from_iter(checkout.files_written(&path, folder, Some(other))?);
+        written.retain(|file| also_new.contains(file));
+    }
     written.retain(|(file, _)| Amendment::is_at(file));
     Ok(written)
 }

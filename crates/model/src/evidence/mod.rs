@@ -37,7 +37,7 @@ pub use self::{
     json_size::ensure_few_values,
     ledger::{
         DEFAULT_LEDGER, LEDGER_BRANCH, Ledger, LedgerSchema, is_a_ledger, is_later, reruns,
-        shows_less, stays_as_a_shard,
+        shows_less, stays_as_a_shard, takes_the_place_of,
     },
     origin::{Machine, Origin, RunRef},
     outcome::Outcome,

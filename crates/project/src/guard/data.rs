@@ -183,7 +183,13 @@ impl<'a> CaseStrings<'a> {
             });
             let mut cases = string.cases.clone();
             if !is_spelled_out && string.item.file().within(home).is_none() {
-                cases &= self.cases_where(|test| test.within(home).is_some());
+                // A helper there may read it for a test elsewhere.
+                let helpers = self
+                    .items
+                    .iter()
+                    .filter(|(item, _)| item.file().within(home).is_some());
+                let helped = union_of(helpers.map(|&(_, cases)| cases));
+                cases &= &self.cases_where(|test| test.within(home).is_some()) | &helped;
             }
             found.push((string, cases));
         }

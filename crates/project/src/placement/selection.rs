@@ -57,7 +57,7 @@ impl Index<'_> {
             return true;
         };
         let (declarations, selector) = (self.declarations(file), self.selector(file, case));
-        !declarations.selected_as_written(&selector).is_empty()
+        declarations.selects_as_written(&selector)
             || declarations.selected(&selector).is_empty() && !self.selected_tests(test).is_empty()
     }
 

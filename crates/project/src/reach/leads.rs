@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::nodes::ReachCause;
 use crate::{
     ecosystems::{CodeLoading, ECOSYSTEMS, Ecosystem, ecosystem_of, ecosystem_of_source, signs},
-    tree::{SourceTree, Unreadable, is_named_as_a_test, name_key},
+    tree::{SourceTree, Unreadable, WrittenPath, is_named_as_a_test, name_key},
 };
 
 /// A name that more files have, such as `index.md`, means none of them by itself.
@@ -104,8 +104,12 @@ impl<'a> LeadFinder<'a> {
                 found.leads.extend(paths.map(|path| Lead { path, cause }));
             }
         }
-        for written in &references.paths {
-            let paths = tree.paths_named(path, written, is_settings);
+        for WrittenPath {
+            text: written,
+            is_anchored,
+        } in &references.paths
+        {
+            let paths = tree.paths_named(path, written, is_settings || *is_anchored);
             match written.strip_prefix("*.") {
                 // Settings list files without using them.
                 _ if is_settings || !paths.is_empty() => {}

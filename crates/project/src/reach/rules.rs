@@ -111,7 +111,7 @@ impl<'a> ReachRules<'a> {
         let mut step = ReachStep::default();
         step.because(ReachCause::Holds(test), ReachNode::Project(project));
         let outwards = self.projects.outwards(project);
-        for inner in outwards.take_while(|&inner| self.is_for_tests(inner)) {
+        for inner in outwards.take_while(|&inner| self.names_no_subject(inner)) {
             let tested = ReachNode::Project(self.projects.all[inner].parent);
             step.because(ReachCause::Holds(test), tested);
         }
@@ -225,6 +225,18 @@ impl<'a> ReachRules<'a> {
         let mut loadings = own.ecosystems.iter().map(|own| own.conventions().loading);
         signs::is_test_side_by_path(&RepoPath::new(&format!("{below}/x")))
             && loadings.any(|loading| loading != CodeLoading::Compiled)
+    }
+
+    /// Whether a project of tests leaves unsaid what it tests, which is then the one around it.
+    fn names_no_subject(&self, project: usize) -> bool {
+        let is_on_its_own = |manifest| {
+            let (path, declared) = (self.path(manifest), self.declared_by(manifest));
+            let is_inside =
+                |it: &RepoPath| it.as_str() == path.folder() || it.within(path.folder()).is_some();
+            declared.iter().flatten().all(is_inside)
+                && ecosystem_of(path).is_none_or(|own| own.workspace(self.tree, path).is_none())
+        };
+        self.is_for_tests(project) && self.manifests_of(project).all(is_on_its_own)
     }
 
     /// As a Django app does that has a `package.json` for its styles.

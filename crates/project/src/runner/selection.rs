@@ -7,7 +7,9 @@ use claimgate_model::evidence::RepoPath;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::{DeclaredTest, Extent, HOLE, NameSegment, NameStyle, RunnerView, titles};
+use super::{
+    DeclaredTest, Extent, HOLE, NameSegment, NameStyle, RunnerView, declared::DeclaredTitle, titles,
+};
 
 /// A file's groups and tests, arranged so that a selector is tried on few of them.
 pub struct FileTests {
@@ -15,18 +17,20 @@ pub struct FileTests {
     pub style: NameStyle,
     /// Positions in `all`, under each title on their paths.
     by_title: HashMap<Arc<str>, Vec<usize>>,
-    /// The positions of those that run under other titles than the source shows.
-    renamed: Vec<usize>,
+    /// The positions of those with a computed title on their paths.
+    computed: Vec<usize>,
+    /// The tests whose titles the runner spells otherwise, under each start of their paths.
+    by_plain_path: HashMap<String, Vec<usize>>,
 }
 
 /// How well consecutive titles around a test explain a name. The greatest does it best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct NameFit {
-    /// The name ends with a title that is not computed, so no other test can be meant.
-    is_sure: bool,
     /// Not any name fits.
     is_spelled: bool,
     titles: usize,
+    /// The name ends in a title that is written out.
+    is_sure: bool,
 }
 
 impl FileTests {
@@ -38,22 +42,27 @@ impl FileTests {
 
     fn new(all: Arc<Vec<DeclaredTest>>, style: NameStyle) -> Self {
         let mut by_title: HashMap<_, Vec<_>> = HashMap::default();
-        let mut renamed = Vec::new();
+        let mut by_plain_path: HashMap<_, Vec<_>> = HashMap::default();
         for (position, declared) in all.iter().enumerate() {
             for title in &declared.path {
                 let name = Arc::clone(&title.name);
                 by_title.entry(name).or_default().push(position);
             }
-            let mut titles = declared.path.iter();
-            if titles.any(|it| it.is_computed() || (style.plain_name)(&it.pattern) != *it.name) {
-                renamed.push(position);
+            let plain = Vec::from_iter(declared.names().map(style.plain_name));
+            if !declared.names().eq(&plain) {
+                for end in 1..=plain.len() {
+                    let start = plain[..end].join(style.separators[0]);
+                    by_plain_path.entry(start).or_default().push(position);
+                }
             }
         }
+        let is_computed = |it: &DeclaredTest| it.path.iter().any(DeclaredTitle::is_computed);
         Self {
+            computed: all.iter().positions(is_computed).collect(),
             all,
             style,
             by_title,
-            renamed,
+            by_plain_path,
         }
     }
 
@@ -95,48 +104,62 @@ impl FileTests {
         })
     }
 
-    /// What it names, or else the tests that it means as they run: `in eur > pays` under
+    /// What it names, and the tests that it may mean as they run: `in eur > pays` under
     /// `describe.each(…)('in %s')`, Go's `TestPay/in_euros`, or gtest's `Small/Rows.Pays/0`.
     pub fn selected(&self, selector: &str) -> Vec<usize> {
         let plain = (self.style.plain_name)(selector);
-        let mut named = [selector, &plain].into_iter().map(|name| self.named(name));
-        if let Some(named) = named.find(|named| !named.is_empty()) {
-            return named;
-        }
-        let mut selected = self.selected_as_written(selector);
-        let fit = |&position: &usize| Some((position, self.best_fit(&self.all[position], &plain)?));
-        let best = self
-            .renamed
-            .iter()
+        let mut selected = self.named(&plain);
+        selected.extend(self.named(selector));
+        selected.extend(self.by_plain_path.get(&*plain).into_iter().flatten());
+        let fit = |&position: &usize| Some((position, self.best_fit(position, &plain)?));
+        let fits = self.computed.iter().filter(|_| selected.is_empty());
+        let best = fits
             .filter_map(fit)
-            .max_set_by_key(|it| it.1);
-        match best.first() {
-            Some((_, fit)) if fit.is_sure => selected.clear(),
-            Some((_, fit)) if fit.is_spelled || !selected.is_empty() => {}
-            _ => return selected,
+            .max_set_by_key(|(_, fit)| (fit.is_spelled, fit.titles));
+        let is_found = !selected.is_empty() || !best.is_empty();
+        let is_sure = is_found && best.iter().all(|(_, fit)| fit.is_sure);
+
+        let mut others = self.running_as(selector);
+        if is_sure && plain == selector {
+            // A title that is wholly computed is no rival of one that is written out.
+            others.retain(|&at| {
+                !self.all[at]
+                    .path
+                    .last()
+                    .is_some_and(DeclaredTitle::is_blank)
+            });
+        } else if !is_sure && others.is_empty() {
+            // A helper may make it inside another test.
+            others = self.with_an_instance(selector);
         }
-        let fitting = best.into_iter().map(|(position, _)| position);
-        fitting.chain(selected).sorted_unstable().dedup().collect()
+        let likely = best
+            .into_iter()
+            .filter(|(_, fit)| fit.is_spelled || !others.is_empty());
+        selected.extend(likely.map(|(position, _)| position));
+        selected
+            .into_iter()
+            .chain(others)
+            .sorted_unstable()
+            .dedup()
+            .collect()
     }
 
-    /// What it names, or else the tests of which it names an instance or a subtest.
-    pub fn selected_as_written(&self, selector: &str) -> Vec<usize> {
-        let named = self.named(selector);
-        if !named.is_empty() {
-            return named;
-        }
-        let mut selected = self.renamed.clone();
-        selected.retain(|&position| self.runs_as(&self.all[position], selector));
+    /// Whether it names something, or an instance or a subtest of that.
+    pub fn selects_as_written(&self, selector: &str) -> bool {
+        let ways = [Self::named, Self::running_as, Self::with_an_instance];
+        ways.iter().any(|find| !find(self, selector).is_empty())
+    }
+
+    /// The tests of which it names an instance or a subtest.
+    fn with_an_instance(&self, selector: &str) -> Vec<usize> {
         let cuts = selector.rmatch_indices(['[', '(', '/', '<', ':', '>']);
         let starts = cuts.map(|(cut, _)| selector[..cut].trim_end());
-        for start in starts.chain(selector.split(" with ").next()) {
-            if !selected.is_empty() {
-                break;
-            }
-            selected = self.named_with(start, |extent| extent > Extent::Group);
-            selected.retain(|&position| !self.all[position].is_group);
-        }
-        selected
+        let mut tests = starts.chain(selector.split(" with ").next()).map(|start| {
+            let mut named = self.named_with(start, |extent| extent > Extent::Group);
+            named.retain(|&position| !self.all[position].is_group);
+            named
+        });
+        tests.find(|tests| !tests.is_empty()).unwrap_or_default()
     }
 
     /// As [`Self::selected`], without the groups.
@@ -146,35 +169,40 @@ impl FileTests {
         positions
     }
 
-    /// Whether a selector names what a computed title can become.
-    fn runs_as(&self, declared: &DeclaredTest, selector: &str) -> bool {
-        let computed = declared.path.split_last().filter(|it| it.0.is_computed());
-        let Some((own, around)) = computed else {
-            return false;
+    /// Those whose own title is computed, and can become what a selector names.
+    fn running_as(&self, selector: &str) -> Vec<usize> {
+        let endings = self.style.endings(selector);
+        let runs_as = |&position: &usize| {
+            let path = self.all[position].path.split_last();
+            let Some((own, around)) = path.filter(|(own, _)| own.is_computed()) else {
+                return false;
+            };
+            endings.iter().any(|&ending| {
+                let groups = around.iter().map(|title| NameSegment::plain(&*title.name));
+                let parts = Vec::from_iter(groups.chain([NameSegment::plain(ending)]));
+                titles::fits(&own.pattern, ending) && self.style.selects(&parts, selector).is_some()
+            })
         };
-        self.style.endings(selector).into_iter().any(|ending| {
-            let groups = around.iter().map(|title| NameSegment::plain(&*title.name));
-            let parts = Vec::from_iter(groups.chain([NameSegment::plain(ending)]));
-            titles::fits(&own.pattern, ending) && self.style.selects(&parts, selector).is_some()
-        })
+        self.computed.iter().copied().filter(runs_as).collect()
     }
 
-    fn best_fit(&self, test: &DeclaredTest, name: &str) -> Option<NameFit> {
+    fn best_fit(&self, position: usize, name: &str) -> Option<NameFit> {
+        let test = Some(&self.all[position]).filter(|it| !it.is_group)?;
         let (style, separator) = (self.style, self.style.separators[0]);
         let titles = Vec::from_iter(test.path.iter().map(|it| (style.plain_name)(&it.pattern)));
         let fit = |(start, end): (usize, usize)| {
-            let (ends_with_the_test, titles) = (end + 1 == titles.len(), &titles[start..=end]);
-            let pattern = titles.join(separator);
+            let pattern = titles[start..=end].join(separator);
             let is_all_of_it = titles::fits(&pattern, name);
             let is_its_start = || titles::fits(&format!("{pattern}{separator}{HOLE}"), name);
-            (is_all_of_it || ends_with_the_test && is_its_start()).then(|| NameFit {
-                is_sure: is_all_of_it && titles.last().is_some_and(|last| !last.contains(HOLE)),
+            let fit = NameFit {
                 is_spelled: pattern.contains(char::is_alphanumeric),
-                titles: titles.len(),
-            })
+                titles: end + 1 - start,
+                is_sure: is_all_of_it && !titles[end].contains(HOLE),
+            };
+            (is_all_of_it || end + 1 == titles.len() && is_its_start()).then_some(fit)
         };
         let starts = 0..if style.anchored { 1 } else { titles.len() };
         let runs = starts.flat_map(|start| (start..titles.len()).map(move |end| (start, end)));
-        runs.filter(|_| !test.is_group).filter_map(fit).max()
+        runs.filter_map(fit).max()
     }
 }

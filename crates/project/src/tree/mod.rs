@@ -22,7 +22,10 @@ use claimgate_model::{
 
 use self::memo::{Answers, Memo};
 pub use self::roles::{FileRole, is_named_as_a_test};
-pub(crate) use self::{projects::ProjectMap, references::name_key};
+pub(crate) use self::{
+    projects::ProjectMap,
+    references::{WrittenPath, name_key},
+};
 pub use crate::ecosystems::signs::{is_test_data, is_test_side_by_path};
 use crate::{
     ecosystems::{Language, checked_outline, language_of, outline_of},

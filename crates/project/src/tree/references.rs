@@ -16,9 +16,23 @@ const MAX_PATH_BYTES: usize = 300;
 pub(crate) struct FileReferences {
     pub imports: Vec<String>,
     /// What may be a path. A pattern is cut to its folder, unless it has none, as `*.md`.
-    pub paths: Vec<String>,
+    pub paths: Vec<WrittenPath>,
     /// Words that may name a test file, each as [`name_key`] gives it.
     pub test_names: Vec<String>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct WrittenPath {
+    pub text: String,
+    /// It is written from its file's folder, as with `../` or after `__dirname`.
+    pub is_anchored: bool,
+}
+
+impl From<String> for WrittenPath {
+    fn from(text: String) -> Self {
+        let is_anchored = text.trim_start_matches("./").starts_with("../");
+        Self { text, is_anchored }
+    }
 }
 
 impl FileReferences {
@@ -34,7 +48,7 @@ impl FileReferences {
             conventions.is_some_and(|own| own.is_source(file) && !own.has_bare_words);
         let mut paths = paths_in(text, quotes_paths);
         // `./pay` in an import has one meaning, while a path is tried from several folders.
-        paths.retain(|path| !path.contains('/') || imports.binary_search(path).is_err());
+        paths.retain(|path| !path.text.contains('/') || imports.binary_search(&path.text).is_err());
         let mut test_names = Vec::new();
         if conventions.is_some_and(|own| own.loading == CodeLoading::Named) {
             let words = pattern!(r"(?-u)\w*(?:[Tt]est|[Ss]pec|IT\b)\w*").find_iter(text);
@@ -54,14 +68,14 @@ pub(crate) fn name_key(name: &str) -> String {
     letters.flat_map(char::to_lowercase).collect()
 }
 
-fn sorted(mut words: Vec<String>) -> Vec<String> {
+fn sorted<T: Ord>(mut words: Vec<T>) -> Vec<T> {
     words.sort_unstable();
     words.dedup();
     words
 }
 
 /// Where paths are quoted, a word without a slash counts only on a line with a string.
-fn paths_in(text: &str, quotes_paths: bool) -> Vec<String> {
+fn paths_in(text: &str, quotes_paths: bool) -> Vec<WrittenPath> {
     let mut found = Vec::new();
     for line in text.lines().map(str::trim_start) {
         let has_a_string = memchr::memchr3(b'"', b'\'', b'`', line.as_bytes()).is_some();
@@ -90,9 +104,13 @@ fn paths_in(text: &str, quotes_paths: bool) -> Vec<String> {
             found.extend(line.split(['"', '\'']).filter(is_a_name).map(String::from));
         }
     }
-    found.extend(joined_paths(text));
-    found.retain(|path| path.len() <= MAX_PATH_BYTES && path.contains(char::is_alphanumeric));
-    sorted(found)
+    let all = found
+        .into_iter()
+        .map(WrittenPath::from)
+        .chain(joined_paths(text));
+    let may_be_one =
+        |path: &str| path.len() <= MAX_PATH_BYTES && path.contains(char::is_alphanumeric);
+    sorted(all.filter(|path| may_be_one(&path.text)).collect())
 }
 
 fn is_in_a_path(byte: u8) -> bool {
@@ -117,7 +135,8 @@ fn is_a_comment(line: &str) -> bool {
 fn path_at(before: &str, word: &str, after: &str) -> Option<String> {
     let follows_a_folder = || {
         let near = &before.as_bytes()[before.len().saturating_sub(24)..];
-        pattern!("(?i-u)dir|folder|root|repo|here|pwd|cwd").is_match(&String::from_utf8_lossy(near))
+        pattern!(r"(?i-u)dir|folder|root|pwd|cwd|\b(repo|here)\b")
+            .is_match(&String::from_utf8_lossy(near))
     };
     let path = match word {
         _ if after.starts_with('(') => return None,
@@ -147,8 +166,8 @@ fn path_at(before: &str, word: &str, after: &str) -> Option<String> {
 }
 
 /// Strings in a row that a function or `/` makes one path of. Even one bare word is a path there,
-/// and so is a working folder, and `docs` as the argument of any function.
-fn joined_paths(text: &str) -> impl Iterator<Item = String> {
+/// and so is a working folder, and `docs` as the argument of any function but `get`.
+fn joined_paths(text: &str) -> impl Iterator<Item = WrittenPath> {
     let joined = pattern!(
         r#"(?x) (?: (?: [jJ]oin(?:path)? | path\.resolve | Path(?:Buf)?(?:::[a-z]+|s?\.(?:get|of|Combine))? | expand_path
                 | listdir | [wW]alk(?:Dir)? | [rR]ead_?[dD]ir(?:Sync)? | DirFS | File | [cC]hdir | current_dir )
@@ -157,10 +176,17 @@ fn joined_paths(text: &str) -> impl Iterator<Item = String> {
         (?: ["'][^"'\s]*["'] (?: \s*[,/]\s* | \)\s*/\s* | \)\s*\.join\( )? )+ | \( ["']docs["']"#
     );
     joined.find_iter(text).filter_map(|call| {
+        let before = &text[..call.start() + call.as_str().find(['"', '\''])?];
+        if before.ends_with("get(") {
+            return None;
+        }
         let parts = call.as_str().split(['"', '\'']).skip(1).step_by(2);
         let path = format!("./{}", Vec::from_iter(parts).join("/"));
         let end = path.find(['{', '%', '$']).unwrap_or(path.len());
-        path_at("", &path[..end], &path[end..])
+        let mut path = WrittenPath::from(path_at("", &path[..end], &path[end..])?);
+        let mut anchors = ["(__dirname,", "(__file__).parent /", "(__file__),"].iter();
+        path.is_anchored |= anchors.any(|anchor| before.trim_end().ends_with(anchor));
+        Some(path)
     })
 }
 
@@ -186,18 +212,18 @@ impl SourceTree<'_> {
         let paths = paths_in(text, false);
         let found = paths
             .iter()
-            .flat_map(|path| self.paths_named(file, path, true));
+            .flat_map(|path| self.paths_named(file, &path.text, true));
         found.collect()
     }
 
     /// The files and folders that a path in `file` may mean. Code can be run from anywhere, so each
-    /// folder above it is tried. Settings mean the path from their own folder, if it is there.
+    /// folder above it is tried. An anchored path is meant from the file's own folder, if it is there.
     /// In another project, a path that is not there may be a build's output.
     pub(crate) fn paths_named(
         &self,
         file: &RepoPath,
         written: &str,
-        is_in_settings: bool,
+        is_anchored: bool,
     ) -> Vec<RepoPath> {
         let names = written.split('/');
         let mut names = names.skip_while(|name| matches!(*name, "" | "." | ".."));
@@ -217,13 +243,16 @@ impl SourceTree<'_> {
             let is_plainly_a_path = written.starts_with('.') || !path.extension().is_empty();
             is_plainly_a_path && file.within(self.project_of(path)).is_none()
         };
-        let beside = RepoPath::joined(file.folder(), written).filter(|_| is_in_settings);
-        if let Some(path) = beside.filter(|path| exists(path) || is_in_another_project(path)) {
+        let beside = RepoPath::joined(file.folder(), written).filter(|_| is_anchored);
+        if let Some(path) = beside.clone().filter(exists) {
             return vec![path];
         }
         let paths = file.folders();
         let paths = paths.filter_map(|base| RepoPath::joined(base, &downwards));
-        let (mut found, absent): (Vec<_>, Vec<_>) = paths.partition(exists);
+        let (mut found, mut absent): (Vec<_>, Vec<_>) = paths.partition(exists);
+        if !found.is_empty() {
+            absent = Vec::from_iter(beside);
+        }
         found.extend(absent.into_iter().filter(is_in_another_project));
         found
     }

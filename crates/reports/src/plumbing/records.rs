@@ -12,6 +12,10 @@ use crate::{
     model::{CaseGatherer, Report},
 };
 
+const MAX_ATTRIBUTES: usize = 256;
+/// Of the tags of all records that are open.
+const MAX_HELD_BYTES: usize = 32 << 20;
+
 /// What an element is to a format. A part of an explanation belongs to the innermost record.
 #[derive(Clone, Copy)]
 pub enum XmlRole {
@@ -171,6 +175,14 @@ impl<R: RecordReader> RecordWalk<R> {
             let bounds = [start, start + name.len(), record.tag.len()];
             record.attributes.push(bounds.map(|at| at as u32));
         })?;
+        let held = self.records.iter().chain([&record]).map(|it| it.tag.len());
+        if record.attributes.len() > MAX_ATTRIBUTES || held.sum::<usize>() > MAX_HELD_BYTES {
+            let mebibytes = MAX_HELD_BYTES >> 20;
+            return Err(element.malformed(format!(
+                "a tag is above the limit of {MAX_ATTRIBUTES} attributes, or with those around it \
+                 of {mebibytes} MiB"
+            )));
+        }
         self.reader.open(&mut record, report);
         self.records.push(record);
         Ok(())

@@ -106,11 +106,17 @@ impl TrxJoin {
         })
     }
 
+    /// Of one test, those that are joined come last.
+    fn sort(&mut self) {
+        self.results
+            .sort_unstable_by_key(|it| (it.test, it.position));
+        self.sorted = self.results.len();
+    }
+
     /// Gives the results of a test its class and method. Returns whether it has any.
     fn join(&mut self, id: TrxTestId, owner: u32, method: &str, cases: &mut CaseGatherer) -> bool {
         if self.sorted == 0 {
-            self.results.sort_unstable_by_key(|result| result.test);
-            self.sorted = self.results.len();
+            self.sort();
         }
         let (results, owner) = (
             &mut self.results[..self.sorted],
@@ -132,7 +138,9 @@ impl TrxJoin {
     }
 
     pub fn finish(mut self, cases: &mut CaseGatherer) {
-        self.sorted = 0;
+        if !self.early.is_empty() {
+            self.sort();
+        }
         let not_run = CaseResult::because(Outcome::Skip, "it is defined and has no result");
         for early in mem::take(&mut self.early) {
             let method = cases.report.text(early.method).to_owned();

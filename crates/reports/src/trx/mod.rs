@@ -180,6 +180,22 @@ mod tests {
     }
 
     #[test]
+    fn a_result_after_a_repeated_definition_gets_its_class() {
+        let failure = RESULT.replace("Passed", "Failed");
+        let trx = format!("<TestRun>{DEFINITION}{RESULT}{DEFINITION}{failure}</TestRun>");
+        assert_eq!(
+            results(&trx),
+            ["pass A.B Pays(Nice)", "fail A.B Pays(Nice)"]
+        );
+    }
+
+    #[test]
+    fn a_record_has_a_limit_of_attributes() {
+        let trx = format!("<TestRun {}/>", "a='1' ".repeat(257));
+        assert!(crate::tests::refusal(&trx).contains("limit of 256 attributes"));
+    }
+
+    #[test]
     fn a_definition_may_be_repeated() {
         for body in [
             [RESULT, DEFINITION, DEFINITION],

@@ -7,7 +7,7 @@ mod text;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-pub use self::precedence::{is_later, reruns, shows_less, stays_as_a_shard};
+pub use self::precedence::{is_later, reruns, shows_less, stays_as_a_shard, takes_the_place_of};
 pub use self::text::LedgerSchema;
 use self::{line::LedgerLine, precedence::RowHistory};
 use super::{Environment, Execution, Fingerprint, RepoPath, RowKey, Snapshot, TestRef};
@@ -70,21 +70,25 @@ impl Ledger {
         self.combine(run, RowHistory::replaced_by);
     }
 
-    /// Keeps each of these runs beside that of a later commit, until the ledger is next merged or
-    /// read. Says whether there was one.
-    pub fn keep_overtaken(&mut self, runs: &Self) -> bool {
-        let mut has_found = false;
-        for line in runs.run_histories().flat_map(RowHistory::lines) {
-            let later = self.get(&line.key());
-            if later.is_some_and(|later| later.code.committed_at > line.code.committed_at) {
-                has_found = true;
-                if !self.holds(line) {
-                    let history = Arc::make_mut(&mut self.histories).entry(LedgerSlot::of(line));
-                    history.or_default().others.insert(0, line.clone());
-                }
-            }
+    /// The text, with each of `runs` that a later commit's has overtaken among the other runs. The
+    /// next reader drops those, but git's history keeps them. `None` when there is none.
+    pub fn to_text_with_overtaken(&self, runs: &Self) -> Option<String> {
+        let is_overtaken = |line: &&LedgerLine| {
+            // Whether a pass was whole was told from the later row, which needs the same test.
+            let is_known_whole = |later: &Execution| {
+                !line.outcome.proves() || line.details.complete || line.digest == later.digest
+            };
+            let mut stored = self.beside(line);
+            stored.any(|it| it.code.committed_at > line.code.committed_at && is_known_whole(it))
+        };
+        let lines = runs.run_histories().flat_map(RowHistory::lines);
+        let overtaken = Vec::from_iter(lines.filter(is_overtaken));
+        let mut all = self.clone();
+        for &line in overtaken.iter().filter(|line| !self.holds(line)) {
+            let history = Arc::make_mut(&mut all.histories).entry(LedgerSlot::of(line));
+            history.or_default().others.insert(0, line.clone());
         }
-        has_found
+        (!overtaken.is_empty()).then(|| all.to_text())
     }
 
     fn combine(&mut self, other: &Self, rule: impl Fn(&RowHistory, &RowHistory) -> RowHistory) {
@@ -145,6 +149,10 @@ impl Ledger {
         let history = self.histories.get(&LedgerSlot::of(row));
         let lines = history.into_iter().flat_map(RowHistory::lines);
         lines.map(|line| &**line)
+    }
+
+    pub(crate) fn followed_by(&self, row: &Execution) -> Option<&Execution> {
+        self.histories.get(&LedgerSlot::of(row))?.followed_by(row)
     }
 
     /// Whether it keeps this very run, as the one that counts or beside it.

@@ -64,8 +64,17 @@ pub fn reruns(run: &Execution, failure: &Execution) -> bool {
             .all(|(name, then)| then.failed == 0 || ran(name) >= then.ran)
 }
 
+/// Whether recording `run` leaves `failure` no row of its own. A job that always skips a test must
+/// not become the only one that can repair a local failure.
+pub fn takes_the_place_of(run: &Execution, failure: &Execution) -> bool {
+    reruns(run, failure) && (run.outcome != Outcome::Skip || run.recorder() == failure.recorder())
+}
+
+/// A pass of other code counts only if it was recorded over a failure, as a fix is.
 fn repairs(run: &Execution, failure: &Execution) -> bool {
-    run.outcome.proves() && reruns(run, failure) && !shows_less(run, failure)
+    let answers_it =
+        run.code.tree.as_ref() == failure.failed_tree() || run.details.failure.is_some();
+    run.outcome.proves() && answers_it && reruns(run, failure) && !shows_less(run, failure)
 }
 
 /// Whether `run` shows too little to take the place of `earlier`.
@@ -126,7 +135,7 @@ impl RowHistory {
             let is_its_rerun = |run: &LedgerLine| {
                 // A pass from before a failure says nothing about it.
                 let is_too_old = run.outcome.proves() && run.at < old.at;
-                !is_a_doubt(run) && reruns(run, old) && !is_too_old
+                !is_a_doubt(run) && takes_the_place_of(run, old) && !is_too_old
             };
             recorded.lines().any(is_its_rerun)
         };
@@ -153,6 +162,14 @@ impl RowHistory {
                 |run: &LedgerLine| repairs(run, line) && line_order(run, line).is_gt();
             (is_a_doubt(line) || line.failed_tree().is_some()) && !self.lines().any(is_its_repair)
         })
+    }
+
+    /// The run whose failure `row` inherits: its own job's of its tree, or else the one that counts.
+    pub fn followed_by(&self, row: &Execution) -> Option<&Execution> {
+        let failures = self.unsettled_on(row.code.tree.as_ref());
+        let own = failures.filter(|old| !is_a_doubt(old) && takes_the_place_of(row, old));
+        let own = own.max_by(|one, other| line_order(one, other));
+        own.or(self.counted.as_ref()).map(|line| &**line)
     }
 
     fn unsettled_on(&self, tree: Option<&Fingerprint>) -> impl Iterator<Item = &LedgerLine> {

@@ -39,8 +39,10 @@ pub enum Signers {
 impl Signers {
     /// A team or a plain name cannot be checked with a workflow's token.
     pub fn of_owner(owner: Option<&str>) -> Self {
-        let handles = pattern!(r"(?-u)(\w?)(@[A-Za-z0-9][\w-]*)(/\w)?");
-        let handles = handles.captures_iter(owner.unwrap_or_default());
+        let handle = pattern!(r"([\w+-]?)(@[A-Za-z0-9][A-Za-z0-9_-]*)(/?\w)?");
+        let words = owner.unwrap_or_default().split_whitespace();
+        let handles = words.filter(|word| !word.contains("://"));
+        let handles = handles.flat_map(|word| handle.captures_iter(word));
         // `ann@example.com` is an address, and `@acme/billing` a team.
         let logins = handles.filter(|handle| handle[1].is_empty() && handle.get(3).is_none());
         match Vec::from_iter(logins.map(|login| login[2].to_owned())) {
@@ -104,6 +106,8 @@ mod tests {
             (Signers::of_owner(None), "app[bot]", Admin, false),
             (owner("@acme/billing"), "ann", Write, true),
             (owner("ann@example.com"), "example", Read, false),
+            (owner("josé@example.com"), "example", Read, false),
+            (owner("https://example.com/@ann"), "ann", Read, false),
             (owner("@bob, @Ann"), "ann", Read, true),
             (owner("@bob @acme/billing"), "ann", Write, false),
             (owner("@bob"), "ann", Admin, true),

@@ -90,7 +90,8 @@ impl JudgedRun<'_> {
             && failure.code.is_exactly(&evidence.tree.snapshot)
         {
             let stored = evidence.stored.beside(failure);
-            let later = stored.filter(|run| is_later(run, failure));
+            let later =
+                stored.filter(|run| is_later(run, failure) && run.code.tree == failure.code.tree);
             let mut runs = later.chain(self.judge.in_hand(&key).row.map(|row| &**row));
             return runs.any(|run| run.outcome.proves() && reruns(run, failure));
         }

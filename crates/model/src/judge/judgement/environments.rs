@@ -37,13 +37,12 @@ impl Judge<'_> {
             // A doubt about the test holds for its other passes too.
             let is_lowered = (decides || is_doubted) && run.lower();
             is_doubted |= is_lowered && position == 0;
-            let of_state = decides.then(|| [run.problem(is_lowered), run.unplaced_failure()]);
-            for mut problem in of_state
-                .into_iter()
-                .flatten()
-                .flatten()
-                .chain(run.dropped())
-            {
+            let mut found = Vec::new();
+            if decides {
+                found.extend(run.problem(is_lowered));
+                found.extend(run.unplaced_failure());
+            }
+            for mut problem in found.into_iter().chain(run.dropped()) {
                 problem.reproduce = reproduce.clone();
                 problem.cause.test = Some(test.clone());
                 problem.cause.environment = run.key.environment.clone();

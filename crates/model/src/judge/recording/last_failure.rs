@@ -1,6 +1,6 @@
 //! Carries a test's last failure forward, so that a later pass can be set against it.
 
-use crate::evidence::{Execution, Failure, Tally, reruns};
+use crate::evidence::{Execution, Failure, Tally, takes_the_place_of};
 
 /// `row` with what `previous`, the row that it replaces, knew of the last failure.
 pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) -> Execution {
@@ -29,7 +29,7 @@ pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) 
     // A failure of this tree in another place keeps its own row, and only that place can repair it.
     let keeps_its_row = previous.leaves_its_tree_failing()
         && previous.code.tree == row.code.tree
-        && !reruns(&row, previous);
+        && !takes_the_place_of(&row, previous);
     let is_open = last.repaired_with.is_none() && !keeps_its_row;
     last.tree = previous.failed_tree().filter(|_| is_open).cloned();
     // Once the repaired test is edited again, the old failure says nothing about it.

@@ -86,10 +86,10 @@ impl Recording {
                 continue;
             }
             partial::keep_known_size(&mut row, stored);
-            let row = match stored.get(key) {
-                Some(shard) if stays_as_a_shard(shard, &row) => Execution::clone(shard),
-                Some(previous) => last_failure::carried_forward(row, tally, previous),
-                None => row,
+            let row = match (stored.get(key), stored.followed_by(&row)) {
+                (Some(shard), _) if stays_as_a_shard(shard, &row) => Execution::clone(shard),
+                (_, Some(previous)) => last_failure::carried_forward(row, tally, previous),
+                _ => row,
             };
             rows.put_over(row, stored);
         }

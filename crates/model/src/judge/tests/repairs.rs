@@ -68,6 +68,41 @@ fn a_failure_needs_a_later_pass_in_its_own_job() {
 }
 
 #[test]
+fn a_job_that_skips_its_failure_keeps_it_though_another_job_failed_since() {
+    let runs = [("old", Fail), ("new", Fail), ("old", Skip), ("new", Pass)];
+    let tallies = runs.map(|(job, outcome)| (job, tally(outcome)));
+    assert_eq!(is_repaired(&tallies), [[false; 2]; 2]);
+}
+
+#[test]
+fn a_job_that_always_skips_does_not_inherit_a_local_failure() {
+    let mut world = World::new();
+    world.record("pay.py", tally(Fail));
+    for (id, job, outcome) in [("1", "unit", Skip), ("2", "full", Pass)] {
+        assert!(!world.judge().holds());
+        world.run = ci(id, 1, job);
+        world.record("pay.py", tally(outcome));
+    }
+    assert!(world.judge().holds());
+}
+
+#[test]
+fn a_pass_of_a_reverted_fix_repairs_nothing() {
+    let mut world = World::new();
+    let runs = [
+        ("broken", "old", Fail),
+        ("fixed", "old", Pass),
+        ("broken", "new", Pass),
+    ];
+    for (id, (code, job, outcome)) in runs.into_iter().enumerate() {
+        world.commit("lib/money", code);
+        world.run = ci(&id.to_string(), 1, job);
+        world.record_apart("pay.py", tally(outcome));
+    }
+    assert!(!world.judge().holds());
+}
+
+#[test]
 fn a_skip_in_the_place_of_a_failure_outlasts_a_merge() {
     for (job, outcome, holds) in [
         ("new", Pass, false),

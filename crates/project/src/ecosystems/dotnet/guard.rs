@@ -15,7 +15,7 @@ use crate::{
         TableUse, flattened, statements_of,
     },
     outline::{annotation::has_modifier, syntax::Node},
-    tree::{SourceTree, Unreadable, is_test_side_by_path},
+    tree::{ProjectMap, SourceTree, Unreadable, is_test_side_by_path},
 };
 
 const DECORATION: [&str; 4] = [
@@ -74,8 +74,13 @@ fn loaded_for_the_project(
     );
     for &project in tree.projects_built_with(test).iter() {
         let is_own = project == tree.projects().holding(test);
-        let files = tree.files_of_project(project);
-        for file in files.filter(|file| file.extension() == "cs" && is_test_side_by_path(file)) {
+        // A folder with a `package.json` is still compiled with the project around it.
+        let files = match is_own && project != ProjectMap::ROOT {
+            true => Vec::from_iter(tree.files_under(tree.project_of(test))),
+            false => Vec::from_iter(tree.files_of_project(project)),
+        };
+        let is_support = |file: &&RepoPath| file.extension() == "cs" && is_test_side_by_path(file);
+        for file in files.into_iter().filter(is_support) {
             let extends = tree.parsed(file, has_extension_methods);
             if extends.is_ok_and(|has| *has)
                 || is_own && acts_unnamed.is_match(&tree.text_if_any(file)?.unwrap_or_default())

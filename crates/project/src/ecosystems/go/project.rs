@@ -113,13 +113,18 @@ impl Ecosystem for Go {
     }
 }
 
-/// A pattern that matches nothing names a build's output.
+/// A pattern that matches nothing names a build's output, and `*/dist` may be any project's.
 fn embedded_files(tree: &SourceTree<'_>, pattern: RepoPath) -> Vec<RepoPath> {
     let files = tree.snapshot.matching(&PathPattern::new(pattern.clone()));
-    match files.is_empty() {
-        true => vec![pattern],
-        false => files.into_iter().map(|(file, _)| file.clone()).collect(),
+    let mut paths = Vec::from_iter(files.into_iter().map(|(file, _)| file.clone()));
+    if paths.is_empty() {
+        let fixed = pattern.folders().find(|it| !it.contains(['*', '?', '[']));
+        if let Some(top) = fixed.filter(|top| *top != pattern.folder()) {
+            paths.extend(tree.projects().folders_within(top));
+        }
+        paths.push(pattern);
     }
+    paths
 }
 
 pub fn is_test_file(file: &RepoPath) -> bool {

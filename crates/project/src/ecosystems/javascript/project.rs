@@ -97,7 +97,8 @@ impl Ecosystem for JavaScript {
                 tree.text(file).is_ok_and(|it| words.is_match(&it))
             };
             let mut manifests = tree.above(test, &[PACKAGE_JSON]).into_iter();
-            if !manifests.any(|manifest| says(manifest, pattern!(r#""mocha\b"#))) {
+            let nearest = manifests.find(|it| says(it, pattern!(r#""(?:mocha|jest|vitest)\b"#)));
+            if !nearest.is_some_and(|it| says(it, pattern!(r#""mocha\b"#))) {
                 return Vec::new();
             }
             let hook = pattern!(r"(?m)^(?:before|after)(?:Each)?\(");

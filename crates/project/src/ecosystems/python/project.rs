@@ -108,22 +108,13 @@ impl Ecosystem for Python {
         Some(RepoPath::new(manifest.folder()))
     }
 
-    /// pytest loads each `conftest.py` below the folder that it starts in. A project beside the
-    /// test's own has a run to itself, unless pytest's settings stand above both.
+    /// pytest loads each `conftest.py` below the folder that it starts in, which is taken to be
+    /// that of the nearest settings.
     fn global_hooks(&self, tree: &SourceTree<'_>, test: &RepoPath) -> Vec<RepoPath> {
         let settings = tree.runner_settings(test);
         let top = settings.first().map_or("", |file| file.folder());
-        let all = tree.remember(&conftests_with_hooks, top, || {
-            conftests_with_hooks(tree, top)
-        });
-        let is_pytests = |file: &&RepoPath| tree.parsed(file, is_for_pytest).map_or(true, |it| *it);
-        let is_one_run = !all.is_empty() && settings.iter().any(is_pytests);
-        let is_loaded = |other: &&RepoPath| {
-            is_one_run
-                || other.within(tree.project_of(test)).is_some()
-                || (tree.projects_built_with(test)).contains(&tree.projects().holding(other))
-        };
-        all.iter().filter(is_loaded).cloned().collect()
+        let find = || conftests_with_hooks(tree, top);
+        tree.remember(&conftests_with_hooks, top, find).to_vec()
     }
 
     fn settings_in_manifest(&self, _: &RepoPath, text: &str) -> String {
@@ -132,12 +123,12 @@ impl Ecosystem for Python {
     }
 }
 
-pub fn is_for_pytest(settings: &RepoPath, text: &str) -> bool {
-    settings.name().contains("pytest") || pattern!(r"(?m)^\[(tool[.:])?pytest").is_match(text)
-}
-
 fn conftests_with_hooks(tree: &SourceTree<'_>, folder: &str) -> Vec<RepoPath> {
-    let has_hooks = |_: &RepoPath, text: &str| text.contains("pytest_");
+    let has_hooks = |_: &RepoPath, text: &str| {
+        // `import pytest_asyncio` and `pytest_asyncio.fixture` name a plugin, and no hook.
+        let of_plugins = pattern!(r"(?m-u)^\s*(?:import|from) +pytest_\w*|pytest_\w*\.");
+        of_plugins.replace_all(text, "").contains("pytest_")
+    };
     let conftests = tree.files_under(folder).filter(|file| {
         file.name() == "conftest.py"
             && !is_test_data(file.as_str())

@@ -330,7 +330,7 @@ fn what_stands_in_for_a_dependency_of_a_dependency_is_reached() {
                 "module shop\nrequire x.dev/b v1.0.0 // indirect\nreplace x.dev/b => ./app/lib",
             )],
             &[("app/a.go", "//go:embed *")],
-            &[("app/a.go", "//go:embed */*/*.go")],
+            &[("app/a.go", "//go:embed */*/*.sql")],
         ],
     );
 }

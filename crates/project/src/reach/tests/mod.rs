@@ -203,6 +203,26 @@ fn a_nearer_namesake_does_not_hide_what_code_names() {
 }
 
 #[test]
+fn a_route_a_key_and_a_path_from_the_files_own_folder_name_no_other_project() {
+    for test in [
+        "open(Path(__file__).parent / 'apart')",
+        "listdir('../a/apart')",
+        "open('apart/x.html'); report = client.get('/apart/summary'); reply.get('docs')",
+    ] {
+        let reach = reach_of(&[
+            ("s/a/test_a.py", test),
+            ("s/a/pyproject.toml", ""),
+            ("s/a/apart/x.html", ""),
+            ("s/apart/pyproject.toml", ""),
+            ("docs/a.md", ""),
+        ]);
+        for apart in ["s/apart/pyproject.toml", "docs/a.md"] {
+            assert!(!reach.holds(&RepoPath::new(apart)), "{apart} by {test}");
+        }
+    }
+}
+
+#[test]
 fn prose_and_features_are_reached_however_plainly_they_are_named() {
     for (test, named) in [
         (("test_a.py", "find_examples('docs')"), "docs/a.md"),

@@ -4,10 +4,7 @@ use claimgate_model::evidence::{RepoPath, text::pattern};
 use regex::Regex;
 
 use crate::{
-    ecosystems::{
-        Ecosystem,
-        python::{Python, project::is_for_pytest},
-    },
+    ecosystems::{Ecosystem, python::Python},
     guard::{
         ConfigEntry, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, ItemRef,
         ModuleImport, ParsedFile, RunnerConfig, SnapshotFile, SupportLink,
@@ -84,7 +81,7 @@ impl GuardRules for Python {
             loads.settings.extend(settings);
         }
         // pytest reads only the first of its files, so an empty one switches the others off.
-        if let Some(first) = configs.iter().find(|it| is_for_pytest(&it.file, &it.text))
+        if let Some(first) = configs.iter().find(|it| is_for_pytest(it))
             && loads.settings.iter().any(|setting| {
                 *setting.file() != first.file && setting.file().folder() == first.file.folder()
             })
@@ -118,6 +115,11 @@ impl GuardRules for Python {
             node.is_any(&["module", "block"]) || node.kind().ends_with("_definition");
         !is_between_statements && !node.outwards().any(is_prose)
     }
+}
+
+fn is_for_pytest(config: &RunnerConfig) -> bool {
+    config.file.name().contains("pytest")
+        || pattern!(r"(?m)^\[(tool[.:])?pytest").is_match(&config.text)
 }
 
 /// What of a setting can turn a failure into a pass.
