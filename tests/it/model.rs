@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use crate::support::*;
 
 type Files = BTreeMap<&'static str, u8>;
@@ -127,29 +129,13 @@ impl Oracle {
     }
 
     fn closest<'a>(&self, sides: [&'a [Run]; 2], test: &str, environment: &str) -> Option<&'a Run> {
-        let [closer, farther] = match sides.map(|runs| counted(runs, test, environment)) {
-            [Some(ours), Some(theirs)] if ours.is_closer_than(theirs, &self.working) => sides,
+        match sides.map(|runs| counted(runs, test, environment)) {
+            [Some(ours), Some(theirs)] if ours.is_closer_than(theirs, &self.working) => Some(ours),
             [Some(ours), Some(theirs)] if theirs.is_closer_than(ours, &self.working) => {
-                [sides[1], sides[0]]
+                Some(theirs)
             }
-            _ => return counted(sides.into_iter().flatten(), test, environment),
-        };
-        // A pass of other files does not repair a failure of these.
-        let is_open = |run: &&Run| {
-            let ends_it = |later: &Run| {
-                let repairs =
-                    later.verdict.is_empty() && !later.is_partial && later.files == run.files;
-                (later.test, later.environment) == (test, environment)
-                    && later.number > run.number
-                    && (repairs || later.verdict == "failure")
-            };
-            run.verdict == "failure" && run.files == self.working && !farther.iter().any(ends_it)
-        };
-        counted(
-            closer.iter().chain(farther.iter().filter(is_open)),
-            test,
-            environment,
-        )
+            _ => counted(sides.into_iter().flatten(), test, environment),
+        }
     }
 
     /// A trial is current while its pass would be, and the break's file is as it was.
@@ -186,6 +172,18 @@ impl Oracle {
             .trials
             .retain(|old| stays(old) || run.trial.is_none());
         self.ledger.add(run);
+    }
+
+    /// A merge forgets the skips between a failure and the last one. The claim may then be red in
+    /// other words, or for longer.
+    fn has_skipped_a_failure(&self, test: &str) -> bool {
+        let all = self.ledger.runs.iter().chain(&self.branch.runs);
+        let runs = all.filter(|run| run.test == test);
+        runs.array_combinations().any(|mut pair: [&Run; 2]| {
+            pair.sort_by_key(|run| run.number);
+            pair[0].environment == pair[1].environment
+                && pair.map(|run| run.verdict) == ["failure", "skipped"]
+        })
     }
 
     fn state_in(&self, run: &Run) -> &'static str {
@@ -440,7 +438,14 @@ fn compare_with_the_oracle(seed: u64, with_trials: bool) -> BTreeSet<&'static st
         let states = GUARANTEES.map(|(test, ..)| history.oracle.state(test));
         let result = history.oracle.break_result();
         let checked = history.repo.check(&[]);
-        assert_eq!(checked.states(), states, "seed {seed}, step {step}");
+        for ((test, ..), (got, state)) in GUARANTEES.iter().zip(checked.states().iter().zip(states))
+        {
+            let is_no_greener = got == "failing" || (got == "not_run" && state == "failing");
+            assert!(
+                got == state || is_no_greener && history.oracle.has_skipped_a_failure(test),
+                "seed {seed}, step {step}: {test} is {got}, and not {state}"
+            );
+        }
         let judged = &checked.json()["claims"][0]["breaks"][0];
         assert_eq!(judged["result"], result, "seed {seed}, step {step}");
         seen.extend(states.into_iter().chain([result]));
@@ -532,7 +537,7 @@ impl BrowserJob {
 
     fn report(&self) -> String {
         let (root, browsers) = match &self.browsers[..] {
-            [] => ("/elsewhere", &[("desktop", false)][..]),
+            [] => ("", &[("desktop", false)][..]),
             browsers => ("/work/shop", browsers),
         };
         let test = |&(name, passed): &(&str, bool)| {

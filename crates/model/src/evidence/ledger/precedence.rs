@@ -70,11 +70,8 @@ pub fn takes_the_place_of(run: &Execution, failure: &Execution) -> bool {
     reruns(run, failure) && (run.outcome != Outcome::Skip || run.recorder() == failure.recorder())
 }
 
-/// A pass of other code counts only if it was recorded over a failure, as a fix is.
 fn repairs(run: &Execution, failure: &Execution) -> bool {
-    let answers_it =
-        run.code.tree.as_ref() == failure.failed_tree() || run.details.failure.is_some();
-    run.outcome.proves() && answers_it && reruns(run, failure) && !shows_less(run, failure)
+    run.outcome.proves() && reruns(run, failure) && !shows_less(run, failure)
 }
 
 /// Whether `run` shows too little to take the place of `earlier`.
@@ -198,8 +195,12 @@ fn position_of_counted(oldest_first: &[LedgerLine]) -> Option<usize> {
     if last.failed_tree().is_some() || last.outcome.is_failure() {
         return Some(position);
     }
+    // Another job's pass must not count because the failing job passed a fix that was reverted.
+    let may_repair = |run: &&LedgerLine| {
+        !last.outcome.proves() || run.code.tree == last.code.tree || run.details.failure.is_some()
+    };
     let open = runs.rfind(|(at, failure)| {
-        let mut later = oldest_first[at + 1..].iter();
+        let mut later = oldest_first[at + 1..].iter().filter(may_repair);
         failure.failed_on(last.code.tree.as_ref()) && !later.any(|run| repairs(run, failure))
     });
     Some(open.map_or(position, |(at, _)| at))
