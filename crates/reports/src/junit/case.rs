@@ -94,7 +94,12 @@ struct CaseEvidence {
 
 impl OpenCase {
     pub fn begin(&mut self, element: &XmlElement<'_>) -> Result<(), ReadError> {
-        self.class.clear();
+        // Most cases start with the class of the one before.
+        let rest = element.after("classname", &self.class);
+        if rest.is_none() {
+            self.class.clear();
+        }
+        let element = rest.as_ref().unwrap_or(element);
         self.name.clear();
         self.file.clear();
         self.said = CaseEvidence::default();

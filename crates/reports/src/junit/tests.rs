@@ -166,3 +166,16 @@ fn no_time_is_a_pass_of_vitest_only_where_its_clock_is_seen_to_be_coarse() {
     assert_eq!(outcomes(["0", "0.00160186"]), ["skip", "pass"]);
     assert_eq!(outcomes(["0", "0.0003000000119"]), ["pass", "pass"]);
 }
+
+#[test]
+fn a_class_is_taken_for_the_last_one_only_when_it_is_written_the_same() {
+    let classes = ["A", "A", "AB", "A", "", "", "&amp;lt;", "&lt;"];
+    let cases = classes.map(|class| format!(r#"<testcase classname="{class}" name="t"/>"#));
+    let xml = format!(
+        r#"<testsuite>{}<testcase name="t"/></testsuite>"#,
+        cases.concat()
+    );
+    let report = crate::read(xml.as_bytes()).unwrap();
+    let read = Vec::from_iter(report.cases().map(|case| case.class));
+    assert_eq!(read, ["A", "A", "AB", "A", "", "", "&lt;", "<", ""]);
+}

@@ -79,6 +79,20 @@ impl<'a> XmlElement<'a> {
         Ok(())
     }
 
+    /// The element without its first attribute, if that is written as `name="value"`. One that is
+    /// known needs no parsing.
+    #[inline]
+    pub fn after(&self, name: &str, value: &str) -> Option<Self> {
+        let quoted = self.attributes.strip_prefix(' ')?.strip_prefix(name)?;
+        let (written, rest) = quoted.strip_prefix("=\"")?.split_at_checked(value.len())?;
+        let attributes = rest.strip_prefix('"')?;
+        let is_plain = || memchr::memchr2(b'&', b'"', value.as_bytes()).is_none();
+        (written == value && is_plain()).then_some(Self {
+            attributes,
+            ..*self
+        })
+    }
+
     /// The values of these attributes; empty where one is absent.
     #[inline]
     pub fn attributes<const N: usize>(
