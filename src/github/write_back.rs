@@ -153,14 +153,22 @@ impl WriteBack<'_> {
         let is_in_use = |row: &Execution| {
             !self.retired.contains(&row.environment) || row.code.committed_at > self.committed_at
         };
+        let is_its_own_push = self.cause == CommitCause::WriteBackItself;
+        // There a pass takes no failure back, or two tests that fail in turn would start a loop.
+        let takes_back = |row: &Execution| {
+            let failed_on = remote.get(&row.key()).and_then(|it| it.failed_tree());
+            row.outcome.proves() && failed_on.is_some() && failed_on == row.code.tree.as_ref()
+        };
+        let mut rows = self.rows.clone();
+        rows.retain(|row| !(remote.holds(row) || is_its_own_push && takes_back(row)));
         let mut merged = remote.clone();
-        merged.merge(self.rows);
+        merged.merge(&rows);
         merged.retain(is_in_use);
         let has_news = merged.executions().any(|row| {
             let stored = remote.get(&row.key());
             stored.is_none_or(|stored| self.cause.is_news(stored, row, self.passes_expire))
         });
-        let has_other_news = if self.cause == CommitCause::WriteBackItself {
+        let has_other_news = if is_its_own_push {
             // A ledger gets its first doubt only once, so that starts no loop.
             remote.doubts().next().is_none() && merged.doubts().next().is_some()
         } else {
@@ -169,7 +177,9 @@ impl WriteBack<'_> {
         };
         let has_shrunk = merged.row_count() < remote.row_count();
         // `attest` and `history` find a run only if some version of the ledger has held it.
-        let text = merged.to_text_with_overtaken(self.rows);
+        let text = merged
+            .to_text_with_overtaken(&rows)
+            .filter(|_| !is_its_own_push);
         let text =
             text.or_else(|| (has_news || has_other_news || has_shrunk).then(|| merged.to_text()));
         Ok(text.filter(|text| Some(text.as_bytes()) != stored))

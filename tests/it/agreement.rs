@@ -178,7 +178,8 @@ fn another_projects_conftest_counts_only_where_one_run_loads_both() {
     };
     assert_neither_guarded_nor_reached(&with("till/pyproject.toml", hook));
     assert_guarded_and_reached(&with("till/requirements.txt", hook));
-    let fixture = "import pytest_asyncio\n@pytest_asyncio.fixture\ndef limit(): return 111\n";
+    let fixture =
+        "import pytest_asyncio\ndef pytest_addoption(it): it.add(pytest_asyncio.x, 111)\n";
     assert_neither_guarded_nor_reached(&with("till/requirements.txt", fixture));
 }
 
@@ -197,16 +198,14 @@ fn a_helper_package_reads_its_own_test_data_for_a_test_elsewhere() {
 }
 
 #[test]
-fn a_name_that_two_computed_titles_fit_guards_both() {
+fn a_name_guards_each_test_that_may_run_under_it() {
     let source = "describe.each(ways)('%s', () => {\n  it('rejects zero', () => f(101))\n})\n\
-        describe('voucher', () => {\n  it.each(sums)('rejects %s', () => f(102))\n})\n";
-    let names = [
-        "a.test.js::voucher > rejects zero",
-        "a.test.js::rejects zero",
-    ];
+        describe('voucher', () => {\n  it.each(sums)('rejects %s', () => f(102))\n})\n\
+        function shared() {\n  it('rejects zero', () => f(103))\n}\ndescribe('voucher', shared)\n";
+    let names = ["a.test.js::voucher > rejects zero"];
     let repo = with_claims(&names, &[("a.test.js", source), ("package.json", "{}")]);
-    for number in ["101", "102"] {
-        assert_eq!(weakened_by(&repo, "a.test.js", number, "0"), ["c0", "c1"]);
+    for number in ["101", "102", "103"] {
+        assert_eq!(weakened_by(&repo, "a.test.js", number, "0"), ["c0"]);
     }
     let source = "package a\nfunc TestPay(t *testing.T) {\nt.Run(\"zero\", func(t *testing.T) { f(101) })\n\
         t.Run(row, func(t *testing.T) { f(102) })\n}\n";

@@ -503,7 +503,7 @@ fn a_failure_beside_a_stray_file_counts_for_every_commit_of_its_code() {
 }
 
 #[test]
-fn an_amendment_is_listed_as_it_was_merged() {
+fn each_version_of_an_amendment_is_listed() {
     let (repo, file) = (Repo::shop(), ".claimgate/amendments/a.yaml");
     let amendment = |reason| format!("reason: '{reason}'\ncovers: {{pay: 3f9a1c0b22d4}}\n");
     repo.git(&["checkout", "-qb", "topic"]);
@@ -514,7 +514,7 @@ fn an_amendment_is_listed_as_it_was_merged() {
     repo.git(&["merge", "-q", "--no-ff", "-m", "merge", "topic"]);
     repo.commit(&[(file, &amendment("Edited"))]);
     let reasons = history(&repo, "pay").column("amendments", "reason");
-    assert_eq!(reasons, ["Edited", "Retries"]);
+    assert_eq!(reasons, ["Edited", "Retries", "wip"]);
 }
 
 #[test]

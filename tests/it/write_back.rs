@@ -295,3 +295,26 @@ fn a_later_push_does_not_make_a_failure_old() {
     Job::push(&hub, &repo).act(&red(), &[]).exits(1);
     slow.act(&red(), &[("fail-on", "new")]).exits(1);
 }
+
+#[test]
+fn the_runs_that_ledger_commits_start_come_to_an_end() {
+    let other_red = junit(&[pay(""), ship("failure")]);
+    for rounds in [
+        [[green(), red()], [green(), red()]],
+        [[red(), red()], [other_red.clone(), other_red]],
+    ] {
+        let repo = Repo::shop();
+        let hub = Hub::new(&repo.path);
+        let mut commits = Vec::new();
+        for reports in rounds.iter().cycle().take(4) {
+            repo.git(&["commit", "--allow-empty", "-qm", "Record test evidence"]);
+            for (name, report) in ["one", "other"].into_iter().zip(reports) {
+                let mut job = Job::push(&hub, &repo);
+                job.variables.insert("GITHUB_JOB", name.into());
+                job.act(report, &[]);
+            }
+            commits.push(hub.state().commits);
+        }
+        assert!(commits[0] > 0 && commits[1] == commits[3], "{commits:?}");
+    }
+}

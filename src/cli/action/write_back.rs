@@ -1,14 +1,13 @@
 //! Decides whether this run's rows are stored on GitHub, and on which branch.
 
 use anyhow::{Context, Result};
-use claimgate_git::Commit;
-use claimgate_model::evidence::CommitId;
+use claimgate_git::{Checkout, Commit};
 
 use super::{inputs::WriteMode, step};
 use crate::{
     gate::{CheckedTree, Project},
     github::{
-        client::{ApiError, Client},
+        client::{Client, if_found},
         event::{self, Event},
         write_back::{CommitCause, WriteBack, WriteError},
     },
@@ -26,7 +25,7 @@ pub fn run(
         return Ok(());
     };
     let head = project.checkout.head()?;
-    if !is_on_the_branch(project, &head, &default_branch)? {
+    if !is_on_the_branch(client, &project.checkout, &head, &default_branch)? {
         return step::warn(&format!(
             "the ledger was not written back, because the checkout is not of {default_branch}"
         ));
@@ -69,18 +68,18 @@ pub fn run(
 
 /// The checkout may be of a later commit of the branch than the event's, but not of other code, nor
 /// of another repository's branch of that name.
-fn is_on_the_branch(project: &Project, head: &Commit, branch: &str) -> Result<bool> {
-    let of_the_event = event::variable("GITHUB_SHA").map(CommitId::new);
-    let Some(of_the_event) = of_the_event.filter(|commit| *commit != head.id) else {
+fn is_on_the_branch(
+    client: &Client,
+    checkout: &Checkout,
+    head: &Commit,
+    branch: &str,
+) -> Result<bool> {
+    let commit = head.id.as_str();
+    if event::variable("GITHUB_SHA").is_none_or(|sha| sha == commit) {
         return Ok(true);
-    };
-    let (checkout, tip) = (&project.checkout, project.checkout.remote_branch(branch));
-    if checkout.default_branch().as_deref() != Some(branch) || tip.is_none_or(|it| it.id != head.id)
-    {
-        return Ok(false);
     }
-    match project.remote.merge_base(&of_the_event, &head.id) {
-        Err(error) if error.downcast_ref().and_then(ApiError::status) == Some(404) => Ok(false),
-        related => related.map(|_| true),
-    }
+    let tip = checkout.remote_branch(branch);
+    Ok(checkout.default_branch().as_deref() == Some(branch)
+        && tip.is_some_and(|tip| tip.id == head.id)
+        && if_found(client.get(&format!("git/commits/{commit}")))?.is_some())
 }

@@ -44,7 +44,7 @@ impl Pipeline<'_> {
         let mut stored = runs_that_count(rows, &revision.tree, commit.committed_at, &indexed);
         let mut passes = match request.reports.is_empty() {
             true => Ledger::empty(),
-            false => self.earlier_passes(&commit, revision.stored(&branch), &stored),
+            false => self.passes_in_line_with(&commit, revision.stored(&branch), &stored),
         };
         let snapshot = &revision.tree.snapshot;
         let known = stored.with_branch(&passes, snapshot);
@@ -76,23 +76,23 @@ impl Pipeline<'_> {
         })
     }
 
-    /// Passes of earlier code prove nothing. But they show, as in `check`, that a run in hand leaves
+    /// Passes of earlier and later code prove nothing. But they show, as in `check`, that a run in hand leaves
     /// tests out or has begun to skip one. None may settle a doubt that `own` has.
-    fn earlier_passes(&self, commit: &Commit, mut ledger: Ledger, own: &Ledger) -> Ledger {
+    fn passes_in_line_with(&self, commit: &Commit, mut ledger: Ledger, own: &Ledger) -> Ledger {
         let checkout = &self.project.checkout;
         let doubted = BTreeSet::from_iter(own.doubts().map(Execution::key));
-        let mut is_earlier = foldhash::HashMap::default();
+        let mut is_in_line = foldhash::HashMap::default();
         ledger.retain(|row| {
-            // A squashed commit is gone, and may well be earlier.
+            // A squashed commit is gone, and may well be of this line.
             let find = || {
                 checkout
                     .merge_base(&row.commit, &commit.id)
-                    .is_none_or(|it| it == row.commit)
+                    .is_none_or(|it| it == row.commit || it == commit.id)
             };
             row.outcome.proves()
                 && row.details.trial.is_none()
                 && !doubted.contains(&row.key())
-                && *is_earlier.entry(row.commit.clone()).or_insert_with(find)
+                && *is_in_line.entry(row.commit.clone()).or_insert_with(find)
         });
         ledger
     }

@@ -57,23 +57,20 @@ impl Pipeline<'_> {
     }
 }
 
-/// The amendments in a commit's history, the newest first. Each is read as it was merged, and again
-/// after each edit, so that a later edit or deletion hides nothing.
+/// Each version of each amendment in a commit's history, the newest first. A later edit or deletion
+/// hides nothing.
 pub fn amendments_up_to(project: &Project, tip: &Commit, gaps: &mut Gaps) -> Vec<PastAmendment> {
     let checkout = &project.checkout;
-    let (mut amendments, mut of_branches) = (Vec::new(), HashSet::default());
+    let (mut amendments, mut seen) = (Vec::new(), HashSet::default());
     let mut log = Log::new(checkout, std::slice::from_ref(tip));
-    let mut first_parent = Some(tip.id.clone());
     for commit in log.by_ref() {
-        let is_on_a_branch = first_parent.as_ref() != Some(&commit.id);
-        if !is_on_a_branch {
-            first_parent = commit.parents.first().cloned();
-        }
         let written = gaps.passing_over(written_by(checkout, &commit));
         for (file, blob) in written.unwrap_or_default() {
-            // What came before its last version on a branch is a draft.
-            if !is_on_a_branch || of_branches.insert(file.clone()) {
-                amendments.extend(gaps.passing_over(read_amendment(project, &commit, file, blob)));
+            let is_the_last = seen.insert(file.clone());
+            let read = read_amendment(project, &commit, file, blob);
+            // A draft, such as one without a reason, covered nothing.
+            if is_the_last || read.is_ok() {
+                amendments.extend(gaps.passing_over(read));
             }
         }
     }

@@ -343,6 +343,7 @@ impl State {
                 String::new(),
                 self.git(&["cat-file", "blob", id])?.into(),
             ),
+            ("GET", ["git", "commits", id]) => reply(self.git(&["cat-file", "commit", id])?.into()),
             ("GET", ["compare", range]) => {
                 let (base, head) = range.split_once("...")?;
                 let found = self.git(&["merge-base", base, head])?;

@@ -111,37 +111,47 @@ impl FileTests {
         let mut selected = self.named(&plain);
         selected.extend(self.named(selector));
         selected.extend(self.by_plain_path.get(&*plain).into_iter().flatten());
-        let fit = |&position: &usize| Some((position, self.best_fit(position, &plain)?));
-        let fits = self.computed.iter().filter(|_| selected.is_empty());
-        let best = fits
-            .filter_map(fit)
-            .max_set_by_key(|(_, fit)| (fit.is_spelled, fit.titles));
-        let is_found = !selected.is_empty() || !best.is_empty();
-        let is_sure = is_found && best.iter().all(|(_, fit)| fit.is_sure);
+        if selected.is_empty() {
+            selected = self.fitting(selector, &plain);
+        } else if plain != selector {
+            // Go's `zero#01` may also be a table's row.
+            selected.extend(self.running_as(selector));
+        }
+        selected.into_iter().sorted_unstable().dedup().collect()
+    }
 
-        let mut others = self.running_as(selector);
-        if is_sure && plain == selector {
+    /// The tests that a selector may mean when no written titles spell it.
+    fn fitting(&self, selector: &str, plain: &str) -> Vec<usize> {
+        let fit = |&position: &usize| Some((position, self.best_fit(position, plain)?));
+        let fits = self.computed.iter().filter_map(fit);
+        let best = fits.max_set_by_key(|(_, fit)| (fit.is_spelled, fit.titles));
+        let mut tests = self.running_as(selector);
+        if !best.is_empty() && best.iter().all(|(_, fit)| fit.is_sure) {
             // A title that is wholly computed is no rival of one that is written out.
-            others.retain(|&at| {
+            tests.retain(|&at| {
                 !self.all[at]
                     .path
                     .last()
                     .is_some_and(DeclaredTitle::is_blank)
             });
-        } else if !is_sure && others.is_empty() {
+        } else if tests.is_empty() {
             // A helper may make it inside another test.
-            others = self.with_an_instance(selector);
+            tests = self.with_an_instance(selector);
         }
-        let likely = best
-            .into_iter()
-            .filter(|(_, fit)| fit.is_spelled || !others.is_empty());
-        selected.extend(likely.map(|(position, _)| position));
-        selected
-            .into_iter()
-            .chain(others)
-            .sorted_unstable()
-            .dedup()
-            .collect()
+        let is_likely = |(_, fit): &&(usize, NameFit)| fit.is_spelled || !tests.is_empty();
+        let likely = Vec::from_iter(best.iter().filter(is_likely).map(|(position, _)| *position));
+        tests.extend(likely);
+        if !tests.is_empty() {
+            // A function may declare it, and be called in any group.
+            let endings = self.style.endings(selector);
+            let mut shared = self.style.positions_ending(selector, &self.by_title);
+            shared.retain(|&at| {
+                let test = &self.all[at];
+                test.may_repeat && endings.contains(&&*self.style.join(test.names()))
+            });
+            tests.extend(shared);
+        }
+        tests
     }
 
     /// Whether it names something, or an instance or a subtest of that.

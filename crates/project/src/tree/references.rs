@@ -177,7 +177,7 @@ fn joined_paths(text: &str) -> impl Iterator<Item = WrittenPath> {
     );
     joined.find_iter(text).filter_map(|call| {
         let before = &text[..call.start() + call.as_str().find(['"', '\''])?];
-        if before.ends_with("get(") {
+        if call.as_str().starts_with('(') && before.ends_with("get(") {
             return None;
         }
         let parts = call.as_str().split(['"', '\'']).skip(1).step_by(2);

@@ -74,12 +74,14 @@ impl Ledger {
     /// next reader drops those, but git's history keeps them. `None` when there is none.
     pub fn to_text_with_overtaken(&self, runs: &Self) -> Option<String> {
         let is_overtaken = |line: &&LedgerLine| {
-            // Whether a pass was whole was told from the later row, which needs the same test.
-            let is_known_whole = |later: &Execution| {
-                !line.outcome.proves() || line.details.complete || line.digest == later.digest
+            // Whether a pass was whole was told from the row that counts, which needs the same test.
+            let has_its_test = || {
+                self.get(&line.key())
+                    .is_some_and(|it| it.digest == line.digest)
             };
             let mut stored = self.beside(line);
-            stored.any(|it| it.code.committed_at > line.code.committed_at && is_known_whole(it))
+            stored.any(|it| it.code.committed_at > line.code.committed_at)
+                && (!line.outcome.proves() || line.details.complete || has_its_test())
         };
         let lines = runs.run_histories().flat_map(RowHistory::lines);
         let overtaken = Vec::from_iter(lines.filter(is_overtaken));

@@ -125,9 +125,11 @@ impl Ecosystem for Python {
 
 fn conftests_with_hooks(tree: &SourceTree<'_>, folder: &str) -> Vec<RepoPath> {
     let has_hooks = |_: &RepoPath, text: &str| {
-        // `import pytest_asyncio` and `pytest_asyncio.fixture` name a plugin, and no hook.
-        let of_plugins = pattern!(r"(?m-u)^\s*(?:import|from) +pytest_\w*|pytest_\w*\.");
-        of_plugins.replace_all(text, "").contains("pytest_")
+        // A plugin's name is no hook, and an option or a line of output decides no test.
+        let harmless = pattern!(
+            r"(?m-u)^\s*(?:import|from) +pytest_\w*|pytest_\w*\.|pytest_(?:addoption|report_header|terminal_summary)"
+        );
+        harmless.replace_all(text, "").contains("pytest_")
     };
     let conftests = tree.files_under(folder).filter(|file| {
         file.name() == "conftest.py"

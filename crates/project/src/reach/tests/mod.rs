@@ -108,6 +108,7 @@ fn another_project_is_reached_by_an_import_or_a_path() {
         "glob('libs/*/src')",
         "D = (\n    Path(__file__).parent\n    / 'libs'\n    / 'rates'\n)",
         "run(['make'], cwd='libs')",
+        "Paths.get('..', '..', 'libs')",
         "os.listdir(f'{REPO}/libs')",
         r"open(r'..\..\..\..\..\libs\rates\src')",
     ] {
