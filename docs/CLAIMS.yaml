@@ -9,7 +9,7 @@ claims:
     breaks:
       - file: crates/model/src/judge/policy.rs
         replace: 'let worst = problems.next()?;'
-        with: 'let worst = problems.find(|it| it.cause.kind != FindingKind::Declined)?;'
+        with: 'let worst = problems.find(|it| it.cause.kind != super::FindingKind::Declined)?;'
 
   - id: this-code
     claim: A pass counts only for the code that it ran on, also when its report is old
