@@ -50,40 +50,38 @@ pub fn print_verdict(checked: CheckedTree, format: CheckFormat) -> Result<bool> 
 
 pub fn show(location: &Location, args: &ShowArgs) -> Result<()> {
     let request = args.judge.request()?;
-    let mut report = with_pipeline(location, |pipeline| {
-        let Some(revision) = &args.at else {
-            return Ok(pipeline.check(&request)?.report);
+    with_pipeline(location, |pipeline| {
+        let mut report = match &args.at {
+            Some(revision) => pipeline.check_commit(revision, &request)?,
+            None => pipeline.check(&request)?.report,
         };
-        let report = pipeline.check_commit(revision, &request)?;
-        if pipeline.has_later_evidence(&report)? {
+        if args.at.is_some() && pipeline.has_later_evidence(&report)? {
             output::note(&format!(
                 "this code has runs that were recorded later, and are not counted here; \
                  `claimgate attest {}` gathers them",
                 report.commit.short()
             ));
         }
-        Ok(report)
-    })?;
-    for status in &args.status {
-        let wanted = status.to_lowercase();
-        if report.claims.iter().all(|claim| claim.status != wanted) {
-            output::note(&format!("no claim has the status `{status}`"));
+        for status in &args.status {
+            let wanted = status.to_lowercase();
+            if report.claims.iter().all(|claim| claim.status != wanted) {
+                output::note(&format!("no claim has the status `{status}`"));
+            }
         }
-    }
-    // A badge is all totals, which no filter changes.
-    if args.format != Surface::Badge {
-        filter(&mut report, args);
-    }
-    let is_a_page = args.format == Surface::Html;
-    let background = || with_pipeline(location, |it| it.background(&report, is_a_page));
-    match args.format {
-        Surface::Badge => output::plain(&badge::render(&report)),
-        Surface::Text => output::coloured(&text::show(&report)),
-        Surface::Json => output::json(&report),
-        Surface::Markdown => output::plain(&markdown::render(&report, &background()?)),
-        Surface::Html => output::plain(&html::render(&report, &background()?)),
-        Surface::Csv => output::csv(&report, &background()?),
-    }
+        // A badge is all totals, which no filter changes.
+        if args.format != Surface::Badge {
+            filter(&mut report, args);
+        }
+        let background = || pipeline.background(&report, args.format == Surface::Html);
+        match args.format {
+            Surface::Badge => output::plain(&badge::render(&report)),
+            Surface::Text => output::coloured(&text::show(&report)),
+            Surface::Json => output::json(&report),
+            Surface::Markdown => output::plain(&markdown::render(&report, &background()?)),
+            Surface::Html => output::plain(&html::render(&report, &background()?)),
+            Surface::Csv => output::csv(&report, &background()?),
+        }
+    })
 }
 
 /// Leaves out rows. The totals and the verdict stay those of all claims.

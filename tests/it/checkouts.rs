@@ -132,7 +132,10 @@ fn another_ledger_branch_is_written_and_read() {
     assert_eq!(reader.outputs()["failing"], "1");
 
     let option = ["--ledger-branch", "evidence/main"];
-    repo.check(&option).says("no branch origin/evidence/main");
+    let missing = "no branch origin/evidence/main";
+    repo.check(&option).says(missing);
+    let page = repo.run(&[&["show", "--format", "html"], &option[..]].concat());
+    assert_eq!(page.err.matches(missing).count(), 1);
     let stored = repo.commit(&[(LEDGER, &hub.state().ledgers["evidence/main"])]);
     repo.git(&["update-ref", "refs/remotes/origin/evidence/main", &stored]);
     repo.git(&["reset", "-q", "--hard", "HEAD^"]);

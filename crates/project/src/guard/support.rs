@@ -38,18 +38,11 @@ impl SourceTree<'_> {
     }
 
     fn support_behind(&self, index: &RepoPath) -> Result<BTreeSet<RepoPath>, Unreadable> {
-        let (mut seen, mut pending) = (BTreeSet::new(), vec![index.clone()]);
-        while let Some(file) = pending.pop() {
-            for import in self.imported_files(&file)? {
-                let passes_on =
-                    signs::is_a_package_index(&import) && !self.role(&import).is_test_side();
-                if seen.insert(import.clone()) && passes_on {
-                    pending.push(import);
-                }
-            }
-        }
-        seen.retain(|file| self.role(file) == FileRole::Support);
-        Ok(seen)
+        let passes_on =
+            |file: &RepoPath| signs::is_a_package_index(file) && !self.role(file).is_test_side();
+        let mut files = self.imported_through(index, passes_on)?;
+        files.retain(|file| self.role(file) == FileRole::Support);
+        Ok(files)
     }
 
     /// Without those of the projects inside it.

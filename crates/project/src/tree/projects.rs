@@ -192,6 +192,23 @@ impl<'a> SourceTree<'a> {
         Ok(files)
     }
 
+    /// What a file imports, and in turn what each of those imports that `passes_on` accepts.
+    pub(crate) fn imported_through(
+        &self,
+        start: &RepoPath,
+        passes_on: impl Fn(&RepoPath) -> bool,
+    ) -> Result<BTreeSet<RepoPath>, Unreadable> {
+        let (mut found, mut pending) = (BTreeSet::new(), vec![start.clone()]);
+        while let Some(file) = pending.pop() {
+            for import in self.imported_files(&file)? {
+                if import != *start && found.insert(import.clone()) && passes_on(&import) {
+                    pending.push(import);
+                }
+            }
+        }
+        Ok(found)
+    }
+
     /// Every file of the tree that an import may mean. It is empty for a package from outside.
     pub fn resolve(
         &self,

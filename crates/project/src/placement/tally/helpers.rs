@@ -10,7 +10,6 @@ use rayon::prelude::*;
 use crate::{
     ecosystems::signs,
     placement::{index::Index, placed::ReportShare},
-    tree::{SourceTree, Unreadable},
 };
 
 #[derive(Default)]
@@ -42,6 +41,7 @@ impl<'a> HelperResults<'a> {
         if self.all.is_empty() {
             return;
         }
+        let tree = index.tree();
         let files = run
             .iter()
             .flat_map(|share| share.placed.placement.target.credited());
@@ -50,7 +50,7 @@ impl<'a> HelperResults<'a> {
                 continue;
             }
             // A file that cannot be read may import any of them.
-            let imported = imported_through_helpers(index.tree(), file);
+            let imported = tree.imported_through(file, |it| tree.role(it).is_test_side());
             for import in imported.unwrap_or_else(|_| self.all.keys().copied().cloned().collect()) {
                 if let Some((&path, _)) = self.all.get_key_value(&import) {
                     self.by_importer.entry(file).or_default().push(path);
@@ -78,21 +78,4 @@ impl<'a> HelperResults<'a> {
             .filter(|helper| helper.importers == 1);
         helpers.flat_map(|helper| &helper.shares).copied().collect()
     }
-}
-
-/// What a test file imports, and what the helpers among those import in turn.
-fn imported_through_helpers(
-    tree: &SourceTree<'_>,
-    test: &RepoPath,
-) -> Result<HashSet<RepoPath>, Unreadable> {
-    let (mut found, mut pending) = (HashSet::default(), vec![test.clone()]);
-    while let Some(file) = pending.pop() {
-        for import in tree.imported_files(&file)? {
-            if import != *test && found.insert(import.clone()) && tree.role(&import).is_test_side()
-            {
-                pending.push(import);
-            }
-        }
-    }
-    Ok(found)
 }
