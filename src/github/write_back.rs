@@ -156,8 +156,8 @@ impl WriteBack<'_> {
         let is_its_own_push = self.cause == CommitCause::WriteBackItself;
         // There a pass takes no failure back, or two tests that fail in turn would start a loop.
         let takes_back = |row: &Execution| {
-            let failed_on = remote.get(&row.key()).and_then(|it| it.failed_tree());
-            row.outcome.proves() && failed_on.is_some() && failed_on == row.code.tree.as_ref()
+            let stored = remote.get(&row.key());
+            row.outcome.proves() && stored.is_some_and(|it| it.failed_on(row.code.trees()))
         };
         let mut rows = self.rows.clone();
         rows.retain(|row| !(remote.holds(row) || is_its_own_push && takes_back(row)));
@@ -176,10 +176,10 @@ impl WriteBack<'_> {
             !merged.unsettled().eq(remote.unsettled()) || !merged.trials().eq(remote.trials())
         };
         let has_shrunk = merged.row_count() < remote.row_count();
-        // `attest` and `history` find a run only if some version of the ledger has held it.
-        let text = merged
-            .to_text_with_overtaken(&rows)
-            .filter(|_| !is_its_own_push);
+        // `attest` and `history` find a run only if some version of the ledger has held it. The run
+        // that this commit records has stored its passes.
+        rows.retain(|row| !(is_its_own_push && row.outcome.proves()));
+        let text = merged.to_text_with_overtaken(&rows);
         let text =
             text.or_else(|| (has_news || has_other_news || has_shrunk).then(|| merged.to_text()));
         Ok(text.filter(|text| Some(text.as_bytes()) != stored))

@@ -39,18 +39,29 @@ struct Run {
     /// Only one of the file's two tests ran.
     is_partial: bool,
     files: Files,
-    was_clean: bool,
-    /// The files that an earlier run in this checkout failed on, with no pass since.
-    failed_on: Option<Files>,
+    committed: Files,
+    /// An earlier run in this checkout that failed, with no pass since.
+    failure: Option<Box<Run>>,
     /// What became of the break, when `claimgate run` tried it after this pass.
     trial: Option<&'static str>,
 }
 
 impl Run {
+    fn was_clean(&self) -> bool {
+        self.files == self.committed
+    }
+
+    /// Every run here is from CI, so it also counts as one of its commit.
+    fn is_of_any(&self, trees: [&Files; 2]) -> bool {
+        trees.contains(&&self.files) || trees.contains(&&self.committed)
+    }
+
     fn gives_way_to(&self, earlier: &Self) -> bool {
         let is_same_test = self.files[self.test] == earlier.files[self.test];
-        let failed_here = earlier.verdict == "failure" && earlier.files == self.files;
-        (self.is_partial && is_same_test) || (self.verdict == "skipped" && failed_here)
+        let failed_here =
+            earlier.verdict == "failure" && earlier.is_of_any([&self.files, &self.committed]);
+        let shows_less = self.is_partial || self.verdict == "skipped";
+        (self.is_partial && is_same_test) || (shows_less && failed_here)
     }
 
     fn has_the_inputs_of(&self, files: &Files) -> bool {
@@ -66,7 +77,7 @@ impl Run {
 
     /// 2 for a run of these very files, 1 for one of their inputs.
     fn closeness(&self, files: &Files) -> u8 {
-        let is_stray_bad_news = !self.was_clean && !self.verdict.is_empty();
+        let is_stray_bad_news = !self.was_clean() && !self.verdict.is_empty();
         match self.has_the_inputs_of(files) {
             true if self.files == *files || is_stray_bad_news => 2,
             has_inputs => has_inputs.into(),
@@ -129,13 +140,18 @@ impl Oracle {
     }
 
     fn closest<'a>(&self, sides: [&'a [Run]; 2], test: &str, environment: &str) -> Option<&'a Run> {
-        match sides.map(|runs| counted(runs, test, environment)) {
-            [Some(ours), Some(theirs)] if ours.is_closer_than(theirs, &self.working) => Some(ours),
-            [Some(ours), Some(theirs)] if theirs.is_closer_than(ours, &self.working) => {
-                Some(theirs)
-            }
-            _ => counted(sides.into_iter().flatten(), test, environment),
-        }
+        let files = &self.working;
+        let (closer, farther) = match sides.map(|runs| counted(runs, test, environment)) {
+            [Some(ours), Some(theirs)] if ours.is_closer_than(theirs, files) => (sides[0], theirs),
+            [Some(ours), Some(theirs)] if theirs.is_closer_than(ours, files) => (sides[1], ours),
+            _ => return counted(sides.into_iter().flatten(), test, environment),
+        };
+        let failed_here = farther.verdict == "failure" && farther.is_of_any([files, files]);
+        counted(
+            closer.iter().chain(failed_here.then_some(farther)),
+            test,
+            environment,
+        )
     }
 
     /// A trial is current while its pass would be, and the break's file is as it was.
@@ -163,8 +179,8 @@ impl Oracle {
             .seen(run.test, run.environment)
             .filter(|_| run.verdict == "skipped")
         {
-            let failed_on = (previous.verdict == "failure").then(|| previous.files.clone());
-            run.failed_on = failed_on.or(previous.failed_on.clone());
+            let failure = (previous.verdict == "failure").then(|| previous.clone().into());
+            run.failure = failure.or(previous.failure.clone());
         }
         let stays = |old: &Run| (old.test, old.environment) != (run.test, run.environment);
         self.ledger.runs.retain(stays);
@@ -190,7 +206,7 @@ impl Oracle {
         match run.verdict {
             "skipped" => "not_run",
             _ if !run.has_the_inputs_of(&self.working) => "stale",
-            _ if run.was_clean && self.working == self.committed && run.files == self.working => {
+            _ if run.was_clean() && self.working == self.committed && run.files == self.working => {
                 "proven"
             }
             _ => "inputs_unchanged",
@@ -209,7 +225,8 @@ impl Oracle {
             "failing"
         } else if runs
             .iter()
-            .any(|run| run.failed_on.as_ref() == Some(&self.working))
+            .flat_map(|run| &run.failure)
+            .any(|failure| failure.is_of_any([&self.working, &self.committed]))
         {
             "not_run"
         } else {
@@ -327,8 +344,8 @@ impl History {
             verdict,
             is_partial,
             files: self.oracle.working.clone(),
-            was_clean: self.oracle.working == self.oracle.committed,
-            failed_on: None,
+            committed: self.oracle.committed.clone(),
+            failure: None,
             trial: can_try.then(|| self.any(&trials)).flatten(),
         })
     }

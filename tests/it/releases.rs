@@ -468,6 +468,23 @@ fn a_run_that_a_later_commits_has_overtaken_still_counts_for_its_own() {
 }
 
 #[test]
+fn an_overtaken_failure_counts_though_a_ledger_commit_started_its_run() {
+    let repo = Repo::shop();
+    let (hub, release) = (Hub::new(&repo.path), repo.head());
+    Job::push(&hub, &repo).act(&green(), &[]).exits(0);
+    commit_what_was_written_back(&hub, &repo);
+    repo.git(&["commit", "--allow-empty", "-qm", "Record test evidence"]);
+    let (passing, failing) = (Job::push(&hub, &repo), Job::push(&hub, &repo));
+    change(&repo, 2);
+    Job::push(&hub, &repo).act(&green(), &[]).exits(0);
+    passing.act(&green(), &[]).exits(0);
+    assert_eq!(hub.state().commits, 2);
+    failing.act(&red(), &[]).exits(1);
+    commit_what_was_written_back(&hub, &repo);
+    attest(&clone_of(&repo, &[]), &[&release]).exits(1);
+}
+
+#[test]
 fn no_tree_is_attested_that_check_fails_on_the_same_reports() {
     let repo = Repo::shop();
     store(&repo, "linux", &green());

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CommitId, Digest, Fingerprint, text::ForeignText};
+use super::{CommitId, Digest, Fingerprint, TestedTrees, text::ForeignText};
 
 /// What identifies a failure, as far as its report says.
 #[derive(
@@ -55,6 +55,9 @@ pub struct Failure {
     /// The tree that it failed on, once a run that did not repair it has taken its row.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tree: Option<Fingerprint>,
+    /// The same without the changes, when that tree was dirty in CI.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub committed_tree: Option<Fingerprint>,
 }
 
 impl Failure {
@@ -73,6 +76,14 @@ impl Failure {
             survived_a_change: false,
             repaired_with: None,
             tree: None,
+            committed_tree: None,
+        }
+    }
+
+    pub(crate) fn trees(&self) -> TestedTrees<'_> {
+        TestedTrees {
+            exact: self.tree.as_ref(),
+            committed: self.committed_tree.as_ref(),
         }
     }
 

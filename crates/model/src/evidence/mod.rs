@@ -51,7 +51,7 @@ pub use self::{
     stamp::{STAMP_SUFFIX, Stamp, StampSchema},
     test_id::{Runner, TestId},
     test_ref::TestRef,
-    tested_code::{DirtyPaths, TestedCode, WorkingTree},
+    tested_code::{DirtyPaths, TestedCode, TestedTrees, WorkingTree},
     trial::{BreakResult, Trial},
     witness::Witness,
 };

@@ -49,6 +49,21 @@ impl fmt::Display for DirtyPaths {
     }
 }
 
+/// What a run counts as a run of: the tree that ran, and in CI also its commit's. Otherwise a job
+/// that leaves a log behind would lose its failure to any other job's pass.
+#[derive(Clone, Copy, Default)]
+pub struct TestedTrees<'a> {
+    pub exact: Option<&'a Fingerprint>,
+    pub committed: Option<&'a Fingerprint>,
+}
+
+impl TestedTrees<'_> {
+    pub fn is_the_same_code(self, other: TestedTrees<'_>) -> bool {
+        let mut ours = [self.exact, self.committed].into_iter().flatten();
+        ours.any(|tree| [other.exact, other.committed].contains(&Some(tree)))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestedCode {
     pub committed_at: Option<Timestamp>,
@@ -56,6 +71,8 @@ pub struct TestedCode {
     pub dirty: Option<DirtyPaths>,
     /// The fingerprint of the whole tree without the ledger.
     pub tree: Option<Fingerprint>,
+    /// The same without the changes, when the tree was dirty in CI.
+    pub committed_tree: Option<Fingerprint>,
     /// A fingerprint for each input of the claims naming the test; `None` where it matched no file.
     pub inputs: Arc<BTreeMap<RepoPath, Option<Fingerprint>>>,
     /// The fingerprint of the files that the test reaches, when a claim with reach names it.
@@ -69,8 +86,16 @@ impl TestedCode {
     pub fn mark_as_older_than(&mut self, changed: &ChangedPaths) {
         let known = self.tree.as_ref().map_or("", Fingerprint::as_str);
         self.tree = Some(Fingerprint::of(known));
+        self.committed_tree = None;
         self.working_tree = WorkingTree::Unknown;
         self.dirty = Some(DirtyPaths::of(changed.iter()));
+    }
+
+    pub fn trees(&self) -> TestedTrees<'_> {
+        TestedTrees {
+            exact: self.tree.as_ref(),
+            committed: self.committed_tree.as_ref(),
+        }
     }
 
     pub fn is_exactly(&self, snapshot: &Snapshot) -> bool {

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use self::row::Row;
 use super::{
-    CaseCounts, CommitId, Digest, Doubt, Environment, Failure, Fingerprint, Machine, Origin,
-    Outcome, RepoPath, RowKey, RunRef, TestRef, TestedCode, Trial, VariantCounts,
+    CaseCounts, CommitId, Digest, Doubt, Environment, Failure, Machine, Origin, Outcome, RepoPath,
+    RowKey, RunRef, Snapshot, TestRef, TestedCode, TestedTrees, Trial, VariantCounts,
     counts::is_an_expected_failure, digest_of, text::ForeignText,
 };
 
@@ -119,22 +119,43 @@ impl Execution {
         last.filter(|failure| failure.repaired_with.is_none())
     }
 
-    /// The tree on which the test failed, until it has passed again.
-    pub fn failed_tree(&self) -> Option<&Fingerprint> {
+    /// The code on which the test failed, until it has passed again.
+    pub(crate) fn failed_trees(&self) -> TestedTrees<'_> {
         if self.outcome.is_failure() {
-            self.code.tree.as_ref()
+            self.code.trees()
         } else {
-            self.open_failure()?.tree.as_ref()
+            self.open_failure().map(Failure::trees).unwrap_or_default()
         }
     }
 
-    /// Whether the test failed on that tree, and has not passed since.
-    pub(crate) fn failed_on(&self, tree: Option<&Fingerprint>) -> bool {
-        tree.is_some() && self.failed_tree() == tree
+    /// Whether the test failed on some known code, and has not passed since.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.failed_trees().exact.is_some()
+    }
+
+    /// Whether the test failed on that code, and has not passed since.
+    pub fn failed_on(&self, code: TestedTrees<'_>) -> bool {
+        self.failed_trees().is_the_same_code(code)
+    }
+
+    pub(crate) fn failed_on_snapshot(&self, snapshot: &Snapshot) -> bool {
+        self.has_failed() && self.failed_on(self.sees(snapshot))
     }
 
     pub(crate) fn leaves_its_tree_failing(&self) -> bool {
-        self.failed_on(self.code.tree.as_ref())
+        self.failed_on(self.code.trees())
+    }
+
+    pub(crate) fn ran_on_snapshot(&self, snapshot: &Snapshot) -> bool {
+        self.code.trees().is_the_same_code(self.sees(snapshot))
+    }
+
+    /// A run in CI speaks of a commit, whatever a checkout of that commit has changed.
+    fn sees<'s>(&self, snapshot: &'s Snapshot) -> TestedTrees<'s> {
+        TestedTrees {
+            exact: Some(snapshot.fingerprint()),
+            committed: self.run.as_ref().map(|_| snapshot.committed_fingerprint()),
+        }
     }
 
     /// Whether this row was recorded in the same CI run and attempt as `run`.

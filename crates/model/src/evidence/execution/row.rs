@@ -83,6 +83,9 @@ pub struct Row {
     /// The fingerprint of the whole tree without the ledger.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tree: Option<Fingerprint>,
+    /// The same without the changes, when the tree was dirty in CI.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    committed_tree: Option<Fingerprint>,
     /// A fingerprint for each input of the claims naming this test; null where it matched no file.
     #[serde(default, skip_serializing_if = "is_default")]
     inputs: Arc<BTreeMap<RepoPath, Option<Fingerprint>>>,
@@ -126,6 +129,7 @@ impl From<Row> for Execution {
                 working_tree: row.working_tree,
                 dirty: row.dirty,
                 tree: row.tree,
+                committed_tree: row.committed_tree,
                 inputs: row.inputs,
                 reach: row.reach,
                 sections: row.sections,
@@ -178,6 +182,7 @@ impl From<Execution> for Row {
             on_demand: execution.details.on_demand,
             trial: execution.details.trial,
             tree: execution.code.tree,
+            committed_tree: execution.code.committed_tree,
             inputs: execution.code.inputs,
             reach: execution.code.reach,
             sections: execution.code.sections,

@@ -16,7 +16,7 @@ use itertools::Itertools;
 use jiff::SignedDuration;
 
 use super::line::LedgerLine;
-use crate::evidence::{Execution, Fingerprint, Outcome, Snapshot};
+use crate::evidence::{Execution, Outcome, Snapshot, TestedTrees};
 
 /// For how many days of commits a merge keeps a job's last pass beside a later one of another job.
 /// Without an end, each job that was ever renamed would leave a row for every test.
@@ -80,9 +80,7 @@ pub fn shows_less(run: &Execution, earlier: &Execution) -> bool {
         let counts = count(run).zip(count(earlier));
         !run.details.complete && counts.is_some_and(|(now, then)| now < then)
     };
-    let failed_here = earlier.outcome.is_failure()
-        && run.code.tree.is_some()
-        && run.code.tree == earlier.code.tree;
+    let failed_here = earlier.outcome.is_failure() && earlier.failed_on(run.code.trees());
     match run.outcome {
         Outcome::Pass if failed_here => {
             has_fewer(tests) || has_fewer(instances) || run.skipped() > earlier.skipped()
@@ -125,7 +123,7 @@ impl RowHistory {
     /// What recording leaves: the recorded run, whatever its dates, and the failures of its tree
     /// that it does not answer. A doubt alone takes no run's place.
     pub fn replaced_by(&self, recorded: &Self) -> Self {
-        let Some(tree) = recorded.counted().map(|run| run.code.tree.as_ref()) else {
+        let Some(code) = recorded.counted().map(|run| run.code.trees()) else {
             return self.merged(recorded);
         };
         let is_answered = |old: &&LedgerLine| {
@@ -136,7 +134,7 @@ impl RowHistory {
             };
             recorded.lines().any(is_its_rerun)
         };
-        let kept = self.unsettled_on(tree).filter(|old| !is_answered(old));
+        let kept = self.unsettled_on(code).filter(|old| !is_answered(old));
         Self::of(recorded.lines().chain(kept).cloned().collect())
     }
 
@@ -148,7 +146,10 @@ impl RowHistory {
             (Some(ours), Some(theirs)) if is_closer(theirs, ours, snapshot) => (other, self),
             _ => return self.merged(other),
         };
-        let unsettled = farther.unsettled_on(Some(snapshot.fingerprint()));
+        let unsettled = farther.unsettled_on(TestedTrees {
+            exact: Some(snapshot.fingerprint()),
+            committed: None,
+        });
         Self::of(closer.lines().chain(unsettled).cloned().collect())
     }
 
@@ -157,20 +158,20 @@ impl RowHistory {
         self.lines().filter(|line| {
             let is_its_repair =
                 |run: &LedgerLine| repairs(run, line) && line_order(run, line).is_gt();
-            (is_a_doubt(line) || line.failed_tree().is_some()) && !self.lines().any(is_its_repair)
+            (is_a_doubt(line) || line.has_failed()) && !self.lines().any(is_its_repair)
         })
     }
 
     /// The run whose failure `row` inherits: its own job's of its tree, or else the one that counts.
     pub fn followed_by(&self, row: &Execution) -> Option<&Execution> {
-        let failures = self.unsettled_on(row.code.tree.as_ref());
+        let failures = self.unsettled_on(row.code.trees());
         let own = failures.filter(|old| !is_a_doubt(old) && takes_the_place_of(row, old));
         let own = own.max_by(|one, other| line_order(one, other));
         own.or(self.counted.as_ref()).map(|line| &**line)
     }
 
-    fn unsettled_on(&self, tree: Option<&Fingerprint>) -> impl Iterator<Item = &LedgerLine> {
-        self.unsettled().filter(move |line| line.failed_on(tree))
+    fn unsettled_on(&self, code: TestedTrees<'_>) -> impl Iterator<Item = &LedgerLine> {
+        self.unsettled().filter(move |line| line.failed_on(code))
     }
 
     pub fn counted(&self) -> Option<&Arc<Execution>> {
@@ -192,16 +193,19 @@ fn position_of_counted(oldest_first: &[LedgerLine]) -> Option<usize> {
                 true => earlier,
                 false => run,
             })?;
-    if last.failed_tree().is_some() || last.outcome.is_failure() {
+    if last.has_failed() || last.outcome.is_failure() {
         return Some(position);
     }
+    let code = last.code.trees();
     // Another job's pass must not count because the failing job passed a fix that was reverted.
     let may_repair = |run: &&LedgerLine| {
-        !last.outcome.proves() || run.code.tree == last.code.tree || run.details.failure.is_some()
+        !last.outcome.proves()
+            || run.code.trees().is_the_same_code(code)
+            || run.details.failure.is_some()
     };
     let open = runs.rfind(|(at, failure)| {
         let mut later = oldest_first[at + 1..].iter().filter(may_repair);
-        failure.failed_on(last.code.tree.as_ref()) && !later.any(|run| repairs(run, failure))
+        failure.failed_on(code) && !later.any(|run| repairs(run, failure))
     });
     Some(open.map_or(position, |(at, _)| at))
 }

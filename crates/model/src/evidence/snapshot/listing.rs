@@ -27,6 +27,8 @@ pub type Links = BTreeMap<RepoPath, RepoPath>;
 pub struct FileListing {
     pub files: Vec<File>,
     pub links: Links,
+    /// The fingerprint of all the files.
+    pub whole: OnceLock<Fingerprint>,
     /// The entries that stand for a folder, with their positions: submodules, and links that do
     /// not point at a plain file.
     folder_links: Vec<(RepoPath, usize)>,

@@ -47,12 +47,8 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn new(mut files: Vec<File>) -> Self {
         files.sort_by(|one, other| one.0.cmp(&other.0));
-        Self::of(FileListing::new(files, Links::new()))
-    }
-
-    fn of(listing: FileListing) -> Self {
         Self {
-            shared: Arc::new(listing),
+            shared: Arc::new(FileListing::new(files, Links::new())),
             ..Self::default()
         }
     }
@@ -83,7 +79,8 @@ impl Snapshot {
             .filter(|(_, entry)| entry.mode == Entry::LINK);
         let links: Links = links.filter_map(target).collect();
         if links != self.shared.links {
-            *self = Self::of(FileListing::new(self.in_order().cloned().collect(), links));
+            self.shared = Arc::new(FileListing::new(self.shared.files.clone(), links));
+            self.edited.take();
         }
     }
 
@@ -162,6 +159,12 @@ impl Snapshot {
     /// The fingerprint of the whole tree.
     pub fn fingerprint(&self) -> &Fingerprint {
         self.whole.get_or_init(|| fingerprint(self.in_order()))
+    }
+
+    /// The fingerprint of the whole tree as its commit has it.
+    pub fn committed_fingerprint(&self) -> &Fingerprint {
+        let shared = &self.shared;
+        shared.whole.get_or_init(|| fingerprint(&shared.files))
     }
 
     /// The fingerprint of an input's files; `None` when there are none.

@@ -23,6 +23,21 @@ fn tree(lines: &[&str]) -> Snapshot {
     tree
 }
 
+#[test]
+fn an_untracked_link_does_not_make_the_changes_seem_committed() {
+    let committed = tree(&["a.py"]);
+    let link = Change {
+        entry: Some(entry("a.py", Entry::LINK)),
+        digest: None,
+    };
+    let mut dirty = committed.with(&[(RepoPath::new("latest"), link)].into());
+    dirty.follow_links(|_, _| Some("a.py".into()));
+    assert!(dirty.is_uncommitted("latest"));
+    assert_eq!(dirty.committed_fingerprint(), committed.fingerprint());
+    assert_ne!(dirty.fingerprint(), committed.fingerprint());
+    assert_eq!(dirty.matching(&input("latest")).len(), 2);
+}
+
 fn input(pattern: &str) -> PathPattern {
     PathPattern::new(RepoPath::new(pattern))
 }
@@ -125,10 +140,10 @@ fn an_edited_snapshot_answers_like_one_that_was_listed_whole() {
                 .iter()
                 .filter_map(|(path, it)| Some((path.clone(), it.entry?))),
         );
-        let whole = Snapshot::of(FileListing::new(
-            Vec::from_iter(files),
-            base.shared.links.clone(),
-        ));
+        let whole = Snapshot {
+            shared: FileListing::new(Vec::from_iter(files), base.shared.links.clone()).into(),
+            ..Snapshot::default()
+        };
         assert_eq!(base.with(&changes).fingerprint(), whole.fingerprint());
         for input in ["a", "a/**/2", "a/l/2", "b/*", "c", "s/x", "z"].map(input) {
             assert_eq!(

@@ -58,8 +58,7 @@ impl Judge<'_> {
 
     /// A failure of this very tree is repaired only by a pass of what failed.
     pub(super) fn failed_on_this_tree(&self, row: &Execution) -> bool {
-        row.failed_tree()
-            .is_some_and(|tree| tree == self.evidence.tree.snapshot.fingerprint())
+        row.failed_on_snapshot(&self.evidence.tree.snapshot)
     }
 
     fn pass(&self, claim: &Claim, row: &Execution, same_digest: Option<bool>) -> Verdict {

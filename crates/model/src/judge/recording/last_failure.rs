@@ -12,7 +12,7 @@ pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) 
         let inputs_changed = last.survived_a_change || previous.code.differs_in_inputs(&row.code);
         failure.survived_a_change = last.repaired_with.is_none() && is_same_test && inputs_changed;
         // A new failure does not answer for the cases that failed on this tree and did not run again.
-        if previous.failed_on(row.code.tree.as_ref()) {
+        if previous.failed_on(row.code.trees()) {
             let omitted = tally.failures_omitted.iter().map(|(case, _)| case);
             let skipped = last
                 .cases()
@@ -28,10 +28,12 @@ pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) 
     }
     // A failure of this tree in another place keeps its own row, and only that place can repair it.
     let keeps_its_row = previous.leaves_its_tree_failing()
-        && previous.code.tree == row.code.tree
+        && previous.code.trees().is_the_same_code(row.code.trees())
         && !takes_the_place_of(&row, previous);
     let is_open = last.repaired_with.is_none() && !keeps_its_row;
-    last.tree = previous.failed_tree().filter(|_| is_open).cloned();
+    let failed = previous.failed_trees();
+    last.tree = failed.exact.filter(|_| is_open).cloned();
+    last.committed_tree = failed.committed.filter(|_| is_open).cloned();
     // Once the repaired test is edited again, the old failure says nothing about it.
     let is_outdated = last
         .repaired_with

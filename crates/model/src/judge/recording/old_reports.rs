@@ -70,7 +70,7 @@ pub fn passes(run: &Run, maker: &mut RowMaker<'_>) -> BTreeMap<RowKey, OldPass> 
 /// An old report ran on some other tree, so it repairs no failure of this one.
 pub fn would_bury_a_failure(run: &Run, key: &RowKey, tally: &Tally, stored: &Ledger) -> bool {
     old_reports(run, tally).any(|report| {
-        let tree = Some(report.tree.snapshot.fingerprint());
-        stored.get(key).is_some_and(|row| row.failed_on(tree))
+        let row = stored.get(key);
+        row.is_some_and(|row| row.failed_on_snapshot(&report.tree.snapshot))
     })
 }

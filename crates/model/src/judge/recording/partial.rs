@@ -34,7 +34,7 @@ fn unrepeated_failure(row: &Execution, tally: &Tally, previous: &Execution) -> O
     if previous.open_failure()?.digest != row.digest {
         return None;
     }
-    let failed_here = previous.failed_tree() == row.code.tree.as_ref();
+    let failed_here = previous.failed_on(row.code.trees());
     let is_needed = |(_, omitted): &&(_, Omitted)| {
         // On other code an instance may be gone for good, with the data behind it.
         failed_here || (*omitted == Omitted::Test && !row.details.complete && !tally.skips_unlisted)

@@ -14,7 +14,7 @@ use crate::{
     claims::{Claim, Claims},
     evidence::{
         Details, DirtyPaths, Doubt, Execution, Failure, Fingerprint, Machine, Outcome, Passage,
-        Reaches, RepoPath, ReportOrigin, RowKey, Run, Tally, TestRef, TestedCode, Tree,
+        Reaches, RepoPath, ReportOrigin, RowKey, Run, RunRef, Tally, TestRef, TestedCode, Tree,
         WorkingTree, text::LISTED,
     },
     judge::Lookup,
@@ -184,7 +184,7 @@ impl<'a> RowMaker<'a> {
                 host: agreed(stamps().map(|stamp| stamp?.machine.host.clone())),
                 toolchain: agreed(stamps().map(|stamp| stamp?.machine.toolchain.clone())),
             },
-            code: self.code(tree, reports),
+            code: self.code(tree, reports, run),
             details: Details::default(),
         })
     }
@@ -203,13 +203,15 @@ impl<'a> RowMaker<'a> {
         Ok(tree)
     }
 
-    fn code(&self, tree: &Tree, reports: &[usize]) -> TestedCode {
+    fn code(&self, tree: &Tree, reports: &[usize], run: Option<&RunRef>) -> TestedCode {
+        let is_dirty_in_ci = run.is_some() && !tree.is_clean();
         let mut code = TestedCode {
             // A date in the future would outrank every later commit until then.
             committed_at: tree.committed_at.map(|date| date.min(self.provenance.at)),
             working_tree: WorkingTree::of(tree.is_clean()),
             dirty: (!tree.is_clean()).then(|| DirtyPaths::of(tree.changes.keys())),
             tree: Some(tree.snapshot.fingerprint().clone()),
+            committed_tree: is_dirty_in_ci.then(|| tree.snapshot.committed_fingerprint().clone()),
             inputs: Arc::default(),
             reach: None,
             sections: Arc::default(),
