@@ -79,7 +79,7 @@ pub fn inspect(location: &Location, context: &Context, patterns: &[String]) -> R
     );
     let project = Project::open(location);
     let opened = project.as_ref().map_err(|error| anyhow!("{error:#}"));
-    let copy = match opened.and_then(WorkingCopy::scan) {
+    let copy = match opened.and_then(|project| WorkingCopy::scan(project, context)) {
         Ok(copy) => copy,
         Err(cause) => {
             context.note(format!("no case can be placed: {cause:#}"));

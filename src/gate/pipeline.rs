@@ -84,7 +84,7 @@ impl Pipeline<'_> {
         let read_project = || {
             rayon::join(
                 || rayon::join(|| project.read_ledger(), || read_claims(project)),
-                || WorkingCopy::scan(project),
+                || WorkingCopy::scan(project, self.context),
             )
         };
         let (read, ((ledger_file, claims), copy)) = if found.has_standard_input() {

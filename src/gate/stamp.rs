@@ -62,7 +62,7 @@ impl Pipeline<'_> {
             listed(&request.reports)
         );
 
-        let copy = WorkingCopy::scan(self.project)?;
+        let copy = WorkingCopy::scan(self.project, self.context)?;
         let given = given.iter().filter_map(GivenFile::path);
         let claims = self.project.claims_if_present()?.unwrap_or_default();
         let tree = copy.measure(&claims, given, &request.exclude, &stamped)?;

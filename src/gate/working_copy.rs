@@ -12,7 +12,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{
-    Project,
+    Context, Project,
     report_files::{GivenFile, stamp_beside},
     revision::judged_files,
 };
@@ -33,7 +33,7 @@ pub struct WorkingCopy<'a> {
 }
 
 impl<'a> WorkingCopy<'a> {
-    pub fn scan(project: &'a Project) -> Result<Self> {
+    pub fn scan(project: &'a Project, context: &Context) -> Result<Self> {
         let head = project.checkout.head()?;
         let status = project.checkout.status(Some(&head))?;
         tracing::debug!(
@@ -42,10 +42,12 @@ impl<'a> WorkingCopy<'a> {
             untracked = status.untracked.len(),
             "read the checkout"
         );
+        let mut clean = judged_files(project, &status.committed);
+        clean.is_in_ci = context.is_in_ci;
         Ok(Self {
             project,
             head,
-            clean: judged_files(project, &status.committed),
+            clean,
             status,
         })
     }

@@ -15,6 +15,7 @@ mod checkouts;
 mod claims_file;
 mod commands;
 mod corpus;
+mod dirty_jobs;
 mod docs;
 mod evidence_page;
 mod faults;

@@ -37,19 +37,6 @@ fn clone_of(repo: &Repo, options: &[&str]) -> Repo {
     clone
 }
 
-/// The stand-in for GitHub keeps its ledgers in memory.
-fn commit_what_was_written_back(hub: &Hub, repo: &Repo) {
-    for (branch, ledger) in &hub.state().ledgers {
-        if repo.git(&["branch", "--list", branch]).is_empty() {
-            repo.git(&["switch", "-q", "--orphan", branch]);
-        } else {
-            repo.git(&["switch", "-q", branch]);
-        }
-        repo.commit(&[(LEDGER, ledger)]);
-        repo.git(&["switch", "-q", "main"]);
-    }
-}
-
 /// Changes the year of each `at` in a file.
 fn redate(repo: &Repo, file: &str, year: u32) {
     let dates = Regex::new(r#""at": ?"\d{4}"#).unwrap();
@@ -64,7 +51,7 @@ fn a_past_commit_is_attested_from_either_ledger() {
         let hub = Hub::new(&repo.path);
         let push = |report: &str| {
             Job::push(&hub, &repo).act(report, &[("write-back", write_back)]);
-            commit_what_was_written_back(&hub, &repo);
+            hub.commit_ledgers(&repo);
         };
         let good = repo.head();
         push(&green());
@@ -225,7 +212,7 @@ fn missing_history_is_named_and_is_never_a_pass() {
     let release = change(&repo, 5);
     for (report, label) in [(red(), "windows"), (green(), "linux")] {
         Job::push(&hub, &repo).act(&report, &[("write-back", "branch"), ("environment", label)]);
-        commit_what_was_written_back(&hub, &repo);
+        hub.commit_ledgers(&repo);
     }
     attest(&repo, &["v9"]).refuses("`v9` is not a commit");
     attest(&repo.shallow_clone(), &[&release])
@@ -455,12 +442,12 @@ fn a_run_that_a_later_commits_has_overtaken_still_counts_for_its_own() {
         Job::push(&hub, &repo)
             .act(&junit(&[ship("")]), &[])
             .exits(1);
-        commit_what_was_written_back(&hub, &repo);
+        hub.commit_ledgers(&repo);
         change(&repo, 2);
         Job::push(&hub, &repo).act(&green(), &[]).exits(0);
         slow.act(&report, &[]).exits(code);
         assert_eq!(hub.outcomes("claimgate/ledger"), ["pass", "pass"]);
-        commit_what_was_written_back(&hub, &repo);
+        hub.commit_ledgers(&repo);
         let clone = clone_of(&repo, &[]);
         attest(&clone, &[&release]).exits(code);
         assert_eq!(history(&clone, "pay").column("runs", "outcome").len(), 2);
@@ -472,7 +459,7 @@ fn an_overtaken_failure_counts_though_a_ledger_commit_started_its_run() {
     let repo = Repo::shop();
     let (hub, release) = (Hub::new(&repo.path), repo.head());
     Job::push(&hub, &repo).act(&green(), &[]).exits(0);
-    commit_what_was_written_back(&hub, &repo);
+    hub.commit_ledgers(&repo);
     repo.git(&["commit", "--allow-empty", "-qm", "Record test evidence"]);
     let (passing, failing) = (Job::push(&hub, &repo), Job::push(&hub, &repo));
     change(&repo, 2);
@@ -480,7 +467,7 @@ fn an_overtaken_failure_counts_though_a_ledger_commit_started_its_run() {
     passing.act(&green(), &[]).exits(0);
     assert_eq!(hub.state().commits, 2);
     failing.act(&red(), &[]).exits(1);
-    commit_what_was_written_back(&hub, &repo);
+    hub.commit_ledgers(&repo);
     attest(&clone_of(&repo, &[]), &[&release]).exits(1);
 }
 

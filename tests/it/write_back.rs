@@ -202,38 +202,6 @@ fn a_smoke_job_does_not_bury_the_full_suites_failure() {
 }
 
 #[test]
-fn what_a_job_changed_or_left_behind_does_not_let_another_job_bury_its_failure() {
-    let skipped = junit(&[pay("skipped"), ship("")]);
-    for (oldest_leaves, newest_leaves) in [
-        (Some("run.log"), None),
-        (None, Some("run.log")),
-        (Some("run.log"), Some("run.log")),
-        (Some("README.md"), None),
-    ] {
-        let repo = Repo::shop();
-        let hub = Hub::new(&repo.path);
-        let act = |name: &str, leaves: Option<&str>, report: &str| {
-            let mut job = Job::push(&hub, &repo);
-            job.variables.insert("GITHUB_WORKFLOW", name.into());
-            if let Some(file) = leaves {
-                job.checkout.write(file, &job.variables["GITHUB_RUN_ID"]);
-            }
-            job.act(report, &[])
-        };
-        act("oldest", oldest_leaves, &red()).exits(1);
-        act("newest", newest_leaves, &green()).exits(1);
-        assert_eq!(hub.outcomes(BRANCH), ["fail", "pass"]);
-        act("oldest", oldest_leaves, &skipped).exits(1);
-        // A commit of the ledger alone has the same code.
-        repo.git(&["commit", "--allow-empty", "-qm", "Nothing"]);
-        act("newest", newest_leaves, &green()).exits(1);
-        act("oldest", oldest_leaves, &green()).exits(0);
-        act("newest", newest_leaves, &green()).exits(0);
-        assert_eq!(hub.outcomes(BRANCH), ["pass", "pass"]);
-    }
-}
-
-#[test]
 fn a_case_on_the_ledger_branch_still_gets_its_failure_while_no_claim_names_it() {
     let repo = Repo::shop();
     let hub = Hub::new(&repo.path);

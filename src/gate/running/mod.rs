@@ -77,7 +77,7 @@ impl Pipeline<'_> {
         if now() > start {
             return Ok(());
         }
-        let status = WorkingCopy::scan(self.project)?.status;
+        let status = WorkingCopy::scan(self.project, self.context)?.status;
         let date = |path| files::changed_at(&self.project.checkout.on_disk(path));
         let tracked = status.written.iter().map(|(_, at)| *at);
         let times = tracked.chain(status.untracked.iter().filter_map(date));

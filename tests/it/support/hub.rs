@@ -116,6 +116,19 @@ impl Hub {
         }));
     }
 
+    /// The stand-in keeps its ledgers in memory. This commits each to its branch of `repo`.
+    pub fn commit_ledgers(&self, repo: &super::Repo) {
+        for (branch, ledger) in &self.state().ledgers {
+            if repo.git(&["branch", "--list", branch]).is_empty() {
+                repo.git(&["switch", "-q", "--orphan", branch]);
+            } else {
+                repo.git(&["switch", "-q", branch]);
+            }
+            repo.commit(&[(super::LEDGER, ledger)]);
+            repo.git(&["switch", "-q", "main"]);
+        }
+    }
+
     pub fn comments(&self) -> Vec<String> {
         self.state()
             .comments

@@ -86,7 +86,6 @@ impl TestedCode {
     pub fn mark_as_older_than(&mut self, changed: &ChangedPaths) {
         let known = self.tree.as_ref().map_or("", Fingerprint::as_str);
         self.tree = Some(Fingerprint::of(known));
-        self.committed_tree = None;
         self.working_tree = WorkingTree::Unknown;
         self.dirty = Some(DirtyPaths::of(changed.iter()));
     }

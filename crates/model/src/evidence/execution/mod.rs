@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use self::row::Row;
 use super::{
     CaseCounts, CommitId, Digest, Doubt, Environment, Failure, Machine, Origin, Outcome, RepoPath,
-    RowKey, RunRef, Snapshot, TestRef, TestedCode, TestedTrees, Trial, VariantCounts,
+    RowKey, RunRef, TestRef, TestedCode, TestedTrees, Trial, VariantCounts,
     counts::is_an_expected_failure, digest_of, text::ForeignText,
 };
 
@@ -138,24 +138,12 @@ impl Execution {
         self.failed_trees().is_the_same_code(code)
     }
 
-    pub(crate) fn failed_on_snapshot(&self, snapshot: &Snapshot) -> bool {
-        self.has_failed() && self.failed_on(self.sees(snapshot))
-    }
-
     pub(crate) fn leaves_its_tree_failing(&self) -> bool {
         self.failed_on(self.code.trees())
     }
 
-    pub(crate) fn ran_on_snapshot(&self, snapshot: &Snapshot) -> bool {
-        self.code.trees().is_the_same_code(self.sees(snapshot))
-    }
-
-    /// A run in CI speaks of a commit, whatever a checkout of that commit has changed.
-    fn sees<'s>(&self, snapshot: &'s Snapshot) -> TestedTrees<'s> {
-        TestedTrees {
-            exact: Some(snapshot.fingerprint()),
-            committed: self.run.as_ref().map(|_| snapshot.committed_fingerprint()),
-        }
+    pub(crate) fn ran_on(&self, code: TestedTrees<'_>) -> bool {
+        self.code.trees().is_the_same_code(code)
     }
 
     /// Whether this row was recorded in the same CI run and attempt as `run`.

@@ -58,10 +58,19 @@ pub fn reruns(run: &Execution, failure: &Execution) -> bool {
     let recorders = run.recorder().zip(failure.recorder());
     let ran = |name| run.variants().get(name).map_or(0, |counts| counts.ran);
     recorders.is_none_or(|(ours, theirs)| ours == theirs)
+        && !is_of_a_patch(run, failure)
         && failure
             .variants()
             .iter()
             .all(|(name, then)| then.failed == 0 || ran(name) >= then.ran)
+}
+
+/// Whether a job changed the test or a listed input of the very commit that failed.
+fn is_of_a_patch(run: &Execution, failure: &Execution) -> bool {
+    let is_changed = |(input, then)| run.code.inputs.get(input) != Some(then);
+    run.code.committed_tree.is_some()
+        && run.code.committed_tree == failure.code.tree
+        && (run.digest != failure.digest || failure.code.inputs.iter().any(is_changed))
 }
 
 /// Whether recording `run` leaves `failure` no row of its own. A job that always skips a test must
@@ -72,6 +81,16 @@ pub fn takes_the_place_of(run: &Execution, failure: &Execution) -> bool {
 
 fn repairs(run: &Execution, failure: &Execution) -> bool {
     run.outcome.proves() && reruns(run, failure) && !shows_less(run, failure)
+}
+
+fn is_a_later_repair(run: &LedgerLine, failure: &LedgerLine) -> bool {
+    repairs(run, failure) && line_order(run, failure).is_gt()
+}
+
+/// Whether a pass ran on `code`, or was recorded over a failure, as a fix is. Any other says nothing
+/// about a failure of that code, which comes back when the change is reverted.
+fn speaks_of(pass: &Execution, code: TestedTrees<'_>) -> bool {
+    pass.ran_on(code) || pass.details.failure.is_some()
 }
 
 /// Whether `run` shows too little to take the place of `earlier`.
@@ -146,18 +165,20 @@ impl RowHistory {
             (Some(ours), Some(theirs)) if is_closer(theirs, ours, snapshot) => (other, self),
             _ => return self.merged(other),
         };
-        let unsettled = farther.unsettled_on(TestedTrees {
-            exact: Some(snapshot.fingerprint()),
-            committed: None,
+        let code = snapshot.trees();
+        // A job that leaves a log behind is farther from the code than the failure that it repairs.
+        let its_repairs = farther.lines().filter(|run| {
+            let mut failures = closer.unsettled_on(code);
+            run.ran_on(code) && failures.any(|failure| is_a_later_repair(run, failure))
         });
-        Self::of(closer.lines().chain(unsettled).cloned().collect())
+        let kept = farther.unsettled_on(code).chain(its_repairs);
+        Self::of(closer.lines().chain(kept).cloned().collect())
     }
 
     /// The doubts and failures that no later run has repaired.
     pub fn unsettled(&self) -> impl Iterator<Item = &LedgerLine> {
         self.lines().filter(|line| {
-            let is_its_repair =
-                |run: &LedgerLine| repairs(run, line) && line_order(run, line).is_gt();
+            let is_its_repair = |run| is_a_later_repair(run, line);
             (is_a_doubt(line) || line.has_failed()) && !self.lines().any(is_its_repair)
         })
     }
@@ -171,7 +192,10 @@ impl RowHistory {
     }
 
     fn unsettled_on(&self, code: TestedTrees<'_>) -> impl Iterator<Item = &LedgerLine> {
-        self.unsettled().filter(move |line| line.failed_on(code))
+        self.lines().filter(move |line| {
+            let is_its_repair = |run| is_a_later_repair(run, line) && speaks_of(run, code);
+            line.failed_on(code) && !self.lines().any(is_its_repair)
+        })
     }
 
     pub fn counted(&self) -> Option<&Arc<Execution>> {
@@ -197,12 +221,7 @@ fn position_of_counted(oldest_first: &[LedgerLine]) -> Option<usize> {
         return Some(position);
     }
     let code = last.code.trees();
-    // Another job's pass must not count because the failing job passed a fix that was reverted.
-    let may_repair = |run: &&LedgerLine| {
-        !last.outcome.proves()
-            || run.code.trees().is_the_same_code(code)
-            || run.details.failure.is_some()
-    };
+    let may_repair = |run: &&LedgerLine| !last.outcome.proves() || speaks_of(run, code);
     let open = runs.rfind(|(at, failure)| {
         let mut later = oldest_first[at + 1..].iter().filter(may_repair);
         failure.failed_on(code) && !later.any(|run| repairs(run, failure))

@@ -26,7 +26,7 @@ use self::{
     entry::File,
     listing::{FileListing, Links, fingerprint},
 };
-use super::{Fingerprint, PathPattern, RepoPath, is_absolute, path_pattern::search};
+use super::{Fingerprint, PathPattern, RepoPath, TestedTrees, is_absolute, path_pattern::search};
 
 /// With more edits than this, listing the edited files is cheaper than looking at each edit.
 const FEW_EDITS: usize = 100;
@@ -42,6 +42,8 @@ pub struct Snapshot {
     edits: BTreeMap<RepoPath, Option<File>>,
     edited: OnceLock<FileListing>,
     whole: OnceLock<Fingerprint>,
+    /// Whether the edits are a job's, and not a developer's.
+    pub is_in_ci: bool,
 }
 
 impl Snapshot {
@@ -63,6 +65,7 @@ impl Snapshot {
         Self {
             shared: Arc::clone(&self.shared),
             edits,
+            is_in_ci: self.is_in_ci,
             ..Self::default()
         }
     }
@@ -165,6 +168,15 @@ impl Snapshot {
     pub fn committed_fingerprint(&self) -> &Fingerprint {
         let shared = &self.shared;
         shared.whole.get_or_init(|| fingerprint(&shared.files))
+    }
+
+    /// The code that a failure must be of to count as one of this tree.
+    pub(crate) fn trees(&self) -> TestedTrees<'_> {
+        let is_dirty_in_ci = self.is_in_ci && !self.edits.is_empty();
+        TestedTrees {
+            exact: Some(self.fingerprint()),
+            committed: is_dirty_in_ci.then(|| self.committed_fingerprint()),
+        }
     }
 
     /// The fingerprint of an input's files; `None` when there are none.

@@ -86,7 +86,7 @@ impl JudgedRun<'_> {
     /// may be this test's on this very tree needs a pass in the place where it happened.
     fn is_settled(&self, failure: &Execution) -> bool {
         let (evidence, key) = (self.judge.evidence, failure.key());
-        let is_of_this_code = |run: &Execution| run.ran_on_snapshot(&evidence.tree.snapshot);
+        let is_of_this_code = |run: &Execution| run.ran_on(evidence.tree.snapshot.trees());
         if matches!(failure.details.doubt, Some(Doubt::Ambiguous(_))) && is_of_this_code(failure) {
             let stored = evidence.stored.beside(failure);
             let later = stored.filter(|run| is_later(run, failure) && is_of_this_code(run));

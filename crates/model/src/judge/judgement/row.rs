@@ -58,7 +58,7 @@ impl Judge<'_> {
 
     /// A failure of this very tree is repaired only by a pass of what failed.
     pub(super) fn failed_on_this_tree(&self, row: &Execution) -> bool {
-        row.failed_on_snapshot(&self.evidence.tree.snapshot)
+        row.failed_on(self.evidence.tree.snapshot.trees())
     }
 
     fn pass(&self, claim: &Claim, row: &Execution, same_digest: Option<bool>) -> Verdict {

@@ -28,7 +28,7 @@ pub fn carried_forward(mut row: Execution, tally: &Tally, previous: &Execution) 
     }
     // A failure of this tree in another place keeps its own row, and only that place can repair it.
     let keeps_its_row = previous.leaves_its_tree_failing()
-        && previous.code.trees().is_the_same_code(row.code.trees())
+        && previous.ran_on(row.code.trees())
         && !takes_the_place_of(&row, previous);
     let is_open = last.repaired_with.is_none() && !keeps_its_row;
     let failed = previous.failed_trees();

@@ -76,9 +76,13 @@ impl Recording {
             !claims.retired.contains(&key.environment)
                 && !old.contains_key(key)
                 && !is_withheld(key, tally, &maker, &run)
-                && !old_reports::would_bury_a_failure(&run, key, tally, stored)
         });
-        let results = maker.results(&tallies)?;
+        let results = maker.results(&tallies)?.into_iter().zip(tallies);
+        let (results, tallies): (Vec<_>, Vec<_>) = results
+            .filter(|(row, (_, tally))| {
+                !old_reports::would_bury_a_failure(&run, row, tally, stored)
+            })
+            .unzip();
         let trials = trial_rows(&run, &tallies, &results);
         for (mut row, (key, tally)) in results.into_iter().zip(tallies) {
             if let Some(missing) = partial::missing_part(&row, tally, stored) {

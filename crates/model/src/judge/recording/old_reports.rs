@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::rows::RowMaker;
 use crate::{
     claims::Claim,
-    evidence::{Ledger, Reaches, RepoPath, ReportOrigin, RowKey, Run, Tally, text::listed},
+    evidence::{
+        Execution, Ledger, Reaches, RepoPath, ReportOrigin, RowKey, Run, Tally, text::listed,
+    },
 };
 
 /// A pass whose test depends on files that changed after its report was written.
@@ -67,10 +69,11 @@ pub fn passes(run: &Run, maker: &mut RowMaker<'_>) -> BTreeMap<RowKey, OldPass> 
     old.collect()
 }
 
-/// An old report ran on some other tree, so it repairs no failure of this one.
-pub fn would_bury_a_failure(run: &Run, key: &RowKey, tally: &Tally, stored: &Ledger) -> bool {
+/// An old report that ran on some other code repairs no failure of this one.
+pub fn would_bury_a_failure(run: &Run, row: &Execution, tally: &Tally, stored: &Ledger) -> bool {
     old_reports(run, tally).any(|report| {
-        let row = stored.get(key);
-        row.is_some_and(|row| row.failed_on_snapshot(&report.tree.snapshot))
+        stored.get(&row.key()).is_some_and(|old| {
+            old.failed_on(report.tree.snapshot.trees()) && !old.failed_on(row.code.trees())
+        })
     })
 }
