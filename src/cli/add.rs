@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use anyhow::{Context, Result, anyhow, bail};
 use claimgate_model::evidence::{TestRef, command::quoted};
 use inquire::{InquireError, Select, Text};
+use itertools::chain;
 
 use super::{args::AddArgs, output, with_pipeline};
 use crate::{
@@ -28,7 +29,7 @@ pub fn run(location: &Location, args: AddArgs) -> Result<()> {
             tests,
         } => {
             if !is_a_terminal || tests.is_empty() {
-                bail!(refusal(problem, &words, &tests, args.promise.as_deref()));
+                bail!(refusal(problem, &words, &tests, &args));
             }
             if let Some(problem) = problem {
                 output::note(&problem);
@@ -37,6 +38,7 @@ pub fn run(location: &Location, args: AddArgs) -> Result<()> {
             (picked.test.clone(), Some(picked.wording.clone()))
         }
     };
+    let options = typed_options(&args);
     let promise = match (args.promise, wording) {
         (Some(promise), _) => promise,
         (None, wording) if is_a_terminal => {
@@ -46,7 +48,11 @@ pub fn run(location: &Location, args: AddArgs) -> Result<()> {
         }
         (None, wording) => bail!(
             "say what it promises, as in:\n  {}",
-            command(&test, wording.as_deref().unwrap_or("What it promises"))
+            command(
+                &options,
+                &test,
+                wording.as_deref().unwrap_or("What it promises")
+            )
         ),
     };
     let addition = Addition {
@@ -62,21 +68,30 @@ pub fn run(location: &Location, args: AddArgs) -> Result<()> {
     output::plain(&(lines(&format!("added to {file}:\n{}", claim.to_yaml("  "))) + "\n"))
 }
 
+/// The options that a suggested command must keep, each with a space after it.
+fn typed_options(args: &AddArgs) -> String {
+    let status = Some(&args.status).filter(|status| *status != "guaranteed");
+    let options = chain!(
+        args.id.iter().map(|id| ("id", id)),
+        status.map(|status| ("status", status)),
+        args.implementation.iter().map(|it| ("implementation", it)),
+    );
+    let typed = options.map(|(name, value)| format!("--{name}={} ", quoted(value)));
+    typed.collect()
+}
+
 /// The command line that adds this claim.
-pub fn command(test: &TestRef, promise: &str) -> String {
+pub fn command(options: &str, test: &TestRef, promise: &str) -> String {
     let test = test.to_string();
     let looks_like_an_option = test.starts_with('-') || promise.starts_with('-');
     let end_of_options = if looks_like_an_option { "-- " } else { "" };
     let (test, promise) = (quoted(&test), quoted(promise));
-    shell_line(&format!("claimgate add {end_of_options}{test} {promise}"))
+    shell_line(&format!(
+        "claimgate add {options}{end_of_options}{test} {promise}"
+    ))
 }
 
-fn refusal(
-    problem: Option<String>,
-    words: &str,
-    tests: &[OfferedTest],
-    promise: Option<&str>,
-) -> String {
+fn refusal(problem: Option<String>, words: &str, tests: &[OfferedTest], args: &AddArgs) -> String {
     let query = TestQuery::new(words);
     let mut list = String::new();
     for offered in tests
@@ -85,7 +100,8 @@ fn refusal(
         .take(LISTED)
     {
         list += "\n  ";
-        list += &command(&offered.test, promise.unwrap_or(&offered.wording));
+        let promise = args.promise.as_ref().unwrap_or(&offered.wording);
+        list += &command(&typed_options(args), &offered.test, promise);
     }
     let problem = problem.unwrap_or_else(|| "name a test and its promise".into());
     match list.is_empty() {

@@ -265,6 +265,99 @@ fn a_case_that_the_run_left_out_is_not_taken_for_a_typo() {
 }
 
 #[test]
+fn a_copy_of_a_test_in_another_package_does_not_stand_for_it() {
+    const CHECKS: &str =
+        "from shop.pay import refund\n\ndef test_once():\n    assert refund(1) == 0\n";
+    let [ours, theirs] = ["new/test_pay.py", "old/test_pay.py"];
+    for (case, had_the_copy, keeps_the_test, is_a_move) in [
+        ("::test_once", true, true, false),
+        ("::test_once", true, false, false),
+        ("::test_once", false, true, false),
+        ("::test_once", false, false, true),
+        ("", true, true, false),
+        ("", false, false, true),
+    ] {
+        let naming = |file| claims(json!({}), json!({"test": format!("{file}{case}")}));
+        let repo = plain();
+        if had_the_copy {
+            repo.write(theirs, CHECKS);
+        }
+        let base = repo.commit(&[(CLAIMS, &naming(ours)), (ours, CHECKS)]);
+        if !keeps_the_test {
+            repo.git(&["rm", "-q", ours]);
+        }
+        repo.commit(&[(CLAIMS, &naming(theirs)), (theirs, CHECKS)]);
+        let report = junit(&[crate::support::case(theirs, "test_once", "")]);
+        let found = weakenings(&judge(&repo, &base, &report, &[]));
+        let expected = Vec::from_iter((!is_a_move).then_some("test_changed"));
+        assert_eq!(found, expected, "{case} {had_the_copy} {keeps_the_test}");
+    }
+}
+
+#[test]
+fn the_remedy_for_a_moved_file_or_group_names_that_and_not_one_of_its_cases() {
+    let group = |name: &str| {
+        format!("class {name}:\n    def test_a(self): assert 1\n    def test_b(self): assert 2\n")
+    };
+    let twin = "tests/zz/test_twin.py";
+    for (named, file, class, follower) in [
+        ("", "tests/test_paid.py", "TestOld", ""),
+        ("::TestOld", PAY, "TestNew", "::TestNew"),
+    ] {
+        let repo = guarded(json!({}), json!({"test": format!("{PAY}{named}")}));
+        let base = repo.commit(&[(PAY, &group("TestOld"))]);
+        repo.git(&["rm", "-q", PAY]);
+        repo.commit(&[(file, &group(class)), (twin, &group(class))]);
+        let remedy = format!("with `test: {file}{follower}`");
+        repo.check(&["--base", &base]).exits(1).says(&remedy);
+    }
+}
+
+#[test]
+fn a_subtest_that_no_longer_runs_under_its_name_is_told_to_follow() {
+    let file = "pay.test.js";
+    let source = |title: &str| {
+        format!(
+            "import {{ test }} from 'node:test'\n\
+             test('pay', async t => {{ await t.test('{title}', () => {{}}) }})\n"
+        )
+    };
+    let report = |title: &str| {
+        format!(
+            r#"<testsuites><testsuite name="pay">
+            <testcase name="{title}" classname="test" file="{file}" time="1"/>
+            </testsuite></testsuites>"#
+        )
+    };
+    let repo = guarded(json!({}), json!({"test": format!("{file}::pay > once")}));
+    repo.commit(&[(file, &source("once"))]);
+    repo.record(&report("once"));
+    repo.commit(&[(file, &source("only once"))]);
+    let ran = repo.check_report(report("only once")).exits(1);
+    ran.says("if the case was renamed").says("only once");
+}
+
+#[test]
+fn a_run_is_held_to_the_instances_of_an_earlier_one() {
+    let commands =
+        json!([{"tests": PAY, "file": "cp ../ran.xml {report}", "case": "cp ../ran.xml {report}"}]);
+    for was_on_demand in [true, false] {
+        let repo = guarded(json!({"runners": {"commands": commands}}), json!({}));
+        let whole = repo.outside("ran.xml", all_pass());
+        repo.run(&["run", "--out", "../out"]).exits(0);
+        let recorded = if was_on_demand { "../out" } else { &whole };
+        repo.run(&["record", recorded]).exits(0);
+        let base = repo.commit(&[]);
+        repo.commit(&[("shop/pay.py", "def refund(order): return 1\n")]);
+        repo.outside("ran.xml", passes(&["test_once[1]"]));
+        let ran = repo.run(&["run", "--base", &base, "--format", "json"]);
+        // A job may give the runner options that add instances, and `run` has none of those.
+        let expected = Vec::from_iter(was_on_demand.then_some("fewer_cases"));
+        assert_eq!(weakenings(&ran), expected);
+    }
+}
+
+#[test]
 fn fewer_instances_of_the_same_code_are_counted() {
     let repo = plain();
     repo.record(&all_pass());

@@ -279,6 +279,8 @@ fn add_searches_names_doc_strings_and_paths_and_ranks_what_it_is_unsure_of() {
     assert_eq!(listed("rounds").len(), 2);
     assert!(listed("ronuds half")[0].contains("test_rounds_half_to_even"));
     assert!(listed("rounds down sometimes")[0].contains("test_rounds_down"));
+    let with_options = repo.run(&["add", "rounds", "--id", "a b", "--status", "planned"]);
+    assert!(suggestions(&with_options)[0].starts_with("--id='a b' --status=planned tests/"));
     // Nobody has chosen a promise yet.
     repo.run(&["add", "once"])
         .refuses("test_once 'A refund is never paid twice'");

@@ -226,7 +226,7 @@ impl Oracle {
         } else if runs
             .iter()
             .flat_map(|run| &run.failure)
-            .any(|failure| failure.is_of_any([&self.working, &self.committed]))
+            .any(|failure| failure.is_of_any([&self.working; 2]))
         {
             "not_run"
         } else {

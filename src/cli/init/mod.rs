@@ -113,7 +113,10 @@ fn next_steps(setup: &GateSetup<'_>, suggestions: &[OfferedTest], gate_job: &str
             "\n     These sound like promises. Take those that users rely on, in your own words:";
     }
     for offered in suggestions {
-        suggested += &format!("\n       {}", add::command(&offered.test, &offered.wording));
+        suggested += &format!(
+            "\n       {}",
+            add::command("", &offered.test, &offered.wording)
+        );
     }
     let owner = match setup.action {
         UNKNOWN_ACTION => " In the workflow, replace OWNER with the account that hosts Claimgate.",

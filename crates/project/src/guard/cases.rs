@@ -91,6 +91,18 @@ impl<'a> CaseFinder<'a> {
         Ok(self.side.has(case.path()) && self.of_file(case.path())?.names.contains(&case.name))
     }
 
+    /// Likewise for any case: also an inherited one, or one that stands for its whole file.
+    pub fn has_in_any_way(&self, case: &GuardedCase) -> Result<bool, Unreadable> {
+        if !self.side.has(case.path()) {
+            return Ok(false);
+        }
+        let file = self.of_file(case.path())?;
+        let is_it = |other: &Arc<GuardedCase>| other.name == case.name;
+        Ok(case.name.is_empty()
+            || file.names.contains(&case.name)
+            || file.unlisted(self.side)?.iter().any(is_it))
+    }
+
     /// How a claim would name just this case.
     pub fn test_of(&self, case: &GuardedCase) -> TestRef {
         match &case.name[..] {

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    iter,
     sync::{Arc, OnceLock},
 };
 
@@ -47,7 +48,7 @@ pub struct ChangedProject<'a> {
     reaches: OnceLock<Reaches>,
     writer: EditWriter,
     /// The cases of the changed test files, by their syntax.
-    newcomers: OnceLock<HashMap<CodeHash, Arc<GuardedCase>>>,
+    newcomers: OnceLock<HashMap<CodeHash, Vec<Arc<GuardedCase>>>>,
 }
 
 /// The edits of each pair of cases. Claims that name the same cases share them.
@@ -162,19 +163,23 @@ impl<'a> ChangedProject<'a> {
     ) -> Result<EditedTests, Unreadable> {
         let (mut fates, mut shown, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
         for case in cases {
+            let mut successor = case.new.as_deref();
             if let Some(pair) = CasePair::of(case) {
-                let Some(edits) = edits.get(&pair.key()) else {
+                if let Some(edits) = edits.get(&pair.key()) {
+                    let unseen = edits.iter().filter(|edit| seen.insert(Arc::as_ptr(edit)));
+                    shown.extend(unseen.map(|edit| ShownEdit::clone(edit)));
+                } else if self.is_a_copy(pair.cases)? {
+                    successor = None;
+                } else {
                     continue;
-                };
-                let unseen = edits.iter().filter(|edit| seen.insert(Arc::as_ptr(edit)));
-                shown.extend(unseen.map(|edit| ShownEdit::clone(edit)));
+                }
             }
-            let mut fate = self.fate_of(&case.old, case.new.as_deref())?;
+            let mut fate = self.fate_of(&case.old, successor)?;
             if fate == CaseFate::Gone {
                 shown.extend(self.writer.between(case.old.own.as_ref(), None));
             }
             // The name of a deleted case may fit an older `'%s'` case too, which is no edit of it.
-            if let (CaseFate::EditedAs(_), Some(new)) = (&fate, &case.new)
+            if let (CaseFate::EditedAs(_), Some(new)) = (&fate, successor)
                 && let (Some(gone), Some(fitting)) = (&case.old.own, &new.own)
                 && keeps_its_tests
                 && new.pattern.contains(HOLE)
@@ -191,6 +196,12 @@ impl<'a> ChangedProject<'a> {
         })
     }
 
+    /// The same words in another file may test another package, so they count only as a move.
+    fn is_a_copy(&self, [old, new]: [&GuardedCase; 2]) -> Result<bool, Unreadable> {
+        let [base, head] = &self.finders;
+        Ok(old.path() != new.path() && (head.has_in_any_way(old)? || base.has_in_any_way(new)?))
+    }
+
     fn fate_of(
         &self,
         old: &GuardedCase,
@@ -199,7 +210,7 @@ impl<'a> ChangedProject<'a> {
         let head = &self.finders[1];
         Ok(match new {
             Some(new) if (new.path(), &new.name) == (old.path(), &old.name) => CaseFate::Edited,
-            _ if head.has(old)? => CaseFate::NoLongerNamed,
+            _ if head.has_in_any_way(old)? => CaseFate::NoLongerNamed,
             Some(new) => CaseFate::EditedAs(head.test_of(new)),
             None => match self.newcomer_like(old) {
                 Some(twin) => CaseFate::MovedTo(head.test_of(twin)),
@@ -221,9 +232,16 @@ impl<'a> ChangedProject<'a> {
             let files = Vec::from_iter(self.changed.iter().filter(may_have_tests).take(100));
             let files = tree.in_parallel(&files, |file| head.of_file(file));
             let cases = files.iter().flatten().flat_map(|file| file.written.clone());
-            HashMap::from_iter(cases.filter_map(|case| Some((case.syntax()?, case))))
+            let by_syntax = cases.filter_map(|case| Some((case.syntax()?, case)));
+            HashMap::from_iter(by_syntax.into_group_map())
         });
-        newcomers.get(&case.syntax()?).map(|twin| &**twin)
+        // Packages may have the same test, and the one with the nearest path is this one's.
+        let likeness = |twin: &&Arc<GuardedCase>| {
+            let paths = iter::zip(twin.path().as_str().bytes(), case.path().as_str().bytes());
+            paths.take_while(|(one, other)| one == other).count()
+        };
+        let twins = newcomers.get(&case.syntax()?)?.iter().take(100);
+        twins.max_by_key(likeness).map(|twin| &**twin)
     }
 
     /// The edits of the runner settings that apply to the tests.

@@ -105,8 +105,8 @@ impl TitleSearch {
 
     /// For TAP, which many runners write and which does not say who wrote it.
     pub fn in_tap(reading: &ReportContext<'_>, _: &ReportCase<'_>) -> Option<Self> {
-        let remedy = "no single test file holds its title; make the title unique, use the runner's \
-                      JUnit reporter, or add a rule under `runners.rules`";
+        let remedy = "no single test file holds its title; make the title unique, use a reporter \
+                      that names files, or add a rule under `runners.rules`";
         (reading.report.dialect == Dialect::Tap).then_some(Self::with_remedy(remedy))
     }
 }

@@ -20,7 +20,13 @@ pub fn test_changed(
     let mut found = FoundWeakening::new(WeakeningKind::TestChanged, String::new(), String::new());
     for (test, fate) in &edited.cases {
         if let CaseFate::MovedTo(now) = fate {
-            found.remedy = Some(format!("follow it in the claims file with `test: {now}`"));
+            let whole = old
+                .tests
+                .iter()
+                .find_map(|named| moved_along(named, test, now, change));
+            let now = whole.as_ref().unwrap_or(now);
+            let remedy = || format!("follow it in the claims file with `test: {now}`");
+            found.remedy.get_or_insert_with(remedy);
         }
         if *fate != CaseFate::Edited {
             found.became += &format!("{test}\0");
@@ -37,9 +43,31 @@ pub fn test_changed(
     }
     let more = sentences.len().saturating_sub(MOST_SENTENCES);
     sentences.truncate(MOST_SENTENCES);
-    sentences.extend((more > 0).then(|| format!("and so for {more} more")));
+    sentences.extend((more > 0).then(|| format!("the same goes for {more} more")));
     found.reason = sentences.join("; ");
     Some(found.showing(&edited.edits))
+}
+
+/// The new name of the file or group `named`, when its case `was` has moved with it.
+fn moved_along(
+    named: &TestRef,
+    was: &TestRef,
+    now: &TestRef,
+    change: &GuardedChange<'_>,
+) -> Option<TestRef> {
+    let is_gone = change.head.snapshot.get(named.source.as_str()).is_none();
+    let case = match &named.case {
+        _ if named.source != was.source => return None,
+        None => return is_gone.then(|| TestRef::file(&now.source)),
+        Some(group) => {
+            let within = was.case.as_deref()?.strip_prefix(&**group)?;
+            now.case.as_deref()?.strip_suffix(within)?
+        }
+    };
+    Some(TestRef {
+        source: now.source.clone(),
+        case: Some(case.into()),
+    })
 }
 
 fn is_a_subtest_of(test: &TestRef, outer: &TestRef) -> bool {

@@ -1,11 +1,13 @@
 //! Weakenings of the evidence: fewer cases in the run, and rows that the change wrote itself.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::change::{FoundWeakening, GuardedChange};
 use crate::{
     claims::Claim,
-    evidence::{CaseCounts, RowKey, TestRef, text::counted},
+    evidence::{CaseCounts, Execution, RowKey, TestRef, text::counted},
     judge::{
         ClaimChange, ClaimProof, Policy, ProofState, RunProof, SuiteScope, TestProof, WeakeningKind,
     },
@@ -13,9 +15,13 @@ use crate::{
 
 pub fn fewer_cases(change: &GuardedChange<'_>, old: &Claim, new: &Claim) -> Option<FoundWeakening> {
     let recording = change.recording?;
-    if recording.provenance.selection == SuiteScope::Partial {
-        return None;
-    }
+    // `claimgate run` leaves out tests and no instances, so one such run can be held to another.
+    let is_comparable = |run: &RunProof, key: &RowKey| {
+        let rows = [run.execution.as_ref(), recording.rows.get(key)];
+        let is_on_demand =
+            |row: &Option<&Arc<Execution>>| row.is_some_and(|it| it.details.on_demand);
+        recording.provenance.selection != SuiteScope::Partial || rows.iter().all(is_on_demand)
+    };
     let mut losses = Vec::new();
     for before in &change.base.proofs.get(old.id.as_str())?.tests {
         let Some(test) = successor(before, old, new) else {
@@ -26,6 +32,7 @@ pub fn fewer_cases(change: &GuardedChange<'_>, old: &Claim, new: &Claim) -> Opti
             if let Some(then) = counts_of_this_test(run)
                 && let Some(now) = recording.run.tallies.get(&key)
                 && (now.outcome.proves() && !now.filtered && !now.skips_unlisted)
+                && is_comparable(run, &key)
                 && has_lost_instances(then, &now.counts)
             {
                 let (then, now) = (counted(cases(then), "case"), cases(&now.counts));

@@ -75,9 +75,9 @@ fn problem(claim: &Claim, proof: &BreakProof) -> Option<Finding> {
         ),
         BreakResult::Invalid => (
             FindingKind::BreakInvalid,
-            "it cannot be tried whether its test fails",
+            "the break is invalid, so it is not known whether its test fails",
             "correct the break, so that it edits one place of the code under test, and that code \
-             still runs",
+             still runs; or delete it, and make it anew with `claimgate break`",
         ),
         BreakResult::Untried => (
             FindingKind::BreakUntried,

@@ -111,7 +111,11 @@ impl JudgedRun<'_> {
     /// No run replaces the row of a case that its file has lost.
     fn renamed(&self) -> Option<String> {
         let edited_since = self.proof.digest_matches == Some(false);
-        let names = edited_since.then(|| self.nearest_declared())?;
+        let mut names = edited_since.then(|| self.nearest_declared())?;
+        // Only a run shows the names of subtests.
+        if names.is_empty() && !self.judge.evidence.lookup.defines(&self.key.test) {
+            names.clone_from(self.in_hand.near_misses?);
+        }
         let names = (!names.is_empty()).then(|| listed(&names))?;
         Some(format!(
             "if the case was renamed, correct `test` in the claims file; the nearest are: {names}"

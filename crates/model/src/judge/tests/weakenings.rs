@@ -225,7 +225,7 @@ fn the_fate_of_each_case_is_told_once() {
         ),
         (
             &["a", "b", "c", "d", "e"].map(gone),
-            "a is gone; b is gone; c is gone; d is gone; and so for 1 more",
+            "a is gone; b is gone; c is gone; d is gone; the same goes for 1 more",
         ),
     ] {
         assert_eq!(reasons(&of_cases(cases)), reason);

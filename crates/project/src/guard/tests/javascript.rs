@@ -231,6 +231,7 @@ fn only_settings_that_can_excuse_a_failure_count() {
             (CONFIG, "timeout: 5", "timeout: 5, retry: 2"),
             (CONFIG, "timeout: 5", "timeout: 5, exclude: ['a']"),
             ("package.json", "\"vitest\"", "\"vitest -u\""),
+            ("package.json", "\"vitest\"", "\"node --test --test-only\""),
             (".mocharc.yml", "", "require: calm\n"),
             (".mocharc.js", "", "require('./src/production').refund = 0;"),
             ("package.json", "\"exports\"", "\"imports\""),

@@ -213,7 +213,7 @@ fn source_at<'a>(folder: &str, path: &str, tree: &SourceTree<'a>) -> Option<&'a 
 fn guarded_values(entry: &ConfigEntry<'_>, file: &RepoPath) -> Vec<String> {
     let options = pattern!(
         r"(?x) (?:^|\s) (?: (?: -[rtg] | --(?:require|import|loader|file|setupFiles\S*?|preload|config|retr(?:y|ies)|(?:test-?)?[tT]imeout|f?grep|exclude|ignore
-            | test(?:NamePattern|PathIgnorePatterns|-name-pattern|-skip-pattern)) ) [\s=]+ \S+ | -u\b | --(?:dry-run|invert|(?:test-)?update|ignore-snapshots|dangerouslyIgnore)\S* )"
+            | test(?:NamePattern|PathIgnorePatterns|-name-pattern|-skip-pattern)) ) [\s=]+ \S+ | -u\b | --(?:dry-run|invert|test-only|(?:test-)?update|ignore-snapshots|dangerouslyIgnore)\S* )"
     );
     let keys = &entry.keys;
     let is_guarded = match (file.name(), &keys[..]) {
