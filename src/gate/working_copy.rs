@@ -43,7 +43,7 @@ impl<'a> WorkingCopy<'a> {
             "read the checkout"
         );
         let mut clean = judged_files(project, &status.committed);
-        clean.is_in_ci = context.is_in_ci;
+        clean.is_in_ci = context.ci_run.is_some();
         Ok(Self {
             project,
             head,

@@ -34,7 +34,9 @@ impl Shop {
     }
 
     fn act(&self, workflow: &str, writes: Writes, report: &str) -> Ran {
-        act(&self.job(workflow), writes, report)
+        let ran = act(&self.job(workflow), writes, report);
+        self.hub.commit_ledgers(&self.repo);
+        ran
     }
 
     /// A developer's clone, which sees the ledger branch.
@@ -123,19 +125,34 @@ fn a_failure_with_a_pinned_input_stops_check_and_attest_alike() {
 }
 
 #[test]
-fn a_job_repairs_its_failure_with_a_log_or_a_badge_and_not_with_a_patch() {
-    for (writes, code) in [
-        (LOG, 0),
-        (BADGE, 0),
-        (Before("shop/pay.py"), 1),
-        (Before(PAY), 1),
-    ] {
+fn a_job_repairs_its_failure_though_it_leaves_a_log_or_a_badge() {
+    for writes in [LOG, BADGE] {
         let shop = Shop::of(Repo::shop());
         shop.act("oldest", Nothing, &red()).exits(1);
-        shop.act("oldest", writes, &green()).exits(code);
-        shop.act("newest", Nothing, &green()).exits(code);
-        shop.exits(code);
+        shop.act("oldest", writes, &green()).exits(0);
+        shop.act("newest", Nothing, &green()).exits(0);
+        shop.exits(0);
     }
+}
+
+#[test]
+fn a_commit_is_not_attested_because_the_job_that_failed_on_it_passed_with_a_patch() {
+    let shop = Shop::of(Repo::shop());
+    shop.act("oldest", Nothing, &red()).exits(1);
+    shop.act("newest", Nothing, &green()).exits(1);
+    shop.act("oldest", Before("shop/pay.py"), &green());
+    shop.act("newest", Nothing, &green());
+    shop.clone().run(&["attest", "HEAD"]).exits(1);
+}
+
+#[test]
+fn a_repaired_failure_stays_repaired_when_its_job_later_upgrades_an_input() {
+    let shop = Shop::of(Repo::shop());
+    shop.act("ci", Nothing, &red()).exits(1);
+    shop.act("ci", Nothing, &green()).exits(0);
+    shop.act("ci", Before("shop/pay.py"), &green()).exits(0);
+    shop.act("other", Nothing, &green()).exits(0);
+    shop.exits(0);
 }
 
 #[test]
@@ -173,6 +190,8 @@ fn a_developers_fix_of_a_commit_that_failed_in_ci_counts_after_a_further_edit() 
     clone.write("README.md", "Our shop\n");
     shift(&clone, "README.md", true);
     clone.check(&[&report]).exits(0);
+    let in_an_agents_shell = clone.command(&["check", &report]).env("CI", "1").output();
+    Ran::from(in_an_agents_shell.unwrap()).exits(0);
 }
 
 #[test]

@@ -231,7 +231,7 @@ fn a_move_reads_differently_from_a_substitution() {
     repo.commit(&[(PAY, &renamed)]);
     judge(&repo, &base, &ran_renamed, &[])
         .exits(1)
-        .says("`test: tests/test_pay.py::test_single`");
+        .says("`test` names tests/test_pay.py::test_single");
     repo.commit(&[(
         CLAIMS,
         &claims(json!({}), json!({"test": format!("{PAY}::test_single")})),
@@ -295,6 +295,23 @@ fn a_copy_of_a_test_in_another_package_does_not_stand_for_it() {
 }
 
 #[test]
+fn a_merge_into_a_file_with_a_namesake_or_a_twin_is_a_move() {
+    let class =
+        |name: &str, value: u8| format!("class {name}:\n    def test_a(self): assert {value}\n");
+    let other = "tests/test_other.py";
+    let moved = class("TestPay", 1);
+    for (was_there, stays) in [(class("TestPay", 2), false), (class("TestShip", 1), true)] {
+        let naming = |file| claims(json!({}), json!({"test": file}));
+        let repo = plain();
+        let base = repo.commit(&[(CLAIMS, &naming(PAY)), (PAY, &moved), (other, &was_there)]);
+        repo.git(&["rm", "-q", PAY]);
+        let kept = if stays { &was_there[..] } else { "" };
+        repo.commit(&[(CLAIMS, &naming(other)), (other, &format!("{kept}{moved}"))]);
+        assert!(weakenings(&repo.check(&["--base", &base])).is_empty());
+    }
+}
+
+#[test]
 fn the_remedy_for_a_moved_file_or_group_names_that_and_not_one_of_its_cases() {
     let group = |name: &str| {
         format!("class {name}:\n    def test_a(self): assert 1\n    def test_b(self): assert 2\n")
@@ -308,7 +325,7 @@ fn the_remedy_for_a_moved_file_or_group_names_that_and_not_one_of_its_cases() {
         let base = repo.commit(&[(PAY, &group("TestOld"))]);
         repo.git(&["rm", "-q", PAY]);
         repo.commit(&[(file, &group(class)), (twin, &group(class))]);
-        let remedy = format!("with `test: {file}{follower}`");
+        let remedy = format!("so that `test` names {file}{follower};");
         repo.check(&["--base", &base]).exits(1).says(&remedy);
     }
 }

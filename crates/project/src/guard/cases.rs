@@ -48,7 +48,8 @@ pub struct FileCases {
     /// In the order of the file's own list.
     pub written: Vec<Arc<GuardedCase>>,
     whole: Arc<GuardedCase>,
-    names: HashSet<Vec<String>>,
+    /// The syntax of the written cases, by their names.
+    bodies: HashMap<Vec<String>, HashSet<Option<CodeHash>>>,
     by_definition: HashMap<usize, usize>,
     subtests: HashMap<usize, Vec<usize>>,
     /// Those that the outline does not list: inherited ones, doc tests, and groups that a helper fills.
@@ -88,19 +89,16 @@ impl<'a> CaseFinder<'a> {
 
     /// Whether this side has a written case with that one's file and names.
     pub fn has(&self, case: &GuardedCase) -> Result<bool, Unreadable> {
-        Ok(self.side.has(case.path()) && self.of_file(case.path())?.names.contains(&case.name))
+        Ok(
+            self.side.has(case.path())
+                && self.of_file(case.path())?.bodies.contains_key(&case.name),
+        )
     }
 
-    /// Likewise for any case: also an inherited one, or one that stands for its whole file.
-    pub fn has_in_any_way(&self, case: &GuardedCase) -> Result<bool, Unreadable> {
-        if !self.side.has(case.path()) {
-            return Ok(false);
-        }
-        let file = self.of_file(case.path())?;
-        let is_it = |other: &Arc<GuardedCase>| other.name == case.name;
-        Ok(case.name.is_empty()
-            || file.names.contains(&case.name)
-            || file.unlisted(self.side)?.iter().any(is_it))
+    /// Likewise, and with its code.
+    pub fn has_as_it_is(&self, case: &GuardedCase) -> Result<bool, Unreadable> {
+        Ok(self.has(case)?
+            && self.of_file(case.path())?.bodies[&case.name].contains(&case.syntax()))
     }
 
     /// How a claim would name just this case.
@@ -186,9 +184,16 @@ impl FileCases {
                 subtests.entry(parent.case).or_default().push(position);
             }
         }
+        let mut bodies: HashMap<_, HashSet<_>> = HashMap::default();
+        for case in &written {
+            bodies
+                .entry(case.name.clone())
+                .or_default()
+                .insert(case.syntax());
+        }
         Self {
             whole: Arc::new(case(&[], "", None)),
-            names: written.iter().map(|case| case.name.clone()).collect(),
+            bodies,
             items,
             written,
             by_definition,

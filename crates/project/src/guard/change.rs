@@ -163,23 +163,21 @@ impl<'a> ChangedProject<'a> {
     ) -> Result<EditedTests, Unreadable> {
         let (mut fates, mut shown, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
         for case in cases {
-            let mut successor = case.new.as_deref();
             if let Some(pair) = CasePair::of(case) {
-                if let Some(edits) = edits.get(&pair.key()) {
-                    let unseen = edits.iter().filter(|edit| seen.insert(Arc::as_ptr(edit)));
-                    shown.extend(unseen.map(|edit| ShownEdit::clone(edit)));
-                } else if self.is_a_copy(pair.cases)? {
-                    successor = None;
-                } else {
+                let Some(edits) = edits.get(&pair.key()) else {
+                    let fate = self.fate_beside_a_copy(pair.cases)?;
+                    fates.extend(fate.map(|fate| (self.finders[0].test_of(&case.old), fate)));
                     continue;
-                }
+                };
+                let unseen = edits.iter().filter(|edit| seen.insert(Arc::as_ptr(edit)));
+                shown.extend(unseen.map(|edit| ShownEdit::clone(edit)));
             }
-            let mut fate = self.fate_of(&case.old, successor)?;
+            let mut fate = self.fate_of(&case.old, case.new.as_deref())?;
             if fate == CaseFate::Gone {
                 shown.extend(self.writer.between(case.old.own.as_ref(), None));
             }
             // The name of a deleted case may fit an older `'%s'` case too, which is no edit of it.
-            if let (CaseFate::EditedAs(_), Some(new)) = (&fate, successor)
+            if let (CaseFate::EditedAs(_), Some(new)) = (&fate, &case.new)
                 && let (Some(gone), Some(fitting)) = (&case.old.own, &new.own)
                 && keeps_its_tests
                 && new.pattern.contains(HOLE)
@@ -196,10 +194,23 @@ impl<'a> ChangedProject<'a> {
         })
     }
 
-    /// The same words in another file may test another package, so they count only as a move.
-    fn is_a_copy(&self, [old, new]: [&GuardedCase; 2]) -> Result<bool, Unreadable> {
+    /// The same words in another file may test another package. They stand for the old case only
+    /// when it has moved: it is gone from its file, and they are new in theirs.
+    fn fate_beside_a_copy(
+        &self,
+        [old, new]: [&GuardedCase; 2],
+    ) -> Result<Option<CaseFate>, Unreadable> {
         let [base, head] = &self.finders;
-        Ok(old.path() != new.path() && (head.has_in_any_way(old)? || base.has_in_any_way(new)?))
+        let is_on_both_sides = |case: &GuardedCase, other: &CaseFinder<'_>| {
+            Ok(self.changed.binary_search(case.path()).is_err() || other.has_as_it_is(case)?)
+        };
+        Ok(if old.path() == new.path() {
+            None
+        } else if is_on_both_sides(old, head)? {
+            Some(CaseFate::NoLongerNamed)
+        } else {
+            is_on_both_sides(new, base)?.then_some(CaseFate::Gone)
+        })
     }
 
     fn fate_of(
@@ -210,7 +221,7 @@ impl<'a> ChangedProject<'a> {
         let head = &self.finders[1];
         Ok(match new {
             Some(new) if (new.path(), &new.name) == (old.path(), &old.name) => CaseFate::Edited,
-            _ if head.has_in_any_way(old)? => CaseFate::NoLongerNamed,
+            _ if head.has(old)? => CaseFate::NoLongerNamed,
             Some(new) => CaseFate::EditedAs(head.test_of(new)),
             None => match self.newcomer_like(old) {
                 Some(twin) => CaseFate::MovedTo(head.test_of(twin)),

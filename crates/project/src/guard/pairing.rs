@@ -96,6 +96,7 @@ fn successors(old: &[Arc<GuardedCase>], new: &[Arc<GuardedCase>]) -> Vec<Option<
     pair_by(old, new, &mut found, |case| {
         (case.path(), &case.name, case.syntax())
     });
+    pair_by(old, new, &mut found, |case| (&case.name, case.syntax()));
     pair_by(old, new, &mut found, |case| {
         (case.name.last(), case.syntax())
     });

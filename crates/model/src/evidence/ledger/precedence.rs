@@ -58,19 +58,10 @@ pub fn reruns(run: &Execution, failure: &Execution) -> bool {
     let recorders = run.recorder().zip(failure.recorder());
     let ran = |name| run.variants().get(name).map_or(0, |counts| counts.ran);
     recorders.is_none_or(|(ours, theirs)| ours == theirs)
-        && !is_of_a_patch(run, failure)
         && failure
             .variants()
             .iter()
             .all(|(name, then)| then.failed == 0 || ran(name) >= then.ran)
-}
-
-/// Whether a job changed the test or a listed input of the very commit that failed.
-fn is_of_a_patch(run: &Execution, failure: &Execution) -> bool {
-    let is_changed = |(input, then)| run.code.inputs.get(input) != Some(then);
-    run.code.committed_tree.is_some()
-        && run.code.committed_tree == failure.code.tree
-        && (run.digest != failure.digest || failure.code.inputs.iter().any(is_changed))
 }
 
 /// Whether recording `run` leaves `failure` no row of its own. A job that always skips a test must
@@ -169,7 +160,9 @@ impl RowHistory {
         // A job that leaves a log behind is farther from the code than the failure that it repairs.
         let its_repairs = farther.lines().filter(|run| {
             let mut failures = closer.unsettled_on(code);
-            run.ran_on(code) && failures.any(|failure| is_a_later_repair(run, failure))
+            run.ran_on(code)
+                && run.code.has_the_inputs_of(snapshot)
+                && failures.any(|failure| is_a_later_repair(run, failure))
         });
         let kept = farther.unsettled_on(code).chain(its_repairs);
         Self::of(closer.lines().chain(kept).cloned().collect())

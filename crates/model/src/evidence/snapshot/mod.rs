@@ -42,7 +42,7 @@ pub struct Snapshot {
     edits: BTreeMap<RepoPath, Option<File>>,
     edited: OnceLock<FileListing>,
     whole: OnceLock<Fingerprint>,
-    /// Whether the edits are a job's, and not a developer's.
+    /// Whether the edits are those of a job whose rows carry their run.
     pub is_in_ci: bool,
 }
 

@@ -1,5 +1,7 @@
 //! Changes of the code that decides whether a guarantee's cases pass.
 
+use itertools::Itertools;
+
 use super::change::{CaseFate, FoundWeakening, GuardedChange};
 use crate::{
     claims::Claim,
@@ -16,7 +18,7 @@ pub fn test_changed(
 ) -> Option<FoundWeakening> {
     let edited = change.sources.tests.get(&old.id);
     let edited = edited.filter(|edited| !edited.cases.is_empty())?;
-    let (mut sentences, mut told) = (Vec::new(), None);
+    let (mut sentences, mut followers, mut told) = (Vec::new(), Vec::new(), None);
     let mut found = FoundWeakening::new(WeakeningKind::TestChanged, String::new(), String::new());
     for (test, fate) in &edited.cases {
         if let CaseFate::MovedTo(now) = fate {
@@ -24,9 +26,7 @@ pub fn test_changed(
                 .tests
                 .iter()
                 .find_map(|named| moved_along(named, test, now, change));
-            let now = whole.as_ref().unwrap_or(now);
-            let remedy = || format!("follow it in the claims file with `test: {now}`");
-            found.remedy.get_or_insert_with(remedy);
+            followers.push(whole.unwrap_or_else(|| now.clone()));
         }
         if *fate != CaseFate::Edited {
             found.became += &format!("{test}\0");
@@ -37,6 +37,14 @@ pub fn test_changed(
             told = Some(test);
         }
     }
+    let followers = followers.into_iter().unique();
+    let followers = Vec::from_iter(followers.filter(|test| !new.tests.contains(test)));
+    found.remedy = (!followers.is_empty()).then(|| {
+        format!(
+            "follow it in the claims file, so that `test` names {}",
+            test_list(&followers)
+        )
+    });
     if old.tests != new.tests {
         let tests = new.tests.iter().map(|test| format!("\0{test}"));
         found.became.extend(tests);
