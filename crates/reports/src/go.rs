@@ -18,6 +18,8 @@ impl Dialect {
     pub const Go: Self = Self::new("go test -json");
 }
 
+const MOST_COMPLAINTS: usize = 1000;
+
 pub const FORMAT: ReportFormat = ReportFormat {
     dialect: Dialect::Go,
     recognises,
@@ -61,6 +63,11 @@ struct GoEvent<'a> {
     #[serde(borrow)]
     output: Cow<'a, str>,
     elapsed: Option<f64>,
+    /// What is being built.
+    #[serde(borrow)]
+    import_path: Cow<'a, str>,
+    #[serde(borrow)]
+    failed_build: Cow<'a, str>,
 }
 
 #[derive(Default)]
@@ -68,6 +75,8 @@ struct GoRun {
     report: Report,
     /// Those that have not ended yet. Packages interleave.
     packages: BTreeMap<String, GoPackageRun>,
+    /// The compiler's first message for each of the first few builds.
+    complaints: BTreeMap<String, ForeignText>,
 }
 
 #[derive(Default)]
@@ -87,6 +96,9 @@ impl GoRun {
             // Build events have no package; the package's own `fail` follows them.
             if !event.package.is_empty() {
                 self.event(&event);
+            } else if !event.output.starts_with('#') && self.complaints.len() < MOST_COMPLAINTS {
+                let complaint = self.complaints.entry(event.import_path.into());
+                complaint.or_insert_with(|| ForeignText::new(event.output.trim()));
             }
         } else if let Some(package) = unbuilt_package(line) {
             self.report.push(ReportCase {
@@ -113,7 +125,10 @@ impl GoRun {
                 of_test.unwrap_or(&mut package.output).push(text.as_bytes());
             }
             word @ ("pass" | "fail" | "skip") if test.is_empty() => {
-                package.end(&mut self.report, class, word == "fail");
+                let build = Some(&*event.failed_build).filter(|it| !it.is_empty());
+                let complaint = build.and_then(|build| self.complaints.get(build));
+                let complaint = complaint.map_or("", ForeignText::as_str);
+                package.end(&mut self.report, class, word == "fail", complaint);
                 self.packages.remove(class);
             }
             word @ ("pass" | "fail" | "skip") => {
@@ -132,7 +147,7 @@ impl GoRun {
 }
 
 impl GoPackageRun {
-    fn end(&mut self, report: &mut Report, class: &str, failed: bool) {
+    fn end(&mut self, report: &mut Report, class: &str, failed: bool, complaint: &str) {
         // A benchmark that passes has no final event.
         self.running
             .retain(|test, _| failed || !test.starts_with("Benchmark"));
@@ -144,9 +159,11 @@ impl GoPackageRun {
         }
         let failed_by_itself = failed && (self.panicked || !self.has_failure);
         if failed_by_itself || !self.running.is_empty() {
+            let output = self.output.take();
+            let told = FailureText::new(complaint, &output);
             report.push(ReportCase {
                 class,
-                ..CaseResult::error(&self.output.take()).whole(self.suite)
+                ..CaseResult::new(Outcome::Error, told).whole(self.suite)
             });
         }
     }
@@ -154,7 +171,7 @@ impl GoPackageRun {
 
 #[cfg(test)]
 mod tests {
-    use crate::tests::{refusal, results};
+    use crate::tests::{refusal, report, results};
 
     fn log(events: &[(&str, &str)]) -> String {
         let line = |(action, test): &(&str, &str)| {
@@ -186,6 +203,21 @@ mod tests {
             );
         }
         assert!(results(&log(&[("run", "BenchmarkA"), ("pass", "")])).is_empty());
+    }
+
+    #[test]
+    fn a_failed_build_is_told_in_the_compilers_words() {
+        let report = report(
+            r##"{"ImportPath":"p [p.test]","Action":"build-output","Output":"# p\n"}
+{"ImportPath":"p [p.test]","Action":"build-output","Output":"./a.go:2:3: undefined: y\n"}
+{"ImportPath":"p [p.test]","Action":"build-fail"}
+{"Action":"fail","Package":"p","FailedBuild":"p [p.test]"}
+"##,
+        );
+        let note = report.cases().next().unwrap().note.unwrap();
+        let message = note.symptom.message.as_ref().unwrap();
+        assert_eq!(message.as_str(), "./a.go:2:3: undefined: y");
+        assert!(note.mentions.is_empty());
     }
 
     #[test]

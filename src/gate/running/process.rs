@@ -69,7 +69,11 @@ pub fn run(
             take_new(report_files::search(root, glob)?, started, logs)?
         }
     };
-    let output = tail(&printed).unwrap_or_default() + &tail(&log)?;
+    // A report in JSON is no reading for people, and the finding quotes its failure.
+    let readable = tail(&printed)
+        .ok()
+        .filter(|it| !it.trim_end().ends_with('}'));
+    let output = readable.unwrap_or_default() + &tail(&log)?;
     Ok(EndedCommand {
         invocation,
         status,

@@ -91,8 +91,11 @@ fn is_own_source(path: &str) -> bool {
         && !LIBRARIES.iter().any(|library| path.contains(library))
 }
 
-fn first_telling_line(text: &str) -> Option<&str> {
-    const CHATTER: [&str; 5] = [
+/// The first line that says something, and the next few if it only announces them.
+fn gist(text: &str) -> Option<String> {
+    const ANNOUNCED_LINES: usize = 3;
+    const CHATTER: [&str; 6] = [
+        "Error Trace:",
         "=== ",
         "--- ",
         "thread '",
@@ -100,8 +103,16 @@ fn first_telling_line(text: &str) -> Option<&str> {
         "(in test file",
     ];
     let is_chatter = |line: &str| CHATTER.iter().any(|start| line.starts_with(start));
-    let mut lines = text.lines().map(str::trim);
-    lines.find(|line| !line.is_empty() && !is_chatter(line))
+    let lines = text.lines().map(str::trim);
+    let mut lines = lines.filter(|line| !line.is_empty() && !is_chatter(line));
+    let first = lines.next()?;
+    let announced = lines.take(if first.ends_with(':') {
+        ANNOUNCED_LINES
+    } else {
+        0
+    });
+    let words = announced.flat_map(str::split_whitespace);
+    Some(words.fold(first.to_owned(), |gist, word| gist + " " + word))
 }
 
 fn mentions(locations: &[TraceLocation<'_>]) -> Vec<ForeignText> {
@@ -121,12 +132,12 @@ pub fn note(told: FailureText<'_>) -> CaseNote {
     let in_python = locations.iter().rfind(|at| at.path.ends_with(".py"));
     let innermost = in_python.or(locations.first());
     // gotestsum calls every failure `Failed`.
-    let message = first_telling_line(told.message)
-        .filter(|message| *message != "Failed")
-        .or_else(|| first_telling_line(told.trace));
+    let message = gist(told.message)
+        .filter(|message| message != "Failed")
+        .or_else(|| gist(told.trace));
     let symptom = Symptom {
         kind: ForeignText::nonempty(told.kind),
-        message: message.and_then(ForeignText::nonempty),
+        message: message.as_deref().and_then(ForeignText::nonempty),
         location: innermost.map(|at| ForeignText::new(&format!("{}:{}", at.path, at.line))),
     };
     CaseNote {
@@ -171,6 +182,25 @@ mod tests {
         ] {
             let location = note(FailureText::trace(trace)).symptom.location.unwrap();
             assert_eq!(location.as_str(), expected);
+        }
+    }
+
+    #[test]
+    fn a_line_that_announces_others_is_told_with_them() {
+        let testify = "=== RUN TestA\n  a_test.go:9: \n\tError Trace:\t/w/a_test.go:9\n\
+                       \tError: \tNot equal: \n\texpected: 401\n\tactual  : 200\n\tTest: TestA\n";
+        for (text, expected) in [
+            (
+                testify,
+                "a_test.go:9: Error: Not equal: expected: 401 actual : 200",
+            ),
+            (
+                "Expected to be equal:\n\n1 !== 2",
+                "Expected to be equal: 1 !== 2",
+            ),
+            ("assert 1 == 2\nwhere 1 = f()", "assert 1 == 2"),
+        ] {
+            assert_eq!(gist(text).unwrap(), expected);
         }
     }
 
