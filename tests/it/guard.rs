@@ -245,6 +245,75 @@ fn a_move_reads_differently_from_a_substitution() {
 }
 
 #[test]
+fn a_claim_on_a_subtest_may_follow_a_rename_or_grow_and_not_turn_to_another() {
+    let source = "package pay\n\nfunc TestPay(t *testing.T) {\n\
+                  \tt.Run(\"in euros\", func(t *testing.T) { check(t, 1) })\n\
+                  \tt.Run(\"in yen\", func(t *testing.T) { check(t, 1) })\n}\n\n\
+                  func TestRows(t *testing.T) {\n\tfor _, row := range []string{\"a\", \"b\"} {\n\
+                  \t\tt.Run(row, func(t *testing.T) { check(t, row) })\n\t}\n}\n";
+    let naming = |case: &str| {
+        let claim = json!({"test": format!("pay_test.go{case}"), "implementation": null});
+        claims(json!({}), claim)
+    };
+    for (was, [from, to], now, is_quiet) in [
+        (
+            "::TestPay/in euros",
+            ["euros", "cents"],
+            "::TestPay/in cents",
+            true,
+        ),
+        ("::TestPay/in euros", ["", ""], "::TestPay/in_euros", true),
+        ("::TestPay/in euros", ["", ""], "::TestPay/in yen", false),
+        ("::TestRows/a", ["", ""], "::TestRows", true),
+        ("::TestRows/a", ["", ""], "", true),
+        ("::TestRows/a", ["check(t, row)", ""], "::TestRows", false),
+        ("::TestRows/a", ["TestRows", "TestAll"], "::TestAll/a", true),
+        (
+            "::TestRows/a",
+            ["TestRows", "TestAll"],
+            "::TestAll/b",
+            false,
+        ),
+        ("::TestRows", ["TestRows", "TestAll"], "::TestAll/a", false),
+    ] {
+        let repo = Repo::new(&[(CLAIMS, &naming(was)), ("pay_test.go", source)]);
+        repo.commit(&[
+            (CLAIMS, &naming(now)),
+            ("pay_test.go", &source.replace(from, to)),
+        ]);
+        let ran = repo.run(&["diff", "HEAD~", "--format", "json"]);
+        let reasons = ran.column("weakenings", "reason");
+        assert_eq!(reasons.is_empty(), is_quiet, "{was} to {now}: {reasons:?}");
+    }
+}
+
+#[test]
+fn a_row_of_one_group_does_not_guard_the_computed_titles_of_another() {
+    let source = "describe('pay', () => {\n  for (const it of PAYS) test(`${it} once`, () => pay(1))\n})\n\
+                  describe('ship', () => {\n  for (const it of SHIPS) test(it, () => ship(2))\n})\n";
+    let claim = json!({"test": "a.test.js::pay > eur once", "implementation": null});
+    for (edited, found) in [("pay(1)", 1), ("ship(2)", 0)] {
+        let repo = Repo::new(&[
+            (CLAIMS, &claims(json!({}), claim.clone())),
+            ("a.test.js", source),
+        ]);
+        repo.commit(&[("a.test.js", &source.replace(edited, "0"))]);
+        let ran = repo.run(&["diff", "HEAD~", "--format", "json"]);
+        assert_eq!(ran.column("weakenings", "reason").len(), found);
+    }
+}
+
+#[test]
+fn an_amendment_of_another_edit_is_named_in_the_remedy() {
+    let repo = plain();
+    let base = repo.head();
+    let amendment = "reason: Meant\ncovers:\n  once: 3f9a1c0b22d4\n";
+    repo.commit(&[(PAY, &hollow()), (AMENDMENT, amendment)]);
+    let ran = judge(&repo, &base, &all_pass(), &[]).exits(1);
+    ran.says(&format!("{AMENDMENT} covers another edit"));
+}
+
+#[test]
 fn an_edited_test_is_told_once_with_its_subtests() {
     let source = "package pay\n\nfunc TestPay(t *testing.T) {\n\twant := 1\n\tt.Run(\"once\", \
                   func(t *testing.T) { check(t, want) })\n}\n";

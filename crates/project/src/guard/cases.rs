@@ -67,6 +67,8 @@ pub struct CaseFinder<'a> {
 #[derive(Default)]
 pub struct NamedCases {
     pub cases: Vec<Arc<GuardedCase>>,
+    /// The subtests whose code is part of one of `cases`.
+    pub inner: Vec<Arc<GuardedCase>>,
     /// It names one case that is written in its file, and nothing that a helper defines.
     pub is_one_case: bool,
     /// The file does not show the name, so `cases` are those that may generate it.
@@ -129,7 +131,7 @@ impl<'a> CaseFinder<'a> {
             own.is_some_and(|(own, selector)| selector.contains(own.trim_matches(HOLE)))
         };
         let is_one_case = !is_a_guess && selected.iter().any(is_spelled);
-        let mut cases = file.with_subtests(selected);
+        let [mut cases, inner] = file.with_subtests(selected);
         if !is_one_case {
             let is_named =
                 |case: &&Arc<GuardedCase>| self.index.selects_undeclared(test, &case.name);
@@ -147,6 +149,7 @@ impl<'a> CaseFinder<'a> {
         }
         Ok(NamedCases {
             cases,
+            inner,
             is_one_case,
             is_a_guess,
         })
@@ -202,8 +205,8 @@ impl FileCases {
         }
     }
 
-    /// The cases with their subtests, apart from those whose code is part of one of them.
-    fn with_subtests(&self, mut pending: Vec<usize>) -> Vec<Arc<GuardedCase>> {
+    /// The cases with their subtests. Those whose code is part of another of them come apart.
+    fn with_subtests(&self, mut pending: Vec<usize>) -> [Vec<Arc<GuardedCase>>; 2] {
         let mut all = HashSet::default();
         while let Some(case) = pending.pop() {
             if all.insert(case) {
@@ -215,10 +218,12 @@ impl FileCases {
             std::iter::successors(cases[case].parent, |inner| cases[inner.case].parent)
                 .any(|parent| parent.holds_it && all.contains(&parent.case))
         };
-        let kept = all.iter().copied().filter(|&case| !is_in_another(case));
-        kept.sorted_by_key(|&case| items[cases[case].item].declared.bytes.start)
-            .map(|case| Arc::clone(&self.written[case]))
-            .collect()
+        let start = |case: &&usize| items[cases[**case].item].declared.bytes.start;
+        let mut found = [Vec::new(), Vec::new()];
+        for &case in all.iter().sorted_by_key(start) {
+            found[usize::from(is_in_another(case))].push(Arc::clone(&self.written[case]));
+        }
+        found
     }
 
     /// For a name that no case has: the cases under a header that has a part of it, or else all.
@@ -232,7 +237,7 @@ impl FileCases {
             .cases
             .iter()
             .positions(|case| case.definition.is_some());
-        let mut all = self.with_subtests(listed.collect());
+        let [mut all, _] = self.with_subtests(listed.collect());
         all.extend(self.unlisted(side)?.iter().cloned());
         let has_a_part = |header: &GuardedItem| {
             let strings = header.code.strings.iter().map(|string| &*string.text);

@@ -195,7 +195,7 @@ impl<'a> ChangedProject<'a> {
     }
 
     /// The same words in another file may test another package. They stand for the old case only
-    /// when it has moved: it is gone from its file, and they are new in theirs.
+    /// when it has moved: it is gone from its place, and they are new in theirs.
     fn fate_beside_a_copy(
         &self,
         [old, new]: [&GuardedCase; 2],
@@ -204,7 +204,7 @@ impl<'a> ChangedProject<'a> {
         let is_on_both_sides = |case: &GuardedCase, other: &CaseFinder<'_>| {
             Ok(self.changed.binary_search(case.path()).is_err() || other.has_as_it_is(case)?)
         };
-        Ok(if old.path() == new.path() {
+        Ok(if (old.path(), &old.name) == (new.path(), &new.name) {
             None
         } else if is_on_both_sides(old, head)? {
             Some(CaseFate::NoLongerNamed)
@@ -243,6 +243,8 @@ impl<'a> ChangedProject<'a> {
             let files = Vec::from_iter(self.changed.iter().filter(may_have_tests).take(100));
             let files = tree.in_parallel(&files, |file| head.of_file(file));
             let cases = files.iter().flatten().flat_map(|file| file.written.clone());
+            let cases =
+                cases.filter(|case| !matches!(self.finders[0].has_as_it_is(case), Ok(true)));
             let by_syntax = cases.filter_map(|case| Some((case.syntax()?, case)));
             HashMap::from_iter(by_syntax.into_group_map())
         });

@@ -66,15 +66,26 @@ pub fn claimed_cases<'a>(
     }
     let before = Vec::from_iter(claimed.iter().map(|case| Arc::clone(&case.old)));
     let has_a_whole_file = |cases: &[Arc<GuardedCase>]| cases.iter().any(|case| case.own.is_none());
+    let names_before = HashSet::from_iter(before.iter().map(|case| (case.path(), &case.name)));
     let mut after = Vec::new();
     for test in new {
         let named = head.named_by(test)?;
         // One instance cannot stand for its test, nor a guess for a case that was written out.
+        let is_its_instance = |was: &TestRef| {
+            let is_renamed = || head.index.selected_tests(was).is_empty();
+            was.case == test.case
+                || base.index.names_an_instance(was)
+                    && arguments(was) == arguments(test)
+                    && is_renamed()
+        };
         let is_new_instance =
-            head.index.names_an_instance(test) && old.iter().all(|was| was.case != test.case);
+            head.index.names_an_instance(test) && !old.iter().any(is_its_instance);
         let stays_whole = has_a_whole_file(&named.cases) && has_a_whole_file(&before);
         if !is_new_instance && (!named.is_a_guess || was_a_guess || stays_whole) {
-            let cases = named.cases.into_iter();
+            // A claim that is widened from a subtest to its test still names that subtest.
+            let inner = named.inner.into_iter();
+            let inner = inner.filter(|case| names_before.contains(&(case.path(), &case.name)));
+            let cases = named.cases.into_iter().chain(inner);
             after.extend(cases.filter(|case| seen.insert(Arc::as_ptr(case))));
         }
     }
@@ -82,6 +93,12 @@ pub fn claimed_cases<'a>(
         case.new = successor.map(|position| Arc::clone(&after[position]));
     }
     Ok(claimed)
+}
+
+/// The `[eur]` of `test_once[eur]`, or the `/eur/cents` of `TestOnce/eur/cents`.
+fn arguments(test: &TestRef) -> Option<&str> {
+    let case = test.case.as_deref()?;
+    Some(&case[case.find(['[', '(', '/']).unwrap_or(0)..])
 }
 
 /// The `eur` of `test_once[eur]` or `TestOnce/eur`.

@@ -67,7 +67,7 @@ impl Index<'_> {
             return false;
         };
         let (declarations, selector) = (self.declarations(file), self.selector(file, case));
-        declarations.named(&selector).is_empty() && !declarations.selected(&selector).is_empty()
+        !declarations.writes_out(&selector) && !declarations.selected(&selector).is_empty()
     }
 
     /// Whether the source has a test or group of exactly this name.

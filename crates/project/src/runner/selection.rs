@@ -80,6 +80,11 @@ impl FileTests {
         positions
     }
 
+    /// Whether it names a test or group that is written out, as the source or the runner spells it.
+    pub fn writes_out(&self, selector: &str) -> bool {
+        !self.named(selector).is_empty() || self.by_plain_path.contains_key(selector)
+    }
+
     /// Whether the source declares exactly this path.
     pub fn has(&self, parts: &[NameSegment<'_>]) -> bool {
         self.count(parts) > 0
@@ -134,6 +139,10 @@ impl FileTests {
                     .last()
                     .is_some_and(DeclaredTitle::is_blank)
             });
+        } else if !tests.is_empty() && best.iter().any(|(_, fit)| fit.is_spelled && fit.titles > 1)
+        {
+            // Nor is one in another group than that which the name spells.
+            tests.retain(|&at| self.best_fit(at, plain).is_none_or(|fit| fit.is_spelled));
         } else if tests.is_empty() {
             // A helper may make it inside another test.
             tests = self.with_an_instance(selector);

@@ -140,8 +140,10 @@ fn settle(
         });
         for weakened in together {
             let Some(amendment) = amendment else {
+                let mut all = settlement.amendments.iter();
+                let outdated = all.find(|amendment| amendment.covers.contains_key(name));
                 let findings = weakened.found.iter();
-                let findings = findings.map(|found| weakened.unamended(found, &digest, policy));
+                let findings = findings.map(|it| weakened.unamended(it, &digest, outdated, policy));
                 outcome.findings.extend(findings);
                 continue;
             };
@@ -207,9 +209,18 @@ impl WeakenedSubject<'_> {
         }
     }
 
-    fn unamended(&self, found: &FoundWeakening, covers: &str, policy: &Policy) -> Finding {
+    fn unamended(
+        &self,
+        found: &FoundWeakening,
+        covers: &str,
+        outdated: Option<&Amendment>,
+        policy: &Policy,
+    ) -> Finding {
         let undo = found.remedy.as_deref().unwrap_or("undo it");
-        let remedy = format!("{undo}; or, if it is meant, add an amendment that says why");
+        let mut remedy = format!("{undo}; or, if it is meant, add an amendment that says why");
+        if let Some(Amendment { file, .. }) = outdated {
+            remedy += &format!(" ({file} covers another edit, as after a rebase)");
+        }
         let mut problem = Finding::new(FindingKind::Weakened, &found.reason).with_remedy(&remedy);
         problem.weakening = Some(self.weakening(found, covers));
         self.finding(problem, policy)
