@@ -304,13 +304,68 @@ fn a_row_of_one_group_does_not_guard_the_computed_titles_of_another() {
 }
 
 #[test]
+fn a_module_of_tests_may_move_to_a_file_of_its_own() {
+    let tests = "use super::*;\n#[test]\nfn once() { assert_eq!(pay(), 1); }\n";
+    let naming = |test| claims(json!({}), json!({"test": test, "implementation": null}));
+    let library = |rest: &str| format!("pub fn pay() -> u8 {{ 1 }}\n#[cfg(test)]\n{rest}");
+    let inline = library(&format!("mod tests {{\n{tests}}}\n"));
+    let disabled = inline.replace("mod tests", "#[cfg(windows)]\nmod tests");
+    for (now, test, found) in [
+        (library("mod tests;\n"), "src/tests.rs", 0),
+        (disabled, "src/lib.rs::tests", 1),
+    ] {
+        let repo = Repo::new(&[
+            (CLAIMS, &naming("src/lib.rs::tests")),
+            ("Cargo.toml", "[package]\nname = \"shop\"\n"),
+            ("src/lib.rs", &inline),
+        ]);
+        repo.commit(&[
+            (CLAIMS, &naming(test)),
+            ("src/lib.rs", &now),
+            ("src/tests.rs", tests),
+        ]);
+        let ran = repo.run(&["diff", "HEAD~", "--format", "json"]);
+        assert_eq!(ran.column("weakenings", "reason").len(), found);
+    }
+}
+
+#[test]
+fn an_example_that_takes_the_line_of_a_doc_test_does_not_answer_for_it() {
+    let example = "//! ```\n//! assert!(true);\n//! ```\n";
+    let claim = json!({"test": "src/lib.rs::(line 1)", "implementation": null});
+    let repo = Repo::new(&[
+        (CLAIMS, &claims(json!({}), claim)),
+        ("Cargo.toml", "[package]\nname = \"shop\"\n"),
+        ("src/lib.rs", &example.repeat(2)),
+    ]);
+    let log = "   Doc-tests shop\n\nrunning 2 tests\ntest src/lib.rs - (line 1) ... ok\n\
+               test src/lib.rs - (line 4) ... FAILED\n\nfailures:\n    src/lib.rs - (line 4)\n\n\
+               test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out\n";
+    assert_eq!(repo.check_report(log).states(), ["failing"]);
+}
+
+#[test]
+fn a_fixture_that_is_listed_without_its_extension_is_guarded() {
+    let source = "class TestPay(TestCase):\n    fixtures = ['orders']\n    kinds = ['users']\n\
+                  \n    def test_once(self): self.assertEqual(self.kinds, 1)\n";
+    for (stem, found) in [("orders", 1), ("users", 0)] {
+        let data = format!("tests/fixtures/{stem}.json");
+        let repo = guarded(json!({}), json!({"test": PAY}));
+        repo.commit(&[(PAY, source), (&data, "[1]")]);
+        repo.commit(&[(&data, "[]")]);
+        let ran = repo.run(&["diff", "HEAD~", "--format", "json"]);
+        assert_eq!(ran.column("weakenings", "reason").len(), found, "{stem}");
+    }
+}
+
+#[test]
 fn an_amendment_of_another_edit_is_named_in_the_remedy() {
     let repo = plain();
     let base = repo.head();
     let amendment = "reason: Meant\ncovers:\n  once: 3f9a1c0b22d4\n";
     repo.commit(&[(PAY, &hollow()), (AMENDMENT, amendment)]);
     let ran = judge(&repo, &base, &all_pass(), &[]).exits(1);
-    ran.says(&format!("{AMENDMENT} covers another edit"));
+    ran.says(&format!("{AMENDMENT} does not fit"));
 }
 
 #[test]

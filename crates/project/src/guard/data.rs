@@ -198,7 +198,22 @@ impl<'a> CaseStrings<'a> {
 
     pub fn open_in_any_way(&mut self, file: &DataFile) -> CaseSet {
         let (by_path, by_name) = (self.open_by_path(file), self.open_by_own_name(file));
-        union_of(&[by_path, by_name, self.open_by_folder(file)])
+        let by_list = self.open_by_list(file);
+        union_of(&[by_path, by_name, by_list, self.open_by_folder(file)])
+    }
+
+    /// The cases that list a file's stem under its folder's name, as in `fixtures = ["orders"]`.
+    fn open_by_list(&self, file: &DataFile) -> CaseSet {
+        let (folder, stem) = (last_segment(file.path.folder()), file.path.stem());
+        let lists_it = |item: &ItemRef| {
+            let mut strings = item.code.strings.iter();
+            item.declared.name() == folder && strings.any(|string| &*string.text == stem)
+        };
+        let lists = self
+            .items
+            .iter()
+            .filter(|(item, _)| file.is_data() && lists_it(item));
+        union_of(lists.map(|&(_, cases)| cases))
     }
 
     /// The cases that open a file by a path that is written out.

@@ -180,7 +180,8 @@ impl<'a> TreeSplitter<'a> {
         let title = part.is_case.then(|| part.name().to_owned());
         let item = self.add(scope, part, Vec::new());
         if let Some(title) = title {
-            let name = [self.file.group_names(scope), &[title]].concat();
+            let own = Vec::from_iter(title.split("::").map(String::from));
+            let name = [self.file.group_names(scope), &own].concat();
             self.file.cases.push(WrittenCase {
                 pattern: format!("{}{HOLE}", name.join(" ")),
                 name,

@@ -219,7 +219,7 @@ impl WeakenedSubject<'_> {
         let undo = found.remedy.as_deref().unwrap_or("undo it");
         let mut remedy = format!("{undo}; or, if it is meant, add an amendment that says why");
         if let Some(Amendment { file, .. }) = outdated {
-            remedy += &format!(" ({file} covers another edit, as after a rebase)");
+            remedy += &format!(" ({file} does not fit what the change has become)");
         }
         let mut problem = Finding::new(FindingKind::Weakened, &found.reason).with_remedy(&remedy);
         problem.weakening = Some(self.weakening(found, covers));

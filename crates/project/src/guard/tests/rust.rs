@@ -133,6 +133,32 @@ fn a_doc_test_is_code() {
 }
 
 #[test]
+fn a_doc_test_is_named_as_rustdoc_names_it() {
+    let example = |number: u8| format!("/// ```\n/// check({number});\n/// ```\n");
+    let [of_type, of_new, of_pay, of_other] = [1, 2, 3, 4].map(example);
+    let library = format!(
+        "//! ```\n//! check(0);\n//! ```\n{of_type}pub struct Till<T>(T);\n\
+         impl<T> Till<T> {{\n{of_new}pub fn new() {{}}\n{of_pay}pub fn pay() {{}}\n}}\n\
+         pub mod other {{\n{of_other}pub fn pay() {{}}\n}}\n"
+    );
+    let calls = ["check(0)", "check(1)", "check(2)", "check(3)", "check(4)"];
+    for (case, guarded) in [
+        ("module", &[0][..]),
+        ("(line 1)", &[0]),
+        ("Till", &[1, 2, 3]),
+        ("Till::pay", &[3]),
+        ("Till::pay (line 13)", &[3]),
+        ("other::pay", &[4]),
+    ] {
+        let project = EditableProject::new(case, &[(LIB, &library)]);
+        for (number, call) in calls.into_iter().enumerate() {
+            let is_quiet = project.is_same_as(&project.with((LIB, call, "check(9)")));
+            assert_eq!(!is_quiet, guarded.contains(&number), "{case}: {call}");
+        }
+    }
+}
+
+#[test]
 fn integration_tests_with_their_modules_and_snapshots() {
     let (common, snapshot) = (
         "tests/it/common/mod.rs",

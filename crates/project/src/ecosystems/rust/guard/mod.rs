@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 
 use self::files::{module_part, use_parts};
-use super::attributes::Attribute;
+use super::{MODULE_DOCS, attributes::Attribute};
 use crate::{
     guard::{
         Declaration, Inclusion, ItemKind, NameVisibility, NodeSpelling, ParsedFile, StatementPlace,
@@ -126,6 +126,10 @@ impl StatementRules for RustStatements<'_> {
             "mod_item" if item.field("body").is_none() => {
                 module_part(item, bytes, has("macro_use"))
             }
+            // `mod tests;` says the same, for tests that move to a file of their own.
+            "mod_item" if attributes.iter().all(|it| it.words().eq(["cfg", "test"])) => {
+                part(ItemKind::Type).silent()
+            }
             "mod_item" => part(ItemKind::Type),
             "impl_item" => self.implementation(item, part(ItemKind::Type)),
             "function_item" if has("ctor") => part(ItemKind::Hook).counting_as(Inclusion::Global),
@@ -174,10 +178,15 @@ impl StatementRules for RustStatements<'_> {
             let is_an_item = |node: &Node<'_>| !node.is_comment() && !node.is("attribute_item");
             let item = last.later_siblings().find(is_an_item);
             let owner = item.filter(|_| first.field("inner").is_none());
-            let name = owner.and_then(|item| item.field("name"));
+            let around = Vec::from_iter(owner.into_iter().chain(first.ancestors()));
+            let path = around
+                .into_iter()
+                .rev()
+                .filter_map(name_in_doc_tests)
+                .join("::");
             let bytes = first.bytes().start..last.bytes().end;
             let test = Declaration::when_named(bytes, ItemKind::DocTest).being_a_case();
-            Some(test.labelled(name.map_or("module", Node::text)))
+            Some(test.labelled(if path.is_empty() { MODULE_DOCS } else { &path }))
         };
         self.doc_tests.iter().filter_map(part).collect()
     }
@@ -223,6 +232,15 @@ impl StatementRules for RustStatements<'_> {
             _ => None,
         }
     }
+}
+
+/// What an item adds to the names of the doc tests in it.
+fn name_in_doc_tests(item: Node<'_>) -> Option<&str> {
+    let name = match item.is("impl_item") {
+        true => item.field("type")?.descendant("type_identifier"),
+        false => item.field("name"),
+    };
+    name.map(Node::text)
 }
 
 fn is_marked_for_tests(node: Node<'_>) -> bool {

@@ -18,6 +18,7 @@ use self::{
     place::DocTest,
     targets::{CargoTarget, TargetKind, targets},
 };
+use super::MODULE_DOCS;
 use crate::{
     outline::{Definition, Mark, Outline},
     runner::{
@@ -131,6 +132,9 @@ fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseNam
         0 => without_prefix(repository, placed.file, full),
         length => full.get(length..),
     };
+    if full.starts_with("(line ") {
+        return CaseName::of([NameSegment::new(MODULE_DOCS, full)]);
+    }
     let names = local.unwrap_or(full).split("::");
     let mut parts =
         Vec::from_iter(names.map(|name| NameSegment::with_parameters(name, &[' ', '<'])));
@@ -145,6 +149,12 @@ fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseNam
 
 /// Takes the name as cargo prints it, or a function's bare name when only one test has it.
 fn selector(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
+    // After an edit, a doc test's line may be another example's. So it means all of its item's.
+    let case = match case.split_once("(line ") {
+        Some(("", _)) => MODULE_DOCS,
+        Some((item, _)) => item.trim_end(),
+        None => case,
+    };
     let names = PathNames::of(repository, file);
     if names.contains(case) {
         return case.into();
