@@ -321,6 +321,24 @@ fn an_rspec_title_does_not_change_its_nesting() {
 }
 
 #[test]
+fn a_shared_example_is_started_under_the_name_that_rspec_gives_it() {
+    let spec =
+        "RSpec.describe Shop::Till do\n describe('#pay') { it_behaves_like 'a till' }\nend\n";
+    for groups in ["Shop::Till > #pay", "#pay"] {
+        let repo = Repo::new(&[("spec/till_spec.rb", spec)]);
+        let test = format!("spec/till_spec.rb::{groups} > behaves like a till > adds");
+        repo.claim(&[&test], "");
+        let plan = repo.run(&["plan"]).out;
+        let filter = regex::Regex::new(plan.split('\'').nth(1).unwrap()).unwrap();
+        assert!(
+            filter.is_match("Shop::Till#pay behaves like a till adds"),
+            "{plan}"
+        );
+        assert!(!filter.is_match("Shop::Till#pay behaves like a till adds up"));
+    }
+}
+
+#[test]
 fn a_name_reaches_a_template_as_one_word() {
     let case = "it's $(touch hacked) `x` \"y\" ##[z]";
     let repo = Repo::new(&[("-t/a b.x", "")]);

@@ -303,6 +303,87 @@ fn a_row_of_one_group_does_not_guard_the_computed_titles_of_another() {
     }
 }
 
+/// Why a claim that named `was` is weakened, when it names `now` after these files are committed.
+fn reasons(files: &[(&str, &str)], [was, now]: [&str; 2], edits: &[(&str, &str)]) -> Vec<String> {
+    let naming = |test| claims(json!({}), json!({"test": test, "implementation": null}));
+    let repo = Repo::new(&[files, &[(CLAIMS, &naming(was))]].concat());
+    repo.commit(&[edits, &[(CLAIMS, &naming(now)), ("README.md", "")]].concat());
+    let ran = repo.run(&["diff", "HEAD~", "--format", "json"]);
+    ran.column("weakenings", "reason")
+}
+
+#[test]
+fn a_claim_on_an_inherited_test_may_grow_or_follow_a_rename_and_not_turn_to_another_row() {
+    let (base, file) = ("tests/Base.php", "tests/PayTest.php");
+    let source = "<?php\nabstract class Base extends TestCase {\n\
+                  /** @dataProvider rows */\npublic function testPay($a) { self::assertTrue($a); }\n\
+                  public function testShip() { self::assertSame(1, ship()); }\n}\n";
+    let files = [
+        (base, source),
+        (file, "<?php\nclass PayTest extends Base {}\n"),
+    ];
+    let [eur, yen] = ["eur", "yen"].map(|row| format!("testPay with data set \"{row}\""));
+    for (cases, [from, to], is_quiet) in [
+        ([&*eur, &*yen], ["", ""], false),
+        (["testPay", &*eur], ["", ""], false),
+        ([&*eur, "testPay"], ["", ""], true),
+        ([&*eur, &*eur], ["ship()", "1"], true),
+        (
+            [&*eur, &*eur],
+            ["assertTrue($a)", "assertTrue(true)"],
+            false,
+        ),
+        (
+            ["testPay", "testPay"],
+            ["@dataProvider", "@group slow\n@dataProvider"],
+            false,
+        ),
+        (["testShip", "testSend"], ["testShip", "testSend"], true),
+    ] {
+        let [was, now] = cases.map(|case| format!("{file}::{case}"));
+        let found = reasons(&files, [&was, &now], &[(base, &source.replace(from, to))]);
+        assert_eq!(found.is_empty(), is_quiet, "{cases:?} {from}: {found:?}");
+    }
+}
+
+#[test]
+fn a_name_that_the_source_does_not_show_cannot_be_swapped_for_another() {
+    for (file, source) in [
+        ("t/pay.t", "ok(pay(), 'once');\nok(1, 'twice');\n"),
+        (
+            "pay.test.js",
+            "import { cases } from './cases.js'\ncases()\n",
+        ),
+    ] {
+        let [once, twice] = ["once", "twice"].map(|case| format!("{file}::{case}"));
+        let found = |tests| reasons(&[(file, source)], tests, &[]).len();
+        assert_eq!(found([&once, &twice]), 1, "{file}");
+        assert_eq!(found([file, &twice]), 1, "{file}");
+        assert_eq!(found([&once, file]), 0, "{file}");
+    }
+}
+
+#[test]
+fn a_shared_example_is_guarded_for_the_group_that_runs_it_and_its_table_takes_rows() {
+    let (spec, support) = ("spec/pay_spec.rb", "spec/support/shared.rb");
+    let shared =
+        "RSpec.shared_examples 'a till' do\n  it('adds') { expect(subject).to eq(1) }\nend\n";
+    let source = "RSpec.describe Pay do\n  describe '#once' do\n    it_behaves_like 'a till'\n\
+                  { 'a' => 1, 'b' => 2 }.each do |name, sum|\n\
+                  it(\"pays #{name}\") { expect(pay(name)).to eq(sum) }\n    end\n  end\nend\n";
+    let files = [(spec, source), (support, shared), (".rspec", "")];
+    let group = format!("{spec}::#once");
+    for (file, text, found) in [
+        (support, shared.replace("expect(subject).to eq(1)", ""), 1),
+        (spec, source.replace("'b' => 2", "'c' => 3, 'b' => 2"), 0),
+        (spec, source.replace("'b' => 2", "'b' => 2, 'b' => 3"), 1),
+        (spec, source.replace(", 'b' => 2", ""), 1),
+    ] {
+        let reasons = reasons(&files, [&group; 2], &[(file, &text)]);
+        assert_eq!(reasons.len(), found, "{text}");
+    }
+}
+
 #[test]
 fn a_module_of_tests_may_move_to_a_file_of_its_own() {
     let tests = "use super::*;\n#[test]\nfn once() { assert_eq!(pay(), 1); }\n";

@@ -16,6 +16,7 @@ use super::{
 use crate::{
     outline::HOLE,
     placement::Index,
+    runner::Extent,
     tree::{Unreadable, memo::Memo},
 };
 
@@ -49,7 +50,7 @@ pub struct FileCases {
     pub written: Vec<Arc<GuardedCase>>,
     whole: Arc<GuardedCase>,
     /// The syntax of the written cases, by their names.
-    bodies: HashMap<Vec<String>, HashSet<Option<CodeHash>>>,
+    bodies: HashMap<Vec<String>, Vec<Option<CodeHash>>>,
     by_definition: HashMap<usize, usize>,
     subtests: HashMap<usize, Vec<usize>>,
     /// Those that the outline does not list: inherited ones, doc tests, and groups that a helper fills.
@@ -71,6 +72,8 @@ pub struct NamedCases {
     pub inner: Vec<Arc<GuardedCase>>,
     /// It names one case that is written in its file, and nothing that a helper defines.
     pub is_one_case: bool,
+    /// It names just a part of `cases`: an instance, a subtest, or a case of a file with no outline.
+    pub is_an_instance: bool,
     /// The file does not show the name, so `cases` are those that may generate it.
     pub is_a_guess: bool,
 }
@@ -89,18 +92,36 @@ impl<'a> CaseFinder<'a> {
         self.files.get(file, read)
     }
 
-    /// Whether this side has a written case with that one's file and names.
+    /// The syntax of this side's cases that have that one's file and names.
+    fn namesakes(&self, case: &GuardedCase) -> Result<Vec<Option<CodeHash>>, Unreadable> {
+        if !self.side.has(case.path()) {
+            return Ok(Vec::new());
+        }
+        let file = self.of_file(case.path())?;
+        let mut found = file.bodies.get(&case.name).cloned().unwrap_or_default();
+        if case
+            .own
+            .as_ref()
+            .is_some_and(|own| own.file() != case.path())
+        {
+            let inherited = file.unlisted(self.side)?.iter();
+            found.extend(
+                inherited
+                    .filter(|it| it.name == case.name)
+                    .map(|it| it.syntax()),
+            );
+        }
+        Ok(found)
+    }
+
+    /// Whether this side has a case with that one's file and names.
     pub fn has(&self, case: &GuardedCase) -> Result<bool, Unreadable> {
-        Ok(
-            self.side.has(case.path())
-                && self.of_file(case.path())?.bodies.contains_key(&case.name),
-        )
+        Ok(!self.namesakes(case)?.is_empty())
     }
 
     /// Likewise, and with its code.
     pub fn has_as_it_is(&self, case: &GuardedCase) -> Result<bool, Unreadable> {
-        Ok(self.has(case)?
-            && self.of_file(case.path())?.bodies[&case.name].contains(&case.syntax()))
+        Ok(self.namesakes(case)?.contains(&case.syntax()))
     }
 
     /// How a claim would name just this case.
@@ -119,6 +140,7 @@ impl<'a> CaseFinder<'a> {
         if file.items.is_whole() {
             return Ok(NamedCases {
                 cases: vec![Arc::clone(&file.whole)],
+                is_an_instance: test.case.is_some(),
                 ..NamedCases::default()
             });
         }
@@ -128,13 +150,18 @@ impl<'a> CaseFinder<'a> {
             Vec::from_iter(selected.filter_map(|at| file.by_definition.get(&at).copied()));
         let is_spelled = |case: &usize| {
             let own = file.written[*case].name.last().zip(test.case.as_ref());
-            own.is_some_and(|(own, selector)| selector.contains(own.trim_matches(HOLE)))
+            let own = own.map(|(own, selector)| (own.trim_matches(HOLE), selector));
+            own.is_some_and(|(own, selector)| !own.is_empty() && selector.contains(own))
         };
-        let is_one_case = !is_a_guess && selected.iter().any(is_spelled);
+        let is_one_case = !is_a_guess && !selected.is_empty() && selected.iter().all(is_spelled);
+        let mut is_an_instance = self.index.names_an_instance(test);
         let [mut cases, inner] = file.with_subtests(selected);
         if !is_one_case {
-            let is_named =
-                |case: &&Arc<GuardedCase>| self.index.selects_undeclared(test, &case.name);
+            let is_named = |case: &&Arc<GuardedCase>| {
+                let extent = self.index.selects_undeclared(test, &case.name);
+                is_an_instance |= extent == Some(Extent::Instance);
+                extent.is_some()
+            };
             let unlisted = file.unlisted(self.side)?;
             let named = Vec::from_iter(unlisted.iter().filter(is_named).cloned());
             is_a_guess &= named.is_empty();
@@ -151,6 +178,7 @@ impl<'a> CaseFinder<'a> {
             cases,
             inner,
             is_one_case,
+            is_an_instance,
             is_a_guess,
         })
     }
@@ -187,16 +215,12 @@ impl FileCases {
                 subtests.entry(parent.case).or_default().push(position);
             }
         }
-        let mut bodies: HashMap<_, HashSet<_>> = HashMap::default();
-        for case in &written {
-            bodies
-                .entry(case.name.clone())
-                .or_default()
-                .insert(case.syntax());
-        }
+        let bodies = written
+            .iter()
+            .map(|case| (case.name.clone(), case.syntax()));
         Self {
             whole: Arc::new(case(&[], "", None)),
-            bodies,
+            bodies: bodies.into_group_map_with_hasher(Default::default()),
             items,
             written,
             by_definition,

@@ -202,7 +202,9 @@ impl<'a> ChangedProject<'a> {
     ) -> Result<Option<CaseFate>, Unreadable> {
         let [base, head] = &self.finders;
         let is_on_both_sides = |case: &GuardedCase, other: &CaseFinder<'_>| {
-            Ok(self.changed.binary_search(case.path()).is_err() || other.has_as_it_is(case)?)
+            let mut files = case.own.iter().map(ItemRef::file).chain([case.path()]);
+            let is_untouched = files.all(|file| self.changed.binary_search(file).is_err());
+            Ok(is_untouched || other.has_as_it_is(case)?)
         };
         Ok(if (old.path(), &old.name) == (new.path(), &new.name) {
             None

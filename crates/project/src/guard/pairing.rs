@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, hash::Hash, sync::Arc};
 
-use claimgate_model::evidence::TestRef;
+use claimgate_model::evidence::{TestRef, text::pattern};
 use foldhash::{HashMap, HashSet};
 
 use super::cases::{CaseFinder, GuardedCase};
@@ -48,11 +48,13 @@ pub fn claimed_cases<'a>(
     [base, head]: &[CaseFinder<'_>; 2],
     [old, new]: [&'a [TestRef]; 2],
 ) -> Result<Vec<ClaimedCase<'a>>, Unreadable> {
-    let (mut claimed, mut seen, mut was_a_guess) = (Vec::new(), HashSet::default(), false);
+    let (mut claimed, mut seen) = (Vec::new(), HashSet::default());
+    let (mut guesses, mut instances) = (Vec::new(), Vec::new());
     for test in old {
         let named = base.named_by(test)?;
-        let instance = instance_in(test).filter(|_| base.index.names_an_instance(test));
-        was_a_guess |= named.is_a_guess;
+        let instance = instance_in(test).filter(|_| named.is_an_instance);
+        guesses.extend(named.is_a_guess.then_some(test));
+        instances.extend(named.is_an_instance.then_some(test));
         for case in named.cases {
             if seen.insert(Arc::as_ptr(&case)) {
                 claimed.push(ClaimedCase {
@@ -65,23 +67,28 @@ pub fn claimed_cases<'a>(
         }
     }
     let before = Vec::from_iter(claimed.iter().map(|case| Arc::clone(&case.old)));
-    let has_a_whole_file = |cases: &[Arc<GuardedCase>]| cases.iter().any(|case| case.own.is_none());
     let names_before = HashSet::from_iter(before.iter().map(|case| (case.path(), &case.name)));
     let mut after = Vec::new();
     for test in new {
         let named = head.named_by(test)?;
-        // One instance cannot stand for its test, nor a guess for a case that was written out.
-        let is_its_instance = |was: &TestRef| {
-            let is_renamed = || head.index.selected_tests(was).is_empty();
-            was.case == test.case
-                || base.index.names_an_instance(was)
-                    && arguments(was) == arguments(test)
-                    && is_renamed()
+        // A guess, or one instance, stands only for the same name: another may select less.
+        let has_its_name = |was: &TestRef| was.case == test.case;
+        let stands = if named.is_a_guess {
+            guesses
+                .iter()
+                .any(|was| test.case.is_none() || has_its_name(was))
+        } else if named.is_an_instance {
+            let is_gone = |was: &TestRef| {
+                head.named_by(was)
+                    .is_ok_and(|it| it.is_a_guess || it.cases.is_empty())
+            };
+            let is_its_old_name =
+                |&was: &&TestRef| arguments(was) == arguments(test) && is_gone(was);
+            old.iter().any(has_its_name) || instances.iter().any(is_its_old_name)
+        } else {
+            true
         };
-        let is_new_instance =
-            head.index.names_an_instance(test) && !old.iter().any(is_its_instance);
-        let stays_whole = has_a_whole_file(&named.cases) && has_a_whole_file(&before);
-        if !is_new_instance && (!named.is_a_guess || was_a_guess || stays_whole) {
+        if stands {
             // A claim that is widened from a subtest to its test still names that subtest.
             let inner = named.inner.into_iter();
             let inner = inner.filter(|case| names_before.contains(&(case.path(), &case.name)));
@@ -98,7 +105,8 @@ pub fn claimed_cases<'a>(
 /// The `[eur]` of `test_once[eur]`, or the `/eur/cents` of `TestOnce/eur/cents`.
 fn arguments(test: &TestRef) -> Option<&str> {
     let case = test.case.as_deref()?;
-    Some(&case[case.find(['[', '(', '/']).unwrap_or(0)..])
+    let start = pattern!(r"[\[(/]| with data set ").find(case);
+    Some(&case[start.map_or(0, |found| found.start())..])
 }
 
 /// The `eur` of `test_once[eur]` or `TestOnce/eur`.

@@ -2,33 +2,37 @@
 
 use std::sync::Arc;
 
-use claimgate_model::evidence::{RepoPath, TestRef};
+use claimgate_model::evidence::{RepoPath, TestRef, text::pattern};
 use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::{index::Index, shortlist::Shortlist};
-use crate::runner::{FileTests, HOLE, NameSegment, NameStyle, RunnerView};
+use crate::runner::{Extent, FileTests, HOLE, NameSegment, NameStyle, RunnerView};
 
 impl Index<'_> {
     pub(super) fn declarations(&self, file: &RepoPath) -> Arc<FileTests> {
         FileTests::of(&self.repository, file, self.style(file))
     }
 
-    /// Whether a claim selects a test that is in no outline, such as an inherited one or a doc test.
-    pub fn selects_undeclared(&self, test: &TestRef, names: &[String]) -> bool {
-        let Some(case) = &test.case else { return true };
+    /// Whether a claim selects a test that is in no outline, such as an inherited one or a doc test:
+    /// all of it, or one instance.
+    pub fn selects_undeclared(&self, test: &TestRef, names: &[String]) -> Option<Extent> {
+        let Some(case) = &test.case else {
+            return Some(Extent::Test);
+        };
         let style = NameStyle {
             anchored: false,
             ..self.style(&test.source)
         };
         let parts = Vec::from_iter(names.iter().map(|name| NameSegment::plain(name.as_str())));
-        let selects = |selector: &str| {
-            let without_parameters = selector.split(['[', '(']).next().unwrap_or(selector);
-            style
-                .selects(&parts, without_parameters.trim_end())
-                .is_some()
-        };
-        selects(case) || selects(&self.selector(&test.source, case))
+        let selectors = [case, &self.selector(&test.source, case)];
+        let selects = |selector: &str| style.selects(&parts, selector).is_some();
+        if selectors.iter().any(|selector| selects(selector)) {
+            return Some(Extent::Test);
+        }
+        let parameters = pattern!(r"(?s) *(\[|\(| with data set ).*");
+        let mut tests = selectors.iter().map(|it| parameters.replace(it, ""));
+        tests.any(|test| selects(&test)).then_some(Extent::Instance)
     }
 
     /// The tests that a claim selects, as positions among the definitions of its file's outline.

@@ -105,7 +105,11 @@ fn gist(text: &str) -> Option<String> {
     let is_chatter = |line: &str| CHATTER.iter().any(|start| line.starts_with(start));
     let lines = text.lines().map(str::trim);
     let mut lines = lines.filter(|line| !line.is_empty() && !is_chatter(line));
-    let first = lines.next()?;
+    let mut first = lines.next()?;
+    // PHPUnit starts with the test's name.
+    if pattern!(r"^[\\A-Za-z0-9_]+Test::[A-Za-z0-9_]+( with data set .*)?$").is_match(first) {
+        first = lines.next().unwrap_or(first);
+    }
     let announced = lines.take(if first.ends_with(':') {
         ANNOUNCED_LINES
     } else {
@@ -198,6 +202,7 @@ mod tests {
                 "Expected to be equal:\n\n1 !== 2",
                 "Expected to be equal: 1 !== 2",
             ),
+            ("A\\PayTest::testOnce\nFailed asserting", "Failed asserting"),
             ("assert 1 == 2\nwhere 1 = f()", "assert 1 == 2"),
         ] {
             assert_eq!(gist(text).unwrap(), expected);

@@ -137,7 +137,7 @@ impl StatementRules for Php {
 /// The lines of a doc comment that PHPUnit obeys.
 fn annotations(comment: Node<'_>) -> Option<String> {
     let obeyed = pattern!(
-        r"@testWith(?s:.*)|@(test|dataProvider|depends|expectedException|doesNotPerform|before|after|requires|runIn|backup|p(re|ost)Condition)[^\r\n*]*"
+        r"@testWith(?s:.*)|@(test|group|dataProvider|depends|expectedException|doesNotPerform|before|after|requires|runIn|backup|p(re|ost)Condition)[^\r\n*]*"
     );
     let lines = obeyed.find_iter(comment.text()).map(|line| line.as_str());
     let lines = lines.filter(|line| !line.starts_with("@testdox"));

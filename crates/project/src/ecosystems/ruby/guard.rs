@@ -4,13 +4,16 @@ use claimgate_model::evidence::{RepoPath, text::pattern};
 use itertools::{Itertools, iproduct};
 use regex::Regex;
 
-use super::{Ruby, outline::text_of};
+use super::{
+    Ruby,
+    outline::{is_a_group_or_example, text_of},
+};
 use crate::{
     ecosystems::{node_kinds::inclusion_of_value, signs::SUPPORT_FOLDERS},
     guard::{
         Declaration, FileSplitting, GuardRules, ImplicitLoads, ImportedNames, Inclusion, ItemKind,
         ModuleImport, NameVisibility, NodeSpelling, ParsedFile, RunnerConfig, StatementPlace,
-        StatementRules, SupportLink, statements_of,
+        StatementRules, SupportLink, TableUse, statements_of,
     },
     outline::syntax::Node,
     tree::{SourceTree, Unreadable},
@@ -155,6 +158,26 @@ impl StatementRules for Ruby {
         Some(name).filter(|name| {
             name.role() == Some("left") && name.is_any(&["identifier", "instance_variable"])
         })
+    }
+
+    fn rows<'a>(&self, node: Node<'a>) -> Option<Vec<Node<'a>>> {
+        node.is_any(&["array", "string_array", "hash"])
+            .then(|| node.parts().collect())
+    }
+
+    /// `[…].each do |row|`, around nothing but examples and groups.
+    fn table_use<'a>(&self, table: Node<'a>) -> Option<TableUse<'a>> {
+        let call = table
+            .parent()
+            .filter(|_| table.role() == Some("receiver"))?;
+        let block = call
+            .field("block")
+            .filter(|_| call.field_text("method") == "each")?;
+        let defines_tests = |inner: Node<'_>| is_a_group_or_example(inner.field_text("method"));
+        let mut statements = block.field_parts("body");
+        statements
+            .all(defines_tests)
+            .then_some(TableUse::Parameters)
     }
 
     fn patches(&self, word: &str) -> bool {

@@ -22,6 +22,10 @@ const UNCONDITIONAL: [&str; 7] = [
     "block",
 ];
 
+pub fn is_a_group_or_example(method: &str) -> bool {
+    GROUPS.contains(&method) || EXAMPLES.contains(&method)
+}
+
 pub fn read(syntax: &Syntax<'_>) -> Outline {
     let mut reader = RubyOutliner::default();
     for node in syntax.nodes_of(&["class", "method", "call"]) {

@@ -30,8 +30,20 @@ impl<'a> TitleFilter<'a> {
     pub fn full_names(&self) -> String {
         if self.selected.is_empty() {
             // An instance of a parametrised title, or a title from another file.
-            let name = self.selector.replace("::", " ").replace(" > ", " ");
-            return format!("(^| ){}$", literal(&name));
+            // RSpec puts no space before `#pay` or `.pay`, and its classes have `::` in their names.
+            let title = |title: &str| {
+                let is_glued = title.starts_with(['#', '.']);
+                let words = title.split("::").map(literal).join("( |::)");
+                (is_glued, words)
+            };
+            let titles = self.selector.split(" > ").map(title).enumerate();
+            let titles = titles.map(|(at, (is_glued, words))| match (at, is_glued) {
+                (0, true) => words,
+                (0, false) => format!("(^| ){words}"),
+                (_, true) => format!(" ?{words}"),
+                (_, false) => format!(" {words}"),
+            });
+            return String::from_iter(titles) + "$";
         }
         let option = |declared: &DeclaredTest| {
             let end = if declared.is_group { "[ #.:]" } else { "$" };
