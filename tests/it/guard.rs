@@ -347,6 +347,64 @@ fn a_claim_on_an_inherited_test_may_grow_or_follow_a_rename_and_not_turn_to_anot
 }
 
 #[test]
+fn each_row_that_a_claim_lists_must_stay_named_also_through_a_rename() {
+    let renamed = TESTS.replace("test_once", "test_new");
+    for (was, now, text, is_quiet) in [
+        ("test_once[1] test_once[2]", "test_once[1]", TESTS, false),
+        ("test_once[1] test_once[2]", "test_new[1]", &renamed, false),
+        ("test_once test_once[1]", "test_new[1]", &renamed, false),
+        (
+            "test_once[1] test_other",
+            "test_new[1] test_other[1]",
+            &renamed,
+            false,
+        ),
+        (
+            "test_once[1] test_once[2]",
+            "test_new[2] test_new[1]",
+            &renamed,
+            true,
+        ),
+    ] {
+        let naming = |cases: &str| {
+            let tests = Vec::from_iter(cases.split(' ').map(|case| format!("{PAY}::{case}")));
+            json!({"test": tests})
+        };
+        let repo = guarded(json!({}), naming(was));
+        let ran = change(
+            &repo,
+            &[(CLAIMS, &claims(json!({}), naming(now))), (PAY, text)],
+        );
+        assert_eq!(weakenings(&ran).is_empty(), is_quiet, "{was} to {now}");
+    }
+}
+
+#[test]
+fn an_amendment_for_naming_another_row_does_not_cover_a_later_edit() {
+    let naming = |row: u8| json!({"test": format!("{PAY}::test_once[{row}]")});
+    let repo = guarded(json!({}), naming(1));
+    let base = repo.head();
+    repo.commit(&[(CLAIMS, &claims(json!({}), naming(2)))]);
+    repo.run(&["amend", "--base", &base, "--reason", "Meant"])
+        .exits(0);
+    judge(&repo, &base, &all_pass(), &[]).exits(0);
+    repo.commit(&[(PAY, &hollow())]);
+    judge(&repo, &base, &all_pass(), &[]).exits(1);
+}
+
+#[test]
+fn a_function_that_makes_tests_is_guarded_in_whichever_group_calls_it() {
+    let source = "function run(rows) { for (const row of rows) test(row.name, () => check(row)) }\n\
+                  describe('pay', () => {\n  run(ROWS)\n  test.each(A)('rejects %s', () => {})\n})\n";
+    let (file, test) = ("a.test.js", "a.test.js::pay > rejects eur");
+    let emptied = source.replace("check(row)", "{}");
+    assert_eq!(
+        reasons(&[(file, source)], [test; 2], &[(file, &emptied)]).len(),
+        1
+    );
+}
+
+#[test]
 fn a_name_that_the_source_does_not_show_cannot_be_swapped_for_another() {
     for (file, source) in [
         ("t/pay.t", "ok(pay(), 'once');\nok(1, 'twice');\n"),
@@ -412,17 +470,21 @@ fn a_module_of_tests_may_move_to_a_file_of_its_own() {
 
 #[test]
 fn an_example_that_takes_the_line_of_a_doc_test_does_not_answer_for_it() {
-    let example = "//! ```\n//! assert!(true);\n//! ```\n";
-    let claim = json!({"test": "src/lib.rs::(line 1)", "implementation": null});
-    let repo = Repo::new(&[
-        (CLAIMS, &claims(json!({}), claim)),
-        ("Cargo.toml", "[package]\nname = \"shop\"\n"),
-        ("src/lib.rs", &example.repeat(2)),
-    ]);
-    let log = "   Doc-tests shop\n\nrunning 2 tests\ntest src/lib.rs - (line 1) ... ok\n\
+    for (mark, item) in [("//!", ""), ("///", "pay ")] {
+        let example = format!("{mark} ```\n{mark} assert!(true);\n{mark} ```\n");
+        let namesake = "pub fn pay() {}\nmod tests { #[test] fn pay() {} }\n";
+        let claim = json!({"test": format!("src/lib.rs::{item}(line 1)"), "implementation": null});
+        let repo = Repo::new(&[
+            (CLAIMS, &claims(json!({}), claim)),
+            ("Cargo.toml", "[package]\nname = \"shop\"\n"),
+            ("src/lib.rs", &(example.repeat(2) + namesake)),
+        ]);
+        let log = "   Doc-tests shop\n\nrunning 2 tests\ntest src/lib.rs - (line 1) ... ok\n\
                test src/lib.rs - (line 4) ... FAILED\n\nfailures:\n    src/lib.rs - (line 4)\n\n\
                test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out\n";
-    assert_eq!(repo.check_report(log).states(), ["failing"]);
+        let log = log.replace("(line", &format!("{item}(line"));
+        assert_eq!(repo.check_report(log).states(), ["failing"]);
+    }
 }
 
 #[test]

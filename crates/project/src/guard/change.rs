@@ -165,7 +165,7 @@ impl<'a> ChangedProject<'a> {
         for case in cases {
             if let Some(pair) = CasePair::of(case) {
                 let Some(edits) = edits.get(&pair.key()) else {
-                    let fate = self.fate_beside_a_copy(pair.cases)?;
+                    let fate = self.fate_of_unedited(pair.cases, case.is_narrowed)?;
                     fates.extend(fate.map(|fate| (self.finders[0].test_of(&case.old), fate)));
                     continue;
                 };
@@ -196,9 +196,10 @@ impl<'a> ChangedProject<'a> {
 
     /// The same words in another file may test another package. They stand for the old case only
     /// when it has moved: it is gone from its place, and they are new in theirs.
-    fn fate_beside_a_copy(
+    fn fate_of_unedited(
         &self,
         [old, new]: [&GuardedCase; 2],
+        is_narrowed: bool,
     ) -> Result<Option<CaseFate>, Unreadable> {
         let [base, head] = &self.finders;
         let is_on_both_sides = |case: &GuardedCase, other: &CaseFinder<'_>| {
@@ -207,11 +208,13 @@ impl<'a> ChangedProject<'a> {
             Ok(is_untouched || other.has_as_it_is(case)?)
         };
         Ok(if (old.path(), &old.name) == (new.path(), &new.name) {
-            None
+            is_narrowed.then_some(CaseFate::NoLongerNamed)
         } else if is_on_both_sides(old, head)? {
             Some(CaseFate::NoLongerNamed)
+        } else if is_on_both_sides(new, base)? {
+            Some(CaseFate::Gone)
         } else {
-            is_on_both_sides(new, base)?.then_some(CaseFate::Gone)
+            is_narrowed.then(|| CaseFate::MovedTo(head.test_of(new)))
         })
     }
 

@@ -207,7 +207,10 @@ impl<'a> CaseStrings<'a> {
         let (folder, stem) = (last_segment(file.path.folder()), file.path.stem());
         let lists_it = |item: &ItemRef| {
             let mut strings = item.code.strings.iter();
-            item.declared.name() == folder && strings.any(|string| &*string.text == stem)
+            let is_flat = || !item.text().contains('{');
+            item.declared.name() == folder
+                && is_flat()
+                && strings.any(|string| &*string.text == stem)
         };
         let lists = self
             .items

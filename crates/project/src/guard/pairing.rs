@@ -2,16 +2,18 @@
 
 use std::{collections::VecDeque, hash::Hash, sync::Arc};
 
-use claimgate_model::evidence::{TestRef, text::pattern};
+use claimgate_model::evidence::TestRef;
 use foldhash::{HashMap, HashSet};
 
-use super::cases::{CaseFinder, GuardedCase};
+use super::cases::{CaseFinder, GuardedCase, NamedCases};
 use crate::tree::Unreadable;
 
 /// A case that a claim named in the base, and what stands for it in the head.
 pub struct ClaimedCase<'a> {
     pub old: Arc<GuardedCase>,
     pub new: Option<Arc<GuardedCase>>,
+    /// The claim names only a part of `new`, and named more of `old`, or another part.
+    pub is_narrowed: bool,
     /// The claim names more than this one case.
     pub with_factories: bool,
     /// The name of the one instance of it that the claim names.
@@ -43,23 +45,62 @@ impl<'a> CasePair<'a> {
     }
 }
 
+/// A test of a claim that names a case.
+#[derive(Clone, Copy)]
+struct CaseMention<'a> {
+    name: &'a str,
+    /// It names one instance of the case, or something that the case may generate.
+    is_of_a_part: bool,
+}
+
+impl<'a> CaseMention<'a> {
+    fn by(test: &'a TestRef, named: &NamedCases) -> Self {
+        Self {
+            name: test.case.as_deref().unwrap_or_default(),
+            is_of_a_part: test.case.is_some() && (named.is_an_instance || named.is_a_guess),
+        }
+    }
+
+    /// Whether this names as much of the case `new` as `was` did of `old`.
+    fn stands_for(self, was: Self, [old, new]: [&GuardedCase; 2]) -> bool {
+        let renames = old.name.iter().zip(&new.name);
+        let followed = renames.fold(was.name.to_owned(), |name, (from, to)| {
+            name.replacen(from, to, 1)
+        });
+        let qualifies = |long: &str, short: &str| {
+            long.strip_suffix(short)
+                .is_some_and(|it| it.ends_with("::"))
+        };
+        let is_the_same_part = self.name == followed
+            || qualifies(self.name, &followed)
+            || qualifies(&followed, self.name);
+        !self.is_of_a_part || self.name == was.name || was.is_of_a_part && is_the_same_part
+    }
+}
+
 /// The cases of a claim, from its tests before and after.
 pub fn claimed_cases<'a>(
     [base, head]: &[CaseFinder<'_>; 2],
     [old, new]: [&'a [TestRef]; 2],
 ) -> Result<Vec<ClaimedCase<'a>>, Unreadable> {
-    let (mut claimed, mut seen) = (Vec::new(), HashSet::default());
-    let (mut guesses, mut instances) = (Vec::new(), Vec::new());
+    let mut mentions: HashMap<*const GuardedCase, Vec<CaseMention<'_>>> = HashMap::default();
+    let mut is_first_mention = |case: &Arc<GuardedCase>, mention| {
+        let known = mentions.entry(Arc::as_ptr(case)).or_default();
+        known.push(mention);
+        known.len() == 1
+    };
+    let (mut claimed, mut was_a_guess) = (Vec::new(), false);
     for test in old {
         let named = base.named_by(test)?;
         let instance = instance_in(test).filter(|_| named.is_an_instance);
-        guesses.extend(named.is_a_guess.then_some(test));
-        instances.extend(named.is_an_instance.then_some(test));
+        let mention = CaseMention::by(test, &named);
+        was_a_guess |= named.is_a_guess;
         for case in named.cases {
-            if seen.insert(Arc::as_ptr(&case)) {
+            if is_first_mention(&case, mention) {
                 claimed.push(ClaimedCase {
                     old: case,
                     new: None,
+                    is_narrowed: false,
                     with_factories: !named.is_one_case,
                     instance,
                 });
@@ -71,42 +112,27 @@ pub fn claimed_cases<'a>(
     let mut after = Vec::new();
     for test in new {
         let named = head.named_by(test)?;
-        // A guess, or one instance, stands only for the same name: another may select less.
-        let has_its_name = |was: &TestRef| was.case == test.case;
-        let stands = if named.is_a_guess {
-            guesses
-                .iter()
-                .any(|was| test.case.is_none() || has_its_name(was))
-        } else if named.is_an_instance {
-            let is_gone = |was: &TestRef| {
-                head.named_by(was)
-                    .is_ok_and(|it| it.is_a_guess || it.cases.is_empty())
-            };
-            let is_its_old_name =
-                |&was: &&TestRef| arguments(was) == arguments(test) && is_gone(was);
-            old.iter().any(has_its_name) || instances.iter().any(is_its_old_name)
-        } else {
-            true
-        };
-        if stands {
+        let mention = CaseMention::by(test, &named);
+        // A guess cannot stand for a case that was written out.
+        if was_a_guess || !named.is_a_guess {
             // A claim that is widened from a subtest to its test still names that subtest.
             let inner = named.inner.into_iter();
             let inner = inner.filter(|case| names_before.contains(&(case.path(), &case.name)));
             let cases = named.cases.into_iter().chain(inner);
-            after.extend(cases.filter(|case| seen.insert(Arc::as_ptr(case))));
+            after.extend(cases.filter(|case| is_first_mention(case, mention)));
         }
     }
     for (case, successor) in claimed.iter_mut().zip(successors(&before, &after)) {
-        case.new = successor.map(|position| Arc::clone(&after[position]));
+        let Some(new) = successor.map(|position| &after[position]) else {
+            continue;
+        };
+        let [were, are] = [&case.old, new].map(|it| &mentions[&Arc::as_ptr(it)]);
+        let is_kept =
+            |&was: &CaseMention<'_>| are.iter().any(|now| now.stands_for(was, [&case.old, new]));
+        case.is_narrowed = !were.iter().all(is_kept);
+        case.new = Some(Arc::clone(new));
     }
     Ok(claimed)
-}
-
-/// The `[eur]` of `test_once[eur]`, or the `/eur/cents` of `TestOnce/eur/cents`.
-fn arguments(test: &TestRef) -> Option<&str> {
-    let case = test.case.as_deref()?;
-    let start = pattern!(r"[\[(/]| with data set ").find(case);
-    Some(&case[start.map_or(0, |found| found.start())..])
 }
 
 /// The `eur` of `test_once[eur]` or `TestOnce/eur`.

@@ -141,8 +141,17 @@ impl FileTests {
             });
         } else if !tests.is_empty() && best.iter().any(|(_, fit)| fit.is_spelled && fit.titles > 1)
         {
-            // Nor is one in another group than that which the name spells.
-            tests.retain(|&at| self.best_fit(at, plain).is_none_or(|fit| fit.is_spelled));
+            // Nor is one that is written in another group than that which the name spells.
+            tests.retain(|&at| {
+                let (own, is_spelled) = (&self.all[at], |fit: NameFit| fit.is_spelled);
+                let groups = own.path.split_last().map_or(&[][..], |(_, groups)| groups);
+                // A function that is written around that group may be called in it.
+                let is_around = |&(named, _): &(usize, NameFit)| {
+                    let mut titles = groups.iter().zip(self.all[named].names());
+                    titles.all(|(group, name)| group.is_computed() || *group.name == *name)
+                };
+                best.iter().any(is_around) || self.best_fit(at, plain).is_none_or(is_spelled)
+            });
         } else if tests.is_empty() {
             // A helper may make it inside another test.
             tests = self.with_an_instance(selector);

@@ -173,7 +173,11 @@ impl StatementRules for Ruby {
         let block = call
             .field("block")
             .filter(|_| call.field_text("method") == "each")?;
-        let defines_tests = |inner: Node<'_>| is_a_group_or_example(inner.field_text("method"));
+        let defines_tests = |inner: Node<'_>| {
+            is_a_group_or_example(inner.field_text("method"))
+                && matches!(inner.field_text("receiver"), "" | "RSpec")
+                && inner.field("block").is_some()
+        };
         let mut statements = block.field_parts("body");
         statements
             .all(defines_tests)

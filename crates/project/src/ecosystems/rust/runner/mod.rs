@@ -150,11 +150,15 @@ fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseNam
 /// Takes the name as cargo prints it, or a function's bare name when only one test has it.
 fn selector(repository: &RunnerView<'_>, file: &RepoPath, case: &str) -> String {
     // After an edit, a doc test's line may be another example's. So it means all of its item's.
-    let case = match case.split_once("(line ") {
-        Some(("", _)) => MODULE_DOCS,
-        Some((item, _)) => item.trim_end(),
-        None => case,
-    };
+    match case.split_once("(line ").map(|(item, _)| item.trim_end()) {
+        Some("") => return MODULE_DOCS.into(),
+        Some(item) => {
+            return without_prefix(repository, file, item)
+                .unwrap_or(item)
+                .into();
+        }
+        None => {}
+    }
     let names = PathNames::of(repository, file);
     if names.contains(case) {
         return case.into();
