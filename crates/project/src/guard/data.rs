@@ -77,6 +77,8 @@ pub struct CaseStrings<'a> {
     /// The cases that have each string, segment of a path, or name of their own.
     words: HashMap<&'a str, CaseSet>,
     own_names: HashMap<&'a str, CaseSet>,
+    /// The cases that have a list of this name with this string, as in `fixtures = ["orders"]`.
+    listed: HashMap<(&'a str, &'a str), CaseSet>,
     /// For each folder, the cases that name something in it.
     narrowed: HashMap<String, CaseSet>,
 }
@@ -117,7 +119,9 @@ impl<'a> CaseStrings<'a> {
     ) -> Self {
         let [mut words, mut own_names]: [HashMap<&str, CaseSet>; 2] = Default::default();
         let mut by_last_segment: HashMap<&str, Vec<PathString<'_>>> = HashMap::default();
+        let mut listed: HashMap<_, CaseSet> = HashMap::default();
         for &(item, cases) in &items {
+            let is_a_list = item.declared.kind == ItemKind::Variable && !item.text().contains('{');
             for written in &item.code.strings {
                 let (text, imports) = (&*written.text, &item.code.imports);
                 if imports.iter().any(|import| import.specifier == text) {
@@ -125,6 +129,12 @@ impl<'a> CaseStrings<'a> {
                 }
                 for word in text.split('/').filter(|_| written.is_a_path).chain([text]) {
                     words.entry(word).or_default().union_with(cases);
+                }
+                if is_a_list {
+                    listed
+                        .entry((item.declared.name(), text))
+                        .or_default()
+                        .union_with(cases);
                 }
                 let path = fixed_part(text);
                 if written.is_a_path || path.contains('.') {
@@ -155,6 +165,7 @@ impl<'a> CaseStrings<'a> {
             by_last_segment,
             words,
             own_names,
+            listed,
             narrowed: HashMap::default(),
         }
     }
@@ -198,25 +209,9 @@ impl<'a> CaseStrings<'a> {
 
     pub fn open_in_any_way(&mut self, file: &DataFile) -> CaseSet {
         let (by_path, by_name) = (self.open_by_path(file), self.open_by_own_name(file));
-        let by_list = self.open_by_list(file);
+        let entry = (last_segment(file.path.folder()), file.path.stem());
+        let by_list = union_of(self.listed.get(&entry).filter(|_| file.is_data()));
         union_of(&[by_path, by_name, by_list, self.open_by_folder(file)])
-    }
-
-    /// The cases that list a file's stem under its folder's name, as in `fixtures = ["orders"]`.
-    fn open_by_list(&self, file: &DataFile) -> CaseSet {
-        let (folder, stem) = (last_segment(file.path.folder()), file.path.stem());
-        let lists_it = |item: &ItemRef| {
-            let mut strings = item.code.strings.iter();
-            let is_flat = || !item.text().contains('{');
-            item.declared.name() == folder
-                && is_flat()
-                && strings.any(|string| &*string.text == stem)
-        };
-        let lists = self
-            .items
-            .iter()
-            .filter(|(item, _)| file.is_data() && lists_it(item));
-        union_of(lists.map(|&(_, cases)| cases))
     }
 
     /// The cases that open a file by a path that is written out.
