@@ -141,17 +141,35 @@ impl Oracle {
 
     fn closest<'a>(&self, sides: [&'a [Run]; 2], test: &str, environment: &str) -> Option<&'a Run> {
         let files = &self.working;
-        let (closer, farther) = match sides.map(|runs| counted(runs, test, environment)) {
-            [Some(ours), Some(theirs)] if ours.is_closer_than(theirs, files) => (sides[0], theirs),
-            [Some(ours), Some(theirs)] if theirs.is_closer_than(ours, files) => (sides[1], ours),
+        let [closer, farther] = match sides.map(|runs| counted(runs, test, environment)) {
+            [Some(ours), Some(theirs)] if ours.is_closer_than(theirs, files) => sides,
+            [Some(ours), Some(theirs)] if theirs.is_closer_than(ours, files) => {
+                [sides[1], sides[0]]
+            }
             _ => return counted(sides.into_iter().flatten(), test, environment),
         };
-        let failed_here = farther.verdict == "failure" && farther.is_of_any([files, files]);
-        counted(
-            closer.iter().chain(failed_here.then_some(farther)),
-            test,
-            environment,
-        )
+        let is_here = |run: &&Run| (run.test, run.environment) == (test, environment);
+        let failed_here = |run: &&Run| run.verdict == "failure" && run.is_of_any([files; 2]);
+        let passed_here =
+            |run: &Run| run.verdict.is_empty() && !run.is_partial && run.is_of_any([files; 2]);
+        // A pass of other files does not repair a failure of these.
+        let is_open = |run: &&Run| {
+            let mut later = farther
+                .iter()
+                .filter(is_here)
+                .filter(|it| it.number > run.number);
+            failed_here(run) && !later.any(|it| it.verdict == "failure" || passed_here(it))
+        };
+        let is_a_repair = |run: &&Run| {
+            let mut failures = closer.iter().filter(is_here).filter(failed_here);
+            passed_here(run)
+                && run.has_the_inputs_of(files)
+                && failures.any(|it| it.number < run.number)
+        };
+        let kept = farther
+            .iter()
+            .filter(|run| is_open(run) || is_a_repair(run));
+        counted(closer.iter().chain(kept), test, environment)
     }
 
     /// A trial is current while its pass would be, and the break's file is as it was.
