@@ -92,7 +92,7 @@ pub fn command(options: &str, test: &TestRef, promise: &str) -> String {
 }
 
 fn refusal(problem: Option<String>, words: &str, tests: &[OfferedTest], args: &AddArgs) -> String {
-    let query = TestQuery::new(words);
+    let (query, options) = (TestQuery::new(words), typed_options(args));
     let mut list = String::new();
     for offered in tests
         .iter()
@@ -101,7 +101,7 @@ fn refusal(problem: Option<String>, words: &str, tests: &[OfferedTest], args: &A
     {
         list += "\n  ";
         let promise = args.promise.as_ref().unwrap_or(&offered.wording);
-        list += &command(&typed_options(args), &offered.test, promise);
+        list += &command(&options, &offered.test, promise);
     }
     let problem = problem.unwrap_or_else(|| "name a test and its promise".into());
     match list.is_empty() {

@@ -61,7 +61,9 @@ fn ran_with_stray_changes(row: &Execution, tree: &Tree, lookup: &dyn Lookup) -> 
             .is_some_and(|it| it.is_empty())
     };
     // A doubt has no inputs.
-    row.ran_on(tree.snapshot.trees())
-        || (row.details.doubt.is_some() || row.code.has_the_inputs_of(&tree.snapshot))
-            && (row.commit == tree.commit || row.code.dirty.is_some() && has_this_code())
+    let has_these_inputs =
+        || row.details.doubt.is_some() || row.code.has_the_inputs_of(&tree.snapshot);
+    let is_of_this_commit =
+        || row.commit == tree.commit || row.code.dirty.is_some() && has_this_code();
+    row.ran_on(tree.snapshot.trees()) || has_these_inputs() && is_of_this_commit()
 }

@@ -206,10 +206,11 @@ impl<'a> RowMaker<'a> {
     fn code(&self, tree: &Tree, reports: &[usize], run: Option<&RunRef>) -> TestedCode {
         let since = || self.origins(reports).map(|it| &it.changed_after);
         // A report from before a committed file changed is of another commit.
-        let is_of_this_commit = since()
-            .flat_map(|changed| changed.iter())
-            .all(|path| tree.changes.contains_key(path));
-        let is_dirty_in_ci = run.is_some() && !tree.is_clean() && is_of_this_commit;
+        let is_of_this_commit = || {
+            let mut paths = since().flat_map(|changed| changed.iter());
+            paths.all(|path| tree.changes.contains_key(path))
+        };
+        let is_dirty_in_ci = run.is_some() && !tree.is_clean() && is_of_this_commit();
         let mut code = TestedCode {
             // A date in the future would outrank every later commit until then.
             committed_at: tree.committed_at.map(|date| date.min(self.provenance.at)),

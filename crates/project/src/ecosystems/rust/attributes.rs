@@ -48,9 +48,14 @@ impl<'a> Attribute<'a> {
         self.inside.descendants_of(&["identifier"]).map(Node::text)
     }
 
+    /// Whether it is exactly `#[cfg(test)]`.
+    pub fn is_cfg_test(self) -> bool {
+        self.words().eq(["cfg", "test"])
+    }
+
     /// Whether it may leave its item out of a test build.
     pub fn is_condition(self) -> bool {
-        self.name() == "cfg" && !self.words().eq(["cfg", "test"])
+        self.name() == "cfg" && !self.is_cfg_test()
     }
 
     /// The value of `path = "…"`, also inside `cfg_attr`.

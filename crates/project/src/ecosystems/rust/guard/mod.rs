@@ -70,10 +70,7 @@ impl<'a> RustStatements<'a> {
 
     /// A trait's methods are called without being named. Those of a foreign type, without the type.
     fn implementation(&self, item: Node<'_>, part: Declaration) -> Declaration {
-        let target = item
-            .field("type")
-            .and_then(|target| target.descendant("type_identifier"));
-        let part = match target.map(Node::text) {
+        let part = match implemented_type(item) {
             Some(own) if self.own_types.contains(own) => part.named([own]),
             _ => Declaration::hook(part.bytes, Inclusion::Global).labelled(item.field_text("type")),
         };
@@ -127,7 +124,7 @@ impl StatementRules for RustStatements<'_> {
                 module_part(item, bytes, has("macro_use"))
             }
             // `mod tests;` says the same, for tests that move to a file of their own.
-            "mod_item" if attributes.iter().all(|it| it.words().eq(["cfg", "test"])) => {
+            "mod_item" if attributes.iter().all(|it| it.is_cfg_test()) => {
                 part(ItemKind::Type).silent()
             }
             "mod_item" => part(ItemKind::Type),
@@ -236,11 +233,15 @@ impl StatementRules for RustStatements<'_> {
 
 /// What an item adds to the names of the doc tests in it.
 fn name_in_doc_tests(item: Node<'_>) -> Option<&str> {
-    let name = match item.is("impl_item") {
-        true => item.field("type")?.descendant("type_identifier"),
-        false => item.field("name"),
-    };
-    name.map(Node::text)
+    match item.is("impl_item") {
+        true => implemented_type(item),
+        false => item.field("name").map(Node::text),
+    }
+}
+
+/// The `Till` of `impl<T> Pay for Till<T>`.
+fn implemented_type(block: Node<'_>) -> Option<&str> {
+    Some(block.field("type")?.descendant("type_identifier")?.text())
 }
 
 fn is_marked_for_tests(node: Node<'_>) -> bool {

@@ -128,13 +128,13 @@ fn option_for(target: &CargoTarget) -> Vec<String> {
 fn name<'r>(repository: &RunnerView<'_>, placed: &PlacedCase<'_, 'r>) -> CaseName<'r> {
     let name = placed.case.name;
     let full = DocTest::named(name).map_or(name, |doc_test| doc_test.item);
+    if full.starts_with("(line ") {
+        return CaseName::of([NameSegment::new(MODULE_DOCS, full)]);
+    }
     let local = match placed.placement.module_length {
         0 => without_prefix(repository, placed.file, full),
         length => full.get(length..),
     };
-    if full.starts_with("(line ") {
-        return CaseName::of([NameSegment::new(MODULE_DOCS, full)]);
-    }
     let names = local.unwrap_or(full).split("::");
     let mut parts =
         Vec::from_iter(names.map(|name| NameSegment::with_parameters(name, &[' ', '<'])));
